@@ -19,3 +19,5 @@ class Dataset:
     """What was understood of the source, such as a title that was skipped."""
     warnings: tuple[str, ...] = ()
     """What the user may want to change, such as a column that was left out."""
+    columns: tuple[str, ...] = ()
+    """All of the source's column names in order, with the target and those left out."""

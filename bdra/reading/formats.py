@@ -1,0 +1,43 @@
+"""The choice of a reader, by what the file starts with."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from bdra.errors import InputError
+from bdra.reading.delimited import open_delimited
+from bdra.reading.files import encoding_of, open_bytes, survey
+from bdra.reading.parquet import open_parquet
+from bdra.reading.source import Source
+from bdra.reading.weka import open_arff
+from bdra.reading.workbook import open_workbook
+
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def open_source(
+    path: Path,
+    sheet: str | int | None,
+    header: bool | None,
+    encoding: str | None,
+    known: Collection[str] = (),
+) -> Source:
+    """Open a table. ``known`` are names that its header is expected to have."""
+    with open_bytes(path) as stream:
+        start = stream.read(1 << 16)
+    suffixes = [suffix.lower() for suffix in path.suffixes]
+    if start.startswith(WORKBOOK_SIGNATURES) or ".xlsx" in suffixes[-1:]:
+        return open_workbook(path, sheet, header, known)
+    if sheet is not None:
+        raise InputError("it is not a workbook, so it has no sheets. Leave out --sheet.")
+    if start.startswith(b"PAR1\x15") or ".parquet" in suffixes[-1:]:
+        return open_parquet(path)
+    sample = survey(path)
+    encoding = encoding or encoding_of(sample)
+    if ".arff" in suffixes[-2:] or re.search(rb"(?im)^@relation\s", start):
+        source = open_arff(path, encoding)
+    else:
+        source = open_delimited(path, encoding, header, known)
+    if encoding != "utf-8":
+        source.notes.insert(0, f"Read the text as {encoding}.")
+    return source

@@ -1,0 +1,19 @@
+"""The largest table that is read."""
+
+from bdra.errors import InputError
+
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 250_000_000
+MAX_BYTES = 2_000_000_000
+
+
+def check_size(*, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:
+    for size, limit, unit in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+        (unpacked, MAX_BYTES, "bytes unpacked"),
+    ):
+        if size > limit:
+            raise InputError(f"it is past the limit of {limit:,} {unit}. Save a part of it.")

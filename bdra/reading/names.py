@@ -1,0 +1,52 @@
+"""Columns and sheets, found by what the user typed."""
+
+import difflib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from bdra.errors import InputError
+
+
+def fold(name: str) -> str:
+    """A name without its letter case, spaces and underscores."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def match(wanted: str, names: Sequence[str]) -> str | None:
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if fold(name) == fold(wanted)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def find(wanted: str | int, names: Sequence[str], kind: str = "column") -> str:
+    """The name that is meant by a name or, failing that, a number from 1."""
+    text = str(wanted).strip()
+    if isinstance(wanted, str) and (name := match(text, names)):
+        return name
+    if text.isdecimal() and 1 <= int(text) <= len(names):
+        return names[int(text) - 1]
+    near = difflib.get_close_matches(text, names)
+    hint = f"Did you mean {listed(near)}?" if near else f"It has {listed(names)}."
+    raise InputError(
+        f"there is no {kind} {wanted!r}. {hint} Give a name, or a number from 1 to {len(names)}."
+    )
+
+
+def find_all(wanted: Iterable[str | int], names: Sequence[str]) -> list[str]:
+    return [find(one, names) for one in ([wanted] if isinstance(wanted, str) else wanted)]
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """Tidy names, with ``column3`` for a third column that has none."""
+    tidy = (" ".join(unicodedata.normalize("NFC", cell).split()) for cell in header)
+    names = [name or f"column{number}" for number, name in enumerate(tidy, 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"more than one column is named {listed(repeated)}. Rename them.")
+    return names
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(name) for name in names[:most]) + rest

@@ -1,0 +1,127 @@
+"""A file as a typed table, or as a data set to learn from."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bdra.dataset import Dataset
+from bdra.errors import InputError
+from bdra.reading.columns import case_warnings, categories, inferred
+from bdra.reading.files import errors_naming
+from bdra.reading.formats import open_source
+from bdra.reading.labels import as_labels, check_classes
+from bdra.reading.leave_out import is_named_as_identifier, reason_to_leave_out
+from bdra.reading.names import find, find_all, listed
+from bdra.reading.numerals import BLANK
+from bdra.reading.source import Table, load
+
+
+def read_table(
+    path: str | Path,
+    *,
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    categorical: Sequence[str | int] = (),
+) -> pd.DataFrame:
+    """Read every column of a CSV, TSV, whitespace, Excel, Parquet or ARFF file.
+
+    Numbers are ``int64`` where whole and complete, and otherwise ``float64``. The other columns,
+    and those in ``categorical``, are ``category``. Any of them may hold labels, so there ``NA``
+    and ``None`` stay text. ``sheet``, ``header`` and ``encoding`` are worked out when unset.
+    Raises ``InputError`` for a file that cannot be read.
+    """
+    with errors_naming(path):
+        source = open_source(Path(path), sheet, header, encoding)
+        text = {*find_all(categorical, source.names), *source.categorical}
+        table = load(source, source.names, text)
+        columns = {
+            name: categories(cells, BLANK) if name in text else inferred(table, name, BLANK)
+            for name, cells in table.columns.items()
+        }
+    for warning in source.warnings:
+        warnings.warn(f"{path}: {warning}", stacklevel=2)
+    return pd.DataFrame({name: _narrowed(column) for name, column in columns.items()}, copy=False)
+
+
+def read_dataset(
+    path: str | Path,
+    target: str | int,
+    *,
+    drop: Sequence[str | int] = (),
+    use: Sequence[str | int] = (),
+    categorical: Sequence[str | int] = (),
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> Dataset:
+    """Read the labelled rows, without row numbers, identifiers, dates and free text.
+
+    A column is given by its name or, failing that, its number from 1. ``use`` keeps columns
+    that would be left out. Raises ``InputError`` for a file that cannot be read or learned from.
+    """
+    with errors_naming(path):
+        source = open_source(Path(path), sheet, header, encoding)
+        target = find(target, source.names)
+        dropped, used, declared = (set(find_all(c, source.names)) for c in (drop, use, categorical))
+        if both := sorted(dropped & {target, *used}):
+            raise InputError(f"{listed(both)} cannot be both used and dropped. Mend --drop.")
+        text = {*declared, *source.categorical}
+        table = load(source, set(source.names) - dropped, {target, *text})
+        labels = as_labels(table.columns.pop(target), target)
+        check_classes(labels.dropna(), declared=target in text)
+        features = _features(table, text, forced=used | declared)
+    source.warnings += case_warnings(target, labels)
+    features, labels = _labelled(table, features, labels)
+    notes, names = tuple(source.notes), tuple(source.names)
+    return Dataset(features, labels, notes, tuple(source.warnings), names)
+
+
+def _features(table: Table, text: Collection[str], forced: Collection[str]) -> pd.DataFrame:
+    features, left_out = {}, defaultdict(list)
+    for name, cells in table.columns.items():
+        # Identifiers such as 536365 and C536379 are not numbers with a typing mistake.
+        may_be_codes = is_named_as_identifier(name) and not isinstance(cells, np.ndarray)
+        as_text = name in text or (may_be_codes and reason_to_leave_out(name, categories(cells)))
+        column = categories(cells) if as_text else inferred(table, name)
+        if name not in forced and (reason := reason_to_leave_out(name, column)):
+            left_out[reason].append(name)
+        else:
+            features[name] = column
+            table.source.warnings += case_warnings(name, column)
+    told = [
+        f"Left out {listed(names)} ({reason}). To keep a column, name it with --use."
+        for reason, names in left_out.items()
+    ]
+    if not features:
+        advice = " ".join(told) or "Check the separator and --drop."
+        raise InputError(f"there is no feature left beside the target. {advice}")
+    table.source.warnings += told
+    return pd.DataFrame(features, copy=False)
+
+
+def _labelled(
+    table: Table, features: pd.DataFrame, labels: pd.Series
+) -> tuple[pd.DataFrame, pd.Series]:
+    unlabelled = labels.isna().to_numpy()
+    if not unlabelled.any():
+        return features, labels
+    count, first = unlabelled.sum(), table.place(unlabelled.argmax())
+    rows = "1 row with no label," if count == 1 else f"{count:,} rows with no label, the first"
+    table.source.warnings.append(f"Dropped {rows} on {first}.")
+    features = features[~unlabelled].reset_index(drop=True)
+    for name in features.select_dtypes("category"):
+        features[name] = features[name].cat.remove_unused_categories()
+    return features, labels[~unlabelled].reset_index(drop=True)
+
+
+def _narrowed(column: pd.Series) -> pd.Series:
+    if column.dtype == "category":
+        return column
+    numbers = column.to_numpy()
+    is_whole = ((np.abs(numbers) < 2**53) & (numbers == np.round(numbers))).all()
+    return column.astype(np.int64) if is_whole else column
