@@ -30,9 +30,11 @@ def inferred(table: Table, name: str, missing: Collection[str] = ABSENT) -> pd.S
     if isinstance(cells, np.ndarray):
         return pd.Series(cells, copy=False)
     numbers, words = _parsed(table, name)
+    present = numbers[~np.isnan(numbers)]
+    if not len(present) and (column := categories(cells, missing)).notna().any():
+        return column
     if not words.any():
         return pd.Series(numbers, copy=False)
-    present = numbers[~np.isnan(numbers)]
     strays = np.asarray(pc.value_counts(cells.filter(words)).field("counts"))
     is_coded = len(np.unique(present)) <= MAX_CODES and strays.min() > 1
     is_few = len(strays) <= STRAY_SPELLINGS or strays.sum() <= STRAY_SHARE * len(present)

@@ -64,8 +64,9 @@ def survey(path: Path) -> bytes:
 
 
 def encoding_of(sample: bytes) -> str:
-    usual = ["utf_8", "cp1252", "utf_16"]
-    match = charset_normalizer.from_bytes(sample, cp_isolation=usual, threshold=1).best()
-    if match is None:
+    # Strictest first: the library's own ranking can put cp1252 above valid UTF-8.
+    usual = ["utf_8", "utf_16", "cp1252"]
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=usual, threshold=1)
+    if not matches:
         raise InputError("it is not UTF-8, UTF-16 or cp1252 text. If it is text, give --encoding.")
-    return match.encoding.replace("_", "-")
+    return min((match.encoding for match in matches), key=usual.index).replace("_", "-")

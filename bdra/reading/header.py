@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from bdra.reading.names import fold
-from bdra.reading.numerals import NO_NUMBER, is_numeral
+from bdra.reading.numerals import NO_NUMBER, is_bare_numeral, is_numeral
 
 Row = Sequence[str]
 
@@ -33,13 +33,14 @@ def _sign(name: str, cells: Sequence[str]) -> str:
     present = [cell for cell in cells if cell.lower() not in NO_NUMBER]
     if name.lower() in NO_NUMBER:
         return "none"
-    if is_numeral(name) and not name[-1].isalpha():
+    if is_bare_numeral(name):
         return "number"
     if name in present:
         return "repeats"
     sample = present[:20]
     if 2 * sum(map(is_numeral, sample)) > len(sample):
-        return "number" if is_numeral(name) else "word over numbers"
+        same_unit = is_numeral(name) and name[-1] == sample[0][-1]
+        return "number" if same_unit else "word over numbers"
     return "stands out" if 2 * len(set(present)) <= len(present) else "none"
 
 

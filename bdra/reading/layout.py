@@ -11,7 +11,7 @@ from bdra.errors import InputError
 from bdra.reading.header import Row, is_header, names_columns
 from bdra.reading.limits import check_size
 from bdra.reading.names import column_names, fold
-from bdra.reading.numerals import decimal_mark, is_numeral
+from bdra.reading.numerals import decimal_mark, has_comma, is_bare_numeral
 from bdra.reading.source import Block, Lines, Source
 
 HEAD_ROWS = 1_000
@@ -42,12 +42,13 @@ def lay_out(
     if len(first) <= kept[-1] or _reach(first) > kept[-1] + 1:
         raise _ragged(f"{row_word} {lines[top]}", first, len(kept))
     start = lines[top] + has_header
+    sample = [cell for row in head[top + has_header :] for cell in row]
     source = Source(
         column_names(first[position] if has_header else "" for position in kept),
         lambda: (_columns(block, start, kept, row_word) for block in rows()),
         row_word,
         has_header,
-        decimal_mark([cell for row in head[top + has_header :] for cell in row], usual_mark),
+        decimal_mark(sample, usual_mark),
     )
     if top:
         source.notes.append(f"Skipped the title above {row_word} {lines[top]}.")
@@ -55,6 +56,8 @@ def lay_out(
         source.notes.append(NO_HEADER)
     if source.decimal_mark == ",":
         source.notes.append("Read numbers with decimal commas: 1,250 is one and a quarter.")
+    elif any(map(has_comma, sample)):
+        source.notes.append("Read numbers with thousands commas: 1,250 is 1250.")
     return source
 
 
@@ -86,14 +89,16 @@ def _title_height(head: Sequence[Row], known: Collection[str]) -> int:
             return height
         sparse = _reach(row) < reach and len(cells) <= max(1, filled / 2)
         misfit = len(row) != width or _reach(row) < reach or len(cells) <= filled / 2
-        if is_numeral(cells[0]) or not (sparse or (misfit and _header_follows(head[height + 1 :]))):
+        below = head[height + 1 :]
+        is_value = is_bare_numeral(cells[0]) or (row[0] and sum(row[0] == r[0] for r in below) > 1)
+        if is_value or not (sparse or (misfit and _header_follows(below))):
             return height
-    return min(1, len(head) - 1) if len(head) == 2 else 0
+    return 0
 
 
 def _header_follows(rows: Sequence[Row]) -> bool:
     """Whether one of the next rows is all words, above a row that has numbers."""
-    numeric = [any(map(is_numeral, row)) for row in rows[:TITLE_ROWS]]
+    numeric = [any(map(is_bare_numeral, row)) for row in rows[:TITLE_ROWS]]
     return any(
         not numeric[at] and numeric[at + 1] and is_header(rows[at], rows[at + 1 :], ())
         for at in range(len(numeric) - 1)
@@ -141,6 +146,6 @@ def _columns(block: Rows, start: int, kept: Sequence[int], row_word: str) -> Blo
 
 def _ragged(place: str, row: Row, width: int) -> InputError:
     return InputError(
-        f"{place} has {len(row)} cells where the table has {width} columns. It starts "
+        f"{place} does not fit the table's {width} columns: it has {len(row)}. It starts "
         f"{row[0][:40]!r}. Mend or delete it, and put quotes around text that holds the separator."
     )

@@ -4,10 +4,13 @@ import difflib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from bdra.errors import InputError
+from bdra.reading.limits import MAX_COLUMNS
 
 
+@lru_cache(maxsize=2 * MAX_COLUMNS)
 def fold(name: str) -> str:
     """A name without its letter case, spaces and underscores."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

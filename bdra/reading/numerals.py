@@ -26,7 +26,7 @@ UNIT = re.compile(r"[$€£¥] ?|(?<=\d)(\s?[%°]\w?|\s?[$€£¥]|\s[^\W\d][^\d
 def _numeral(mark: str) -> str:
     whole = rf"[1-9][0-9]{{0,2}}([{OTHER_MARK[mark]}{GAPS}][0-9]{{3}})+|[0-9]+"
     size = rf"(({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)(e[-+]?[0-9]+)?"
-    return rf"(?i)^([-+{MINUS}]?({size}|inf|infinity)|\({size}\))$"
+    return rf"(?i)^([-+{MINUS}]?({size}|inf|infinity)|\({size}\)|{size}-)$"
 
 
 NUMERAL = {mark: re.compile(_numeral(mark)) for mark in OTHER_MARK}
@@ -36,10 +36,18 @@ def is_numeral(cell: str) -> bool:
     return any(pattern.match(UNIT.sub("", cell)) for pattern in NUMERAL.values())
 
 
+def is_bare_numeral(cell: str) -> bool:
+    """Unlike ``5 kg``, which has the form of a title or name such as ``2024 sales``."""
+    return is_numeral(cell) and not cell[-1].isalpha()
+
+
+def has_comma(cell: str) -> bool:
+    return "," in cell and is_numeral(cell)
+
+
 def decimal_mark(cells: Sequence[str], usual: str) -> str:
     """The mark that most cells prove. ``1,234`` proves neither, so ``usual`` settles it."""
-    commas = [cell for cell in cells if "," in cell and is_numeral(cell)]
-    if not commas:
+    if not any(map(has_comma, cells)):
         return "."
     bare = [UNIT.sub("", cell) for cell in cells]
     lead = sum(bool(NUMERAL["."].match(cell)) - bool(NUMERAL[","].match(cell)) for cell in bare)
@@ -54,7 +62,7 @@ def parse(cells: pa.Array, mark: str) -> tuple[Floats, NDArray[np.bool_]]:
     missing = pc.is_in(pc.utf8_lower(cells), pa.array(NO_NUMBER))
     digits = pc.if_else(numeral, cells, None)
     digits = pc.replace_substring_regex(digits, f"[{OTHER_MARK[mark]}{GAPS})]", "")
-    digits = pc.replace_substring_regex(digits, f"^[({MINUS}]", "-")
+    digits = pc.replace_substring_regex(digits, f"^[({MINUS}](.*)|(.*)-$", r"-\1\2")
     numbers = _plain(pc.replace_substring(digits, mark, "."))
     assert numbers is not None
     return numbers, ~np.asarray(pc.or_(numeral, missing))

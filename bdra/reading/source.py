@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +34,8 @@ class Source:
 @dataclass
 class Table:
     source: Source
-    columns: dict[str, Floats | pa.Array]
+    columns: dict[str, Any]
+    """``Floats``, or a pyarrow array of text."""
     lines: Lines
 
     def place(self, row: int) -> str:
@@ -54,7 +56,7 @@ def load(source: Source, wanted: Collection[str], text: Collection[str]) -> Tabl
         for name, cells in zip(source.names, block, strict=True):
             if name in wanted:
                 numbers = None if name in text else _numbers(cells, source.decimal_mark)
-                pieces[name].append(as_text(cells) if numbers is None else numbers)
+                pieces[name].append(_text(cells) if numbers is None else numbers)
                 text.update([name] if numbers is None else [])
     if not any(map(len, lines)):
         raise InputError("it has column names but no rows. Check that all of it was saved.")
@@ -68,17 +70,18 @@ def load(source: Source, wanted: Collection[str], text: Collection[str]) -> Tabl
     return _without_total(Table(source, columns, np.concatenate(lines)))
 
 
-def as_text(cells: pa.Array) -> pa.Array:
+def _text(cells: pa.Array) -> pa.Array:
     if pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
         cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()])
-    return cells.cast(pa.string()).fill_null("")
+    # A copy, since a slice would keep its whole block in memory.
+    return pa.concat_arrays([cells.cast(pa.string()).fill_null("")])
 
 
 def _numbers(cells: pa.Array, mark: str) -> Floats | None:
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         return np.array(cells, dtype=np.float64)
-    numbers, words = parse(as_text(cells), mark)
-    return None if words.any() else numbers
+    numbers, words = parse(_text(cells), mark)
+    return None if words.any() or np.isnan(numbers).all() else numbers
 
 
 def _without_total(table: Table) -> Table:

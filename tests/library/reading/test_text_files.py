@@ -1,0 +1,176 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from bdra.errors import InputError
+from bdra.reading import delimited, files, limits, read_dataset, read_table
+
+CLEAN = "hours,pay,city\n1.5,1200,Köln\n-2.25,900,Paris\n3,15000,Köln\n,40,Paris\n"
+EXPECTED = pd.DataFrame(
+    {
+        "hours": [1.5, -2.25, 3, np.nan],
+        "pay": [1200, 900, 15000, 40],
+        "city": pd.Categorical(["Köln", "Paris", "Köln", "Paris"]),
+    }
+)
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+SPELLINGS = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "runs of spaces": CLEAN.replace("\n,", "\n?,").replace(",", " \t "),
+    "stray spaces": CLEAN.replace(",", " , "),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1200", "1.200").replace("15000", "15.000"),
+    "thousands commas": CLEAN.replace("1200", '"1,200"').replace("15000", '"15,000"'),
+    "currency": CLEAN.replace("1200", "$1200").replace("900", "$900"),
+    "minus sign": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "trailing minus": CLEAN.replace("-2.25", "2.25-"),
+    "brackets": CLEAN.replace("-2.25", "(2.25)"),
+    "NA": CLEAN.replace("\n,", "\nNA,"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": CLEAN.replace("\n", ",\n").replace("city,", "city"),
+    "title": "Staff survey\n\n" + CLEAN,
+    "padded title": "Staff survey,,\n" + CLEAN,
+    "title with a year": "2024 survey\n" + CLEAN,
+    "title with a comma": "Staff survey, 2024\n" + CLEAN,
+    "metadata": "Author:,Kim,\nYear:,2024,\n\n" + CLEAN,
+    "separator line": "sep=;\n" + EUROPEAN,
+    "totals": CLEAN + "Total,17140,\n",
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "cp1252": CLEAN.encode("cp1252"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+@pytest.mark.parametrize("block", [20, 10_000])
+def test_a_file_as_people_save_it_gives_the_clean_table(saved, monkeypatch, spelling, block):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block)
+    assert_frame_equal(read_table(saved(SPELLINGS[spelling])), EXPECTED)
+
+
+def test_notes_say_what_was_understood(saved):
+    notes = read_dataset(saved(("Survey\n" + EUROPEAN).encode("cp1252")), "city").notes
+    assert notes == (
+        "Read the text as cp1252.",
+        "Skipped the title above line 2.",
+        "Read numbers with decimal commas: 1,250 is one and a quarter.",
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_an_accent_late_in_a_long_file_is_read(saved, monkeypatch, encoding):
+    monkeypatch.setattr(files, "PIECE_BYTES", 64)
+    path = saved(("x,city\n" + "1,Rome\n" * 100 + "2,Köln\n").encode(encoding))
+    assert read_table(path)["city"].iloc[-1] == "Köln"
+
+
+def test_another_encoding_can_be_named(saved):
+    path = saved("x,city\n1,Київ\n".encode("cp1251"))
+    assert list(read_table(path, encoding="cp1251")["city"]) == ["Київ"]
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "rows"),
+    [
+        ("1.5,2,a\n2.5,3,b\n", ["column1", "column2", "column3"], 2),
+        ("x,o,win\no,x,loss\nx,x,win\n", ["column1", "column2", "column3"], 3),
+        ("red,,\nred,1,a\nblue,2,b\nred,3,a\n", ["column1", "column2", "column3"], 4),
+        ("left,result\nx,win\no,loss\nx,win\n", ["left", "result"], 3),
+        ("2019,2020,kind\n5,3,a\n7,1,a\n2,2,b\n1,8,b\n", ["2019", "2020", "kind"], 4),
+        ("0,1,2,3\n.5,.1,.2,1\n.3,.2,.9,0\n", ["0", "1", "2", "3"], 2),
+        (",x\n0,1.5\n1,2.5\n", ["column1", "x"], 2),
+        ('"x" "y"\n"1" 2.5 "a"\n"2" 3.5 "b"\n', ["column1", "x", "y"], 2),
+        ("x\n1\n2\n", ["x"], 2),
+        ("2019 sales,2020 sales\n5,3\n7,1\n", ["2019 sales", "2020 sales"], 2),
+    ],
+)
+def test_a_header_is_told_from_a_row(saved, content, names, rows):
+    table = read_table(saved(content))
+    assert (list(table), len(table)) == (names, rows)
+
+
+def test_the_header_setting_overrides_the_judgement(saved):
+    assert list(read_table(saved("7,3\n1,2\n"), header=True)) == ["7", "3"]
+    assert len(read_table(saved("a,b\nc,d\n"), header=False)) == 2
+
+
+def test_floats_come_back_exactly(saved):
+    numbers = np.random.default_rng(0).normal(size=300) * 10.0 ** np.arange(-150, 150)
+    path = saved("x\n" + "\n".join(map(repr, numbers.tolist())))
+    assert read_table(path)["x"].tolist() == numbers.tolist()
+
+
+def test_late_fractions_and_words_decide_a_columns_type(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 50)
+    table = read_table(saved("x,code\n" + "1,01\n" * 50 + "2.6,a\n" * 60))
+    assert table["x"].iloc[-1] == 2.6
+    assert list(table["code"].cat.categories) == ["01", "a"]
+
+
+def test_numbered_codes_with_a_repeated_word_are_categories_with_a_warning(saved):
+    with pytest.warns(UserWarning, match=r"line 5 has '3\+' in column 'children'"):
+        table = read_table(saved("children\n" + "0\n1\n2\n3+\n" * 3))
+    assert list(table["children"].cat.categories) == ["0", "1", "2", "3+"]
+
+
+def test_words_that_may_be_labels_stay_in_a_table(saved):
+    table = read_table(saved("x,y\n1,None\n2,NA\n3,?\n"))
+    assert list(table["y"].cat.categories) == ["NA", "None"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "it is empty"),
+        ("a,b\n", "no rows"),
+        ("a,b\n1,2\n\n3,4,5\n6,7\n", "line 4 does not fit the table's 2 columns: it has 3"),
+        ('a,b\n1,"x\ny"\n3\n6,z\n', "line 4 does not fit the table's 2 columns: it has 1"),
+        ("a,b\n1.5,2,3\n4.5,5,6\n7.5,8,9\n", "line 1 does not fit"),
+        ("a,b,c\n1,2\n3,4\n5,6\n", "line 1 does not fit the table's 2 columns: it has 3"),
+        ('a,b\n1,"x\n2,y\n', "line 2 has a quote that does not close"),
+        ("a,a\n1,2\n", "more than one column is named 'a'"),
+        ("a,b\n1,2\n3,4\nfive,6\n", "line 4 has 'five' in column 'a'.*--categorical"),
+        ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
+        (gzip.compress(CLEAN.encode())[:-12], "gzip file is damaged"),
+    ],
+)
+def test_a_broken_file_is_refused_with_its_name_and_the_cause(saved, content, message):
+    with pytest.raises(InputError, match=f"table.csv: .*{message}"):
+        read_table(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"encoding": "klingon"}, "no encoding 'klingon'"),
+        ({"encoding": "ascii"}, "not ascii text"),
+        ({"sheet": 1}, "not a workbook"),
+        ({"categorical": ["citty"]}, "Did you mean 'city'"),
+    ],
+)
+def test_a_wrong_option_is_refused(saved, options, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(CLEAN), **options)
+
+
+def test_a_missing_file_and_a_folder_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.csv: No such file"):
+        read_table(tmp_path / "gone.csv")
+    with pytest.raises(InputError, match="it is a folder"):
+        read_table(tmp_path)
+
+
+@pytest.mark.parametrize("limit", ["ROWS", "COLUMNS", "CELLS", "BYTES"])
+def test_a_file_past_a_limit_is_refused(saved, monkeypatch, limit):
+    monkeypatch.setattr(limits, f"MAX_{limit}", 2)
+    with pytest.raises(InputError, match=f"past the limit of 2 {limit.lower()}"):
+        read_table(saved(SPELLINGS["gzip"]))
