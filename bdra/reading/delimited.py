@@ -3,6 +3,7 @@
 import csv
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -52,10 +53,10 @@ def _separator(lines: Sequence[str]) -> str:
 def _fit(lines: Sequence[str], separator: str) -> tuple[int, int]:
     """How many lines have the commonest number of cells, and that number."""
     rows = csv.reader(_tidy(lines, separator), delimiter=separator, skipinitialspace=True)
-    try:
-        widths = Counter(len(row) for row in rows)
-    except csv.Error:
-        return 0, 1
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):  # an open quote is reported, with its line, when the rows are read
+        for row in rows:
+            widths[len(row)] += 1
     count, width = max(((count, width) for width, count in widths.items()), default=(0, 1))
     return (count if width > 1 else 0), width
 

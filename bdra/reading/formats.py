@@ -1,5 +1,6 @@
 """The choice of a reader, by what the file starts with."""
 
+import gzip
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -12,6 +13,7 @@ from bdra.reading.source import Source
 from bdra.reading.weka import open_arff
 from bdra.reading.workbook import open_workbook
 
+PARQUET_SIGNATURE = b"PAR1\x15"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -25,12 +27,16 @@ def open_source(
     """Open a table. ``known`` are names that its header is expected to have."""
     with open_bytes(path) as stream:
         start = stream.read(1 << 16)
+    if isinstance(stream, gzip.GzipFile) and start.startswith(
+        (*WORKBOOK_SIGNATURES, PARQUET_SIGNATURE)
+    ):
+        raise InputError("it is a gzipped workbook or Parquet file. Unpack it first.")
     suffixes = [suffix.lower() for suffix in path.suffixes]
     if start.startswith(WORKBOOK_SIGNATURES) or ".xlsx" in suffixes[-1:]:
         return open_workbook(path, sheet, header, known)
     if sheet is not None:
         raise InputError("it is not a workbook, so it has no sheets. Leave out --sheet.")
-    if start.startswith(b"PAR1\x15") or ".parquet" in suffixes[-1:]:
+    if start.startswith(PARQUET_SIGNATURE) or ".parquet" in suffixes[-1:]:
         return open_parquet(path)
     sample = survey(path)
     encoding = encoding or encoding_of(sample)

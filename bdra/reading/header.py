@@ -13,6 +13,8 @@ def is_header(first: Row, body: Sequence[Row], known: Collection[str]) -> bool:
     """Judge by the ``known`` names, or else by how the row differs from those below it."""
     if known and names_columns(first, known):
         return True
+    if body and any(map(is_bare_numeral, body[0])) and not any(map(is_bare_numeral, first)):
+        body = [row for row in body if row != first]  # joined files repeat their header
     signs = Counter(_sign(name, cells) for name, *cells in zip(first, *body, strict=False))
     if signs["word over numbers"]:
         distinct = len(set(first)) == len(first)

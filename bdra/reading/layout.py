@@ -84,26 +84,24 @@ def _title_height(head: Sequence[Row], known: Collection[str]) -> int:
     reach = median_high(map(_reach, head))
     filled = median_high(sum(map(bool, row)) for row in head)
     for height, row in enumerate(head[: min(TITLE_ROWS, len(head) - 1)]):
-        cells = [cell for cell in row if cell]
-        if names_columns(row, known) and len(cells) >= filled:
+        cells, below = [cell for cell in row if cell], head[height + 1 :]
+        is_named = names_columns(row, known) and len(cells) >= filled
+        recurs = row[0] and sum(row[0] == other[0] for other in below) > 1
+        if is_named or recurs or is_bare_numeral(cells[0]):
             return height
-        sparse = _reach(row) < reach and len(cells) <= max(1, filled / 2)
-        misfit = len(row) != width or _reach(row) < reach or len(cells) <= filled / 2
-        below = head[height + 1 :]
-        is_value = is_bare_numeral(cells[0]) or (row[0] and sum(row[0] == r[0] for r in below) > 1)
-        if is_value or not (sparse or (misfit and _header_follows(below))):
+        short, sparse = _reach(row) < reach, len(cells) <= max(1, filled / 2)
+        odd = short or sparse or len(row) != width or row[0].startswith("#")
+        if not ((short and sparse) or (odd and _header_follows(below, reach))):
             return height
     return 0
 
 
-def _header_follows(rows: Sequence[Row]) -> bool:
-    """Whether one of the next rows is all words, above a row that has numbers."""
-    numeric = [any(map(is_bare_numeral, row)) for row in rows[:TITLE_ROWS]]
-    return any(
-        not numeric[at] and numeric[at + 1] and is_header(rows[at], rows[at + 1 :], ())
-        for at in range(len(numeric) - 1)
-        if sum(map(bool, rows[at])) >= max(2, sum(map(bool, rows[at + 1])) - 1)
-    )
+def _header_follows(rows: Sequence[Row], reach: int) -> bool:
+    """Whether the next row that is as wide as the table is a header, all of words."""
+    for at, row in enumerate(rows[: min(TITLE_ROWS, len(rows) - 1)]):
+        if _reach(row) == reach and not row[0].startswith("# "):
+            return not any(map(is_bare_numeral, row)) and is_header(row, rows[at + 1 :], ())
+    return False
 
 
 def _used_columns(first: Row, body: Sequence[Row], has_header: bool) -> list[int]:

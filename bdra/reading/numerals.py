@@ -20,7 +20,9 @@ NO_NUMBER = frozenset(
 OTHER_MARK = {".": ",", ",": "."}
 MINUS = "\N{MINUS SIGN}"
 GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-UNIT = re.compile(r"[$€£¥] ?|(?<=\d)(\s?[%°]\w?|\s?[$€£¥]|\s[^\W\d][^\d\s]*|[a-z]{2,3})$")
+UNIT = re.compile(
+    r"[$€£¥] ?|(?<=\d)(\s?[%°]\w?|\s?[$€£¥]|\s[^\W\d][^\d\s]*|(?!st|nd|rd|th)[a-z]{2,3})$"
+)
 
 
 def _numeral(mark: str) -> str:
