@@ -1,0 +1,1 @@
+"""Runs tasks: claim, compute, save. The local pool and Celery call the same code."""

@@ -1,0 +1,1 @@
+"""ADRS: quantise each feature into levels, drop the useless ones, and classify by one table."""

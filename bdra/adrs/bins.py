@@ -1,0 +1,143 @@
+"""Cut each feature into bins, from the training rows alone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra import columns
+from bdra.compiled import compiled, inner
+from bdra.errors import InputError
+
+MAX_BINS = 1024
+MAX_CATEGORIES = 10_000
+SAMPLE_ROWS = 250_000
+"""About how many rows the percentiles of a larger table are taken from."""
+
+Numbers = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Bins:
+    """One feature's bins. The slot after the last bin is for missing values."""
+
+    name: str
+    cuts: tuple[float, ...] = ()
+    """A numeric feature's edges: a value equal to a cut is in the bin above it."""
+    categories: tuple[str, ...] = ()
+
+    @property
+    def numeric(self) -> bool:
+        return not self.categories
+
+    @property
+    def missing_slot(self) -> int:
+        return len(self.categories) or len(self.cuts) + 1
+
+    def slots(self, column: pd.Series) -> NDArray[np.uint16]:
+        """Each row's slot. A category that training did not see is missing."""
+        if self.numeric:
+            return _locate(columns.as_numbers(column), np.array(self.cuts, np.float64))
+        codes = columns.as_codes(column, self.categories, unseen=self.missing_slot)
+        return codes.astype(np.uint16)
+
+
+def auto_bins(n_rows: int) -> int:
+    """32 up to 4,096 rows, rising to 256, so that on large data a rare tail can be cut off."""
+    return min(max(round(math.sqrt(n_rows) / 2), 32), 256)
+
+
+def sample_rows(row_numbers: NDArray[np.int64], n_rows: int) -> NDArray[np.bool_]:
+    """Which rows give the percentiles. It depends on a row's number, not on its shard."""
+    if n_rows <= SAMPLE_ROWS:
+        return np.ones(len(row_numbers), np.bool_)
+    mixed = pd.util.hash_array(row_numbers)
+    return np.asarray(mixed % np.uint64(n_rows) < SAMPLE_ROWS)
+
+
+def fit_bins(column: pd.Series, n_bins: int, sample: NDArray[np.bool_]) -> Bins:
+    name = str(column.name)
+    if columns.is_numeric(column):
+        return Bins(name, cuts=tuple(_cuts(columns.as_numbers(column), n_bins, sample).tolist()))
+    categories = columns.categories_in(column)
+    if len(categories) > MAX_CATEGORIES:
+        raise InputError(
+            f"Column {name!r} has {len(categories):,} categories and the limit is "
+            f"{MAX_CATEGORIES:,}. Drop it if it is an identifier, or group its values."
+        )
+    return Bins(name, categories=categories)
+
+
+def _cuts(numbers: Numbers, n_bins: int, sample: NDArray[np.bool_]) -> Numbers:
+    values, counts = _distinct(numbers[sample])
+    if len(values) <= n_bins and not sample.all():  # The sample may have missed a rare value.
+        values, counts = _distinct(numbers)
+    return _cuts_between(values, counts, n_bins)
+
+
+def _distinct(numbers: Numbers) -> tuple[Numbers, NDArray[np.intp]]:
+    return np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+
+
+@compiled
+def _cuts_between(values: Numbers, counts: NDArray[np.intp], n_bins: int) -> Numbers:
+    """Cut in the gap nearest to each percentile, or in every gap if there are few values."""
+    cuts = np.empty(n_bins)
+    n_cuts, below, percentile = 0, 0, 1
+    n_rows = counts.sum()
+    for gap in range(len(values) - 1):
+        below += counts[gap]
+        is_nearest = len(values) <= n_bins
+        while percentile < n_bins and (
+            gap == len(values) - 2
+            or 2 * percentile * n_rows <= (2 * below + counts[gap + 1]) * n_bins
+        ):
+            is_nearest = True
+            percentile += 1
+        if is_nearest:
+            cuts[n_cuts] = _shortest(values[gap], values[gap + 1])
+            n_cuts += 1
+    return cuts[:n_cuts]
+
+
+@inner
+def _shortest(low: float, high: float) -> float:
+    """The number with the fewest digits in (low, high], and of those the most central."""
+    if low < 0 <= high:
+        return 0.0
+    if math.isinf(high):
+        high = low + max(1.0, low)
+    if math.isinf(low):
+        low = high + min(-1.0, high)
+    middle = low / 2 + high / 2
+    coarsest = int(np.floor(np.log10(max(abs(low), abs(high)))))
+    for exponent in range(min(coarsest, 300), max(coarsest - 17, -300), -1):
+        scale = 10.0 ** abs(exponent)
+        if exponent < 0:
+            cut = np.floor(middle * scale + 0.5) / scale
+        else:
+            cut = np.floor(middle / scale + 0.5) * scale
+        if low < cut <= high:
+            return float(cut)
+    return min(high, 1.7976931348623157e308)
+
+
+@compiled
+def _locate(numbers: Numbers, cuts: Numbers) -> NDArray[np.uint16]:
+    """``searchsorted`` without branches, which is five times as fast on unsorted numbers."""
+    size = 1
+    while size <= len(cuts):
+        size *= 2
+    padded = np.full(size, np.nan)
+    for i in range(len(cuts)):
+        padded[i] = cuts[i]
+    slots = np.empty(len(numbers), np.uint16)
+    for row in range(len(numbers)):
+        number, slot, step = numbers[row], 0, size // 2
+        while step:
+            slot += step * (padded[np.uint32(slot + step - 1)] <= number)
+            step //= 2
+        slots[row] = len(cuts) + 1 if math.isnan(number) else slot
+    return slots

@@ -1,0 +1,130 @@
+"""From parameters and training rows to a table."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from bdra.adrs import counting, pairs
+from bdra.adrs.bins import MAX_BINS, Bins, auto_bins, fit_bins, sample_rows
+from bdra.adrs.criteria import Criterion, ErrorCriterion, EvidenceCriterion
+from bdra.adrs.feature import Feature
+from bdra.adrs.levels import Ints, Levels
+from bdra.adrs.moves import MERGE, SPLIT
+from bdra.adrs.search import Counter, Search
+from bdra.adrs.table import Table
+from bdra.errors import InputError
+from bdra.parameters import Parameters
+
+MAX_CELLS = 2**20
+MAX_CLASSES = 1000
+READABLE_CELLS = 1024
+MAX_BACKWARD_WORK = 10**10
+"""About a quarter of an hour on one core."""
+
+
+class ADRSParameters(Parameters):
+    bins: Literal["auto"] | Annotated[int, Field(ge=2, le=MAX_BINS)] = Field(
+        "auto", description=f'"auto" or a whole number from 2 to {MAX_BINS}'
+    )
+    missing: Literal["pseudo-bin", "mean-field"] = "pseudo-bin"
+    direction: Literal["forward", "backward"] = "forward"
+    technique: Literal["winding", "sequential"] = "winding"
+    criterion: Literal["evidence", "error"] = "evidence"
+    priors: Literal["observed", "equal"] = "observed"
+    max_cells: Annotated[int, Field(ge=1, le=MAX_CELLS)] | None = None
+
+    def n_bins(self, n_rows: int) -> int:
+        return auto_bins(n_rows) if self.bins == "auto" else self.bins
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What is known of the training rows before the search counts them."""
+
+    bins: list[Bins]
+    has_missing: list[bool]
+    class_rows: Ints
+
+    def unit(self, parameters: ADRSParameters) -> int:
+        if parameters.missing == "pseudo-bin":
+            return 1
+        gappy = zip(self.bins, self.has_missing, strict=True)
+        return counting.unit_for([bins.missing_slot for bins, missing in gappy if missing])
+
+
+@dataclass(frozen=True)
+class _InMemory:
+    rows: counting.Rows
+
+    def tally(self, levels: Levels) -> counting.Tally:
+        return counting.tally(self.rows, levels)
+
+    def pair_counts(self, levels: Levels, splits: pairs.Splits) -> pairs.PairCounts:
+        return pairs.count_pairs(self.rows, levels, splits)
+
+
+def fit_table(features: pd.DataFrame, labels: Ints, parameters: ADRSParameters) -> Table:
+    """``labels`` number the classes from 0, and every class occurs."""
+    n_rows = len(features)
+    sample = sample_rows(np.arange(n_rows), n_rows)
+    slots = np.empty((features.shape[1], n_rows), np.uint16)
+    summary = Summary([], [], np.bincount(labels))
+    for feature, (_, column) in enumerate(features.items()):
+        bins = fit_bins(column, parameters.n_bins(n_rows), sample)
+        slots[feature] = bins.slots(column)
+        n_missing = np.count_nonzero(slots[feature] == bins.missing_slot)
+        if n_missing == n_rows:
+            slots[feature] = 0
+        summary.bins.append(bins)
+        summary.has_missing.append(bool(0 < n_missing < n_rows))
+    n_classes = len(summary.class_rows)
+    rows = counting.Rows(slots, labels.astype(np.int32), n_classes, summary.unit(parameters))
+    return search_table(_InMemory(rows), summary, parameters)
+
+
+def search_table(counter: Counter, summary: Summary, parameters: ADRSParameters) -> Table:
+    _check_size(summary, parameters)
+    forward, unit = parameters.direction == "forward", summary.unit(parameters)
+    pseudo_bins = [gaps and parameters.missing == "pseudo-bin" for gaps in summary.has_missing]
+    start = Levels.start(summary.bins, pseudo_bins, merged=forward)
+
+    equal_priors = parameters.priors == "equal"
+    error = ErrorCriterion(summary.class_rows, unit, equal_priors=equal_priors)
+    by_evidence = parameters.criterion == "evidence"
+    criterion: Criterion = (
+        EvidenceCriterion(summary.class_rows, unit, start) if by_evidence else error
+    )
+    one_way = (SPLIT,) if forward else (MERGE,)
+    kinds = criterion.winding if parameters.technique == "winding" else one_way
+    max_cells = parameters.max_cells or (READABLE_CELLS if by_evidence else MAX_CELLS)
+    levels, tally = Search(counter, criterion, kinds, max_cells).run(start)
+
+    counts = np.zeros((*levels.sizes[levels.kept], len(summary.class_rows)))
+    counts[tuple(tally.cells)] = tally.totals / unit
+    return Table(
+        features=tuple(Feature.of(summary.bins[f], levels.of(f)) for f in levels.kept),
+        counts=counts,
+        by_evidence=by_evidence,
+        equal_priors=equal_priors,
+        search_error=error.error(levels, tally.totals),
+    )
+
+
+def _check_size(summary: Summary, parameters: ADRSParameters) -> None:
+    n_classes = len(summary.class_rows)
+    if n_classes > MAX_CLASSES:
+        raise InputError(
+            f"There are {n_classes:,} classes and the limit is {MAX_CLASSES:,}. "
+            "Check the target column, or group its labels."
+        )
+    n_rows, n_bins = int(summary.class_rows.sum()), sum(b.missing_slot for b in summary.bins)
+    merges = sum(len(bins.categories) ** 2 for bins in summary.bins)
+    work = n_bins * (n_rows * len(summary.bins) + merges * n_classes)
+    if parameters.direction == "backward" and work > MAX_BACKWARD_WORK:
+        raise InputError(
+            f"A backward search over {n_bins:,} bins and {n_rows:,} rows would take too long: "
+            'it counts every row once per merge. Use direction "forward", or fewer bins.'
+        )

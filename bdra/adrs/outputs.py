@@ -1,0 +1,36 @@
+"""The three forms in which ADRS hands the kept features to another model."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from bdra.adrs.feature import Feature
+from bdra.adrs.fitting import ADRSParameters
+from bdra.adrs.levels import NO_LEVEL
+from bdra.adrs.table import Table
+
+
+class TransformerParameters(ADRSParameters):
+    output: Literal["select", "ordinal", "onehot"] = "select"
+
+
+def output_names(features: Sequence[Feature], output: str) -> list[str]:
+    if output == "onehot":
+        return [name for feature in features for name in feature.level_names()]
+    return [feature.name for feature in features]
+
+
+def reduce(table: Table, rows: pd.DataFrame, output: str) -> pd.DataFrame:
+    names = output_names(table.features, output)
+    if output == "select":
+        return rows[names]
+    levels = table.assign(rows)
+    if output == "ordinal":
+        values = np.where(levels == NO_LEVEL, np.nan, levels)
+    else:
+        sizes = [feature.size for feature in table.features]
+        every_level = [level for size in sizes for level in range(size)]
+        values = (np.repeat(levels, sizes, axis=1) == every_level).astype(float)
+    return pd.DataFrame(values, index=rows.index, columns=names)

@@ -1,0 +1,1 @@
+"""The network of Navaroli et al.: one hidden layer, trained by full-batch descent with momentum."""

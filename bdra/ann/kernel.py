@@ -1,0 +1,118 @@
+"""Train one network on one core: every epoch in compiled code, without the GIL."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bdra.ann import layers
+from bdra.ann.network import ANNParameters, Network, Problem, Weights
+from bdra.ann.vectors import LANES, TILE
+from bdra.compiled import compiled, inner
+
+Floats = NDArray[np.float32]
+
+_CACHE_LINE = 64
+
+
+def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Network:
+    n_hidden, n_outputs = len(start.hidden), len(start.output)
+    border, size = start.hidden.size, start.hidden.size + start.output.size
+    groups = math.ceil(size / LANES)
+    weights, by_lane = _zeros(groups * LANES), _zeros(groups * LANES, LANES)
+    weights[:size] = np.concatenate(start, axis=None)
+    trained = Weights(
+        weights[:border].reshape(start.hidden.shape),
+        weights[border:size].reshape(start.output.shape),
+    )
+    inputs = np.c_[problem.inputs, np.ones(len(problem.inputs), np.float32)]
+    hidden = _zeros(n_hidden + 1, TILE, LANES)
+    hidden[-1] = 1
+    epochs = _descend(
+        math.ceil(len(inputs) / LANES),
+        (_tiles(inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])),
+        (hidden, _zeros(n_hidden, TILE, LANES), _zeros(n_outputs, TILE, LANES)),
+        (trained.hidden, by_lane[:border].reshape(*start.hidden.shape, LANES)),
+        (trained.output, by_lane[border:size].reshape(*start.output.shape, LANES)),
+        weights,
+        by_lane.reshape(groups, LANES, LANES),
+        parameters.epochs if problem.inputs.size else 0,
+        parameters.learning_rate,
+        parameters.momentum,
+        parameters.min_gradient,
+    )
+    return problem.trained(trained, epochs)
+
+
+def _zeros(*shape: int) -> Floats:
+    """An array that starts on a cache line, since a vector across two takes twice as long."""
+    size = math.prod(shape)
+    memory = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    skip = -memory.ctypes.data % _CACHE_LINE // 4
+    return memory[skip : skip + size].reshape(shape)
+
+
+def _tiles(table: NDArray[Any]) -> Floats:
+    """Lay (rows, columns) out as (tiles, columns, TILE, LANES), padded with rows of zeros."""
+    rows, columns = table.shape
+    tiles = _zeros(math.ceil(rows / (TILE * LANES)), columns, TILE * LANES)
+    tile, place = np.divmod(np.arange(rows), TILE * LANES)
+    tiles[tile, :, place] = table
+    return tiles.reshape(-1, columns, TILE, LANES)
+
+
+@compiled
+def _descend(
+    n_vectors: int,
+    rows: tuple[Floats, Floats, Floats],
+    scratch: tuple[Floats, Floats, Floats],
+    first: tuple[Floats, Floats],
+    second: tuple[Floats, Floats],
+    weights: Floats,
+    by_lane: Floats,
+    epochs: int,
+    learning_rate: float,
+    momentum: float,
+    min_gradient: float,
+) -> int:
+    """``first`` and ``second`` are each layer's views of ``weights`` and of ``by_lane``."""
+    inputs, targets, shares = rows
+    hidden, hidden_errors, output_errors = scratch
+    first_weights, first_descent = first
+    second_weights, second_descent = second
+    totals = np.zeros((len(by_lane), 1, LANES), np.float32)
+    descent = totals.reshape(-1)
+    step = np.zeros_like(descent)
+
+    for epoch in range(epochs):
+        for tile in range(len(inputs)):
+            used = min(TILE, n_vectors - tile * TILE)
+            layers.activate(used, inputs[tile], first_weights, hidden)
+            layers.output_errors(
+                used, hidden, second_weights, targets[tile], shares[tile], output_errors
+            )
+            layers.hidden_errors(used, output_errors, second_weights, hidden, hidden_errors)
+            layers.accumulate(used, hidden, output_errors, second_descent)
+            layers.accumulate(used, inputs[tile], hidden_errors, first_descent)
+        layers.drain(by_lane, totals)
+        if _is_flat(descent, min_gradient):
+            return epoch
+
+        kept = np.float32(momentum if epoch else 0.0)
+        rate = np.float32((1 - momentum) * learning_rate if epoch else learning_rate)
+        for i in range(len(weights)):
+            step[i] = kept * step[i] + rate * descent[i]
+            weights[i] += step[i]
+    return epochs
+
+
+@inner
+def _is_flat(descent: Floats, min_gradient: float) -> bool:
+    """Whether the norm is under ``min_gradient``. The first term usually settles it."""
+    squares = 0.0
+    for slope in descent:
+        squares += np.float64(slope) ** 2
+        if not squares < min_gradient**2:
+            return False
+    return True

@@ -1,0 +1,67 @@
+"""A data set as a sweep holds it, and as it travels through the database."""
+
+import hashlib
+import io
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    features: pd.DataFrame
+    """Every column is ``float64``, or ``category`` with text categories."""
+    classes: tuple[str, ...]
+    labels: Ints
+    """Each row's place in ``classes``."""
+    groups: Ints
+    """Numbered from 0. A group is never split, and by default each row is one."""
+    fixed_test_rows: int = 0
+    """If not 0, this many rows at the end are the test part of every split."""
+
+    def digest(self) -> str:
+        """A hash of the content alone, which no library's version or file format enters."""
+        digest = hashlib.sha256(json.dumps([self.classes, self.fixed_test_rows]).encode())
+        digest.update(self.labels.astype("<i8").tobytes() + self.groups.astype("<i8").tobytes())
+        for name, column in self.features.items():
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                categories, values = column.cat.categories.tolist(), column.cat.codes.to_numpy()
+            else:
+                categories, values = None, column.to_numpy()
+            digest.update(json.dumps([name, categories]).encode())
+            digest.update(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def to_parquet(self) -> bytes:
+        """Columns go by position, so no feature's name can clash with the labels'."""
+        columns = [self.labels, self.groups, *(column for _, column in self.features.items())]
+        about = {
+            "features": self.features.columns.tolist(),
+            "classes": self.classes,
+            "fixed_test_rows": self.fixed_test_rows,
+        }
+        table = pa.table(
+            [pa.array(column) for column in columns],
+            names=[str(place) for place in range(len(columns))],
+            metadata={"bdra": json.dumps(about)},
+        )
+        file = io.BytesIO()
+        pq.write_table(table, file, compression="zstd")
+        return file.getvalue()
+
+    @classmethod
+    def from_parquet(cls, content: bytes) -> "Data":
+        file = pq.ParquetFile(pa.BufferReader(content))
+        about = json.loads(file.schema_arrow.metadata[b"bdra"])
+        table = file.read(use_threads=False)
+        labels, groups = (np.array(table.column(place)) for place in (0, 1))
+        features = table.drop_columns(["0", "1"]).to_pandas(use_threads=False)
+        features.columns = about["features"]
+        return cls(features, tuple(about["classes"]), labels, groups, about["fixed_test_rows"])

@@ -1,0 +1,66 @@
+"""What it takes to be a preprocessor or a model in a sweep."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from bdra.experiment.data import Ints
+from bdra.experiment.encoding import Floats
+from bdra.experiment.inputs import Inputs
+
+Params = dict[str, Any]
+Output = TypeVar("Output")
+
+
+class Shape(NamedTuple):
+    """What a time estimate may go by."""
+
+    rows: int
+    columns: int
+    width: int
+    """The columns after one-hot encoding."""
+    classes: int
+
+
+@dataclass(frozen=True)
+class Context:
+    seed: int
+    """For an estimator whose ``random_state`` is not set."""
+    raw: bool = False
+    """Whether an imported estimator takes the table as it is."""
+
+
+@dataclass(frozen=True)
+class Reduced:
+    inputs: Inputs
+    kept: list[str] | None = None
+    """The original features that it kept, if it selects among them."""
+    measures: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Predicted:
+    scores: Floats
+    """Shape (test rows, training classes): the higher, the likelier."""
+    labels: Ints | None = None
+    """The predictions, if they may not be the classes with the highest scores."""
+    epochs: int | None = None
+    diverged: bool = False
+    kept: list[str] | None = None
+    measures: dict[str, Any] = field(default_factory=dict)
+    backend: str = "numpy"
+    device: str = "cpu"
+
+
+@dataclass(frozen=True)
+class Method(Generic[Output]):
+    name: str
+    """What its version is the version of."""
+    version: str
+    """Part of every result's key. Raise it with any change to the method's numbers."""
+    resolve: Callable[[Params], Params]
+    """Check the parameters and fill in the defaults."""
+    run: Callable[[Params, Inputs, Context], Output]
+    seconds: Callable[[Params, Shape], float]
+    """A rough time on one core, for sizing tasks and telling the time left."""
+    compiles: bool = False

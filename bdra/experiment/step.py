@@ -1,0 +1,32 @@
+"""A preprocessor, or one configuration of a model, with its parameters resolved."""
+
+from itertools import product
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from bdra.experiment.method import Params
+
+
+class Step(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    kind: str
+    params: Params = {}
+    search: dict[str, list[Any]] = {}
+    """Parameters to choose by cross-validation, and their candidates."""
+    raw: bool = False
+
+    def identity(self) -> list[Any]:
+        """What goes into a result's key. The order of a search breaks its ties, so it counts."""
+        return [self.kind, self.params, list(self.search.items()), self.raw]
+
+    def choices(self) -> list["Step"]:
+        return [
+            Step(kind=self.kind, params=self.params | point, raw=self.raw)
+            for point in combinations(self.search)
+        ]
+
+
+def combinations(candidates: dict[str, list[Any]]) -> list[Params]:
+    return [dict(zip(candidates, values, strict=True)) for values in product(*candidates.values())]

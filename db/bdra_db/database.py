@@ -1,0 +1,133 @@
+"""A connection to SQLite or PostgreSQL, and the few things in which the two differ."""
+
+import math
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from bdra_db.errors import StoreError, UnavailableError
+
+_PLANNING_LOCK = int.from_bytes(b"bdra")
+_SQLITE_BUSY_SECONDS = 60
+
+
+class Database:
+    """``patience`` is for workers: one that freezes inside a transaction loses its locks then."""
+
+    def __init__(self, url: str, *, patience: float | None = None) -> None:
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self._engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url, patience)
+        self.now: sa.ColumnElement[float] = sa.literal_column(
+            "((julianday('now') - 2440587.5) * 86400.0)"
+            if self.is_sqlite
+            else "CAST(extract(epoch FROM statement_timestamp()) AS double precision)",
+            sa.Double,
+        )
+
+    def __str__(self) -> str:
+        """Its address, without the password."""
+        if self.is_sqlite:
+            return str(self.url.database)
+        return self.url.set(query={}).render_as_string(hide_password=True)
+
+    @property
+    def file(self) -> Path | None:
+        return Path(str(self.url.database)).resolve() if self.is_sqlite else None
+
+    def read(self) -> AbstractContextManager[sa.Connection]:
+        """A transaction that sees one moment of the database, and blocks nobody."""
+        return self._begin(
+            {"begin": "BEGIN"} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        )
+
+    def write(self) -> AbstractContextManager[sa.Connection]:
+        # SQLite fails at once, whatever its timeout, where a read has to become a write.
+        return self._begin({"begin": "BEGIN IMMEDIATE"})
+
+    @contextmanager
+    def plan(self) -> Iterator[sa.Connection]:
+        """A write during which nobody else submits, deletes or migrates."""
+        with self.write() as connection:
+            if not self.is_sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_PLANNING_LOCK)))
+            yield connection
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        """An insert that can be told what to do on a conflict."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def use_write_ahead_log(self) -> None:
+        """Let SQLite's readers and its writer work at once. The file remembers it."""
+        if self.is_sqlite:
+            with self._begin({"begin": "PRAGMA journal_mode = WAL"}):
+                pass
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _begin(self, options: dict[str, Any]) -> Iterator[sa.Connection]:
+        try:
+            with (
+                self._engine.connect().execution_options(**options) as connection,
+                connection.begin(),
+            ):
+                yield connection
+        except sa.exc.DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            if isinstance(error, sa.exc.OperationalError) or error.connection_invalidated:
+                raise UnavailableError(f"The database {self} cannot be used now: {cause}") from None
+            if type(error) is sa.exc.DatabaseError:
+                raise StoreError(f"{self} cannot be read: {cause}. Check BDRA_DB.") from None
+            raise
+
+
+def _parse(text: str) -> sa.URL:
+    example = "such as sqlite:///bdra.db or postgresql+psycopg://user:password@host/bdra"
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        raise StoreError(f"BDRA_DB must be a database URL, {example}.") from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        if text.count("@") > 1:  # Part of the password would pass for the host, and be shown.
+            raise StoreError("BDRA_DB has more than one @. Write one in a password as %40.")
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise StoreError(f"BDRA_DB must name a SQLite file or a PostgreSQL database, {example}.")
+    return url
+
+
+def _sqlite(url: sa.URL) -> sa.Engine:
+    engine = sa.create_engine(url, connect_args={"timeout": _SQLITE_BUSY_SECONDS})
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.isolation_level = None  # The driver would choose its own kind of BEGIN.
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        connection.exec_driver_sql(connection.get_execution_options()["begin"]).close()
+
+    return engine
+
+
+def _postgresql(url: sa.URL, patience: float | None) -> sa.Engine:
+    # Without these, a server whose machine has vanished is waited for for hours.
+    options: dict[str, Any] = {
+        "connect_timeout": 10,
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 30_000,
+    }
+    if patience:
+        milliseconds = math.ceil(1000 * patience)
+        options["options"] = f"-c idle_in_transaction_session_timeout={milliseconds}"
+    unset = {name: value for name, value in options.items() if name not in url.query}
+    return sa.create_engine(url, connect_args=unset, hide_parameters=True)

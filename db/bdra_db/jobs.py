@@ -1,0 +1,186 @@
+"""Submit, steer and delete jobs. A job owns its tasks, and shares its results and data."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from bdra_db import tasks as task_store
+from bdra_db.database import Database
+from bdra_db.errors import StoreError
+from bdra_db.schema import (
+    ACTIVE,
+    State,
+    datasets,
+    job_datasets,
+    job_series,
+    jobs,
+    results,
+    tasks,
+)
+from bdra_db.tasks import NewTask
+
+Stored = Callable[[str], set[int]]
+"""Gives the iterations of a series that are stored."""
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    name: str
+    kind: str
+    owner: str
+    spec: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class NewJob:
+    name: str
+    kind: str
+    owner: str
+    spec: dict[str, Any]
+    tasks: Callable[[Stored], Iterable[NewTask]]
+    """Yields the tasks for what is not stored yet."""
+    series: Sequence[tuple[str, int]] = ()
+    """Each series that it reports, with the number of iterations wanted."""
+    data: Mapping[str, Callable[[], bytes]] = field(default_factory=dict)
+    """By digest, a way to get each data set's bytes if the store lacks them."""
+
+
+def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
+    """Store a job with its data and tasks, all or nothing.
+
+    Under a name that exists, the same spec keeps its tasks and tries the failed and cancelled ones
+    again, while another spec replaces the tasks and keeps every result. Replacing another owner's
+    job takes ``replace``.
+    """
+    with db.plan() as connection:
+        old = _find(connection, new.name)
+        if old and (old.kind, old.spec) == (new.kind, new.spec):
+            _revive(connection, old.id)
+            return old
+        if old and old.owner != new.owner and not replace:
+            raise StoreError(
+                f"The name {new.name!r} belongs to {old.owner}. "
+                "Choose another, or pass --replace to replace their plan."
+            )
+        if old:  # Tasks before the job, the order in which a save locks them.
+            connection.execute(tasks.delete().where(tasks.c.job_id == old.id))
+        job_id = _write_job(db, connection, new)
+        _hold_data(db, connection, job_id, new.data)
+        _hold_series(db, connection, job_id, new.series)
+        task_store.add(connection, job_id, new.tasks(lambda key: _stored(connection, key)))
+        return Job(job_id, new.name, new.kind, new.owner, new.spec)
+
+
+def get(db: Database, name: str) -> Job:
+    with db.read() as connection:
+        if job := _find(connection, name):
+            return job
+        names = connection.scalars(sa.select(jobs.c.name).order_by(jobs.c.id.desc()).limit(10))
+        known = ", ".join(names) or "none"
+    raise StoreError(f"There is no sweep {name!r} in {db}. The latest there: {known}.")
+
+
+def stored(db: Database, series: str) -> set[int]:
+    with db.read() as connection:
+        return _stored(connection, series)
+
+
+def cancel(db: Database, job_id: int) -> int:
+    """Stop a job's unfinished tasks, and return their number. Its results stay."""
+    unfinished = (tasks.c.job_id == job_id, tasks.c.state.in_([*ACTIVE, State.BLOCKED]))
+    with db.plan() as connection:
+        stop = tasks.update().where(*unfinished).values(state=State.CANCELLED)
+        return connection.execute(stop).rowcount
+
+
+def retry(db: Database, job_id: int) -> int:
+    """Give failed and cancelled tasks a fresh set of attempts, and return their number."""
+    with db.plan() as connection:
+        return _revive(connection, job_id)
+
+
+def delete(db: Database, job_id: int) -> int:
+    """Remove a job and what no other job holds. Return the number of results removed."""
+    others = sa.select(job_series.c.series).where(job_series.c.job_id != job_id)
+    own = sa.select(job_series.c.series).where(job_series.c.job_id == job_id)
+    with db.plan() as connection:
+        # First, since it waits for saves that are under way and fences off later ones.
+        connection.execute(tasks.delete().where(tasks.c.job_id == job_id))
+        freed = connection.execute(
+            results.delete().where(results.c.series.in_(own.except_(others)))
+        )
+        connection.execute(jobs.delete().where(jobs.c.id == job_id))
+        held = sa.select(job_datasets.c.digest)
+        connection.execute(datasets.delete().where(datasets.c.digest.not_in(held)))
+        return freed.rowcount
+
+
+def data(db: Database, digest: str) -> bytes:
+    with db.read() as connection:
+        query = sa.select(datasets.c.parquet).where(datasets.c.digest == digest)
+        return bytes(connection.execute(query).scalar_one())
+
+
+def _find(connection: sa.Connection, name: str) -> Job | None:
+    query = sa.select(*jobs.c["id", "name", "kind", "owner", "spec"]).where(jobs.c.name == name)
+    row = connection.execute(query).first()
+    return Job(*row) if row else None
+
+
+def _stored(connection: sa.Connection, series: str) -> set[int]:
+    return set(connection.scalars(sa.select(results.c.iteration).where(results.c.series == series)))
+
+
+def _revive(connection: sa.Connection, job_id: int) -> int:
+    stopped = (tasks.c.job_id == job_id, tasks.c.state.in_([State.FAILED, State.CANCELLED]))
+    state = sa.case((tasks.c.follows, State.BLOCKED), else_=State.WAITING)
+    revive = tasks.update().where(*stopped).values(state=state, failures=0, cause=None)
+    revived = connection.execute(revive).rowcount
+    task_store.release(connection, job_id)
+    return revived
+
+
+def _write_job(db: Database, connection: sa.Connection, new: NewJob) -> int:
+    values = {
+        "kind": new.kind,
+        "owner": new.owner,
+        "spec": new.spec,
+        "needs": [],
+        "submitted_at": db.now,
+    }
+    insert = db.insert(jobs).values(name=new.name, **values)
+    upsert = insert.on_conflict_do_update(index_elements=["name"], set_=values)
+    return int(connection.execute(upsert.returning(jobs.c.id)).scalar_one())
+
+
+def _hold_data(
+    db: Database, connection: sa.Connection, job_id: int, data: Mapping[str, Callable[[], bytes]]
+) -> None:
+    for digest, content in data.items():
+        if not connection.scalar(sa.select(sa.exists().where(datasets.c.digest == digest))):
+            connection.execute(datasets.insert(), {"digest": digest, "parquet": content()})
+        hold = db.insert(job_datasets).values(job_id=job_id, digest=digest)
+        connection.execute(hold.on_conflict_do_nothing())
+
+
+def _hold_series(
+    db: Database, connection: sa.Connection, job_id: int, series: Sequence[tuple[str, int]]
+) -> None:
+    connection.execute(
+        job_series.update().where(job_series.c.job_id == job_id).values(iterations=0)
+    )
+    insert = db.insert(job_series)
+    upsert = insert.on_conflict_do_update(
+        index_elements=["job_id", "series"],
+        set_={name: insert.excluded[name] for name in ("iterations", "uses")},
+    )
+    if series:
+        rows = [
+            {"job_id": job_id, "series": key, "iterations": n, "uses": uses}
+            for (key, n), uses in Counter(series).items()
+        ]
+        connection.execute(upsert, rows)

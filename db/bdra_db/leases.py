@@ -1,0 +1,33 @@
+"""Free the tasks of workers that have gone silent."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from bdra_db.database import Database
+from bdra_db.schema import State, tasks
+from bdra_db.tasks import failure
+
+_SILENT = "Its worker stopped renewing the lease: it was killed, froze, or lost its connection."
+
+
+def now(db: Database) -> float:
+    with db.read() as connection:
+        return float(connection.execute(sa.select(db.now)).scalar_one())
+
+
+def expire(db: Database, *, blameless_before: float = 0.0, sparing: Sequence[str] = ()) -> int:
+    """Free each task whose lease has run out, and return their number.
+
+    That counts as a failure, unless the lease ended before ``blameless_before``: its worker may
+    then have been unable to renew it. ``sparing`` names workers that are known to be alive.
+    """
+    ended = sa.select(tasks.c.id).where(
+        tasks.c.state == State.RUNNING, tasks.c.deadline < db.now, tasks.c.worker.not_in(sparing)
+    )
+    free = tasks.update().where(tasks.c.id.in_(ended.with_for_update(skip_locked=True)))
+    blameless = tasks.c.deadline < blameless_before
+    with db.write() as connection:
+        excused = connection.execute(free.where(blameless).values(state=State.WAITING))
+        charged = connection.execute(free.where(~blameless).values(failure(_SILENT)))
+        return excused.rowcount + charged.rowcount

@@ -1,0 +1,141 @@
+"""The tables. A change here needs a migration, and a new `REVISION`.
+
+Times are seconds since 1970 by the database's clock, so machines need not agree on the time.
+"""
+
+from enum import StrEnum
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+VERSION_TABLE = "bdra_version"
+
+
+class State(StrEnum):
+    BLOCKED = "blocked"
+    """It waits for the other tasks of its job to be done."""
+    WAITING = "waiting"
+    QUEUED = "queued"
+    """Waiting, and its id has been sent to the broker."""
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+CLAIMABLE = (State.WAITING, State.QUEUED)
+ACTIVE = (*CLAIMABLE, State.RUNNING)
+
+metadata = MetaData()
+_Id = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _job_id(*, primary_key: bool = False) -> Column[int]:
+    job = ForeignKey("jobs.id", ondelete="CASCADE")
+    return Column("job_id", _Id, job, nullable=False, primary_key=primary_key)
+
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("spec", JSON, nullable=False),
+    Column("needs", JSON, nullable=False),  # The distinct values of its tasks' needs.
+    Column("submitted_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", _Id, primary_key=True),
+    _job_id(),
+    Column("kind", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("spec", JSON, nullable=False),
+    Column("needs", Text, nullable=False),  # JSON with sorted keys, so that it can be compared.
+    Column("seconds", Double, nullable=False),  # An estimate.
+    Column("follows", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("attempt", Integer, nullable=False, server_default="0"),
+    Column("failures", Integer, nullable=False, server_default="0"),
+    Column("worker", Text),
+    Column("deadline", Double),  # When its lease ends, or its message is taken for lost.
+    Column("cause", Text),
+    Column("output", LargeBinary),
+    Index("tasks_by_job", "job_id", "state", "id"),
+    Index("tasks_by_state", "state", "deadline"),
+    sqlite_autoincrement=True,  # An id is never used again, so a stale claim matches nothing.
+)
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("parquet", LargeBinary, nullable=False),
+)
+
+job_datasets = Table(
+    "job_datasets",
+    metadata,
+    _job_id(primary_key=True),
+    Column("digest", Text, ForeignKey("datasets.digest"), primary_key=True),
+)
+
+# A series is the hash of all that determines a result but its iteration.
+results = Table(
+    "results",
+    metadata,
+    Column("series", Text, primary_key=True),
+    Column("iteration", Integer, primary_key=True),
+    Column("n_train", Integer, nullable=False),
+    Column("n_test", Integer, nullable=False),
+    Column("error", Double, nullable=False),
+    Column("n_features", Integer, nullable=False),
+    Column("epochs", Integer),
+    Column("diverged", Boolean, nullable=False),
+    Column("preprocess_seconds", Double, nullable=False),
+    Column("train_seconds", Double, nullable=False),
+    Column("backend", Text, nullable=False),
+    Column("device", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("kept", JSON),
+    Column("measures", JSON, nullable=False),
+    Column("predictions", LargeBinary, nullable=False),
+    Column("scores", LargeBinary, nullable=False),
+)
+
+# A job keeps every series that it ever planned. One that left its plan has 0 iterations.
+job_series = Table(
+    "job_series",
+    metadata,
+    _job_id(primary_key=True),
+    Column("series", Text, primary_key=True, index=True),
+    Column("iterations", Integer, nullable=False),
+    Column("uses", Integer, nullable=False),  # Methods with equal parameters share a series.
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("slots", Integer, nullable=False),
+    Column("offers", JSON, nullable=False),
+    Column("deadline", Double, nullable=False),
+)

@@ -1,0 +1,131 @@
+"""How far jobs have come, and what went wrong."""
+
+import json
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from bdra_db.database import Database
+from bdra_db.schema import (
+    ACTIVE,
+    CLAIMABLE,
+    State,
+    datasets,
+    job_datasets,
+    job_series,
+    jobs,
+    results,
+    tasks,
+)
+from bdra_db.tasks import Needs
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A job's tasks by state, and their estimated seconds."""
+
+    tasks: dict[str, int]
+    """``waiting``, ``running``, ``done``, ``failed`` and ``cancelled``."""
+    seconds_done: float
+    seconds_left: float
+    active: bool
+    """Whether anything is running or can start."""
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    kind: str
+    owner: str
+    submitted_at: float
+    results: int
+    expected: int
+    size: int
+    """About how many bytes its data and results take."""
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Failure:
+    task: int
+    label: str
+    failures: int
+    final: bool
+    worker: str
+    cause: str
+
+
+def progress(db: Database, job_id: int) -> Progress:
+    with db.read() as connection:
+        return _progress(connection, job_id)
+
+
+def status(db: Database, job_id: int | None = None) -> list[Status]:
+    """Of one job, or of all in the order of their first submission."""
+    query = sa.select(*jobs.c["id", "name", "kind", "owner", "submitted_at"])
+    chosen = query.order_by(jobs.c.id) if job_id is None else query.where(jobs.c.id == job_id)
+    with db.read() as connection:
+        return [_status(connection, job) for job in connection.execute(chosen).mappings().all()]
+
+
+def failures(db: Database, job_id: int) -> list[Failure]:
+    """The tasks whose last attempt failed, whether or not they have attempts left."""
+    final = tasks.c.state == State.FAILED
+    query = sa.select(*tasks.c["id", "label", "failures"], final, *tasks.c["worker", "cause"])
+    with db.read() as connection:
+        rows = connection.execute(
+            query.where(tasks.c.job_id == job_id, tasks.c.cause.is_not(None)).order_by(tasks.c.id)
+        )
+        return [Failure(*row) for row in rows]
+
+
+def waiting_needs(db: Database, job_id: int) -> list[tuple[Needs, int, str]]:
+    """Each distinct need among the waiting tasks, with their number and one's label."""
+    query = (
+        sa.select(tasks.c.needs, sa.func.count(), sa.func.min(tasks.c.label))
+        .where(tasks.c.job_id == job_id, tasks.c.state.in_(CLAIMABLE))
+        .group_by(tasks.c.needs)
+    )
+    with db.read() as connection:
+        return [(json.loads(needs), n, label) for needs, n, label in connection.execute(query)]
+
+
+def _progress(connection: sa.Connection, job_id: int) -> Progress:
+    query = sa.select(tasks.c.state, sa.func.count(), sa.func.sum(tasks.c.seconds))
+    counts = dict.fromkeys(("waiting", "running", "done", "failed", "cancelled"), 0)
+    seconds = dict.fromkeys(counts, 0.0)
+    active = False
+    for state, n, total in connection.execute(
+        query.where(tasks.c.job_id == job_id).group_by(tasks.c.state)
+    ):
+        shown = state if state in counts else "waiting"
+        counts[shown] += n
+        seconds[shown] += total
+        active |= state in ACTIVE
+    return Progress(counts, seconds["done"], seconds["waiting"] + seconds["running"], active)
+
+
+def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
+    ours = results.c.series == job_series.c.series
+    wanted = sa.select(sa.func.count()).where(ours, results.c.iteration < job_series.c.iterations)
+    row_bytes = sa.func.length(results.c.scores) + sa.func.length(results.c.predictions) + 200
+    one_size = sa.select(row_bytes).where(ours).limit(1)
+    by_series = connection.execute(
+        sa.select(
+            *job_series.c["uses", "iterations"],
+            wanted.scalar_subquery().label("stored"),
+            one_size.scalar_subquery().label("size"),
+        ).where(job_series.c.job_id == job["id"])
+    ).all()
+    data_bytes = connection.scalar(
+        sa.select(sa.func.sum(sa.func.length(datasets.c.parquet)))
+        .select_from(datasets.join(job_datasets))
+        .where(job_datasets.c.job_id == job["id"])
+    )
+    return Status(
+        **{key: value for key, value in job.items() if key != "id"},
+        results=sum(row.uses * row.stored for row in by_series),
+        expected=sum(row.uses * row.iterations for row in by_series),
+        size=(data_bytes or 0) + sum(row.stored * (row.size or 0) for row in by_series),
+        progress=_progress(connection, job["id"]),
+    )

@@ -1,0 +1,197 @@
+"""A task's life: claimed under a lease, then saved, failed or handed back.
+
+Every claim raises the task's attempt number, and every later write must match it. So a worker that
+was given up for dead can change nothing, however late it wakes.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from bdra_db.database import Database
+from bdra_db.schema import CLAIMABLE, State, jobs, results, tasks
+
+MAX_FAILURES = 3
+_BATCH = 1000
+_MAX_CAUSE = 20_000
+
+Needs = Mapping[str, str]
+"""What a task requires or a worker offers: versions of methods and packages, and a device."""
+
+
+@dataclass(frozen=True)
+class NewTask:
+    kind: str
+    label: str
+    spec: dict[str, Any]
+    needs: Needs = field(default_factory=dict)
+    seconds: float = 1.0
+    follows: bool = False
+    """Whether it starts only when every other task of its job is done."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: int
+    attempt: int
+    job_id: int
+    kind: str
+    label: str
+    spec: dict[str, Any]
+    needs: Needs
+
+
+@dataclass(frozen=True)
+class Completion:
+    results: Sequence[dict[str, Any]] = ()
+    """Rows for the results table."""
+    output: bytes | None = None
+    """Kept with the task, for the tasks that follow it."""
+    next_tasks: Sequence[NewTask] = ()
+
+
+def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
+    """Insert tasks a batch at a time, so that their number costs no memory."""
+    rows = _rows(job_id, new)
+    needs: set[str] = set()
+    while batch := list(islice(rows, _BATCH)):
+        connection.execute(tasks.insert(), batch)
+        needs.update(row["needs"] for row in batch)
+    if needs:
+        job = jobs.c.id == job_id
+        needs.update(connection.execute(sa.select(jobs.c.needs).where(job)).scalar_one())
+        connection.execute(jobs.update().where(job).values(needs=sorted(needs)))
+
+
+def needs_of(db: Database, task_id: int) -> Needs | None:
+    """None if the task cannot be claimed."""
+    query = sa.select(tasks.c.needs).where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE))
+    with db.read() as connection:
+        needs = connection.scalar(query)
+    return None if needs is None else dict(json.loads(needs))
+
+
+def claim(db: Database, task_id: int, worker: str, lease: float) -> Claim | None:
+    """Take a task for ``lease`` seconds. Of any number of callers, one gets it."""
+    return _claim(db, task_id, worker, lease)
+
+
+def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | None:
+    """Take the first of a job's tasks that nobody has."""
+    for state in CLAIMABLE:
+        free = sa.select(tasks.c.id).where(tasks.c.job_id == job_id, tasks.c.state == state)
+        first = free.order_by(tasks.c.id).limit(1).with_for_update(skip_locked=True)
+        if taken := _claim(db, first.scalar_subquery(), worker, lease):
+            return taken
+    return None
+
+
+def renew(db: Database, held: Claim, lease: float) -> bool:
+    """Extend the lease. False if the claim has been lost."""
+    return _update(db, _is(held), {"deadline": db.now + lease}) == 1
+
+
+def save(db: Database, held: Claim, completion: Completion) -> bool:
+    """Store the results and finish the task, all or nothing. False if the claim has been lost.
+
+    A result whose key is stored already changes nothing.
+    """
+    finish = tasks.update().where(_is(held))
+    with db.write() as connection:
+        # This update locks the task's row at this attempt until the results are committed.
+        done = finish.values(state=State.DONE, cause=None, output=completion.output)
+        if not connection.execute(done).rowcount:
+            return False
+        if completion.results:
+            # In one order, so that two sweeps which save the same keys cannot deadlock.
+            rows = sorted(completion.results, key=lambda row: (row["series"], row["iteration"]))
+            connection.execute(db.insert(results).on_conflict_do_nothing(), rows)
+        add(connection, held.job_id, completion.next_tasks)
+        release(connection, held.job_id)
+    return True
+
+
+def fail(db: Database, held: Claim, cause: str) -> None:
+    """Count a failure. The task waits for another attempt, or after `MAX_FAILURES` has failed."""
+    _update(db, _is(held), failure(cause))
+
+
+def hand_back(db: Database, held: Claim) -> None:
+    """Give the task up at no cost to its attempts."""
+    _update(db, _is(held), {"state": State.WAITING})
+
+
+def fail_worker(db: Database, worker: str, cause: str) -> int:
+    """`fail` whatever a worker that is known to be dead was running."""
+    return _update(
+        db, (tasks.c.state == State.RUNNING) & (tasks.c.worker == worker), failure(cause)
+    )
+
+
+def hand_back_workers(db: Database, prefix: str) -> int:
+    """`hand_back` whatever the workers whose names start like this were running."""
+    theirs = sa.func.substr(tasks.c.worker, 1, len(prefix)) == prefix
+    return _update(db, (tasks.c.state == State.RUNNING) & theirs, {"state": State.WAITING})
+
+
+def has_claimed(db: Database, worker: str) -> bool:
+    with db.read() as connection:
+        return bool(connection.scalar(sa.select(sa.exists().where(tasks.c.worker == worker))))
+
+
+def release(connection: sa.Connection, job_id: int) -> None:
+    """Let a job's following tasks start, if all its others are done."""
+    ours = tasks.c.job_id == job_id
+    blocked = ours & (tasks.c.state == State.BLOCKED)
+    # The lock makes the last two savers take turns, so that the second sees the first.
+    if not connection.execute(sa.select(tasks.c.id).where(blocked).with_for_update()).all():
+        return
+    undone = tasks.c.state.in_(set(State) - {State.DONE, State.BLOCKED})
+    if not connection.scalar(sa.select(sa.exists().where(ours, undone))):
+        connection.execute(tasks.update().where(blocked).values(state=State.WAITING))
+
+
+def failure(cause: str) -> dict[str, Any]:
+    """The change to a task that has failed once more."""
+    spent = tasks.c.failures + 1 >= MAX_FAILURES
+    storable = cause[-_MAX_CAUSE:].replace("\0", "").encode(errors="replace").decode()
+    return {
+        "state": sa.case((spent, State.FAILED), else_=State.WAITING),
+        "failures": tasks.c.failures + 1,
+        "cause": storable,
+    }
+
+
+def _rows(job_id: int, new: Iterable[NewTask]) -> Iterator[dict[str, Any]]:
+    for task in new:
+        needs = json.dumps(task.needs, sort_keys=True)
+        state = State.BLOCKED if task.follows else State.WAITING
+        yield vars(task) | {"job_id": job_id, "needs": needs, "state": state}
+
+
+def _claim(db: Database, task_id: Any, worker: str, lease: float) -> Claim | None:
+    take = (
+        tasks.update()
+        .where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE))
+        .values(
+            state=State.RUNNING, attempt=tasks.c.attempt + 1, worker=worker, deadline=db.now + lease
+        )
+        .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs"])
+    )
+    with db.write() as connection:
+        row = connection.execute(take).mappings().first()
+    return Claim(**{**row, "needs": json.loads(row["needs"])}) if row else None
+
+
+def _is(held: Claim) -> sa.ColumnElement[bool]:
+    same = (tasks.c.id == held.id) & (tasks.c.attempt == held.attempt)
+    return same & (tasks.c.state == State.RUNNING)
+
+
+def _update(db: Database, which: sa.ColumnElement[bool], values: dict[str, Any]) -> int:
+    with db.write() as connection:
+        return connection.execute(tasks.update().where(which).values(values)).rowcount

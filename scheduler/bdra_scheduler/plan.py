@@ -1,0 +1,110 @@
+"""A sweep with everything resolved. It is what a job stores, so old plans must keep loading."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from bdra.experiment.method import Shape
+from bdra.experiment.resampling import Resampling
+from bdra.experiment.step import Step
+from bdra_scheduler.sweep_file import Published
+
+
+class PlannedData(BaseModel):
+    name: str
+    digest: str
+    rows: int
+    features: list[str]
+    width: int
+    """The number of columns after one-hot encoding."""
+    classes: dict[str, int]
+    splits: int
+    test_rows: int
+    """In the first split."""
+    fixed_test: bool = False
+    twins: float = 0.0
+    """The share of rows that can be tested while an identical row is in training."""
+    warnings: list[str] = []
+    published: dict[str, Published] = {}
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.rows - self.test_rows, len(self.features), self.width, len(self.classes))
+
+    @property
+    def majority_error(self) -> float:
+        return 1 - max(self.classes.values()) / self.rows
+
+
+class Variant(BaseModel):
+    """An entry of the sweep file at one point of its grid."""
+
+    entry: str
+    point: dict[str, Any] = {}
+    steps: list[Step]
+    """One for a preprocessor, and one per configuration for a model."""
+    configs: list[dict[str, Any]] = [{}]
+    """What sets each step apart, as the sweep file gave it."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.entry}[{spell(self.point)}]" if self.point else self.entry
+
+
+class Arm(BaseModel):
+    """A method: a preprocessor in front of a model."""
+
+    preprocessor: Variant
+    model: Variant
+
+    @property
+    def name(self) -> str:
+        return f"{self.preprocessor.name}+{self.model.name}"
+
+
+class Plan(BaseModel):
+    name: str
+    seed: int
+    resampling: Resampling
+    datasets: list[PlannedData]
+    arms: list[Arm]
+    versions: dict[str, dict[str, str]]
+    """By kind, the versions that its results depend on."""
+
+    def needs(self, preprocessor: Step, model: Step) -> dict[str, str]:
+        return self.versions[preprocessor.kind] | self.versions[model.kind]
+
+    def series(self, data: PlannedData, arm: Arm) -> list[str]:
+        """For each configuration, the hash of all that determines a result but its iteration."""
+        [preprocessor] = arm.preprocessor.steps
+        split = None if data.fixed_test else self.resampling.identity()
+        shared = [data.digest, split, self.seed, preprocessor.identity()]
+        return [
+            _hash([*shared, model.identity(), self.needs(preprocessor, model)])
+            for model in arm.model.steps
+        ]
+
+    def all_series(self) -> Iterator[tuple[str, int]]:
+        for data in self.datasets:
+            for arm in self.arms:
+                yield from ((series, data.splits) for series in self.series(data, arm))
+
+    @property
+    def packages(self) -> list[str]:
+        """The top-level packages that its estimators are imported from."""
+        return sorted({kind.partition(".")[0] for kind in self.versions if "." in kind})
+
+
+def spell(values: dict[str, Any]) -> str:
+    """Parameters as they appear in a method's name: ``energy=0.8,scale=true``."""
+    texts = (
+        v if isinstance(v, str) else json.dumps(v, separators=(",", ":")) for v in values.values()
+    )
+    return ",".join(f"{key}={text}" for key, text in zip(values, texts, strict=True))
+
+
+def _hash(parts: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
