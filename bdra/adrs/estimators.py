@@ -42,7 +42,9 @@ class _ADRS(BaseEstimator):  # type: ignore[misc]
         if not reset:
             check_is_fitted(self)
         if not isinstance(X, pd.DataFrame):
-            listed = np.array(X, object) if isinstance(X, list) else X
+            # NumPy would turn a list of words and numbers into words alone.
+            mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+            listed = np.array(X, object) if mixed else X
             X = check_array(listed, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         frame, names = pd.DataFrame(X, copy=False), self._names()

@@ -26,13 +26,10 @@ def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Networ
         weights[:border].reshape(start.hidden.shape),
         weights[border:size].reshape(start.output.shape),
     )
-    inputs = np.c_[problem.inputs, np.ones(len(problem.inputs), np.float32)]
-    hidden = _zeros(n_hidden + 1, TILE, LANES)
-    hidden[-1] = 1
     epochs = _descend(
-        math.ceil(len(inputs) / LANES),
-        (_tiles(inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])),
-        (hidden, _zeros(n_hidden, TILE, LANES), _zeros(n_outputs, TILE, LANES)),
+        math.ceil(len(problem.inputs) / LANES),
+        (_tiles(problem.inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])),
+        tuple(_zeros(units, TILE, LANES) for units in (n_hidden, n_hidden, n_outputs)),
         (trained.hidden, by_lane[:border].reshape(*start.hidden.shape, LANES)),
         (trained.output, by_lane[border:size].reshape(*start.output.shape, LANES)),
         weights,
@@ -59,14 +56,14 @@ def _tiles(table: NDArray[Any]) -> Floats:
     tiles = _zeros(math.ceil(rows / (TILE * LANES)), columns, TILE * LANES)
     tile, place = np.divmod(np.arange(rows), TILE * LANES)
     tiles[tile, :, place] = table
-    return tiles.reshape(-1, columns, TILE, LANES)
+    return tiles.reshape(len(tiles), columns, TILE, LANES)
 
 
 @compiled
 def _descend(
     n_vectors: int,
     rows: tuple[Floats, Floats, Floats],
-    scratch: tuple[Floats, Floats, Floats],
+    scratch: tuple[Floats, ...],
     first: tuple[Floats, Floats],
     second: tuple[Floats, Floats],
     weights: Floats,

@@ -1,7 +1,6 @@
 """The matrix products of one epoch, as vector code with a data row in each lane.
 
-Each works on the first ``used`` vectors of its tiles. Inputs and hidden units end with a unit that
-is always 1, so a layer's last weight is its bias.
+Each works on the first ``used`` vectors of its tiles. A unit's last weight is its bias.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,8 +24,8 @@ _ACROSS = 4 if REGISTERS == 32 else 2
 
 # A minimax fit of tanh(x) = x P(x^2) / Q(x^2), good to 1.5e-6, which reaches 1 at the limit.
 _TANH_LIMIT = 7.19
-_TANH_P = (3.88771349e-06, 0.00227046124, 0.122970068, 0.999998724)
-_TANH_Q = (0.000141509866, 0.0210468041, 0.456294035, 1.0)
+_TANH_P = (0.0274730915, 16.0445438, 868.985827, 7066.63607)
+_TANH_Q = (1.0, 148.730295, 3224.468, 7066.64509)
 
 
 def _tanh(x: Vector) -> Vector:
@@ -59,7 +58,7 @@ def _products(
 def _layer(
     code: Code, used: Index, tile: Tile, weights: Matrix
 ) -> Iterator[tuple[Index, Index, Vector]]:
-    last = code.offset(weights.width, -1)
+    last = tile.height
     shape = weights.height, last
     return _products(
         code, used, tile, shape, lambda u, i: weights[u, i], lambda u: weights[u, last]
@@ -106,7 +105,13 @@ def hidden_errors(
 def accumulate(code: Code, used: Index, inputs: Tile, errors: Tile, descent: Matrix) -> None:
     """Add ``errors[unit] * inputs[i]`` to ``descent[unit, i]``, lane by lane."""
     for units in code.blocks(descent.height, _UNITS):
-        for columns in code.blocks(descent.width, _ACROSS):
+        biases = [(u, Sum(descent[u, inputs.height])) for u in units]
+        for v in code.loop(used):
+            for u, running in biases:
+                running.add(errors[u, v])
+        for u, running in biases:
+            descent[u, inputs.height] = running.total
+        for columns in code.blocks(inputs.height, _ACROSS):
             sums = [(u, i, Sum(descent[u, i])) for u, i in product(units, columns)]
             for v in code.loop(used):
                 for u, i, running in sums:

@@ -30,7 +30,8 @@ TILE = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(64)
 _LANE = ir.IntType(32)
-_FUSE = ("contract",)  # Lets a multiply and an add become one instruction; NaN stays NaN.
+_BITS = ir.VectorType(_LANE, LANES)
+_FUSE = ("contract",)  # Lets a multiply and an add become one instruction.
 
 Index = Any
 """A Python ``int``, or an LLVM integer that is known only when the kernel runs."""
@@ -63,13 +64,17 @@ class Vector:
         return self._apply(self.builder.fdiv, other)
 
     def clip(self, limit: float) -> "Vector":
-        """Bring every lane into [-limit, limit], leaving NaN as it is."""
-        value = self.value
-        for beyond, bound in (("<", _VECTOR(limit)), (">", _VECTOR(-limit))):
-            value = self.builder.select(
-                self.builder.fcmp_ordered(beyond, bound, value), bound, value
-            )
-        return Vector(self.builder, value)
+        """Bring every lane into [-limit, limit].
+
+        Floats of one sign are ordered as their bits are, and comparing those leaves the multipliers
+        free. A signed minimum bounds the positive ones, and an unsigned one the negative ones.
+        """
+        builder = self.builder
+        bits = builder.bitcast(self.value, _BITS)
+        for compare, bound in ((builder.icmp_signed, limit), (builder.icmp_unsigned, -limit)):
+            bound_bits = builder.bitcast(_VECTOR(bound), _BITS)
+            bits = builder.select(compare("<", bits, bound_bits), bits, bound_bits)
+        return Vector(builder, builder.bitcast(bits, _VECTOR))
 
     def fold(self, other: "Vector", span: int) -> "Vector":
         """Add runs of ``span`` lanes in pairs: this vector's sums first, then the other's."""
@@ -78,7 +83,7 @@ class Vector:
         return self._shuffle(other, first) + self._shuffle(other, second)
 
     def _shuffle(self, other: "Vector", lanes: list[int]) -> "Vector":
-        mask = ir.Constant(ir.VectorType(_LANE, LANES), lanes)
+        mask = ir.Constant(_BITS, lanes)
         return Vector(self.builder, self.builder.shuffle_vector(self.value, other.value, mask))
 
     def _apply(self, instruction: Any, other: "Vector | float") -> "Vector":
