@@ -113,8 +113,15 @@ def main():
         )
     means = [f"**{statistics.geometric_mean(ratios):.1f}**" for ratios in (over_jax, over_sklearn)]
     print_table(
-        ["Rows, inputs, classes", "bdra ms", "GFLOP/s", "JAX ms (batch, layout)",
-         "scikit-learn ms", "Times JAX", "Times scikit-learn"],
+        [
+            "Rows, inputs, classes",
+            "bdra ms",
+            "GFLOP/s",
+            "JAX ms (batch, layout)",
+            "scikit-learn ms",
+            "Times JAX",
+            "Times scikit-learn",
+        ],
         [*rows, ["Geometric mean", "", "", "", "", *means]],
     )
     print(f"{LANES} lanes; sgemm reaches {sgemm_rate():.0f} GFLOP/s on the same core.")

@@ -44,7 +44,9 @@ class Run:
 def run(command: Sequence[Any], watch: Iterable[int] = (), **options: Any) -> Run:
     """Run a command to a good end, watching its processes and those under the ids in ``watch``."""
     start, before, peak = time.perf_counter(), os.times(), 0
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, **options) as process:
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, text=True, **options
+    ) as process:
         roots = [psutil.Process(pid) for pid in (process.pid, *watch)]
         while True:
             try:

@@ -1,6 +1,7 @@
 """Cut each feature into bins, from the training rows alone."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,25 +60,30 @@ def sample_rows(row_numbers: NDArray[np.int64], n_rows: int) -> NDArray[np.bool_
 
 def fit_bins(column: pd.Series, n_bins: int, sample: NDArray[np.bool_]) -> Bins:
     name = str(column.name)
-    if columns.is_numeric(column):
-        return Bins(name, cuts=tuple(_cuts(columns.as_numbers(column), n_bins, sample).tolist()))
-    categories = columns.categories_in(column)
+    if not columns.is_numeric(column):
+        return of_categories(name, columns.categories_in(column))
+    numbers = columns.as_numbers(column)
+    values, counts = distinct(numbers[sample])
+    if len(values) <= n_bins and not sample.all():  # The sample may have missed a rare value.
+        values, counts = distinct(numbers)
+    return of_numbers(name, values, counts, n_bins)
+
+
+def of_categories(name: str, categories: Collection[str]) -> Bins:
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
             f"Column {name!r} has {len(categories):,} categories and the limit is "
             f"{MAX_CATEGORIES:,}. Drop it if it is an identifier, or group its values."
         )
-    return Bins(name, categories=categories)
+    return Bins(name, categories=tuple(sorted(categories)))
 
 
-def _cuts(numbers: Numbers, n_bins: int, sample: NDArray[np.bool_]) -> Numbers:
-    values, counts = _distinct(numbers[sample])
-    if len(values) <= n_bins and not sample.all():  # The sample may have missed a rare value.
-        values, counts = _distinct(numbers)
-    return _cuts_between(values, counts, n_bins)
+def of_numbers(name: str, values: Numbers, counts: NDArray[np.intp], n_bins: int) -> Bins:
+    return Bins(name, cuts=tuple(_cuts_between(values, counts, n_bins).tolist()))
 
 
-def _distinct(numbers: Numbers) -> tuple[Numbers, NDArray[np.intp]]:
+def distinct(numbers: Numbers) -> tuple[Numbers, NDArray[np.intp]]:
+    """The values that occur, in order, and how often each does."""
     return np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -60,7 +61,7 @@ class ANNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         problem = Problem.of(X, labels)
-        start = problem.initial_weights(parameters.hidden, self.random_state)
+        start = problem.initial_weights(parameters.hidden, check_random_state(self.random_state))
         self._network = kernel.train(problem, start, parameters)
         self.n_iter_, self.diverged_ = self._network.epochs, self._network.diverged
         return self

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
-from sklearn.utils import check_random_state
 
 from bdra.parameters import Parameters
 
@@ -87,8 +86,8 @@ class Problem:
         rows = self.class_counts.sum(axis=1)
         return np.asarray(2 * rows / (rows.sum() * self.class_counts.shape[1]))
 
-    def initial_weights(self, hidden: int, random_state: Any) -> Weights:
-        random = check_random_state(random_state)
+    def initial_weights(self, hidden: int, seed: int | np.random.RandomState) -> Weights:
+        random = seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
         return Weights(
             _nguyen_widrow(hidden, self.inputs.shape[1], random),
             _nguyen_widrow(self.class_counts.shape[1], hidden, random),

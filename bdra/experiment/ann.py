@@ -1,24 +1,43 @@
 """The paper's network in a sweep."""
 
-from bdra.ann import kernel
-from bdra.ann.network import ANNParameters, Problem
-from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Method, Params, Predicted, Shape
+from collections.abc import Sequence
 
-_FLOPS_PER_SECOND = 5e10
+from bdra.ann import kernel
+from bdra.ann.network import ANNParameters, Network, Problem, Weights
+from bdra.devices import Device
+from bdra.experiment.inputs import Inputs
+from bdra.experiment.method import Call, Context, Method, Params, Predicted, Shape
+
+_FLOPS_PER_SECOND = 4e10
 
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
+    return _predicted(kernel.train(*_job(params, inputs, context)), inputs, "kernel", "cpu")
+
+
+def _run_block(calls: Sequence[Call], device: Device) -> list[Predicted]:
+    from bdra.ann import batched
+
+    networks = batched.train([batched.Job(*_job(*call)) for call in calls], device)
+    return [
+        _predicted(network, call.inputs, "torch", device.kind)
+        for network, call in zip(networks, calls, strict=True)
+    ]
+
+
+def _job(
+    params: Params, inputs: Inputs, context: Context
+) -> tuple[Problem, Weights, ANNParameters]:
     parameters = ANNParameters(**params)
-    train, test = inputs.encoded()
-    problem = inputs.shared("ann", lambda: Problem.of(train, inputs.labels))
+    problem = inputs.shared("ann", lambda: Problem.of(inputs.encoded()[0], inputs.labels))
     seed = context.seed if parameters.random_state is None else parameters.random_state
-    network = kernel.train(problem, problem.initial_weights(parameters.hidden, seed), parameters)
+    return problem, problem.initial_weights(parameters.hidden, seed), parameters
+
+
+def _predicted(network: Network, inputs: Inputs, backend: str, device: str) -> Predicted:
+    scores = network.probabilities(inputs.encoded()[1])
     return Predicted(
-        network.probabilities(test),
-        epochs=network.epochs,
-        diverged=network.diverged,
-        backend="kernel",
+        scores, epochs=network.epochs, diverged=network.diverged, backend=backend, device=device
     )
 
 
@@ -28,4 +47,4 @@ def _seconds(params: Params, shape: Shape) -> float:
     return float(0.001 + params["epochs"] * (shape.rows + 32) * per_row / _FLOPS_PER_SECOND)
 
 
-MODEL = Method("ann", "1", ANNParameters.resolve, _run, _seconds, compiles=True)
+MODEL = Method("ann", "1", ANNParameters.resolve, _run, _seconds, True, run_block=_run_block)

@@ -1,9 +1,10 @@
 """What it takes to be a preprocessor or a model in a sweep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from bdra.devices import CPU, Device
 from bdra.experiment.data import Ints
 from bdra.experiment.encoding import Floats
 from bdra.experiment.inputs import Inputs
@@ -28,6 +29,21 @@ class Context:
     """For an estimator whose ``random_state`` is not set."""
     raw: bool = False
     """Whether an imported estimator takes the table as it is."""
+    device: Device = CPU
+    accuracy: Callable[[Ints], float] = lambda _: 0.0
+    """Scores predictions for the test rows, for a learning curve. It must not steer training."""
+    progress: Callable[[float], None] = lambda _: None
+
+
+class Call(NamedTuple):
+    params: Params
+    inputs: Inputs
+    context: Context
+
+    @property
+    def can_learn(self) -> bool:
+        """Whether there is a feature, and more than one class."""
+        return not self.inputs.train.empty and bool(self.inputs.labels.any())
 
 
 @dataclass(frozen=True)
@@ -35,7 +51,8 @@ class Reduced:
     inputs: Inputs
     kept: list[str] | None = None
     """The original features that it kept, if it selects among them."""
-    measures: dict[str, Any] = field(default_factory=dict)
+    measure: Callable[[], dict[str, Any]] = dict
+    """Gives named measures. It is called apart, so that they cost the method no time."""
 
 
 @dataclass(frozen=True)
@@ -64,3 +81,6 @@ class Method(Generic[Output]):
     seconds: Callable[[Params, Shape], float]
     """A rough time on one core, for sizing tasks and telling the time left."""
     compiles: bool = False
+    """Whether its first run is slow."""
+    run_block: Callable[[Sequence[Call], Device], list[Output]] | None = None
+    """Makes many runs at once, on an accelerator."""

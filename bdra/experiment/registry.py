@@ -1,10 +1,12 @@
 """The preprocessors and models that a sweep file may name."""
 
 from collections.abc import Callable, Iterable, Mapping
+from importlib.metadata import version
 from typing import Any
 
+from bdra.devices import has_torch
 from bdra.errors import InputError
-from bdra.experiment import adrs, ann, baselines, imported, pca
+from bdra.experiment import adrs, ann, baselines, imported, mlp, pca
 from bdra.experiment.method import Method, Output, Predicted, Reduced
 from bdra.parameters import suggest
 
@@ -15,6 +17,7 @@ PREPROCESSORS: dict[str, Method[Reduced]] = {
 }
 MODELS: dict[str, Method[Predicted]] = {
     "ann": ann.MODEL,
+    "mlp": mlp.MODEL,
     "adrs": adrs.MODEL,
     "majority": baselines.MAJORITY,
 }
@@ -34,8 +37,11 @@ def versions(allowed: Iterable[str] = ()) -> dict[str, str]:
     """What this process can compute, with scikit-learn's estimators and those of ``allowed``."""
     methods: list[Method[Any]] = [*PREPROCESSORS.values(), *MODELS.values()]
     built_in = {method.name: method.version for method in methods}
-    packages = {f"{name} package": imported.package_version(name) for name in ("sklearn", *allowed)}
-    return TRIAL_VERSION | built_in | packages
+    if not has_torch():
+        del built_in[mlp.MODEL.name]
+    packages = {f"{name} package": imported.package_version(name) for name in allowed}
+    # Its version is asked of the installer, since importing it takes seconds.
+    return TRIAL_VERSION | built_in | {"sklearn package": version("scikit-learn")} | packages
 
 
 def _find(

@@ -1,18 +1,19 @@
 """Run methods on one split. Everything is fitted on the training part, and scored on the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from bdra.devices import CPU, Device
 from bdra.experiment import baselines, registry
 from bdra.experiment.data import Data, Ints
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Predicted, Reduced
+from bdra.experiment.method import Call, Context, Predicted, Reduced
 from bdra.experiment.resampling import Use, deal, stream
 from bdra.experiment.step import Step
 
@@ -39,70 +40,101 @@ class Outcome:
     device: str
 
 
+@dataclass(frozen=True)
+class _Reduction:
+    step: Step
+    output: Reduced
+    seconds: float
+    measures: dict[str, Any]
+
+
 class Trial:
     """A split, and the preprocessor's output on it, which its models share."""
 
-    def __init__(self, data: Data, held_out: NDArray[np.bool_], seed: int, iteration: int) -> None:
-        self._data, self._held_out = data, held_out
-        self._seed, self._iteration = seed, iteration
+    def __init__(
+        self,
+        data: Data,
+        held_out: NDArray[np.bool_],
+        seed: int,
+        iteration: int,
+        device: Device = CPU,
+    ) -> None:
+        self._class_names, self._groups = data.classes, data.groups[~held_out]
+        self._seed, self._iteration, self._device = seed, iteration, device
         self._random_state = int(stream(seed, iteration, Use.ESTIMATOR).random_raw()) % 2**32
         self._classes, labels = np.unique(data.labels[~held_out], return_inverse=True)
+        self._truth = data.labels[held_out]
         train, test = (data.features.take(np.flatnonzero(rows)) for rows in (~held_out, held_out))
         self._inputs = Inputs(train, test, labels)
-        self._last: tuple[Step, Reduced, float] | None = None
+        self._last: _Reduction | None = None
 
-    def run(self, preprocessor: Step, model: Step) -> Outcome:
+    def run(
+        self, preprocessor: Step, model: Step, progress: Callable[[float], None] = lambda _: None
+    ) -> Outcome:
+        """``progress`` is told now and then what share of a long fit is done."""
         if preprocessor.search or model.search:
-            return self._search(preprocessor, model)
-        reduced, preprocess_seconds = self._reduce(preprocessor)
-        predicted, seconds = reduced.inputs.timed(lambda: self._predict(model, reduced.inputs))
+            return self._search(preprocessor, model, progress)
+        call = self.call(preprocessor, model, progress)
+        method = registry.model(model.kind) if call.can_learn else baselines.MAJORITY
+        return self.outcome(preprocessor, *call.inputs.timed(lambda: method.run(*call)))
+
+    def call(
+        self, preprocessor: Step, model: Step, progress: Callable[[float], None] = lambda _: None
+    ) -> Call:
+        """What the model is to be run on."""
+        context = replace(self._context(model), accuracy=self._accuracy, progress=progress)
+        return Call(model.params, self._reduce(preprocessor).output.inputs, context)
+
+    def outcome(self, preprocessor: Step, predicted: Predicted, seconds: float) -> Outcome:
+        reduction = self._reduce(preprocessor)
         best = predicted.scores.argmax(axis=1) if predicted.labels is None else predicted.labels
-        predictions = self._classes[best]
         lowest = min(0.0, predicted.scores.min())
-        scores = np.full((len(best), len(self._data.classes)), lowest, np.float32)
+        scores = np.full((len(best), len(self._class_names)), lowest, np.float32)
         scores[:, self._classes] = predicted.scores
         return Outcome(
-            predictions=predictions,
+            predictions=self._classes[best],
             scores=scores,
-            error=float(np.mean(predictions != self._data.labels[self._held_out])),
+            error=float(np.mean(self._classes[best] != self._truth)),
             n_train=len(self._inputs.train),
-            n_features=reduced.inputs.train.shape[1],
-            preprocess_seconds=preprocess_seconds,
+            n_features=reduction.output.inputs.train.shape[1],
+            preprocess_seconds=reduction.seconds,
             train_seconds=seconds,
             epochs=predicted.epochs,
             diverged=predicted.diverged,
-            kept=predicted.kept if preprocessor.kind == "none" else reduced.kept,
-            measures=reduced.measures | predicted.measures,
+            kept=predicted.kept if preprocessor.kind == "none" else reduction.output.kept,
+            measures=reduction.measures | predicted.measures,
             backend=predicted.backend,
             device=predicted.device,
         )
 
-    def _reduce(self, step: Step) -> tuple[Reduced, float]:
-        if self._last is None or self._last[0] != step:
+    def _reduce(self, step: Step) -> _Reduction:
+        if self._last is None or self._last.step != step:
             self._last = None  # Frees the last output before the next one is made.
-            method, context = registry.preprocessor(step.kind), self._context(step)
-            self._last = (
-                step,
-                *self._inputs.timed(lambda: method.run(step.params, self._inputs, context)),
+            call = Call(step.params, self._inputs, self._context(step))
+            output, seconds = self._inputs.timed(
+                lambda: registry.preprocessor(step.kind).run(*call)
             )
-        return self._last[1:]
-
-    def _predict(self, step: Step, inputs: Inputs) -> Predicted:
-        if inputs.train.empty or len(self._classes) == 1:
-            return baselines.majority(inputs)
-        return registry.model(step.kind).run(step.params, inputs, self._context(step))
+            self._last = _Reduction(step, output, seconds, output.measure())
+        return self._last
 
     def _context(self, step: Step) -> Context:
-        return Context(self._random_state, step.raw)
+        return Context(self._random_state, step.raw, self._device)
 
-    def _search(self, preprocessor: Step, model: Step) -> Outcome:
+    def _accuracy(self, predicted: Ints) -> float:
+        return float(np.mean(self._classes[predicted] == self._truth))
+
+    def _search(
+        self, preprocessor: Step, model: Step, progress: Callable[[float], None]
+    ) -> Outcome:
         """Run the first of the choices with the fewest errors within the training part."""
         choices = list(product(preprocessor.choices(), model.choices()))
+        fits = list(product(self._folds, enumerate(choices)))
         errors, seconds = np.zeros(len(choices)), 0.0
-        for fold, (place, choice) in product(self._folds, enumerate(choices)):
+        for done, (fold, (place, choice)) in enumerate(fits, 1):
             outcome = fold.run(*choice)
             errors[place] += round(outcome.error * len(outcome.predictions))
             seconds += outcome.preprocess_seconds + outcome.train_seconds
+            progress(done / (len(fits) + 1))
         best = choices[errors.argmin()]
         chosen = {
             f"{role}.{name}": step.params[name]
@@ -120,25 +152,12 @@ class Trial:
 
     @cached_property
     def _folds(self) -> list["Trial"]:
-        labels = self._data.labels[~self._held_out]
-        groups = np.unique(self._data.groups[~self._held_out], return_inverse=True)[1]
-        training = Data(self._inputs.train, self._data.classes, labels, groups)
+        labels = self._classes[self._inputs.labels]
+        groups = np.unique(self._groups, return_inverse=True)[1]
+        training = Data(self._inputs.train, self._class_names, labels, groups)
         n_folds = min(SEARCH_FOLDS, int(groups.max()) + 1)
         folds = deal(groups, labels, n_folds, stream(self._seed, self._iteration, Use.SEARCH))
-        parts = range(n_folds) if n_folds > 1 else []
-        return [Trial(training, folds == fold, self._seed, self._iteration) for fold in parts]
-
-
-def warm_up(preprocessor: Step, model: Step) -> None:
-    """Compile what these steps need, so that no result's time includes it."""
-    for role, step in (("preprocessor", preprocessor), ("model", model)):
-        if getattr(registry, role)(step.kind).compiles:
-            _compile(role, step.kind)
-
-
-@cache
-def _compile(role: str, kind: str) -> None:
-    rows = np.arange(32)
-    features = pd.DataFrame({"a": rows // 16, "b": rows % 2, "c": rows % 3}, dtype=float)
-    method = getattr(registry, role)(kind)
-    method.run(method.resolve({}), Inputs(features, features, rows // 16), Context(0))
+        return [
+            Trial(training, folds == fold, self._seed, self._iteration, self._device)
+            for fold in (range(n_folds) if n_folds > 1 else [])
+        ]

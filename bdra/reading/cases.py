@@ -45,18 +45,29 @@ def read_cases(
     """
     with errors_naming(path):
         source = open_source(Path(path), sheet, header, encoding, known=columns)
-        if not source.has_header or _named_since_training(source, columns):
-            _name_by_position(source, columns, target)
-        found = _find_features(source, list(features))
-        label = match(target, source.names) if target else None
-        kept = find_all(text, source.names)
-        as_text = [*kept, *(found[name] for name in features if not features[name])]
-        as_text += [label] if label else []
-        table = load(source, [*source.names[:1], *found.values(), *as_text], as_text)
-        typed = {
-            name: numeric(table, own) if features[name] else categories(table.columns[own])
-            for name, own in found.items()
-        }
+        return cases_of(source, features, columns=columns, text=text, target=target)
+
+
+def cases_of(
+    source: Source,
+    features: Mapping[str, bool],
+    *,
+    columns: Sequence[str],
+    text: Sequence[str | int],
+    target: str | None,
+) -> Cases:
+    if not source.has_header or _named_since_training(source, columns):
+        _name_by_position(source, columns, target)
+    found = _find_features(source, list(features))
+    label = match(target, source.names) if target else None
+    kept = find_all(text, source.names)
+    as_text = [*kept, *(found[name] for name in features if not features[name])]
+    as_text += [label] if label else []
+    table = load(source, [*source.names[:1], *found.values(), *as_text], as_text)
+    typed = {
+        name: numeric(table, own) if features[name] else categories(table.columns[own])
+        for name, own in found.items()
+    }
     index = pd.RangeIndex(len(table.lines))
     return Cases(
         pd.DataFrame(typed, index, copy=False),

@@ -20,8 +20,10 @@ STRAY_SPELLINGS = 3
 
 
 def categories(cells: pa.Array, missing: Collection[str] = ABSENT) -> pd.Series:
-    present = pc.if_else(pc.is_in(cells, pa.array(missing)), None, cells)
-    return pc.utf8_normalize(present, "NFC").to_pandas().astype("category")
+    coded = cells.dictionary_encode()
+    present = pc.if_else(pc.is_in(coded.dictionary, pa.array(missing)), None, coded.dictionary)
+    distinct = pc.utf8_normalize(present, "NFC").to_pandas().astype("category")
+    return pd.Series(distinct.array.take(np.asarray(coded.indices)))
 
 
 def inferred(table: Table, name: str, missing: Collection[str] = ABSENT) -> pd.Series:

@@ -23,8 +23,13 @@ BLOCK_CHARACTERS = 8 << 20
 
 
 def open_delimited(
-    path: Path, encoding: str, header: bool | None, known: Collection[str]
+    path: Path,
+    encoding: str,
+    header: bool | None,
+    known: Collection[str],
+    part: tuple[Path, int] | None = None,
 ) -> Source:
+    """``part`` is a later piece of the file, and its first line. Then ``path`` gives the layout."""
     with open_text(path, encoding) as stream:
         lines = stream.readlines(SAMPLE_CHARACTERS) + stream.readlines(SAMPLE_CHARACTERS)
     sample = [line for line in lines if line.strip()]
@@ -37,6 +42,7 @@ def open_delimited(
         header,
         known,
         usual_mark="," if separator == ";" else ".",
+        part=None if part is None else lambda: _blocks(part[0], encoding, separator, part[1]),
     )
 
 
@@ -67,9 +73,8 @@ def _tidy(lines: Iterable[str], separator: str) -> Iterator[str]:
     return (line.rstrip(" \n") + "\n" for line in lines)
 
 
-def _blocks(path: Path, encoding: str, separator: str) -> Iterator[Rows]:
+def _blocks(path: Path, encoding: str, separator: str, line: int = 1) -> Iterator[Rows]:
     with open_text(path, encoding) as stream:
-        line = 1
         while texts := stream.readlines(BLOCK_CHARACTERS):
             if separator == " " or any('"' in text for text in texts):
                 tidy = _tidy(chain(texts, stream), separator)

@@ -26,24 +26,24 @@ def as_labels(cells: pa.Array, name: str) -> pd.Series:
     return labels.astype(object).map(spelling).astype("category")
 
 
-def check_classes(labels: pd.Series, declared: bool) -> None:
+def check_classes(target: str, classes: list[str], rows: int, declared: bool) -> None:
     """Refuse labels that leave nothing to learn. ``declared`` ones are never a measurement."""
-    classes, column = list(labels.cat.categories), f"the target {labels.name!r}"
+    column = f"the target {target!r}"
     if len(classes) < 2:
         found = f"only the class {classes[0]!r}" if classes else "no labels"
         raise InputError(f"{column} has {found}. Choose a column with two classes or more.")
     if declared:
         return
     insist = "If each value is a class, name it with --categorical too."
-    rarely_repeats = 2 * len(classes) > len(labels)
-    if all(map(is_numeral, classes)) and _is_measurement(classes, len(labels)):
+    rarely_repeats = 2 * len(classes) > rows
+    if all(map(is_numeral, classes)) and _is_measurement(classes, rows):
         raise InputError(
             f"{column} looks continuous, with {len(classes):,} different numbers. "
             f"Group them into classes, such as low and high, or choose another column. {insist}"
         )
     if rarely_repeats and len(classes) > FEW_CLASSES:
         raise InputError(
-            f"{column} has {len(classes):,} different values in {len(labels):,} rows, "
+            f"{column} has {len(classes):,} different values in {rows:,} rows, "
             f"too many to be classes. Choose another column. {insist}"
         )
 

@@ -30,7 +30,9 @@ def lay_out(
     *,
     row_word: str = "line",
     usual_mark: str = ".",
+    part: Callable[[], Iterator[Rows]] | None = None,
 ) -> Source:
+    """``part`` is later rows of the same file, to be read in place of all."""
     lines, head = _head(rows())
     known = {fold(name) for name in known}
     top = _title_height(head, known)
@@ -45,10 +47,11 @@ def lay_out(
     sample = [cell for row in head[top + has_header :] for cell in row]
     source = Source(
         column_names(first[position] if has_header else "" for position in kept),
-        lambda: (_columns(block, start, kept, row_word) for block in rows()),
+        lambda: (_columns(block, start, kept, row_word) for block in (part or rows)()),
         row_word,
         has_header,
         decimal_mark(sample, usual_mark),
+        may_end_in_total=True,
     )
     if top:
         source.notes.append(f"Skipped the title above {row_word} {lines[top]}.")

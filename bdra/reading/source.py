@@ -27,8 +27,12 @@ class Source:
     decimal_mark: str = "."
     categorical: Collection[str] = ()
     """The columns that the file itself declares to be categories."""
+    may_end_in_total: bool = False
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def place(self, line: int) -> str:
+        return f"{self.row_word} {line}"
 
 
 @dataclass
@@ -39,7 +43,7 @@ class Table:
     lines: Lines
 
     def place(self, row: int) -> str:
-        return f"{self.source.row_word} {self.lines[row]}"
+        return self.source.place(int(self.lines[row]))
 
 
 def load(source: Source, wanted: Collection[str], text: Collection[str]) -> Table:
@@ -67,12 +71,14 @@ def load(source: Source, wanted: Collection[str], text: Collection[str]) -> Tabl
         name: (pa.concat_arrays if name in text else np.concatenate)(pieces.pop(name))
         for name in list(pieces)
     }
-    return _without_total(Table(source, columns, np.concatenate(lines)))
+    table = Table(source, columns, np.concatenate(lines))
+    return _without_total(table) if source.may_end_in_total else table
 
 
 def _text(cells: pa.Array) -> pa.Array:
     if pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
-        cells = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()])
+        coded = cells.dictionary_encode()
+        cells = pa.array(map(str, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
     # A copy, since a slice would keep its whole block in memory.
     return pa.concat_arrays([cells.cast(pa.string()).fill_null("")])
 

@@ -1,21 +1,19 @@
 """A file as a typed table, or as a data set to learn from."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from bdra.dataset import Dataset
-from bdra.errors import InputError
+from bdra.reading.choice import Choice
 from bdra.reading.columns import case_warnings, categories, inferred
 from bdra.reading.files import errors_naming
 from bdra.reading.formats import open_source
 from bdra.reading.labels import as_labels, check_classes
-from bdra.reading.leave_out import is_named_as_identifier, reason_to_leave_out
-from bdra.reading.names import find, find_all, listed
+from bdra.reading.names import find_all
 from bdra.reading.numerals import BLANK
 from bdra.reading.source import Table, load
 
@@ -66,42 +64,16 @@ def read_dataset(
     """
     with errors_naming(path):
         source = open_source(Path(path), sheet, header, encoding)
-        target = find(target, source.names)
-        dropped, used, declared = (set(find_all(c, source.names)) for c in (drop, use, categorical))
-        if both := sorted(dropped & {target, *used}):
-            raise InputError(f"{listed(both)} cannot be both used and dropped. Mend --drop.")
-        text = {*declared, *source.categorical}
-        table = load(source, set(source.names) - dropped, {target, *text})
+        choice = Choice.of(source, target, drop, use, categorical)
+        table = choice.load(source)
+        target = choice.target
         labels = as_labels(table.columns.pop(target), target)
-        check_classes(labels.dropna(), declared=target in text)
-        features = _features(table, text, forced=used | declared)
+        check_classes(target, list(labels.cat.categories), labels.count(), target in choice.text)
+        features = choice.features(table)
     source.warnings += case_warnings(target, labels)
     features, labels = _labelled(table, features, labels)
     notes, names = tuple(source.notes), tuple(source.names)
     return Dataset(features, labels, notes, tuple(source.warnings), names)
-
-
-def _features(table: Table, text: Collection[str], forced: Collection[str]) -> pd.DataFrame:
-    features, left_out = {}, defaultdict(list)
-    for name, cells in table.columns.items():
-        # Identifiers such as 536365 and C536379 are not numbers with a typing mistake.
-        may_be_codes = is_named_as_identifier(name) and not isinstance(cells, np.ndarray)
-        as_text = name in text or (may_be_codes and reason_to_leave_out(name, categories(cells)))
-        column = categories(cells) if as_text else inferred(table, name)
-        if name not in forced and (reason := reason_to_leave_out(name, column)):
-            left_out[reason].append(name)
-        else:
-            features[name] = column
-            table.source.warnings += case_warnings(name, column)
-    told = [
-        f"Left out {listed(names)} ({reason}). To keep a column, name it with --use."
-        for reason, names in left_out.items()
-    ]
-    if not features:
-        advice = " ".join(told) or "Check the separator and --drop."
-        raise InputError(f"there is no feature left beside the target. {advice}")
-    table.source.warnings += told
-    return pd.DataFrame(features, copy=False)
 
 
 def _labelled(

@@ -18,6 +18,7 @@ from bdra_db.schema import (
     job_series,
     jobs,
     results,
+    rounds,
     tasks,
 )
 from bdra_db.tasks import NewTask
@@ -41,7 +42,7 @@ class NewJob:
     kind: str
     owner: str
     spec: dict[str, Any]
-    tasks: Callable[[Stored], Iterable[NewTask]]
+    tasks: Callable[[Stored], Iterable[NewTask]] = lambda _: ()
     """Yields the tasks for what is not stored yet."""
     series: Sequence[tuple[str, int]] = ()
     """Each series that it reports, with the number of iterations wanted."""
@@ -68,6 +69,7 @@ def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
             )
         if old:  # Tasks before the job, the order in which a save locks them.
             connection.execute(tasks.delete().where(tasks.c.job_id == old.id))
+            connection.execute(rounds.delete().where(rounds.c.job_id == old.id))
         job_id = _write_job(db, connection, new)
         _hold_data(db, connection, job_id, new.data)
         _hold_series(db, connection, job_id, new.series)
@@ -91,7 +93,7 @@ def stored(db: Database, series: str) -> set[int]:
 
 def cancel(db: Database, job_id: int) -> int:
     """Stop a job's unfinished tasks, and return their number. Its results stay."""
-    unfinished = (tasks.c.job_id == job_id, tasks.c.state.in_([*ACTIVE, State.BLOCKED]))
+    unfinished = (tasks.c.job_id == job_id, tasks.c.state.in_(ACTIVE))
     with db.plan() as connection:
         stop = tasks.update().where(*unfinished).values(state=State.CANCELLED)
         return connection.execute(stop).rowcount
@@ -137,11 +139,8 @@ def _stored(connection: sa.Connection, series: str) -> set[int]:
 
 def _revive(connection: sa.Connection, job_id: int) -> int:
     stopped = (tasks.c.job_id == job_id, tasks.c.state.in_([State.FAILED, State.CANCELLED]))
-    state = sa.case((tasks.c.follows, State.BLOCKED), else_=State.WAITING)
-    revive = tasks.update().where(*stopped).values(state=state, failures=0, cause=None)
-    revived = connection.execute(revive).rowcount
-    task_store.release(connection, job_id)
-    return revived
+    revive = tasks.update().where(*stopped).values(state=State.WAITING, failures=0, cause=None)
+    return connection.execute(revive).rowcount
 
 
 def _write_job(db: Database, connection: sa.Connection, new: NewJob) -> int:

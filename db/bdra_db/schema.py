@@ -25,8 +25,6 @@ VERSION_TABLE = "bdra_version"
 
 
 class State(StrEnum):
-    BLOCKED = "blocked"
-    """It waits for the other tasks of its job to be done."""
     WAITING = "waiting"
     QUEUED = "queued"
     """Waiting, and its id has been sent to the broker."""
@@ -71,17 +69,27 @@ tasks = Table(
     Column("spec", JSON, nullable=False),
     Column("needs", Text, nullable=False),  # JSON with sorted keys, so that it can be compared.
     Column("seconds", Double, nullable=False),  # An estimate.
-    Column("follows", Boolean, nullable=False),
+    Column("round", Integer, nullable=False),
     Column("state", Text, nullable=False),
     Column("attempt", Integer, nullable=False, server_default="0"),
     Column("failures", Integer, nullable=False, server_default="0"),
-    Column("worker", Text),
+    Column("progress", Double, nullable=False, server_default="0"),  # From 0 to 1, as it runs.
+    Column("worker", Text),  # Or, while it is queued, the queue.
     Column("deadline", Double),  # When its lease ends, or its message is taken for lost.
     Column("cause", Text),
     Column("output", LargeBinary),
     Index("tasks_by_job", "job_id", "state", "id"),
     Index("tasks_by_state", "state", "deadline"),
     sqlite_autoincrement=True,  # An id is never used again, so a stale claim matches nothing.
+)
+
+# What the outputs of a round's tasks add up to. Those are dropped when this is stored.
+rounds = Table(
+    "rounds",
+    metadata,
+    _job_id(primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("total", LargeBinary, nullable=False),
 )
 
 datasets = Table(

@@ -15,6 +15,7 @@ from bdra_db.schema import (
     job_series,
     jobs,
     results,
+    rounds,
     tasks,
 )
 from bdra_db.tasks import Needs
@@ -47,12 +48,11 @@ class Status:
 
 @dataclass(frozen=True)
 class Failure:
-    task: int
+    id: int
     label: str
     failures: int
-    final: bool
-    worker: str
     cause: str
+    final: bool
 
 
 def progress(db: Database, job_id: int) -> Progress:
@@ -71,12 +71,12 @@ def status(db: Database, job_id: int | None = None) -> list[Status]:
 def failures(db: Database, job_id: int) -> list[Failure]:
     """The tasks whose last attempt failed, whether or not they have attempts left."""
     final = tasks.c.state == State.FAILED
-    query = sa.select(*tasks.c["id", "label", "failures"], final, *tasks.c["worker", "cause"])
+    query = sa.select(*tasks.c["id", "label", "failures", "cause"], final.label("final"))
     with db.read() as connection:
         rows = connection.execute(
             query.where(tasks.c.job_id == job_id, tasks.c.cause.is_not(None)).order_by(tasks.c.id)
         )
-        return [Failure(*row) for row in rows]
+        return [Failure(**row) for row in rows.mappings()]
 
 
 def waiting_needs(db: Database, job_id: int) -> list[tuple[Needs, int, str]]:
@@ -91,16 +91,20 @@ def waiting_needs(db: Database, job_id: int) -> list[tuple[Needs, int, str]]:
 
 
 def _progress(connection: sa.Connection, job_id: int) -> Progress:
-    query = sa.select(tasks.c.state, sa.func.count(), sa.func.sum(tasks.c.seconds))
+    begun = sa.case((tasks.c.state == State.RUNNING, tasks.c.seconds * tasks.c.progress), else_=0)
+    query = sa.select(
+        tasks.c.state, sa.func.count(), sa.func.sum(tasks.c.seconds), sa.func.sum(begun)
+    )
     counts = dict.fromkeys(("waiting", "running", "done", "failed", "cancelled"), 0)
     seconds = dict.fromkeys(counts, 0.0)
     active = False
-    for state, n, total in connection.execute(
+    for state, n, total, under_way in connection.execute(
         query.where(tasks.c.job_id == job_id).group_by(tasks.c.state)
     ):
         shown = state if state in counts else "waiting"
         counts[shown] += n
-        seconds[shown] += total
+        seconds[shown] += total - under_way
+        seconds["done"] += under_way
         active |= state in ACTIVE
     return Progress(counts, seconds["done"], seconds["waiting"] + seconds["running"], active)
 
@@ -122,10 +126,14 @@ def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
         .select_from(datasets.join(job_datasets))
         .where(job_datasets.c.job_id == job["id"])
     )
+    round_bytes = connection.scalar(
+        sa.select(sa.func.sum(sa.func.length(rounds.c.total))).where(rounds.c.job_id == job["id"])
+    )
+    result_bytes = sum(row.stored * (row.size or 0) for row in by_series)
     return Status(
         **{key: value for key, value in job.items() if key != "id"},
         results=sum(row.uses * row.stored for row in by_series),
         expected=sum(row.uses * row.iterations for row in by_series),
-        size=(data_bytes or 0) + sum(row.stored * (row.size or 0) for row in by_series),
+        size=(data_bytes or 0) + (round_bytes or 0) + result_bytes,
         progress=_progress(connection, job["id"]),
     )

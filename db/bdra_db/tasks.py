@@ -30,8 +30,7 @@ class NewTask:
     spec: dict[str, Any]
     needs: Needs = field(default_factory=dict)
     seconds: float = 1.0
-    follows: bool = False
-    """Whether it starts only when every other task of its job is done."""
+    round: int = 0
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,7 @@ class Completion:
     results: Sequence[dict[str, Any]] = ()
     """Rows for the results table."""
     output: bytes | None = None
-    """Kept with the task, for the tasks that follow it."""
-    next_tasks: Sequence[NewTask] = ()
+    """Kept with the task, until its round is added up."""
 
 
 def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
@@ -90,9 +88,9 @@ def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | 
     return None
 
 
-def renew(db: Database, held: Claim, lease: float) -> bool:
+def renew(db: Database, held: Claim, lease: float, progress: float = 0.0) -> bool:
     """Extend the lease. False if the claim has been lost."""
-    return _update(db, _is(held), {"deadline": db.now + lease}) == 1
+    return _update(db, _is(held), {"deadline": db.now + lease, "progress": progress}) == 1
 
 
 def save(db: Database, held: Claim, completion: Completion) -> bool:
@@ -110,8 +108,6 @@ def save(db: Database, held: Claim, completion: Completion) -> bool:
             # In one order, so that two sweeps which save the same keys cannot deadlock.
             rows = sorted(completion.results, key=lambda row: (row["series"], row["iteration"]))
             connection.execute(db.insert(results).on_conflict_do_nothing(), rows)
-        add(connection, held.job_id, completion.next_tasks)
-        release(connection, held.job_id)
     return True
 
 
@@ -143,18 +139,6 @@ def has_claimed(db: Database, worker: str) -> bool:
         return bool(connection.scalar(sa.select(sa.exists().where(tasks.c.worker == worker))))
 
 
-def release(connection: sa.Connection, job_id: int) -> None:
-    """Let a job's following tasks start, if all its others are done."""
-    ours = tasks.c.job_id == job_id
-    blocked = ours & (tasks.c.state == State.BLOCKED)
-    # The lock makes the last two savers take turns, so that the second sees the first.
-    if not connection.execute(sa.select(tasks.c.id).where(blocked).with_for_update()).all():
-        return
-    undone = tasks.c.state.in_(set(State) - {State.DONE, State.BLOCKED})
-    if not connection.scalar(sa.select(sa.exists().where(ours, undone))):
-        connection.execute(tasks.update().where(blocked).values(state=State.WAITING))
-
-
 def failure(cause: str) -> dict[str, Any]:
     """The change to a task that has failed once more."""
     spent = tasks.c.failures + 1 >= MAX_FAILURES
@@ -169,17 +153,15 @@ def failure(cause: str) -> dict[str, Any]:
 def _rows(job_id: int, new: Iterable[NewTask]) -> Iterator[dict[str, Any]]:
     for task in new:
         needs = json.dumps(task.needs, sort_keys=True)
-        state = State.BLOCKED if task.follows else State.WAITING
-        yield vars(task) | {"job_id": job_id, "needs": needs, "state": state}
+        yield vars(task) | {"job_id": job_id, "needs": needs, "state": State.WAITING}
 
 
 def _claim(db: Database, task_id: Any, worker: str, lease: float) -> Claim | None:
     take = (
         tasks.update()
         .where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE))
-        .values(
-            state=State.RUNNING, attempt=tasks.c.attempt + 1, worker=worker, deadline=db.now + lease
-        )
+        .values(state=State.RUNNING, attempt=tasks.c.attempt + 1, progress=0.0)
+        .values(worker=worker, deadline=db.now + lease)
         .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs"])
     )
     with db.write() as connection:

@@ -120,7 +120,7 @@ def _score(stored: Stored, arm: Arm, numbers: Numbers, metric: Metric) -> _Score
         value = float(values[complete].mean())
         value_ci = None if untested else statistics.interval(values[complete], overlap)
 
-    n_results = np.count_nonzero(~np.isnan(numbers.columns["error"]))
+    n_results = int(np.count_nonzero(~np.isnan(numbers.columns["error"])))
     kept = {name: n / n_results for name, n in numbers.kept.most_common()}
     result = MethodResult(
         data=data,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bdra.experiment import registry
+from bdra.experiment.block import trains_in_blocks
 from bdra.experiment.step import Step
 from bdra.experiment.trial import SEARCH_FOLDS
 from bdra_db.jobs import Stored
@@ -17,7 +18,9 @@ from bdra_scheduler.plan import Arm, Plan, PlannedData
 from bdra_worker import sweep_task
 
 TASK_SECONDS = 2.0
-MAX_TASK_RESULTS = 500
+BLOCK_SECONDS = 60.0
+"""What a block meant for a GPU would take on a CPU, which may get it after all."""
+MAX_TASK_RESULTS = 1000
 MIN_BLOCKS = 4
 """Of a data set's splits, so that even a small sweep is shared out."""
 _SPLIT_SECONDS = 0.002
@@ -39,17 +42,21 @@ class _Team:
     preprocessor: Step
     models: dict[str, _Model]
     """By series."""
+    at_once: bool
 
 
-def tasks(plan: Plan, stored: Stored) -> Iterator[NewTask]:
-    """A data set's tasks come in the order of their splits, so that its methods advance together."""
+def tasks(plan: Plan, stored: Stored, *, accelerated: bool = False) -> Iterator[NewTask]:
+    """A data set's tasks come in the order of their splits, so its methods advance together.
+
+    With ``accelerated``, networks that a GPU trains at once come in blocks large enough to fill it.
+    """
     planned: set[str] = set()
     for data in plan.datasets:
-        blocks = [_blocks(plan, team, stored) for team in _teams(plan, data, planned)]
+        blocks = [_blocks(plan, team, stored) for team in _teams(plan, data, planned, accelerated)]
         yield from heapq.merge(*blocks, key=lambda task: task.spec["iterations"][0])
 
 
-def _teams(plan: Plan, data: PlannedData, planned: set[str]) -> list[_Team]:
+def _teams(plan: Plan, data: PlannedData, planned: set[str], accelerated: bool) -> list[_Team]:
     """A slow model works alone. So does an imported one, whose faults must not stop the others."""
     teams: dict[tuple[str, str], _Team] = {}
     for arm in plan.arms:
@@ -60,7 +67,10 @@ def _teams(plan: Plan, data: PlannedData, planned: set[str]) -> list[_Team]:
             planned.add(series)
             model = _Model(arm.model.name, step, _model_seconds(data, arm, step))
             company = series if model.seconds > TASK_SECONDS else step.kind * ("." in step.kind)
-            team = _Team(data, arm.preprocessor.name, preprocessor, {})
+            at_once = accelerated and trains_in_blocks(preprocessor, step)
+            if at_once and model.seconds <= TASK_SECONDS:
+                company = step.kind
+            team = _Team(data, arm.preprocessor.name, preprocessor, {}, at_once)
             teams.setdefault((arm.preprocessor.name, company), team).models[series] = model
     return list(teams.values())
 
@@ -72,8 +82,8 @@ def _blocks(plan: Plan, team: _Team, stored: Stored) -> Iterator[NewTask]:
             seconds = sum(model.seconds for model in models.values()) + _SPLIT_SECONDS
             seconds += _preprocessor_seconds(team.data, team.preprocessor)
             size = min(
-                math.ceil(TASK_SECONDS / seconds),
-                math.ceil(team.data.splits / MIN_BLOCKS),
+                math.ceil((BLOCK_SECONDS if team.at_once else TASK_SECONDS) / seconds),
+                math.ceil(team.data.splits / (1 if team.at_once else MIN_BLOCKS)),
                 MAX_TASK_RESULTS // len(models),
             )
             for first in range(0, len(iterations), size):

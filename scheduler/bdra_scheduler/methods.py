@@ -36,7 +36,7 @@ def arms(sweep: SweepFile) -> list[Arm]:
 
 def versions(arms: Iterable[Arm]) -> dict[str, dict[str, str]]:
     """By kind, the versions that this process has."""
-    found = {}
+    found: dict[str, dict[str, str]] = {}
     for arm in arms:
         preprocessor, model = arm.preprocessor.steps[0].kind, arm.model.steps[0].kind
         methods: dict[str, Method[Any]] = {

@@ -1,20 +1,85 @@
 """See a job through to its end, in local processes or on the cluster."""
 
 import contextlib
+import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from bdra_db import jobs, status
+from bdra.errors import InputError
+from bdra_db import jobs, rounds, status, workers
 from bdra_db.database import Database
 from bdra_db.jobs import Job, NewJob
 from bdra_db.status import Progress
+from bdra_db.tasks import NewTask
 from bdra_worker import pool, settings
+from bdra_worker.needs import is_accelerator, why_stranded
 from bdra_worker.outages import patiently
 
-_TICK_SECONDS = 0.1
+_QUICK_TICK, _SLOW_TICK = 0.02, 0.25
+_STRANDED_SECONDS = 5.0
+_INPUT_ERROR = f"{InputError.__module__}.{InputError.__name__}: "
 
-Tend = Callable[[Progress], None]
+Show = Callable[[Progress], None]
+
+log = logging.getLogger("bdra")
+
+
+class IncompleteError(RuntimeError):
+    """A job's tasks failed, or were cancelled."""
+
+
+@dataclass(frozen=True)
+class Running:
+    """A job that has been submitted, and workers that are there for it."""
+
+    db: Database
+    job: Job
+    tend: Show
+    slots: int
+
+    def wait(self, show: Show, until: Callable[[Progress], bool] = lambda _: False) -> None:
+        """Return when none of its tasks is running or can start."""
+        began = time.monotonic()
+        while True:
+            started = time.monotonic()
+            progress = patiently(lambda: status.progress(self.db, self.job.id))
+            show(progress)
+            if not progress.active or until(progress):
+                return
+            patiently(lambda: self.tend(progress))  # noqa: B023
+            # A long wait can look seldom, and counting a huge sweep's tasks must not take a core.
+            tick = min(max(_QUICK_TICK, (started - began) / 50), _SLOW_TICK)
+            time.sleep(max(tick, 5 * min(time.monotonic() - started, 0.2)))
+
+    def round(
+        self,
+        number: int,
+        tasks: Iterable[NewTask],
+        add: Callable[[Iterator[bytes]], bytes],
+        show: Show,
+    ) -> bytes:
+        """The total of the tasks' outputs. A round that was finished before is not run again."""
+        db, job = self.db, self.job.id
+        if (stored := patiently(lambda: rounds.total(db, job, number))) is not None:
+            return stored
+        numbered = [replace(task, round=number) for task in tasks]
+        patiently(lambda: rounds.begin(db, job, number, numbered))
+        self.wait(show, until=lambda progress: progress.tasks["failed"] > 0)
+        if (total := patiently(lambda: rounds.finish(db, job, number, add))) is None:
+            jobs.cancel(db, job)
+            raise self.failure()
+        return total
+
+    def failure(self) -> Exception:
+        """Why the job stopped short."""
+        name = self.job.name
+        for failed in status.failures(self.db, self.job.id):
+            if failed.final and _INPUT_ERROR in failed.cause:
+                return InputError(failed.cause.rpartition(_INPUT_ERROR)[2].strip())
+            if failed.final:
+                return IncompleteError(f"The task {failed.label!r} failed:\n{failed.cause}")
+        return IncompleteError(f"{name!r} was cancelled. The same command goes on with it.")
 
 
 @dataclass(frozen=True)
@@ -22,37 +87,69 @@ class Runner:
     db: Database
     broker: str | None = None
     processes: int | None = None
-    """Of the local pool: by default, one per core."""
+    """Of the local pool: by default one per core, or one for an accelerator."""
     allow: Sequence[str] = ()
     """The packages that the local pool may build estimators from."""
 
-    def run(self, new: NewJob, show: Tend = lambda _: None, *, replace: bool = False) -> Job:
-        """Submit a job, and return when none of its tasks is running or can start."""
-        engine = self._on_cluster if self.broker else self._locally
-        with engine(new, replace) as (job, tend):
-            while True:
-                started = time.monotonic()
-                progress = patiently(lambda: status.progress(self.db, job.id))
-                show(progress)
-                if not progress.active:
-                    return job
-                patiently(lambda: tend(progress))  # noqa: B023
-                # Counting the tasks of a huge sweep must not take a core from them.
-                time.sleep(max(_TICK_SECONDS, 20 * min(time.monotonic() - started, 0.1)))
+    @property
+    def accelerated(self) -> bool:
+        if self.broker:
+            return any(is_accelerator(worker.offers) for worker in workers.live(self.db))
+        return settings.device().is_accelerator
+
+    @property
+    def slots(self) -> int:
+        """How many tasks can run at once."""
+        if self.broker:
+            return sum(worker.slots for worker in workers.live(self.db)) or 1
+        return self.processes or settings.default_processes()
+
+    def start(
+        self, new: NewJob, *, replace: bool = False
+    ) -> contextlib.AbstractContextManager[Running]:
+        settings.check()
+        return self._on_cluster(new, replace) if self.broker else self._locally(new, replace)
 
     @contextlib.contextmanager
-    def _locally(self, new: NewJob, replace: bool) -> Iterator[tuple[Job, Tend]]:
-        settings.lease_seconds(), settings.task_seconds()  # Refuses bad ones before storing.
+    def _locally(self, new: NewJob, replace: bool) -> Iterator[Running]:
+        settings.device().check()
         with pool.sole_runner(self.db, new.name) as prefix:
             job = jobs.submit(self.db, new, replace=replace)
-            size = self.processes or settings.cores()
-            with contextlib.closing(pool.Pool(self.db, job.id, prefix, size, self.allow)) as local:
-                yield job, lambda now: local.tend(now.tasks["waiting"] + now.tasks["running"])
+            local = pool.Pool(self.db, job.id, prefix, self.slots, self.allow)
+
+            def tend(now: Progress) -> None:
+                local.tend(now.tasks["waiting"] + now.tasks["running"])
+
+            with contextlib.closing(local):
+                yield Running(self.db, job, tend, self.slots)
 
     @contextlib.contextmanager
-    def _on_cluster(self, new: NewJob, replace: bool) -> Iterator[tuple[Job, Tend]]:
-        from bdra_scheduler.reconciler import Follower
+    def _on_cluster(self, new: NewJob, replace: bool) -> Iterator[Running]:
+        from bdra_scheduler.reconciler import Reconciler
+        from bdra_worker.broker import for_database
 
-        follower = Follower(self.db, str(self.broker))
+        broker = for_database(self.broker, self.db)
+        broker.ping()
         job = jobs.submit(self.db, new, replace=replace)
-        yield job, lambda _: follower.tend(job)
+        reconciler, told, due = Reconciler(self.db, broker), set[str](), 0.0
+
+        def tend(_: Progress) -> None:
+            nonlocal due
+            reconciler.tend()
+            if time.monotonic() > due:
+                due = time.monotonic() + _STRANDED_SECONDS
+                for why in {why for _, _, why in stranded(self.db, job.id)} - told:
+                    log.warning("Some tasks wait, since %s.", why)
+                    told.add(why)
+
+        yield Running(self.db, job, tend, self.slots)
+
+
+def stranded(db: Database, job_id: int) -> list[tuple[int, str, str]]:
+    """The waiting tasks that no live worker can take: how many, one's label, and why."""
+    live = workers.live(db)
+    return [
+        (n, label, why)
+        for needs, n, label in status.waiting_needs(db, job_id)
+        if (why := why_stranded(needs, live))
+    ]

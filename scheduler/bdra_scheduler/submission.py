@@ -1,7 +1,5 @@
 """Store a sweep as a job, and read its plan back."""
 
-import getpass
-import os
 from collections.abc import Mapping
 from functools import partial
 
@@ -10,18 +8,19 @@ from bdra.experiment.data import Data
 from bdra_db.jobs import Job, NewJob
 from bdra_scheduler import blocks
 from bdra_scheduler.plan import Plan
+from bdra_worker import settings
 
 KIND = "sweep"
 
 
-def as_job(plan: Plan, data: Mapping[str, Data]) -> NewJob:
+def as_job(plan: Plan, data: Mapping[str, Data], *, accelerated: bool = False) -> NewJob:
     """``data`` may leave out what the store already has."""
     return NewJob(
         name=plan.name,
         kind=KIND,
-        owner=owner(),
+        owner=settings.owner(),
         spec=plan.model_dump(mode="json"),
-        tasks=partial(blocks.tasks, plan),
+        tasks=partial(blocks.tasks, plan, accelerated=accelerated),
         series=list(plan.all_series()),
         data={digest: rows.to_parquet for digest, rows in data.items()},
     )
@@ -33,10 +32,3 @@ def plan_of(job: Job) -> Plan:
             f"{job.name!r} is a {job.kind}, not a sweep, so it has no results to show."
         )
     return Plan.model_validate(job.spec)
-
-
-def owner() -> str:
-    try:
-        return os.environ.get("BDRA_OWNER") or getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return f"user {os.getuid()}"

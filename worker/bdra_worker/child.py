@@ -7,7 +7,7 @@ import threading
 import time
 from functools import partial
 
-_IDLE_SECONDS = 0.05
+_IDLE_SECONDS = 0.02
 
 
 def main() -> None:
@@ -17,13 +17,12 @@ def main() -> None:
     sys.path[:] = orders["path"]
 
     # Imported late, so that a parent that dies meanwhile is noticed at once.
-    from bdra.experiment import registry
     from bdra_db import tasks
     from bdra_db.database import Database
     from bdra_worker import runner, settings
     from bdra_worker.outages import patiently
 
-    db, offers = Database(orders["db"]), registry.versions(orders["allow"])
+    db, offers = Database(orders["db"]), runner.offers(orders["allow"])
     take = partial(tasks.claim_next, db, orders["job"], orders["name"], settings.lease_seconds())
     while True:
         if claim := patiently(take):

@@ -25,6 +25,7 @@ class Lease:
     def __init__(self, db: Database, claim: tasks.Claim) -> None:
         self.lost = False
         """Set once the task has been cancelled, or given to another worker."""
+        self.progress = 0.0
         self._db, self._claim = db, claim
         self._seconds, self._limit = settings.lease_seconds(), settings.task_seconds()
         self._computing = threading.get_ident()
@@ -51,7 +52,7 @@ class Lease:
             if time.monotonic() >= self._end:
                 self._end_process()
             with contextlib.suppress(UnavailableError):
-                self.lost = not tasks.renew(self._db, self._claim, self._seconds)
+                self.lost = not tasks.renew(self._db, self._claim, self._seconds, self.progress)
 
     def _end_process(self) -> None:
         """Nothing can interrupt a kernel. The pool starts another process."""

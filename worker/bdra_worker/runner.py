@@ -1,20 +1,23 @@
 """The one way to run a task that has been claimed."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from bdra.experiment import registry
 from bdra_db import tasks
 from bdra_db.database import Database
-from bdra_worker import sweep_task
+from bdra_worker import settings, shard_task, sweep_task, train_task
 from bdra_worker.lease import Lease
 from bdra_worker.needs import unmet
 from bdra_worker.outages import patiently
 
-Report = Callable[[int, int], None]
-"""Told the steps done and the steps in all. It raises if the task should not go on."""
+Report = Callable[[float], None]
+"""Told the share of the task that is done. It raises if the task should not go on."""
 
 KINDS: dict[str, Callable[[Database, tasks.Claim, Report], tasks.Completion]] = {
     sweep_task.KIND: sweep_task.compute,
+    train_task.KIND: train_task.compute,
+    shard_task.KIND: shard_task.compute,
 }
 
 
@@ -22,19 +25,26 @@ class HandBack(BaseException):
     """Stops a task at no cost to its attempts. No estimator's ``except Exception`` catches it."""
 
 
+def offers(allowed: Iterable[str]) -> dict[str, str]:
+    """What this process can compute, and on what."""
+    device = settings.device().name.partition(":")[0]
+    return registry.versions(allowed) | shard_task.VERSION | {"device": device}
+
+
 def perform(
-    db: Database, claim: tasks.Claim, offers: tasks.Needs, on_progress: Report = lambda *_: None
+    db: Database, claim: tasks.Claim, offered: tasks.Needs, on_progress: Report = lambda _: None
 ) -> str:
     """Compute and save, or record why not. Returns a word or two on how it ended."""
     try:
         with Lease(db, claim) as lease:
 
-            def report(done: int, total: int) -> None:
+            def report(share: float) -> None:
                 if lease.lost:
                     raise HandBack
-                on_progress(done, total)
+                lease.progress = share
+                on_progress(share)
 
-            if reasons := unmet(claim.needs, offers):
+            if reasons := unmet(claim.needs, offered):
                 raise RuntimeError(f"This worker cannot compute the task: {'; '.join(reasons)}.")
             completion = KINDS[claim.kind](db, claim, report)
             lease.stop_clock()

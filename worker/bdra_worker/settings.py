@@ -1,8 +1,10 @@
 """The settings that come from the environment. Child processes inherit them that way."""
 
+import getpass
 import math
 import os
 
+from bdra.devices import Device
 from bdra.errors import InputError
 
 ONE_THREAD = dict.fromkeys(
@@ -20,23 +22,54 @@ def broker_url() -> str | None:
 
 
 def lease_seconds() -> float:
-    return _seconds("BDRA_LEASE_SECONDS", 60)
+    return _number("BDRA_LEASE_SECONDS", 60)
 
 
 def task_seconds() -> float:
-    return _seconds("BDRA_TASK_SECONDS", 3600)
+    return _number("BDRA_TASK_SECONDS", 3600)
 
 
-def cores() -> int:
+def device() -> Device:
+    return Device((os.environ.get("BDRA_DEVICE") or "cpu").lower())
+
+
+def allowed() -> list[str]:
+    """The top-level packages, beside scikit-learn, that a worker may build estimators from."""
+    modules = os.environ.get("BDRA_ALLOW", "").replace(",", " ").split()
+    return sorted({module.partition(".")[0] for module in modules})
+
+
+def cache_bytes() -> float:
+    """The most that binned shards may take on this machine's disk."""
+    return 1e9 * _number("BDRA_CACHE_GB", 10, lowest=0)
+
+
+def default_processes() -> int:
+    """One per core, or one for an accelerator, which its blocks fill."""
+    if device().is_accelerator:
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _seconds(name: str, default: float) -> float:
+def owner() -> str:
+    try:
+        return os.environ.get("BDRA_OWNER") or getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return f"user {os.getuid()}"
+
+
+def check() -> None:
+    """Refuse a bad setting now, rather than in the middle of a task."""
+    for setting in (lease_seconds, task_seconds, device, cache_bytes):
+        setting()
+
+
+def _number(name: str, default: float, lowest: int = 1) -> float:
     text = os.environ.get(name) or default
     try:
-        seconds = float(text)
+        number = float(text)
     except ValueError:
-        seconds = math.nan
-    if not 1 <= seconds <= 1e6:
-        raise InputError(f"{name} must be a number of seconds from 1 to 1000000, not {text!r}.")
-    return seconds
+        number = math.nan
+    if not lowest <= number <= 1e6:
+        raise InputError(f"{name} must be a number from {lowest} to 1000000, not {text!r}.")
+    return number

@@ -8,13 +8,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from bdra.experiment import block
 from bdra.experiment.data import Data
 from bdra.experiment.resampling import Resampling
 from bdra.experiment.step import Step
-from bdra.experiment.trial import Outcome, Trial, warm_up
+from bdra.experiment.trial import Outcome, Trial
 from bdra_db import jobs
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
+from bdra_worker import settings
 from bdra_worker.outages import patiently
 
 KIND = "sweep"
@@ -33,29 +35,41 @@ class Spec(BaseModel):
     iterations: list[int]
 
 
-def compute(db: Database, claim: Claim, report: Callable[[int, int], None]) -> Completion:
+def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
     spec = Spec.model_validate(claim.spec)
-    total, rows = len(spec.iterations) * len(spec.models), []
-    report(0, total)
-    for model in spec.models.values():
-        warm_up(spec.preprocessor, model)
-    for iteration, (series, model) in product(spec.iterations, spec.models.items()):
-        trial = _trial(db, spec.dataset, spec.resampling, spec.seed, iteration)
-        rows.append(_row(series, iteration, trial.run(spec.preprocessor, model)))
-        report(len(rows), total)
+    keys = list(product(spec.iterations, spec.models))
+    rows: list[dict[str, Any]] = []
+
+    def progress(share_of_next: float) -> None:
+        report((len(rows) + share_of_next) / len(keys))
+
+    progress(0)
+    trials = (_trial(db, spec.dataset, spec.resampling, spec.seed, i) for i in spec.iterations)
+    models = list(spec.models.values())
+    outcomes = block.outcomes(trials, spec.preprocessor, models, settings.device(), progress)
+    for (iteration, series), outcome in zip(keys, outcomes, strict=True):
+        rows.append(_row(series, iteration, outcome))
+        progress(0)
     return Completion(results=rows)
 
 
 @lru_cache(maxsize=1)
-def _data(db: Database, digest: str) -> Data:
+def load_data(db: Database, digest: str) -> Data:
     return Data.from_parquet(patiently(lambda: jobs.data(db, digest)))
 
 
-@lru_cache(maxsize=1)
+_last_trial: dict[tuple[Any, ...], Trial] = {}
+
+
 def _trial(db: Database, digest: str, resampling: Resampling, seed: int, iteration: int) -> Trial:
     """Kept from one task to the next, which may be the same split at another level of PCA."""
-    data = _data(db, digest)
-    return Trial(data, resampling.held_out(data, seed, iteration), seed, iteration)
+    key = digest, resampling, seed, iteration
+    if key not in _last_trial:
+        _last_trial.clear()  # First, since a large data set has room for only one.
+        data = load_data(db, digest)
+        held_out = resampling.held_out(data, seed, iteration)
+        _last_trial[key] = Trial(data, held_out, seed, iteration, settings.device())
+    return _last_trial[key]
 
 
 def _row(series: str, iteration: int, outcome: Outcome) -> dict[str, Any]:

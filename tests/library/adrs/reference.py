@@ -37,7 +37,9 @@ class Reference:
     def start(self, direction):
         return [
             [
-                None if slot == bins.missing_slot and not pseudo else slot * (direction != "forward")
+                None
+                if slot == bins.missing_slot and not pseudo
+                else slot * (direction != "forward")
                 for slot in range(bins.missing_slot + 1)
             ]
             for bins, pseudo in zip(self.bins, self.pseudo_bins, strict=True)
@@ -114,7 +116,9 @@ class Reference:
             labels = {slot: [k for row, k in self.rows if row[f] == slot] for slot in slots}
             everyone = [k for slot in slots for k in labels[slot]]
             commonest = max(sorted(set(everyone)), key=everyone.count)
-            slots = sorted(slots, key=lambda s: Fraction(labels[s].count(commonest), len(labels[s])))
+            slots = sorted(
+                slots, key=lambda s: Fraction(labels[s].count(commonest), len(labels[s]))
+            )
         return [slots[:cut] for cut in range(1, len(slots))]
 
 

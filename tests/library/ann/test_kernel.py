@@ -95,7 +95,7 @@ def test_a_diverged_network_says_so_and_predicts_the_majority():
 
 
 def test_a_bad_parameter_is_named():
-    with pytest.raises(InputError, match="momentum must be less than 1, not 1.5"):
+    with pytest.raises(InputError, match=r"momentum must be less than 1, not 1.5"):
         ANNClassifier(momentum=1.5).fit(*rows(10, 2, 2))
 
 

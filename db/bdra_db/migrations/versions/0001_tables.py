@@ -35,10 +35,11 @@ def upgrade() -> None:
         sa.Column("spec", sa.JSON, nullable=False),
         sa.Column("needs", sa.Text, nullable=False),
         sa.Column("seconds", sa.Double, nullable=False),
-        sa.Column("follows", sa.Boolean, nullable=False),
+        sa.Column("round", sa.Integer, nullable=False),
         sa.Column("state", sa.Text, nullable=False),
         sa.Column("attempt", sa.Integer, nullable=False, server_default="0"),
         sa.Column("failures", sa.Integer, nullable=False, server_default="0"),
+        sa.Column("progress", sa.Double, nullable=False, server_default="0"),
         sa.Column("worker", sa.Text),
         sa.Column("deadline", sa.Double),
         sa.Column("cause", sa.Text),
@@ -46,6 +47,12 @@ def upgrade() -> None:
         sa.Index("tasks_by_job", "job_id", "state", "id"),
         sa.Index("tasks_by_state", "state", "deadline"),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "rounds",
+        _job_id(primary_key=True),
+        sa.Column("round", sa.Integer, primary_key=True),
+        sa.Column("total", sa.LargeBinary, nullable=False),
     )
     op.create_table(
         "datasets",

@@ -1,0 +1,75 @@
+"""Run one preprocessor and some models on a block of splits."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from bdra.devices import Device
+from bdra.experiment import registry
+from bdra.experiment.inputs import Inputs
+from bdra.experiment.method import Call, Context
+from bdra.experiment.step import Step
+from bdra.experiment.trial import Outcome, Trial
+
+
+def outcomes(
+    trials: Iterable[Trial],
+    preprocessor: Step,
+    models: Sequence[Step],
+    device: Device,
+    progress: Callable[[float], None],
+) -> Iterator[Outcome]:
+    """Split by split, and within a split model by model. ``progress`` is that of the next one."""
+    _warm_up("preprocessor", preprocessor.kind, device)
+    for model in models:
+        _warm_up("model", model.kind, device)
+    if device.is_accelerator and all(trains_in_blocks(preprocessor, model) for model in models):
+        yield from _together(list(trials), preprocessor, models, device)
+        return
+    for trial in trials:
+        for model in models:
+            yield trial.run(preprocessor, model, progress)
+
+
+def trains_in_blocks(preprocessor: Step, model: Step) -> bool:
+    return bool(registry.model(model.kind).run_block) and not (preprocessor.search or model.search)
+
+
+def _together(
+    trials: list[Trial], preprocessor: Step, models: Sequence[Step], device: Device
+) -> Iterator[Outcome]:
+    """The block's time is divided evenly among its networks."""
+    [run_block] = {registry.model(model.kind).run_block for model in models}
+    assert run_block
+    fits = [
+        (trial, model, trial.call(preprocessor, model)) for trial, model in product(trials, models)
+    ]
+    calls = [call for *_, call in fits if call.can_learn]
+    start = time.perf_counter()
+    predictions = iter(run_block(calls, device))
+    seconds = time.perf_counter() - start
+    for trial, model, call in fits:
+        if call.can_learn:
+            yield trial.outcome(preprocessor, next(predictions), seconds / len(calls))
+        else:
+            yield trial.run(preprocessor, model)
+
+
+@cache
+def _warm_up(role: str, kind: str, device: Device) -> None:
+    """Compile and import what a method needs, so that no result's time includes that."""
+    method = getattr(registry, role)(kind)
+    if not method.compiles:
+        return
+    rows = np.arange(32)
+    features = pd.DataFrame({"a": rows // 16, "b": rows % 2, "c": rows % 3}, dtype=float)
+    params = method.resolve({})
+    params |= {"epochs": 1} if "epochs" in params else {}
+    call = Call(params, Inputs(features, features, rows // 16), Context(0, device=device))
+    method.run(*call)
+    if device.is_accelerator and method.run_block:
+        method.run_block([call], device)

@@ -1,0 +1,136 @@
+"""Lead one fit over shards. The search is the in-memory one; only its counts come from afar."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from bdra.adrs import counting, pairs
+from bdra.adrs.bins import Bins, fit_bins
+from bdra.adrs.classifier import Classifier
+from bdra.adrs.fitting import ADRSParameters, Summary, search_table
+from bdra.adrs.levels import Ints, Levels
+from bdra.errors import InputError
+from bdra.large import counts
+from bdra.large.arrays import unpack
+from bdra.large.corpus import Corpus, Part
+from bdra.large.counts import Binning, Count
+from bdra.large.passes import Ask, Score
+from bdra.large.schema import Schema
+from bdra.large.shards import Shard
+from bdra.large.survey import Labels, Survey, Values
+from bdra.reading.labels import as_labels, check_classes
+
+
+@dataclass(frozen=True)
+class Census:
+    corpus: Corpus
+    parts: list[Part]
+    class_rows: dict[str, int]
+    unlabelled: int
+
+
+@dataclass(frozen=True)
+class Fit:
+    classifier: Classifier
+    binning: Binning
+    missing_cells: int
+
+
+def census(ask: Ask, schema: Schema, shards: Sequence[Shard]) -> Census:
+    found, _ = unpack(ask(Labels(layout=schema), [Part(shard=shard) for shard in shards]))
+    written: Counter[str] = Counter()
+    for by_spelling, _ in found:
+        written.update(by_spelling)
+    labels = as_labels(pa.array(list(written), pa.string()), schema.target)
+    classes = list(labels.cat.categories)
+    places = zip(written, labels.cat.codes.tolist(), strict=True)
+    class_of = {spelling: place for spelling, place in places if place >= 0}
+    sizes = [sum(n for each, n in shard.items() if each in class_of) for shard, _ in found]
+    check_classes(schema.target, classes, sum(sizes), schema.declared_classes)
+    class_rows = dict.fromkeys(classes, 0)
+    for spelling, place in class_of.items():
+        class_rows[classes[place]] += written[spelling]
+    firsts = accumulate(sizes, initial=0)
+    return Census(
+        Corpus(layout=schema, classes=tuple(classes), class_of=class_of, n_rows=sum(sizes)),
+        [Part(shard=shard, first_row=first) for shard, first in zip(shards, firsts, strict=False)],
+        class_rows,
+        unlabelled=sum(blank for _, blank in found) + written.total() - sum(sizes),
+    )
+
+
+def fit(ask: Ask, corpus: Corpus, parts: Sequence[Part], parameters: ADRSParameters) -> Fit:
+    n_rows, n_bins = corpus.n_training, parameters.n_bins(corpus.n_training)
+    found, _ = unpack(ask(Survey(corpus=corpus, n_bins=n_bins), parts))
+    fitted = found["bins"]
+    if found["few"]:
+        fitted += unpack(ask(Values(corpus=corpus, n_bins=n_bins, features=found["few"]), parts))[0]
+    by_name = {b["name"]: Bins(b["name"], (*b["cuts"],), (*b["categories"],)) for b in fitted}
+    bins, missing = list(by_name.values()), [found["missing"][name] for name in by_name]
+    present = np.flatnonzero(found["class_rows"])
+    summary = Summary(
+        bins, [0 < n < n_rows for n in missing], np.array(found["class_rows"])[present]
+    )
+    _check_backward(summary, n_rows, parameters)
+    binning = Binning(
+        corpus=corpus,
+        bins=tuple(bins),
+        empty=tuple(feature for feature, n in enumerate(missing) if n == n_rows),
+        present=tuple(present.tolist()),
+        unit=summary.unit(parameters),
+    )
+    table = search_table(_Remote(ask, binning, parts), summary, parameters)
+    classes, schema = tuple(corpus.classes[k] for k in present), corpus.layout
+    classifier = Classifier(table, classes, schema.target, schema.columns, parameters)
+    return Fit(classifier, binning, sum(missing))
+
+
+def confusion(ask: Ask, corpus: Corpus, parts: Sequence[Part], classifier: Classifier) -> Ints:
+    """Held-out rows by true and predicted class."""
+    _, arrays = unpack(ask(Score(corpus=corpus, classifier=classifier.to_json()), parts))
+    return np.asarray(arrays["confusion"])
+
+
+def check_first_rows(features: pd.DataFrame, parameters: ADRSParameters) -> None:
+    """Refuse a backward search that the first rows alone show to be too large."""
+    if parameters.direction == "backward":
+        every_row, n_bins = np.ones(len(features), np.bool_), parameters.n_bins(len(features))
+        bins = [fit_bins(column, n_bins, every_row) for _, column in features.items()]
+        _check_backward(
+            Summary(bins, [False] * len(bins), np.ones(2, int)), len(features), parameters
+        )
+
+
+def _check_backward(summary: Summary, n_rows: int, parameters: ADRSParameters) -> None:
+    sizes = [
+        b.missing_slot + gaps for b, gaps in zip(summary.bins, summary.has_missing, strict=True)
+    ]
+    width = len(summary.class_rows) * (1 + sum(bins.missing_slot + 1 for bins in summary.bins))
+    n_counts = min(math.prod(sizes), n_rows) * width
+    if parameters.direction == "backward" and n_counts > counts.MAX_COUNTS:
+        raise InputError(
+            f"A backward search starts from the full table, which needs at least {n_counts:,} "
+            f"counts here, and the limit for large data is {counts.MAX_COUNTS:,}. "
+            "Use --direction forward, or fewer --bins and columns."
+        )
+
+
+@dataclass(frozen=True)
+class _Remote:
+    ask: Ask
+    binning: Binning
+    parts: Sequence[Part]
+
+    def tally(self, levels: Levels) -> counting.Tally:
+        total = self.ask(Count.of(self.binning, levels), self.parts)
+        return counts.as_tally(total, levels, len(self.binning.present))
+
+    def pair_counts(self, levels: Levels, splits: pairs.Splits) -> pairs.PairCounts:
+        total = self.ask(Count.of(self.binning, levels, splits), self.parts)
+        return counts.as_pair_counts(total, splits, len(self.binning.present))

@@ -1,0 +1,139 @@
+"""The passes that come before the search: the classes, and every feature's bins."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from bdra import columns
+from bdra.adrs import bins
+from bdra.adrs.fitting import MAX_CLASSES
+from bdra.errors import InputError
+from bdra.large.arrays import pack, unpack
+from bdra.large.corpus import Corpus, Part
+from bdra.large.schema import Schema
+
+
+class Labels(BaseModel):
+    """Gives each shard's labelled rows by spelling, and its number of rows without a label."""
+
+    kind: Literal["labels"] = "labels"
+    layout: Schema
+
+    def run(self, parts: Iterable[Part]) -> bytes:
+        found = []
+        for part in parts:
+            _, written = self.layout.read(part.shard, ())
+            if len(written.cat.categories) > 2 * MAX_CLASSES:
+                raise InputError(
+                    f"{part.shard.name}: the target {self.layout.target!r} has more than "
+                    f"{MAX_CLASSES:,} values. Group them into classes, or choose another column."
+                )
+            found.append([written.value_counts().to_dict(), int(written.isna().sum())])
+        return pack(found)
+
+    def add(self, outputs: Iterator[bytes]) -> bytes:
+        return pack([shard for output in outputs for shard in unpack(output)[0]])
+
+
+class Survey(BaseModel):
+    """Gives the training rows by class, each feature's missing cells, and its bins.
+
+    Percentiles come from the rows that an in-memory fit samples. A feature with few values among
+    those is listed as ``few``, and left to `Values`.
+    """
+
+    kind: Literal["survey"] = "survey"
+    corpus: Corpus
+    n_bins: int
+
+    def run(self, parts: Iterable[Part]) -> bytes:
+        types, found = self.corpus.layout.features, _Found(len(self.corpus.classes))
+        samples = defaultdict(list)
+        for part in parts:
+            table, labels, first = self.corpus.read(part, types)
+            sample = bins.sample_rows(np.arange(first, first + len(labels)), self.corpus.n_training)
+            found.class_rows += np.bincount(labels, minlength=len(found.class_rows))
+            for place, (name, column) in enumerate(table.items()):
+                found.missing[name] += int(column.isna().sum())
+                if types[name]:
+                    samples[f"f{place}"].append(column.to_numpy()[sample])
+                else:
+                    found.add_categories(name, columns.categories_in(column))
+        return pack(found.as_json(), **{key: np.concatenate(each) for key, each in samples.items()})
+
+    def add(self, outputs: Iterator[bytes]) -> bytes:
+        found, fitted, few = _Found(len(self.corpus.classes)), [], []
+        with tempfile.TemporaryDirectory() as folder:  # So that one column's sample is in memory.
+            for about, samples in map(unpack, outputs):
+                found.add(about)
+                for key, sample in samples.items():
+                    with Path(folder, key).open("ab") as file:
+                        sample.tofile(file)
+            for place, (name, is_numeric) in enumerate(self.corpus.layout.features.items()):
+                if not is_numeric:
+                    fitted.append(bins.of_categories(name, found.categories[name]))
+                    continue
+                values, counts = bins.distinct(np.fromfile(Path(folder, f"f{place}")))
+                fitted.append(bins.of_numbers(name, values, counts, self.n_bins))
+                if len(values) <= self.n_bins and self.corpus.n_training > bins.SAMPLE_ROWS:
+                    few.append(name)
+        return pack(found.as_json() | {"categories": {}, "bins": [*map(vars, fitted)], "few": few})
+
+
+class Values(BaseModel):
+    """Gives bins from every training row, since the sample may have missed a rare value."""
+
+    kind: Literal["values"] = "values"
+    corpus: Corpus
+    n_bins: int
+    features: list[str]
+
+    def run(self, parts: Iterable[Part]) -> bytes:
+        found: list[Counter[float]] = [Counter() for _ in self.features]
+        for part in parts:
+            table = self.corpus.read(part, self.features).features
+            for counts, name in zip(found, self.features, strict=True):
+                values, rows = bins.distinct(table[name].to_numpy())
+                counts.update(dict(zip(values.tolist(), rows.tolist(), strict=True)))
+        return pack([list(counts.items()) for counts in found])
+
+    def add(self, outputs: Iterator[bytes]) -> bytes:
+        found: list[Counter[float]] = [Counter() for _ in self.features]
+        for about, _ in map(unpack, outputs):
+            for counts, more in zip(found, about, strict=True):
+                counts.update(dict(more))
+        fitted = []
+        for name, counts in zip(self.features, found, strict=True):
+            values = sorted(counts)
+            rows = np.array([counts[value] for value in values], np.intp)
+            fitted.append(bins.of_numbers(name, np.array(values, float), rows, self.n_bins))
+        return pack([*map(vars, fitted)])
+
+
+class _Found:
+    def __init__(self, n_classes: int) -> None:
+        self.class_rows = np.zeros(n_classes, np.int64)
+        self.missing: Counter[str] = Counter()
+        self.categories: dict[str, set[str]] = defaultdict(set)
+
+    def add_categories(self, name: str, categories: Iterable[str]) -> None:
+        self.categories[name].update(categories)
+        bins.of_categories(name, self.categories[name])  # Refuses too many before they pile up.
+
+    def add(self, other: dict[str, Any]) -> None:
+        self.class_rows += other["class_rows"]
+        self.missing.update(other["missing"])
+        for name, categories in other["categories"].items():
+            self.add_categories(name, categories)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "class_rows": self.class_rows.tolist(),
+            "missing": self.missing,
+            "categories": {name: sorted(each) for name, each in self.categories.items()},
+        }

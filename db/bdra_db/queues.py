@@ -1,0 +1,75 @@
+"""Which waiting tasks have their ids in the broker: a short window, shared among the jobs."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Callable
+
+import sqlalchemy as sa
+
+from bdra_db.database import Database
+from bdra_db.schema import State, jobs, tasks
+from bdra_db.tasks import Needs
+
+
+def fill(
+    db: Database, queue: str, window: int, accepts: Callable[[Needs], bool], lease: float
+) -> list[tuple[int, str]]:
+    """Mark tasks as queued until ``window`` are, and return their ids and labels to be sent.
+
+    Each place goes to the job that has the fewest tasks under way, and among equals by lot, so no
+    sweep is stuck behind another.
+    """
+    waiting = tasks.c.state == State.WAITING
+    with db.write() as connection:
+        room = window - connection.execute(_count(queue)).scalar_one()
+        if room <= 0:
+            return []
+        # Whoever else is filling a queue has locked other tasks, and these are skipped.
+        first = sa.select(tasks.c.id, tasks.c.label).order_by(tasks.c.id).limit(room)
+        first = first.with_for_update(skip_locked=True)
+        under_way, candidates = _under_way(connection), []
+        busy = sa.exists().where(tasks.c.job_id == jobs.c.id, waiting)
+        for job, needs in connection.execute(sa.select(jobs.c.id, jobs.c.needs).where(busy)).all():
+            if accepted := [each for each in needs if accepts(json.loads(each))]:
+                query = first.where(tasks.c.job_id == job, waiting, tasks.c.needs.in_(accepted))
+                turns = enumerate(connection.execute(query), under_way[job])
+                candidates += [
+                    (turn, random.random(), task, label) for turn, (task, label) in turns
+                ]
+        chosen = [(task, label) for _, _, task, label in sorted(candidates)[:room]]
+        if chosen:
+            mark = tasks.update().where(tasks.c.id.in_([task for task, _ in chosen]))
+            connection.execute(
+                mark.values(state=State.QUEUED, worker=queue, deadline=db.now + lease)
+            )
+    return chosen
+
+
+def overdue(db: Database) -> dict[str, int]:
+    """The queues in which a task has waited a whole lease, with their numbers of queued tasks."""
+    query = sa.select(tasks.c.worker, sa.func.count()).where(tasks.c.state == State.QUEUED)
+    late = query.group_by(tasks.c.worker).having(sa.func.min(tasks.c.deadline) < db.now)
+    with db.read() as connection:
+        return dict(connection.execute(late).tuples().all())
+
+
+def take_back(db: Database, queue: str) -> int:
+    """Let a queue's overdue tasks be sent again, and return their number."""
+    late = sa.select(tasks.c.id).where(*_in(queue), tasks.c.deadline < db.now)
+    free = tasks.update().where(tasks.c.id.in_(late.with_for_update(skip_locked=True)))
+    with db.write() as connection:
+        return connection.execute(free.values(state=State.WAITING)).rowcount
+
+
+def _in(queue: str) -> tuple[sa.ColumnElement[bool], ...]:
+    return tasks.c.state == State.QUEUED, tasks.c.worker == queue
+
+
+def _count(queue: str) -> sa.Select[int]:
+    return sa.select(sa.func.count()).where(*_in(queue))
+
+
+def _under_way(connection: sa.Connection) -> Counter[int]:
+    query = sa.select(tasks.c.job_id).where(tasks.c.state.in_([State.QUEUED, State.RUNNING]))
+    return Counter(connection.scalars(query))

@@ -1,0 +1,56 @@
+"""Jobs that go in rounds: a round's tasks run at once, and their outputs are added up."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import sqlalchemy as sa
+
+from bdra_db import tasks as task_store
+from bdra_db.database import Database
+from bdra_db.errors import StoreError
+from bdra_db.schema import State, jobs, rounds, tasks
+from bdra_db.tasks import NewTask
+
+
+def total(db: Database, job_id: int, number: int) -> bytes | None:
+    """None if the round has not been finished."""
+    with db.read() as connection:
+        return _total(connection, job_id, number)
+
+
+def begin(db: Database, job_id: int, number: int, new: Iterable[NewTask]) -> None:
+    """Add the round's tasks, unless it has been begun before."""
+    with db.plan() as connection:
+        if not connection.scalar(sa.select(sa.exists().where(jobs.c.id == job_id))):
+            raise StoreError("The job was deleted while it ran.")
+        if not connection.scalar(sa.select(sa.exists().where(*_tasks_of(job_id, number)))):
+            task_store.add(connection, job_id, new)
+
+
+def finish(
+    db: Database, job_id: int, number: int, add: Callable[[Iterator[bytes]], bytes]
+) -> bytes | None:
+    """Store the total of the tasks' outputs in their place. None unless every task is done."""
+    ours = _tasks_of(job_id, number)
+    with db.read() as connection:  # One moment, even if someone else is finishing the round.
+        if (stored := _total(connection, job_id, number)) is not None:
+            return stored
+        found = connection.execute(sa.select(tasks.c.id, tasks.c.state).where(*ours)).all()
+        if {state for _, state in found} != {State.DONE}:
+            return None
+        outputs = (sa.select(tasks.c.output).where(tasks.c.id == task) for task, _ in sorted(found))
+        added = add(bytes(connection.execute(query).scalar_one()) for query in outputs)
+    with db.write() as connection:
+        if connection.execute(tasks.update().where(*ours).values(output=None)).rowcount:
+            insert = db.insert(rounds).on_conflict_do_nothing()
+            connection.execute(insert, {"job_id": job_id, "round": number, "total": added})
+    return added
+
+
+def _total(connection: sa.Connection, job_id: int, number: int) -> bytes | None:
+    query = sa.select(rounds.c.total).where(rounds.c.job_id == job_id, rounds.c.round == number)
+    stored = connection.scalar(query)
+    return None if stored is None else bytes(stored)
+
+
+def _tasks_of(job_id: int, number: int) -> tuple[sa.ColumnElement[bool], ...]:
+    return tasks.c.job_id == job_id, tasks.c.round == number

@@ -1,0 +1,55 @@
+"""Send waiting tasks to the workers that can take them.
+
+Workers with the same offers share a queue, which gets only tasks that they can compute. So nothing
+waits for a kind of worker that is absent, and no message bounces between workers.
+"""
+
+import hashlib
+import json
+from collections import Counter
+from functools import partial
+
+from bdra_db import queues, workers
+from bdra_db.database import Database
+from bdra_db.tasks import Needs
+from bdra_worker import settings
+from bdra_worker.broker import Broker
+from bdra_worker.needs import is_accelerator, suits_accelerator, unmet
+
+WINDOW = 2
+"""Queued tasks per process: enough that none idles, and few enough that a new sweep starts soon."""
+
+
+def queue_for(offers: Needs) -> str:
+    digest = hashlib.sha256(json.dumps(offers, sort_keys=True).encode()).hexdigest()
+    return f"{'gpu' if is_accelerator(offers) else 'cpu'}.{digest[:8]}"
+
+
+def top_up(db: Database, broker: Broker) -> None:
+    """Each kind of worker first gets the work that suits it, and then whatever is left."""
+    live = workers.live(db)
+    slots: Counter[str] = Counter()
+    for worker in live:
+        slots[queue_for(worker.offers)] += worker.slots
+    kinds = {queue_for(worker.offers): worker.offers for worker in live}
+    mixed = len({is_accelerator(offers) for offers in kinds.values()}) > 1
+    for choosy in (True, False) if mixed else (False,):
+        for queue, offers in kinds.items():
+            accepts, window = partial(_accepts, offers, choosy), WINDOW * slots[queue]
+            for task, label in queues.fill(db, queue, window, accepts, settings.lease_seconds()):
+                broker.send(queue, task, label)
+
+
+def take_back_lost(db: Database, broker: Broker) -> int:
+    """Free the overdue tasks of queues that have lost messages, or all their workers."""
+    heard = {queue_for(worker.offers) for worker in workers.live(db)}
+    return sum(
+        queues.take_back(db, queue)
+        for queue, queued in queues.overdue(db).items()
+        if queue not in heard or broker.length(queue) < queued
+    )
+
+
+def _accepts(offers: Needs, choosy: bool, needs: Needs) -> bool:
+    suited = suits_accelerator(needs) == is_accelerator(offers)
+    return not unmet(needs, offers) and (suited or not choosy)

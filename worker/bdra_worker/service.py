@@ -1,0 +1,77 @@
+"""A worker of the cluster: Celery's processes, and a thread that says that they are there."""
+
+import contextlib
+import logging
+import os
+import secrets
+import socket
+import threading
+from typing import Any
+
+from celery import signals
+
+from bdra_db import tasks, workers
+from bdra_db.errors import UnavailableError
+from bdra_worker import dispatch, settings
+from bdra_worker.app import app, broker, db, offers
+from bdra_worker.lease import RENEWALS
+
+GRACE_SECONDS = 20
+"""How long after SIGTERM a task may go on, before it is handed back."""
+
+log = logging.getLogger("bdra")
+
+
+def serve(slots: int) -> int:
+    """Work until told to stop, and return the exit status."""
+    # Containers restart with the same host name and process id, and must not inherit claims.
+    name = f"{settings.device().kind}-{secrets.token_hex(2)}@{socket.gethostname()}"
+    presence = _Presence(workers.Worker(name, slots, offers()))
+    signals.worker_ready.connect(presence.start, weak=False)
+    signals.worker_shutting_down.connect(presence.stop, weak=False)
+    worker = app.Worker(
+        hostname=name,
+        concurrency=slots,
+        queues=[dispatch.queue_for(offers())],
+        include=["bdra_worker.app"],
+        loglevel="INFO",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+    )
+    try:
+        worker.start()
+    finally:
+        presence.leave()
+    return int(worker.exitcode or 0)
+
+
+class _Presence:
+    def __init__(self, worker: workers.Worker) -> None:
+        self._worker, self._stopping = worker, threading.Event()
+        self._thread = threading.Thread(target=self._keep, name="presence", daemon=True)
+
+    def start(self, **_: Any) -> None:
+        self._thread.start()
+
+    def stop(self, **_: Any) -> None:
+        self._stopping.set()
+
+    def leave(self) -> None:
+        with contextlib.suppress(UnavailableError):
+            workers.withdraw(db, self._worker.name)
+            tasks.hand_back_workers(db, f"{self._worker.name}/")
+
+    def _keep(self) -> None:
+        lease = settings.lease_seconds()
+        while not self._stopping.is_set():
+            with contextlib.suppress(UnavailableError):
+                workers.announce(db, self._worker, lease)
+                dispatch.top_up(db, broker)
+            self._stopping.wait(lease / RENEWALS)
+        with contextlib.suppress(UnavailableError):
+            workers.withdraw(db, self._worker.name)
+        threading.Event().wait(min(GRACE_SECONDS, lease))
+        log.warning("Handing back the tasks that have not finished.")
+        self.leave()
+        os._exit(0)  # Celery has its children killed when their parent ends.
