@@ -69,20 +69,26 @@ class _InMemory:
 def fit_table(features: pd.DataFrame, labels: Ints, parameters: ADRSParameters) -> Table:
     """``labels`` number the classes from 0, and every class occurs."""
     n_rows = len(features)
-    sample = sample_rows(np.arange(n_rows), n_rows)
     slots = np.empty((features.shape[1], n_rows), np.uint16)
-    summary = Summary([], [], np.bincount(labels))
+    summary = Summary(fit_all_bins(features, parameters), [], np.bincount(labels))
     for feature, (_, column) in enumerate(features.items()):
-        bins = fit_bins(column, parameters.n_bins(n_rows), sample)
+        bins = summary.bins[feature]
         slots[feature] = bins.slots(column)
         n_missing = np.count_nonzero(slots[feature] == bins.missing_slot)
         if n_missing == n_rows:
             slots[feature] = 0
-        summary.bins.append(bins)
         summary.has_missing.append(bool(0 < n_missing < n_rows))
     n_classes = len(summary.class_rows)
     rows = counting.Rows(slots, labels.astype(np.int32), n_classes, summary.unit(parameters))
     return search_table(_InMemory(rows), summary, parameters)
+
+
+def fit_all_bins(features: pd.DataFrame, parameters: ADRSParameters) -> list[Bins]:
+    sample, n_bins = (
+        sample_rows(np.arange(len(features)), len(features)),
+        parameters.n_bins(len(features)),
+    )
+    return [fit_bins(column, n_bins, sample) for _, column in features.items()]
 
 
 def search_table(counter: Counter, summary: Summary, parameters: ADRSParameters) -> Table:

@@ -26,6 +26,13 @@ class Data:
     fixed_test_rows: int = 0
     """If not 0, this many rows at the end are the test part of every split."""
 
+    def without_fixed_test(self) -> "Data":
+        """The rows that are trained on, and the classes that those have."""
+        rows = slice(len(self.labels) - self.fixed_test_rows)
+        present, labels = np.unique(self.labels[rows], return_inverse=True)
+        classes = tuple(self.classes[k] for k in present)
+        return Data(self.features[rows], classes, labels, self.groups[rows])
+
     def digest(self) -> str:
         """A hash of the content alone, which no library's version or file format enters."""
         digest = hashlib.sha256(json.dumps([self.classes, self.fixed_test_rows]).encode())
@@ -60,8 +67,8 @@ class Data:
     def from_parquet(cls, content: bytes) -> "Data":
         file = pq.ParquetFile(pa.BufferReader(content))
         about = json.loads(file.schema_arrow.metadata[b"bdra"])
-        table = file.read(use_threads=False)
-        labels, groups = (np.array(table.column(place)) for place in (0, 1))
-        features = table.drop_columns(["0", "1"]).to_pandas(use_threads=False)
+        labels, groups = map(np.array, file.read(["0", "1"], use_threads=False).columns)
+        features = file.read(file.schema_arrow.names[2:], use_threads=False).to_pandas()
         features.columns = about["features"]
+        pa.default_memory_pool().release_unused()  # It would keep a second table's worth.
         return cls(features, tuple(about["classes"]), labels, groups, about["fixed_test_rows"])

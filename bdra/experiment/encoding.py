@@ -13,8 +13,9 @@ Floats = NDArray[np.float64]
 def encode(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, Floats]:
     """Impute and one-hot encode both parts. Numeric columns come first."""
     categorical = np.array([isinstance(t, pd.CategoricalDtype) for t in train.dtypes], np.bool_)
-    numbers = (part.iloc[:, ~categorical].to_numpy(np.float64) for part in (train, test))
-    blocks = [_impute(*numbers)]
+    # Choosing columns would copy a table that is all numbers already.
+    numbers = (part.iloc[:, ~categorical] if categorical.any() else part for part in (train, test))
+    blocks = [_impute(*(part.to_numpy(np.float64) for part in numbers))]
     blocks += [
         _one_hot(train[name].array.codes, test[name].array.codes)
         for name in train.columns[categorical]

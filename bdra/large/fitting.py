@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 
 from bdra.adrs import counting, pairs
-from bdra.adrs.bins import Bins, fit_bins
+from bdra.adrs.bins import Bins
 from bdra.adrs.classifier import Classifier
-from bdra.adrs.fitting import ADRSParameters, Summary, search_table
+from bdra.adrs.fitting import ADRSParameters, Summary, fit_all_bins, search_table
 from bdra.adrs.levels import Ints, Levels
 from bdra.errors import InputError
 from bdra.large import counts
@@ -100,8 +100,7 @@ def confusion(ask: Ask, corpus: Corpus, parts: Sequence[Part], classifier: Class
 def check_first_rows(features: pd.DataFrame, parameters: ADRSParameters) -> None:
     """Refuse a backward search that the first rows alone show to be too large."""
     if parameters.direction == "backward":
-        every_row, n_bins = np.ones(len(features), np.bool_), parameters.n_bins(len(features))
-        bins = [fit_bins(column, n_bins, every_row) for _, column in features.items()]
+        bins = fit_all_bins(features, parameters)
         _check_backward(
             Summary(bins, [False] * len(bins), np.ones(2, int)), len(features), parameters
         )

@@ -4,7 +4,7 @@ import contextlib
 import glob
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from urllib.parse import urlsplit
 
@@ -14,6 +14,8 @@ from pydantic import BaseModel
 from bdra.errors import InputError, at
 from bdra.reading import parquet
 
+LARGE_CELLS = 25_000_000
+LARGE_BYTES = 250_000_000
 SHARD_CELLS = 12_000_000
 SHARD_BYTES = 32 << 20
 HEAD_BYTES = 1 << 20
@@ -53,6 +55,20 @@ class Shard(BaseModel, frozen=True):
         files, path = fsspec.url_to_fs(self.url)
         with files.open(path, compression="gzip" if path.lower().endswith(".gz") else None) as file:
             yield file
+
+
+def is_large(place: str) -> bool:
+    """Whether a table is to be read by shards: a URL, a folder, a glob or a large file."""
+    path = Path(place)
+    if "://" in place or not path.is_file():
+        return "://" in place or path.is_dir() or glob.has_magic(place)
+    if not _is_table(path.name):
+        return False
+    with path.open("rb") as stream:
+        if stream.read(4) != b"PAR1":
+            return path.stat().st_size * (4 if path.suffix == ".gz" else 1) > LARGE_BYTES
+    with at(place), parquet.opened(path) as file:
+        return bool(file.metadata.num_rows * file.metadata.num_columns > LARGE_CELLS)
 
 
 def find(place: str) -> tuple[list[Shard], list[str]]:

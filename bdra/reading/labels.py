@@ -1,6 +1,7 @@
 """The target column: classes spelled as in the file."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,16 @@ def as_labels(cells: pa.Array, name: str) -> pd.Series:
     written = set(labels.cat.categories) - set(ABSENT)
     if len(written) < 2 or not all(map(is_numeral, written)):
         return labels
-    short = {label: re.sub(r"[.,]0{1,2}$", "", label) for label in written}
-    spelling = {label: short[label] if short[label] in written else label for label in written}
+    spelling = {label: _short(label) if _short(label) in written else label for label in written}
     return labels.astype(object).map(spelling).astype("category")
+
+
+def respell(label: str, classes: Collection[str]) -> str | None:
+    """Another file's label, as ``classes`` write it. Among numbers, ``NA`` is no label."""
+    if label in classes or not all(map(is_numeral, classes)):
+        return label
+    alike = (name for name in classes if _short(name) == _short(label))
+    return None if label in ABSENT else next(alike, label)
 
 
 def check_classes(target: str, classes: list[str], rows: int, declared: bool) -> None:
@@ -46,6 +54,10 @@ def check_classes(target: str, classes: list[str], rows: int, declared: bool) ->
             f"{column} has {len(classes):,} different values in {rows:,} rows, "
             f"too many to be classes. Choose another column. {insist}"
         )
+
+
+def _short(numeral: str) -> str:
+    return re.sub(r"[.,]0{1,2}$", "", numeral)
 
 
 def _is_measurement(classes: list[str], rows: int) -> bool:

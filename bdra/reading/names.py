@@ -38,7 +38,12 @@ def find(wanted: str | int, names: Sequence[str], kind: str = "column") -> str:
 
 
 def find_all(wanted: Iterable[str | int], names: Sequence[str]) -> list[str]:
-    return [find(one, names) for one in ([wanted] if isinstance(wanted, str) else wanted)]
+    """``a,b`` is two columns, unless one has that name."""
+    found = []
+    for one in [wanted] if isinstance(wanted, str) else wanted:
+        several = isinstance(one, str) and not match(one, names)
+        found += [find(each, names) for each in (str(one).split(",") if several else [one])]
+    return found
 
 
 def column_names(header: Iterable[str]) -> list[str]:

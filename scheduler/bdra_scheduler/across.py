@@ -50,6 +50,14 @@ class Across:
     duels: list[Duel]
     friedman: Friedman | None
 
+    @property
+    def can_decide(self) -> bool:
+        """With fewer than six data sets, Wilcoxon's p cannot be under 0.05."""
+        return len(self.datasets) >= 6
+
+    def duel(self, one: str, other: str) -> Duel:
+        return next(duel for duel in self.duels if {duel.a, duel.b} == {one, other})
+
 
 def compare(summary: Summary) -> Across | None:
     """None unless at least two methods have results on the same two data sets."""

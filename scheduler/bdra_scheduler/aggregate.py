@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -37,10 +38,20 @@ class MethodResult:
     kept: dict[str, float] | None
     """The share of splits in which each feature was kept, if the method selects features."""
     measures: dict[str, Any]
+    origins: set[tuple[str, str, str]]
+    """The releases, back ends and devices that computed it."""
 
     @property
     def name(self) -> str:
         return self.arm.name
+
+    @property
+    def n_used(self) -> float:
+        """The mean number of columns that the model went by."""
+        model = self.arm.model.steps[0].kind
+        if self.arm.preprocessor.steps[0].kind == "none" and model == "adrs":
+            return sum((self.kept or {}).values())
+        return 0.0 if model == "majority" else self.n_features
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,13 @@ class Pair:
     """Of a minus b."""
     p_holm: float
     winner: str | None
+
+    def lead(self, name: str, metric: Metric) -> tuple[float, Interval]:
+        """How much better this one of the two is, with the interval."""
+        difference, (low, high) = self.test.difference, self.test.ci
+        if (name == self.a) == metric.lower_is_better:
+            return -difference, (-high, -low)
+        return difference, (low, high)
 
 
 @dataclass(frozen=True)
@@ -68,6 +86,18 @@ class Summary:
 
     def on(self, dataset: str) -> list[MethodResult]:
         return [method for method in self.methods if method.data.name == dataset]
+
+    def ranked(self, dataset: str) -> list[MethodResult]:
+        """The best mean first."""
+        sign = 1 if self.metric.lower_is_better else -1
+        return sorted(self.on(dataset), key=lambda method: round(sign * method.value, 12))
+
+    def pair(self, dataset: str, one: str, other: str) -> Pair | None:
+        return self._pairs.get((dataset, frozenset((one, other))))
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, frozenset[str]], Pair]:
+        return {(pair.dataset, frozenset((pair.a, pair.b))): pair for pair in self.pairs}
 
 
 @dataclass(frozen=True)
@@ -139,6 +169,7 @@ def _score(stored: Stored, arm: Arm, numbers: Numbers, metric: Metric) -> _Score
         config_errors=numbers.columns["error"][:, complete].mean(axis=1).tolist(),
         kept=kept if numbers.selects else None,
         measures=numbers.measures,
+        origins=numbers.origins,
     )
     return _Scored(result, values, sizes, untested)
 

@@ -56,6 +56,12 @@ def tasks(plan: Plan, stored: Stored, *, accelerated: bool = False) -> Iterator[
         yield from heapq.merge(*blocks, key=lambda task: task.spec["iterations"][0])
 
 
+def estimate(plan: Plan) -> tuple[int, float]:
+    """The number of tasks, and their seconds on one core, if nothing is stored."""
+    seconds = [task.seconds for task in tasks(plan, lambda _: set())]
+    return len(seconds), sum(seconds)
+
+
 def _teams(plan: Plan, data: PlannedData, planned: set[str], accelerated: bool) -> list[_Team]:
     """A slow model works alone. So does an imported one, whose faults must not stop the others."""
     teams: dict[tuple[str, str], _Team] = {}

@@ -25,6 +25,7 @@ class PlannedData(BaseModel):
     test_rows: int
     """In the first split."""
     fixed_test: bool = False
+    group: str | None = None
     twins: float = 0.0
     """The share of rows that can be tested while an identical row is in training."""
     warnings: list[str] = []
@@ -91,6 +92,11 @@ class Plan(BaseModel):
         for data in self.datasets:
             for arm in self.arms:
                 yield from ((series, data.splits) for series in self.series(data, arm))
+
+    @property
+    def n_results(self) -> int:
+        per_split = sum(len(arm.model.steps) for arm in self.arms)
+        return per_split * sum(data.splits for data in self.datasets)
 
     @property
     def packages(self) -> list[str]:

@@ -1,32 +1,31 @@
 """See a job through to its end, in local processes or on the cluster."""
 
 import contextlib
-import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from bdra.errors import InputError
 from bdra_db import jobs, rounds, status, workers
+from bdra_db import tasks as task_store
 from bdra_db.database import Database
 from bdra_db.jobs import Job, NewJob
 from bdra_db.status import Progress
 from bdra_db.tasks import NewTask
+from bdra_scheduler.errors import IncompleteError
 from bdra_worker import pool, settings
-from bdra_worker.needs import is_accelerator, why_stranded
+from bdra_worker.needs import is_accelerator, warn_of_stranded
 from bdra_worker.outages import patiently
 
+if TYPE_CHECKING:
+    from bdra_scheduler.reconciler import Reconciler
+
 _QUICK_TICK, _SLOW_TICK = 0.02, 0.25
-_STRANDED_SECONDS = 5.0
 _INPUT_ERROR = f"{InputError.__module__}.{InputError.__name__}: "
 
 Show = Callable[[Progress], None]
-
-log = logging.getLogger("bdra")
-
-
-class IncompleteError(RuntimeError):
-    """A job's tasks failed, or were cancelled."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Running:
     db: Database
     job: Job
     tend: Show
-    slots: int
+    slots: Callable[[], int]
 
     def wait(self, show: Show, until: Callable[[Progress], bool] = lambda _: False) -> None:
         """Return when none of its tasks is running or can start."""
@@ -47,10 +46,11 @@ class Running:
             show(progress)
             if not progress.active or until(progress):
                 return
-            patiently(lambda: self.tend(progress))  # noqa: B023
+            counting = time.monotonic() - started
+            patiently(partial(self.tend, progress))
             # A long wait can look seldom, and counting a huge sweep's tasks must not take a core.
             tick = min(max(_QUICK_TICK, (started - began) / 50), _SLOW_TICK)
-            time.sleep(max(tick, 5 * min(time.monotonic() - started, 0.2)))
+            time.sleep(max(tick, 10 * min(counting, 0.2)))
 
     def round(
         self,
@@ -107,12 +107,37 @@ class Runner:
     def start(
         self, new: NewJob, *, replace: bool = False
     ) -> contextlib.AbstractContextManager[Running]:
-        settings.check()
         return self._on_cluster(new, replace) if self.broker else self._locally(new, replace)
 
     @contextlib.contextmanager
+    def in_this_process(self, new: NewJob) -> Iterator[Running]:
+        """For a job that takes less time than starting processes would, in a private database."""
+        from bdra_worker import runner
+
+        job, offers = jobs.submit(self.db, new), runner.offers(self.allow)
+
+        def tend(_: Progress) -> None:
+            if claim := task_store.claim_next(self.db, job.id, "inline", settings.lease_seconds()):
+                runner.perform(self.db, claim, offers)
+
+        yield Running(self.db, job, tend, lambda: 1)
+
+    def queue(self, new: NewJob, *, replace: bool = False) -> None:
+        """Submit to the cluster, without waiting."""
+        job, reconciler = self._submit(new, replace)
+        reconciler.tend()
+        warn_of_stranded(self.db, job.id, set())
+
+    def _submit(self, new: NewJob, replace: bool) -> tuple[Job, "Reconciler"]:
+        """A broker that is down stops nothing: the tasks are sent when it is back."""
+        from bdra_scheduler.reconciler import Reconciler
+        from bdra_worker.broker import for_database
+
+        reconciler = Reconciler(self.db, for_database(self.broker, self.db))
+        return jobs.submit(self.db, new, replace=replace), reconciler
+
+    @contextlib.contextmanager
     def _locally(self, new: NewJob, replace: bool) -> Iterator[Running]:
-        settings.device().check()
         with pool.sole_runner(self.db, new.name) as prefix:
             job = jobs.submit(self.db, new, replace=replace)
             local = pool.Pool(self.db, job.id, prefix, self.slots, self.allow)
@@ -121,35 +146,16 @@ class Runner:
                 local.tend(now.tasks["waiting"] + now.tasks["running"])
 
             with contextlib.closing(local):
-                yield Running(self.db, job, tend, self.slots)
+                yield Running(self.db, job, tend, lambda: self.slots)
 
     @contextlib.contextmanager
     def _on_cluster(self, new: NewJob, replace: bool) -> Iterator[Running]:
-        from bdra_scheduler.reconciler import Reconciler
-        from bdra_worker.broker import for_database
+        job, reconciler = self._submit(new, replace)
+        told: set[str] = set()
 
-        broker = for_database(self.broker, self.db)
-        broker.ping()
-        job = jobs.submit(self.db, new, replace=replace)
-        reconciler, told, due = Reconciler(self.db, broker), set[str](), 0.0
-
-        def tend(_: Progress) -> None:
-            nonlocal due
+        def tend(now: Progress) -> None:
             reconciler.tend()
-            if time.monotonic() > due:
-                due = time.monotonic() + _STRANDED_SECONDS
-                for why in {why for _, _, why in stranded(self.db, job.id)} - told:
-                    log.warning("Some tasks wait, since %s.", why)
-                    told.add(why)
+            if not now.tasks["running"]:
+                warn_of_stranded(self.db, job.id, told)
 
-        yield Running(self.db, job, tend, self.slots)
-
-
-def stranded(db: Database, job_id: int) -> list[tuple[int, str, str]]:
-    """The waiting tasks that no live worker can take: how many, one's label, and why."""
-    live = workers.live(db)
-    return [
-        (n, label, why)
-        for needs, n, label in status.waiting_needs(db, job_id)
-        if (why := why_stranded(needs, live))
-    ]
+        yield Running(self.db, job, tend, lambda: patiently(lambda: self.slots))

@@ -14,6 +14,7 @@ from bdra.errors import InputError, at
 from bdra.experiment.data import Data, Ints
 from bdra.experiment.resampling import Resampling, Use, draw, stream
 from bdra.reading import read_cases, read_dataset
+from bdra.reading.labels import respell
 from bdra.reading.names import find
 from bdra_scheduler.plan import PlannedData
 from bdra_scheduler.sweep_file import DatasetEntry, Published
@@ -85,6 +86,7 @@ def describe(
         splits=resampling.n_splits(data),
         test_rows=int(resampling.held_out(data, seed, 0).sum()),
         fixed_test=bool(data.fixed_test_rows),
+        group=None if entry.group is None else str(entry.group),
         twins=_twins(data),
         warnings=warnings,
         published=published,
@@ -126,9 +128,11 @@ def _with_test_rows(
         raise InputError(
             f"{path} has no labels to test against. Give it the column {labels.name!r}."
         )
-    labelled = cases.labels.notna()
+    known = labels.cat.categories.tolist()
+    tested = cases.labels.map(lambda label: respell(label, known), na_action="ignore")
+    labelled = tested.notna()
     both = pd.concat([features, cases.features[labelled]], ignore_index=True)
-    both_labels = pd.concat([labels, cases.labels[labelled]], ignore_index=True)
+    both_labels = pd.concat([labels, tested[labelled]], ignore_index=True)
     text = {name: "category" for name, is_numeric in numeric.items() if not is_numeric}
     return both.astype(text), both_labels.astype("category")
 

@@ -16,6 +16,7 @@ from bdra_db.database import Database
 from bdra_scheduler.plan import Arm, Plan, PlannedData
 from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
 
+_DESCRIPTION = ("iteration", "version", "backend", "device", "kept", "measures")
 NUMBERS = (
     "error",
     "n_train",
@@ -49,6 +50,7 @@ class Numbers:
     selects: bool
     measures: dict[str, Any]
     """The mean of each named measure, and for ``chosen`` how often each value was."""
+    origins: set[tuple[str, str, str]]
 
     @property
     def complete(self) -> NDArray[np.bool_]:
@@ -90,17 +92,18 @@ class Stored:
         table = np.full((len(keys), self.about.splits, len(NUMBERS)), np.nan)
         devices = np.full(self.about.splits, "", object)
         kept: Counter[str] = Counter()
-        measures, selects = _Means(), False
+        measures, selects, origins = _Means(), False, set()
         for config, series in enumerate(keys):
-            rows = self.read(series, ("iteration", "device", "kept", "measures", *NUMBERS))
-            for iteration, device, features, measured, *numbers in rows:
+            rows = self.read(series, (*_DESCRIPTION, *NUMBERS))
+            for iteration, release, backend, device, features, measured, *numbers in rows:
                 table[config, iteration], devices[iteration] = numbers, device
+                origins.add((release, backend, device))
                 if features is not None:
                     selects = True
                     kept.update(features)
                 measures.add(measured)
         columns = dict(zip(NUMBERS, np.moveaxis(table, -1, 0), strict=True))
-        return Numbers(columns, devices, kept, selects, measures.means())
+        return Numbers(columns, devices, kept, selects, measures.means(), origins)
 
 
 class _Means:

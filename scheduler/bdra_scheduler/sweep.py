@@ -1,6 +1,6 @@
 """Check a sweep whole, with its data, before anything is stored."""
 
-import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from bdra.experiment.data import Data
 from bdra.experiment.resampling import KEYS, Resampling
 from bdra_scheduler import methods, sources, sweep_file
 from bdra_scheduler.plan import Plan
+from bdra_scheduler.store import allow_imports_from
 from bdra_scheduler.sweep_file import DatasetEntry, SweepFile
 
 MAX_RESULTS = 20_000_000
@@ -24,15 +25,28 @@ class Sweep:
     sources: dict[str, Dataset]
     """By name, as they were read."""
 
+    def forget_data(self) -> None:
+        """Free its memory, once the store has it."""
+        self.data.clear()
+        self.sources.clear()
 
-def load(sweep: str | Path) -> Sweep:
+
+def load(sweep: str | Path, repeats: int | None = None) -> Sweep:
     """From a sweep file, or the name of a built-in study."""
     with at(str(sweep)):
-        return build(*sweep_file.read(sweep))
+        content, folder = sweep_file.read(sweep)
+        if repeats:
+            content["resampling"] = SweepFile.check(content).resampling | {"repeats": repeats}
+        return build(content, folder)
 
 
-def build(content: dict[str, Any], folder: Path) -> Sweep:
-    """From what a sweep file holds. Paths and the user's own modules are found in ``folder``."""
+def build(
+    content: dict[str, Any], folder: Path, known: Mapping[str, Dataset] | None = None
+) -> Sweep:
+    """From what a sweep file holds. Paths and the user's own modules are found in ``folder``.
+
+    ``known`` has, by name, data sets that have been read already.
+    """
     sweep = SweepFile.check(content)
     with at("[resampling]"):
         resampling = _resampling(sweep.resampling)
@@ -44,7 +58,7 @@ def build(content: dict[str, Any], folder: Path) -> Sweep:
         with at(methods.place("datasets", number, values)):
             stem = {"name": Path(path).stem} if isinstance(path := values.get("path"), str) else {}
             entry = DatasetEntry.check(stem | values)
-            source = read[entry.name] = sources.read(entry, folder)
+            source = read[entry.name] = (known or {}).get(entry.name) or sources.read(entry, folder)
             rows = sources.arrange(source, entry, folder, sweep.seed)
             planned.append(
                 sources.describe(rows, entry, [*source.warnings], resampling, sweep.seed)
@@ -52,12 +66,6 @@ def build(content: dict[str, Any], folder: Path) -> Sweep:
             data[planned[-1].digest] = rows
     methods.check_distinct("datasets", (each.name for each in planned))
 
-    n_results = sum(each.splits for each in planned) * sum(len(arm.model.steps) for arm in arms)
-    if n_results > MAX_RESULTS:
-        raise InputError(
-            f"it asks for {n_results:,} results and the limit is {MAX_RESULTS:,}. "
-            "Lower repeats, or divide it into several sweeps."
-        )
     plan = Plan(
         name=sweep.name,
         seed=sweep.seed,
@@ -66,12 +74,12 @@ def build(content: dict[str, Any], folder: Path) -> Sweep:
         arms=arms,
         versions=methods.versions(arms),
     )
+    if plan.n_results > MAX_RESULTS:
+        raise InputError(
+            f"it asks for {plan.n_results:,} results and the limit is {MAX_RESULTS:,}. "
+            "Lower repeats, or divide it into several sweeps."
+        )
     return Sweep(plan, data, read)
-
-
-def allow_imports_from(folder: Path) -> None:
-    """Last on the path, so that a stray file there hides no installed package."""
-    sys.path += [place for place in {str(folder), str(Path.cwd())} if place not in sys.path]
 
 
 def _resampling(values: dict[str, Any]) -> Resampling:

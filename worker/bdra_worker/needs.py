@@ -1,8 +1,11 @@
 """Whether a worker can take a task."""
 
+import logging
 from collections.abc import Sequence
 
 from bdra.devices import INSTALL_TORCH
+from bdra_db import status, workers
+from bdra_db.database import Database
 from bdra_db.tasks import Needs
 from bdra_db.workers import Worker
 
@@ -16,17 +19,30 @@ def unmet(needs: Needs, offers: Needs) -> list[str]:
     ]
 
 
-def why_stranded(needs: Needs, live: Sequence[Worker]) -> str | None:
+def stranded(db: Database, job_id: int) -> list[tuple[int, str, str]]:
+    """The waiting tasks that no live worker can take: how many, one's label, and why."""
+    live = workers.live(db)
+    return [
+        (n, label, why)
+        for needs, n, label in status.waiting_needs(db, job_id)
+        if (why := _why_stranded(needs, live))
+    ]
+
+
+def warn_of_stranded(db: Database, job_id: int, told: set[str]) -> None:
+    """Once for each reason, which is added to ``told``."""
+    for why in {why for _, _, why in stranded(db, job_id)} - told:
+        logging.getLogger("bdra").warning("Tasks are waiting: %s.", why)
+        told.add(why)
+
+
+def _why_stranded(needs: Needs, live: Sequence[Worker]) -> str | None:
     """Why no live worker can take a task with these needs, or None if one can."""
     if not live:
         return "no worker is listening. Start one with `bdra worker`"
     nearest = min(live, key=lambda worker: len(unmet(needs, worker.offers)))
     reasons = unmet(needs, nearest.offers)
-    return (
-        f"no worker fits: the nearest is {nearest.name}, but {'; '.join(reasons)}"
-        if reasons
-        else None
-    )
+    return f"the nearest worker is {nearest.name}, but {'; '.join(reasons)}" if reasons else None
 
 
 def is_accelerator(offers: Needs) -> bool:

@@ -19,12 +19,9 @@ from bdra_db import leases, tasks
 from bdra_db.database import Database
 from bdra_db.errors import UnavailableError
 from bdra_worker import settings
+from bdra_worker.errors import PoolError
 
 _MAX_FALSE_STARTS = 3
-
-
-class PoolError(RuntimeError):
-    """The pool's processes cannot start."""
 
 
 @contextlib.contextmanager

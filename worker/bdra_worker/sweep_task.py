@@ -22,6 +22,7 @@ from bdra_worker.outages import patiently
 KIND = "sweep"
 PREDICTION_TYPE, SCORE_TYPE = "<u2", "<f4"
 """How a result stores a class number per test row, and a score per test row and class."""
+_KEPT_CELLS = 25_000_000
 
 
 class Spec(BaseModel):
@@ -69,6 +70,8 @@ def _trial(db: Database, digest: str, resampling: Resampling, seed: int, iterati
         data = load_data(db, digest)
         held_out = resampling.held_out(data, seed, iteration)
         _last_trial[key] = Trial(data, held_out, seed, iteration, settings.device())
+        if data.features.size > _KEPT_CELLS:
+            load_data.cache_clear()  # The trial has its own copy.
     return _last_trial[key]
 
 

@@ -1,0 +1,65 @@
+"""The ``bdra`` command. A command's module is imported only when it runs, so each starts fast."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from bdra.errors import InputError
+from bdra_db.errors import StoreError, UnavailableError
+from bdra_scheduler.cli.parser import build_parser
+from bdra_scheduler.errors import IncompleteError
+from bdra_scheduler.escaping import for_terminal
+from bdra_worker.errors import PoolError
+
+DONE, INCOMPLETE, BAD_INPUT = 0, 1, 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # A setting's flag sets its variable, which is how child processes learn of it.
+    for name, value in vars(arguments).items():
+        if name.startswith("BDRA_"):
+            os.environ[name] = value if isinstance(value, str) else " ".join(value)
+    _log_to_standard_error()
+    module, function = arguments.handler.split(".")
+    try:
+        status = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
+        sys.stdout.flush()
+    except (InputError, StoreError) as error:
+        return _stop(str(error), BAD_INPUT)
+    except (IncompleteError, PoolError) as error:
+        return _stop(str(error), INCOMPLETE)
+    except UnavailableError as error:
+        return _stop(f"{str(error).rstrip('.')}. `bdra doctor` tells more.", INCOMPLETE)
+    except KeyboardInterrupt:
+        return _stop(
+            "Interrupted. The same command goes on from what is stored.", 128 + signal.SIGINT
+        )
+    except BrokenPipeError:  # As under `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return DONE
+    except OSError as error:
+        return _stop(f"{error.filename or 'Stopped'}: {error.strerror or error}.", BAD_INPUT)
+    return status or DONE
+
+
+def _stop(message: str, status: int) -> int:
+    with contextlib.suppress(BrokenPipeError):
+        print("bdra:", "\n".join(map(for_terminal, message.splitlines())), file=sys.stderr)
+    return status
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        kind = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(kind + for_terminal(record.getMessage()), file=sys.stderr)
+
+
+def _log_to_standard_error() -> None:
+    log = logging.getLogger("bdra")
+    log.handlers, log.propagate = [_Handler()], False
+    log.setLevel(logging.INFO)

@@ -1,0 +1,199 @@
+"""Every command and flag."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Command = argparse.ArgumentParser
+Flags = Callable[[Command], object]
+
+_STUDIES = "demo, paper, fair, adrs-vs-ann, tuning or pca-mnist"
+_UNSET: Any = argparse.SUPPRESS
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bdra",
+        description="Which feature reduction works on your table, and is the difference real?",
+        epilog="Try `bdra run demo`, or `bdra compare FILE --target COLUMN`.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    _settings(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def add(handler: str, summary: str, *groups: Flags) -> None:
+        name = handler.partition(".")[2]
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(handler=handler)
+        for group in (*groups, _settings):
+            group(command)
+
+    learning = _table, _columns, _adrs, _jobs, _json
+    add("sweeps.compare", "Compare ADRS, PCA and no reduction on your table.",
+        *learning, _splitting, _repeats, _naming, _replace, _device, _reporting)  # fmt: skip
+    add("training.evaluate", "Estimate ADRS's error, and analyse the features.",
+        *learning, _splitting, _repeats, _holdout)  # fmt: skip
+    add("training.train", "Write a classifier file, and print its table.", *learning, _model_out)
+    add("applying.classify", "Classify a table's rows, as CSV.", _model, _table, _keep)
+    add("applying.transform", "Reduce a table, as CSV.", _model, _table, _keep, _output)
+    add("applying.show", "Print a classifier's table.", _model, _format)
+    add("sweeps.init", "Write a commented sweep file to edit.", _study)
+    add("sweeps.check", "Validate a sweep, and estimate its time.", _sweep, _repeats, _jobs)
+    add("sweeps.run", "Run or resume a sweep, and report on it.",
+        _sweep, _repeats, _replace, _jobs, _device, _reporting, _json)  # fmt: skip
+    add("sweeps.submit", "Queue a sweep on the cluster, and return.", _sweep, _repeats, _replace)
+    add("steering.status", "List the sweeps, or follow one.", _watching, _json)
+    add("steering.failures", "Show why tasks failed.", _name)
+    add("sweeps.retry", "Try failed and cancelled tasks again.", _name, _jobs, _device)
+    add("steering.cancel", "Stop a sweep. Its results stay.", _name)
+    add("steering.delete", "Remove a sweep, and what no other uses.", _name)
+    add("sweeps.report", "Report on the results so far.", _name, _reporting, _json)
+    add("sweeps.export", "Print every result as CSV.", _name, _predictions)
+    add("cluster.worker", "Work on the cluster's tasks.", _jobs, _device, _allow)
+    add("cluster.reconcile", "Free dead workers' tasks, and resend lost ones.")
+    add("cluster.migrate", "Create or upgrade the database's tables.")
+    add("cluster.doctor", "Check the database, broker, workers and device.", _device)
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print("bdra", version("bdra"))
+        parser.exit()
+
+
+def _at_least(lowest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and int(text) >= lowest):
+            raise argparse.ArgumentTypeError(f"must be a whole number from {lowest}, not {text!r}")
+        return int(text)
+
+    return parse
+
+
+def _number_or_word(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text.lower()
+
+
+def _setting(command: Any, flag: str, metavar: str, summary: str, **options: Any) -> None:
+    name = "BDRA_" + flag.replace("-", "_").upper()
+    help_ = f"{summary} [{name}]"
+    command.add_argument(
+        f"--{flag}", dest=name, metavar=metavar, default=_UNSET, help=help_, **options
+    )
+
+
+def _settings(command: Command) -> None:
+    group = command.add_argument_group("settings, which the variables in brackets also give")
+    _setting(group, "db", "URL", "the database (default: SQLite in bdra.db)")
+    _setting(group, "broker", "URL", "Redis, to use the cluster's workers")
+    _setting(group, "data", "DIR", "the catalogue's files, so that none is downloaded")
+    _setting(group, "lease-seconds", "S", "how long a silent worker keeps a task (default: 60)")
+    _setting(group, "task-seconds", "S", "a task's time limit (default: 3600)")
+
+
+def _device(command: Command) -> None:
+    _setting(command, "device", "D", "cpu (default), cuda, cuda:N or torch-cpu")
+
+
+def _allow(command: Command) -> None:
+    _setting(command, "allow", "MODULE", "also build estimators from this module", action="append")
+
+
+def _table(command: Command) -> None:
+    add = command.add_argument
+    add("file", metavar="FILE", help="a table; for large data also a folder, a glob or a URL")
+    add("--sheet", default=_UNSET, help="a workbook's sheet, by name or number")
+    add("--header", action=argparse.BooleanOptionalAction, default=_UNSET,
+        help="whether the first row names the columns (default: judged)")  # fmt: skip
+    add("--encoding", default=_UNSET, help="if not UTF-8, UTF-16 or cp1252")
+
+
+def _columns(command: Command) -> None:
+    add = command.add_argument
+    add(
+        "--target", required=True, metavar="COL", help="what to predict: a name, or a number from 1"
+    )
+    for flag, summary in (
+        ("--drop", "leave out this column"),
+        ("--use", "keep this column, though it looks like an identifier, date or free text"),
+        ("--categorical", "read this column's values as categories"),
+    ):
+        add(flag, action="append", default=_UNSET, metavar="COL", help=summary)
+    add("--sample", type=_at_least(2), default=_UNSET, metavar="N", help="use only N random rows")
+    add("--seed", type=_at_least(0), default=0, metavar="N", help="for all that is random")
+
+
+def _splitting(command: Command) -> None:
+    add = command.add_argument
+    add("--group", default=_UNSET, metavar="COL",
+        help='never split rows that share this column; or "duplicates"')  # fmt: skip
+    add("--test-path", default=_UNSET, metavar="FILE", help="test on this file's rows")
+
+
+def _adrs(command: Command) -> None:
+    add = command.add_argument_group("ADRS, where the first value is the default").add_argument
+    add("--bins", type=_number_or_word, default=_UNSET, metavar="{auto,N}")
+    for flag, choices in (
+        ("--missing", ("pseudo-bin", "mean-field")),
+        ("--direction", ("forward", "backward")),
+        ("--technique", ("winding", "sequential")),
+        ("--criterion", ("evidence", "error")),
+        ("--priors", ("observed", "equal")),
+    ):
+        add(flag, type=str.lower, choices=choices, default=_UNSET)
+    add("--max-cells", type=_at_least(1), default=_UNSET, metavar="N", help="bound the table")
+
+
+def _reporting(command: Command) -> None:
+    add = command.add_argument
+    add("--out", type=Path, metavar="DIR", help="the report's folder (default: NAME-report)")
+    add("--metric", default="error", help="error (default), balanced-error, macro-f1 or auc")
+    add("--tolerance", type=float, default=1.0, metavar="POINTS",
+        help="the loss of accuracy that fewer PCA dimensions may cost (default: 1)")  # fmt: skip
+
+
+def _watching(command: Command) -> None:
+    command.add_argument("name", metavar="NAME", nargs="?", help="a sweep")
+    command.add_argument("--watch", action="store_true", help="follow until it ends")
+
+
+def _study(command: Command) -> None:
+    command.add_argument("study", metavar="STUDY", nargs="?", help=f"start from {_STUDIES}")
+    command.add_argument("--out", type=Path, metavar="FILE", help="(default: sweep.toml)")
+
+
+def _flag(*names: str, **options: Any) -> Flags:
+    return lambda command: command.add_argument(*names, **options)
+
+
+_sweep = _flag("sweep", metavar="SWEEP", help=f"a sweep file, or {_STUDIES}")
+_name = _flag("name", metavar="NAME", help="a sweep, as `bdra status` lists it")
+_model = _flag("model", metavar="MODEL", type=Path, help="a classifier file")
+_model_out = _flag("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
+_naming = _flag("--name", help="the sweep's name (default: the file's)")
+_jobs = _flag("--jobs", type=_at_least(1), metavar="N", help="processes (default: one per core)")
+_json = _flag("--json", action="store_true", help="print one JSON object")
+_repeats = _flag("--repeats", type=_at_least(1), metavar="N", help="the number of random splits")
+_replace = _flag("--replace", action="store_true", help="replace someone else's sweep of this name")
+_predictions = _flag("--predictions", action="store_true", help="a row per test row, with scores")
+_keep = _flag("--keep", action="append", default=[], metavar="COL", help="copy this column too")
+_format = _flag(
+    "--format", type=str.lower, choices=("text", "csv", "markdown", "sql"), default="text"
+)
+_output = _flag(
+    "--output",
+    type=str.lower,
+    choices=("select", "ordinal", "onehot"),
+    default="select",
+    help="the kept features' values (default), level numbers, or an indicator per level",
+)
+_holdout = _flag(
+    "--holdout",
+    type=_at_least(1),
+    metavar="N",
+    help="rows to test on; 1 is leave-one-out (default: 1 up to 2,000 rows, a tenth above)",
+)

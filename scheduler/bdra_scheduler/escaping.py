@@ -1,0 +1,40 @@
+"""Keep users' text as text, wherever it goes. Jinja does this for HTML, and `sql` for SQL."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"\s*([=@]|[-+]+[^-+])|[\t\r]")
+_NUMBER = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",  # After a line break it would open an option, as a star would be one.
+        "]": "{]}",
+        "*": "{*}",
+        "±": r"$\pm$",
+    }
+)
+
+
+def for_terminal(text: str) -> str:
+    """Control characters are spelled out, so that they cannot move the cursor or set colours."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def for_spreadsheet(text: str) -> str:
+    """An apostrophe goes before what would be run as a formula. ``+``, ``-`` and ``-1`` are not."""
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def for_latex(text: str) -> str:
+    return for_terminal(text).translate(_LATEX)
+
+
+def for_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]|$&~]|<(?![ =])", r"\\\g<0>", for_terminal(text))

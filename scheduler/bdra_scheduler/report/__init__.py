@@ -1,0 +1,1 @@
+"""From a summary to words, tables, figures and a page."""

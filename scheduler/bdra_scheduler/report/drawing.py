@@ -1,0 +1,54 @@
+"""The look that all figures share."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from bdra_scheduler.escaping import for_terminal
+
+INK, ACCENT, MUTED, GRID = "#1c2430", "#1f5fbf", "#7b8494", "#e3e6eb"
+WIDTH = 8.0
+_LONGEST_NAME = 64
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    """For its files."""
+    caption: str
+    figure: Figure
+
+
+@contextlib.contextmanager
+def style() -> Iterator[None]:
+    settings = {
+        "text.parse_math": False,  # A column may be called $x$.
+        "svg.fonttype": "none",
+        "svg.hashsalt": "bdra",
+        "pdf.fonttype": 42,  # Publishers refuse type 3.
+        "font.size": 9,
+        "axes.titlesize": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": MUTED,
+        "axes.axisbelow": True,
+        "grid.color": GRID,
+        "legend.frameon": False,
+        "text.color": INK,
+        "figure.constrained_layout.use": True,
+    }
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()
+        mpl.rcParams.update(settings)  # type: ignore[arg-type]
+        # The page's own fonts show such a character. Only the PDF lacks it.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def label(name: str) -> str:
+    text, half = for_terminal(name), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"

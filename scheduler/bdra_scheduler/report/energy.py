@@ -1,0 +1,131 @@
+"""Hoffman and Silver's question, for any grid over PCA's energy: how far can PCA reduce?"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from bdra.statistics import Interval
+from bdra_scheduler.aggregate import MethodResult, Summary
+from bdra_scheduler.metrics import Metric
+from bdra_scheduler.plan import spell
+from bdra_scheduler.sheet import Sheet, Strong, percent, span
+
+_BYTES_PER_VALUE = 4
+
+
+@dataclass(frozen=True)
+class Rung:
+    energy: float
+    method: MethodResult
+    loss: float
+    """Of the report's metric, against the highest energy."""
+    loss_ci: Interval | None
+
+    @property
+    def dimensions(self) -> str:
+        return f"{self.method.n_features:,.1f}".removesuffix(".0")
+
+    @property
+    def megabytes(self) -> float:
+        """Of the reduced table, as float32."""
+        return self.method.data.rows * self.method.n_features * _BYTES_PER_VALUE / 1e6
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """One model on one data set, at rising levels of energy."""
+
+    title: str
+    rungs: list[Rung]
+    tolerance: float
+    measure: str
+
+    @property
+    def fit(self) -> tuple[float, float] | None:
+        """a and b of the least squares line: accuracy = a ln(dimensions) + b."""
+        methods = [rung.method for rung in self.rungs if rung.method.n_features]
+        if len({method.n_features for method in methods}) < 2:
+            return None
+        a, b = np.polyfit(
+            np.log([m.n_features for m in methods]), [1 - m.error for m in methods], 1
+        )
+        return float(a), float(b)
+
+    @property
+    def enough(self) -> Rung:
+        """The fewest dimensions whose mean loss is within the tolerance."""
+        return next(rung for rung in self.rungs if rung.loss <= self.tolerance + 1e-12)
+
+    @property
+    def surely_enough(self) -> Rung:
+        """The fewest whose whole interval is."""
+        within = (r for r in self.rungs if r.loss_ci and r.loss_ci[1] <= self.tolerance)
+        return next(within, self.rungs[-1])
+
+    def answer(self) -> list[str]:
+        top, enough, sure = self.rungs[-1], self.enough, self.surely_enough
+        points = f"{100 * self.tolerance:g} point{'s' * (self.tolerance != 0.01)} of {self.measure}"
+        if enough is top:
+            return [f"For {self.title}, every lower level costs over {points}."]
+        interval = f" (95% interval {span(enough.loss_ci)})" if enough.loss_ci else ""
+        memory = enough.megabytes / top.megabytes
+        seconds = enough.method.seconds / top.method.seconds
+        found = [
+            f"For {self.title}, {enough.dimensions} of {top.dimensions} dimensions are the fewest "
+            f"that cost at most {points} on average.",
+            f"At energy {enough.energy:g} the loss is {percent(enough.loss)} points{interval}. "
+            f"The data takes {memory:.0%} of the memory, and a fit {seconds:.0%} of the time.",
+        ]
+        if sure is top:
+            found.append("No lower level has its whole interval within that loss.")
+        elif sure is not enough:
+            found.append(
+                f"To have the whole interval within it takes {sure.dimensions} dimensions."
+            )
+        return found
+
+    def sheet(self) -> Sheet:
+        headings = ["Energy", "Dimensions", "KL divergence", "Accuracy (%)", "Loss (points)"]
+        rows = [
+            [
+                f"{rung.energy:g}",
+                (Strong if rung is self.enough else str)(rung.dimensions),
+                f"{rung.method.measures.get('divergence', np.nan):.3f}",
+                percent(1 - rung.method.error, 2),
+                percent(rung.loss, 2),
+                span(rung.loss_ci),
+                f"{rung.megabytes:,.3g}",
+                f"{rung.method.seconds:,.3g}",
+            ]
+            for rung in self.rungs
+        ]
+        note = f"The loss is of {self.measure}, against the last row. MB is the data as float32."
+        headings += ["95% interval", "MB", "Seconds"]
+        return Sheet(f"Levels of PCA: {self.title}", headings, rows, note)
+
+
+def ladders(summary: Summary, tolerance: float) -> list[Ladder]:
+    groups: dict[str, dict[float, MethodResult]] = defaultdict(dict)
+    for method in summary.methods:
+        pca = method.arm.preprocessor
+        if pca.steps[0].kind == "pca" and "energy" in pca.point:
+            rest = spell({key: value for key, value in pca.point.items() if key != "energy"})
+            name = pca.entry + f"[{rest}]" * bool(rest)
+            title = f"{name}+{method.arm.model.name} on {method.data.name}"
+            groups[title][pca.point["energy"]] = method
+    measure = "accuracy" if summary.metric.name == "error" else summary.metric.title
+    return [
+        Ladder(title, _rungs(summary, levels, summary.metric), tolerance, measure)
+        for title, levels in groups.items()
+        if len(levels) > 1
+    ]
+
+
+def _rungs(summary: Summary, levels: dict[float, MethodResult], metric: Metric) -> list[Rung]:
+    top, rungs = levels[max(levels)], []
+    for energy, method in sorted(levels.items()):
+        if pair := summary.pair(top.data.name, top.name, method.name):
+            loss, interval = pair.lead(top.name, metric)
+            rungs.append(Rung(energy, method, loss, None if pair.test.untested else interval))
+    return [*rungs, Rung(max(levels), top, 0.0, None)]

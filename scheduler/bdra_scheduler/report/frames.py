@@ -1,0 +1,123 @@
+"""A report's numbers at full precision: as JSON, and as DataFrames."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from bdra_scheduler.aggregate import MethodResult, Pair
+from bdra_scheduler.plan import spell
+from bdra_scheduler.report.content import Report
+
+_METHOD = ["dataset", "preprocessor", "model"]
+_COLUMNS = {
+    "methods": [
+        *(*_METHOD, "splits", "error", "ci", "plain_ci", "seconds", "seconds_ci"),
+        *("value", "value_ci", "n_features", "diverged"),
+    ],
+    "pairs": [
+        "dataset",
+        "a",
+        "b",
+        "splits",
+        "difference",
+        "ci",
+        "p",
+        "p_holm",
+        "winner",
+        "untested",
+    ],
+    "across": ["a", "b", "wins", "ties", "losses", "ahead", "difference", "p", "p_holm", "winner"],
+    "configs": [*_METHOD, "config", "parameters", "error"],
+    "features": [*_METHOD, "feature", "kept"],
+}
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    summary, across = report.summary, report.across
+    friedman = across and across.friedman
+    return {
+        "name": summary.plan.name,
+        "metric": summary.metric.name,
+        "results": summary.results,
+        "expected": summary.expected,
+        "verdict": report.verdict,
+        "warnings": [*filter(None, [report.missing]), *report.warnings],
+        "methods": [
+            _method(each) | {"seconds_by_device": each.seconds_by_device}
+            for each in summary.methods
+        ],
+        "pairs": [_pair(each) for each in summary.pairs],
+        "across": across
+        and {
+            "datasets": across.datasets,
+            "means": across.means,
+            "ranks": across.ranks,
+            "pairs": [vars(duel) for duel in across.duels],
+            "friedman": friedman and {key: _finite(v) for key, v in vars(friedman).items()},
+        },
+        "energy": [
+            {
+                "method": ladder.enough.method.name,
+                "dataset": ladder.enough.method.data.name,
+                "dimensions": ladder.enough.method.n_features,
+                "loss": ladder.enough.loss,
+                "fit": ladder.fit,
+            }
+            for ladder in report.ladders
+        ],
+    }
+
+
+def as_frames(report: Report) -> dict[str, pd.DataFrame]:
+    """An interval is two columns, which end in ``_low`` and ``_high``."""
+    methods = report.summary.methods
+    rows = {
+        "methods": [_method(each) for each in methods],
+        "pairs": [_pair(each) for each in report.summary.pairs],
+        "across": [vars(duel) for duel in report.across.duels] if report.across else [],
+        "configs": [
+            _names(each)
+            | {"config": at, "parameters": spell(each.arm.model.configs[at]), "error": error}
+            for each in methods
+            for at, error in enumerate(each.config_errors)
+        ],
+        "features": [
+            _names(each) | {"feature": name, "kept": share}
+            for each in methods
+            for name, share in (each.kept or {}).items()
+        ],
+    }
+    return {name: _frame(rows[name], columns) for name, columns in _COLUMNS.items()}
+
+
+def _frame(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
+    data = {}
+    for name in columns:
+        if not name.endswith("ci"):
+            data[name] = [row[name] for row in rows]
+            continue
+        for at, end in enumerate(("low", "high")):
+            data[f"{name}_{end}"] = pd.Series(
+                [row[name] and row[name][at] for row in rows], dtype=float
+            )
+    return pd.DataFrame(data)
+
+
+def _names(method: MethodResult) -> dict[str, Any]:
+    names = method.data.name, method.arm.preprocessor.name, method.arm.model.name
+    return dict(zip(_METHOD, names, strict=True))
+
+
+def _method(method: MethodResult) -> dict[str, Any]:
+    numbers = {name: getattr(method, name) for name in _COLUMNS["methods"][len(_METHOD) :]}
+    return _names(method) | numbers | {"seconds_ci": [_finite(end) for end in method.seconds_ci]}
+
+
+def _pair(pair: Pair) -> dict[str, Any]:
+    fields = vars(pair) | vars(pair.test)
+    return {name: fields[name] for name in _COLUMNS["pairs"]}
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None

@@ -1,0 +1,98 @@
+"""The methods paragraph: what a paper must say for the run to be repeated."""
+
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+
+from bdra.experiment.step import Step
+from bdra.experiment.trial import SEARCH_FOLDS
+from bdra_scheduler.plan import Plan, Variant, spell
+from bdra_scheduler.report.content import Report
+from bdra_scheduler.sheet import counted, joined
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
+
+
+def paragraphs(report: Report) -> list[str]:
+    plan = report.summary.plan
+    datasets = [
+        f"{data.name} ({data.rows:,} rows, {counted(len(data.features), 'feature')}, "
+        f"{len(data.classes)} classes, content hash {data.digest[:12]})"
+        for data in plan.datasets
+    ]
+    preprocessors = {arm.preprocessor.name: arm.preprocessor for arm in plan.arms}
+    models = {arm.model.name: arm.model for arm in plan.arms}
+    return [
+        f"The data: {joined(datasets, len(datasets))}. {_splits(plan)} All methods had the same "
+        f"splits, drawn with seed {plan.seed}. Every step was fitted on the training part alone.",
+        f"Preprocessors: {'; '.join(map(_describe, preprocessors.values()))}. "
+        f"Models: {'; '.join(map(_describe, models.values()))}.",
+        _statistics(report),
+        _software(report),
+    ]
+
+
+def _splits(plan: Plan) -> str:
+    how = plan.resampling
+    drawn = "stratified" if how.stratify else "unstratified"
+    share = f"{100 * how.test_fraction:g}%"
+    design = {
+        "holdout": f"{counted(how.repeats, f'{drawn} random hold-out')} of {share}",
+        "kfold": f"{counted(how.repeats, 'round')} of {drawn} {how.folds}-fold cross-validation",
+        "loo": "leave-one-out cross-validation",
+    }[how.kind]
+    fixed = [data.name for data in plan.datasets if data.fixed_test]
+    grouped = [f"{data.name} (by {data.group})" for data in plan.datasets if data.group]
+    return " ".join(
+        [f"Error was estimated by {design}."] * (len(fixed) < len(plan.datasets))
+        + [f"A fixed test file was used for {joined(fixed, len(fixed))}."] * bool(fixed)
+        + [f"No group of rows was split in {joined(grouped, len(grouped))}."] * bool(grouped)
+    )
+
+
+def _describe(variant: Variant) -> str:
+    step: Step = variant.steps[0]
+    varied = {key for config in variant.configs for key in config} if variant.steps[1:] else set()
+    fixed = {k: v for k, v in step.params.items() if k not in varied and v is not None}
+    parts = [step.kind] * (step.kind != variant.name) + [_spaced(fixed)]
+    if varied:
+        parts.append("averaged over " + " and ".join(f"[{_spaced(c)}]" for c in variant.configs))
+    if step.search:
+        parts.append(f"{_spaced(step.search)} chosen by inner {SEARCH_FOLDS}-fold cross-validation")
+    details = ", ".join(filter(None, parts))
+    return f"{variant.name} ({details})" if details else variant.name
+
+
+def _spaced(values: Mapping[str, object]) -> str:
+    return ", ".join(spell({key: value}) for key, value in values.items())
+
+
+def _statistics(report: Report) -> str:
+    fixed = [data.fixed_test for data in report.summary.plan.datasets]
+    text = "A method's configurations were averaged within a split."
+    if not all(fixed):
+        text += (
+            " Intervals (95%) and two-sided paired t-tests over splits use Nadeau and Bengio's "
+            "variance, (1/n + test rows/training rows) times the sample variance."
+        )
+    if any(fixed):
+        text += " On a fixed test file, intervals are Wilson's, and the t-test is paired over rows."
+    text += " Holm's correction was applied to the pairs of each data set, at the 5% level."
+    if report.across:
+        text += " Across data sets, pairs had Wilcoxon's signed-rank test with Holm's correction."
+    if report.across and report.across.friedman:
+        text += " Ranks had Friedman's test in Iman and Davenport's form, and Nemenyi's."
+    return text
+
+
+def _software(report: Report) -> str:
+    summary = report.summary
+    origins = sorted({origin for method in summary.methods for origin in method.origins})
+    computed = [f"bdra {release} ({backend} on {device})" for release, backend, device in origins]
+    methods = {name: v for each in summary.plan.versions.values() for name, v in each.items()}
+    libraries = [f"{name} {version(name)}" for name in _LIBRARIES]
+    return (
+        f"Results were computed by {joined(computed, len(computed)) or 'nothing yet'}, with the "
+        f"method versions {_spaced(dict(sorted(methods.items())))}. This report was made by bdra "
+        f"{version('bdra')} on Python {platform.python_version()}, {joined(libraries)}."
+    )

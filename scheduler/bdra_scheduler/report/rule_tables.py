@@ -1,0 +1,32 @@
+"""An ADRS table, for people and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bdra.adrs import rules
+from bdra.adrs.classifier import Classifier
+from bdra.adrs.table import Table
+from bdra_scheduler.sheet import Sheet, Strong, counted
+
+
+def rules_sheet(table: Table, classes: Sequence[str], target: str) -> Sheet:
+    frame = rules.as_frame(table, np.array(classes, object))
+    rows = [
+        [*conditions, Strong(label), f"{probability:.2f}", f"{n:,.1f}".removesuffix(".0")]
+        for *conditions, label, probability, n in frame.itertuples(index=False)
+    ]
+    kept = counted(len(table.features), "feature")
+    return Sheet(
+        f"{counted(len(rows), 'rule')} for {target}, on {kept}",
+        [*frame.columns[:-3], "class", "probability", "rows"],
+        rows,
+        "" if table.features else "No feature told the classes apart well enough to be kept.",
+        words=len(table.features) + 1,
+    )
+
+
+def rules_as_json(classifier: Classifier) -> list[dict[str, Any]]:
+    frame = rules.as_frame(classifier.table, np.array(classifier.classes, object))
+    return list(frame.to_dict("records"))

@@ -1,0 +1,91 @@
+"""The answer in plain words. It names a winner only where a corrected test does."""
+
+from bdra import statistics
+from bdra_scheduler.across import Across
+from bdra_scheduler.aggregate import MethodResult, Summary
+from bdra_scheduler.report.energy import Ladder
+from bdra_scheduler.sheet import joined, p_value, percent, span
+
+_MOST_ANSWERS = 3
+
+
+def sentences(summary: Summary, across: Across | None, ladders: list[Ladder]) -> list[str]:
+    if not summary.methods:
+        return ["There are no complete results yet."]
+    answers = [sentence for ladder in ladders[:_MOST_ANSWERS] for sentence in ladder.answer()]
+    if across and across.can_decide:
+        return _across(summary, across) + answers
+    datasets = dict.fromkeys(method.data.name for method in summary.methods)
+    verdicts = [_on_one(summary, name) for name in datasets]
+    if len(verdicts) == 1:
+        return answers + verdicts[0]
+    headline = f"The answer is given for each of the {len(verdicts)} data sets."
+    return [headline, *(" ".join(verdict[:3]) for verdict in verdicts), *answers]
+
+
+def _on_one(summary: Summary, dataset: str) -> list[str]:
+    best, *others = summary.ranked(dataset)
+    level = f"{summary.metric.title} of {percent(best.value)}%"
+    level += f" (95% interval {span(best.value_ci)})" if best.value_ci else ""
+    if not others:
+        return [f"On {dataset}, {best.name} has a mean {level}."]
+    pairs = [(other, summary.pair(dataset, best.name, other.name)) for other in others]
+    beaten = [other.name for other, pair in pairs if pair and pair.winner == best.name]
+    rivals = [other for other in others if other.name not in beaten]
+    if not rivals:
+        headline = f"On {dataset}, {best.name} is better than every other method."
+    else:
+        names = joined([best.name, *(rival.name for rival in rivals)])
+        headline = f"On {dataset} there is no clear winner among {names}."
+    found = [headline, f"{best.name} has the best mean, with {_article(level)}."]
+    if beaten and rivals:
+        found.append(f"It is better than {joined(beaten)}.")
+    return found + [_difference(summary, best, other) for other in (rivals or others[:1])[:4]]
+
+
+def _difference(summary: Summary, best: MethodResult, other: MethodResult) -> str:
+    pair = summary.pair(best.data.name, best.name, other.name)
+    if pair is None:
+        return f"It shares no finished split with {other.name}."
+    if pair.test.untested:
+        return f"It was not tested against {other.name}: {pair.test.untested}."
+    lead, interval = pair.lead(best.name, summary.metric)
+    figures = (
+        f"{percent(lead)} points (95% interval {span(interval)}, Holm's p {p_value(pair.p_holm)})"
+    )
+    if pair.winner:
+        return f"Its lead over {other.name} is {figures}."
+    return f"Against {other.name} there is no evidence of a difference: a lead of {figures}."
+
+
+def _across(summary: Summary, across: Across) -> list[str]:
+    first, *others = across.ranks
+    duels = {other: across.duel(first, other) for other in others}
+    differ = across.friedman is None or across.friedman.p < statistics.LEVEL
+    beaten = [other for other, duel in duels.items() if differ and duel.winner == first]
+    sets = f"Across {len(across.datasets)} data sets"
+    if len(beaten) == len(others):
+        whom = others[0] if len(others) == 1 else "every other method"
+        found = [f"{sets}, {first} is better than {whom}."]
+    else:
+        rivals = [other for other in others if other not in beaten]
+        found = [f"{sets} there is no clear winner among {joined([first, *rivals], 4)}."]
+    mean = f"a mean {summary.metric.title} of {percent(across.means[first])}%"
+    found.append(f"{first} has the best mean rank, {across.ranks[first]:.2f}, and {mean}.")
+    if across.friedman:
+        finding = "that the methods differ" if differ else "no evidence that the methods differ"
+        found.append(f"Friedman's test finds {finding} (p {p_value(across.friedman.p)}).")
+    if 0 < len(beaten) < len(others):
+        found.append(f"By Wilcoxon's test, {first} is better than {joined(beaten)}.")
+    duel = duels[others[0]]
+    wins, losses = (duel.wins, duel.losses) if duel.a == first else (duel.losses, duel.wins)
+    found.append(
+        f"Against {others[0]} ({percent(across.means[others[0]])}%), Wilcoxon's test gives "
+        f"p {p_value(duel.p_holm)}. Set by set it wins {wins} and loses {losses}, and on "
+        f"{duel.ties} there is no evidence of a difference."
+    )
+    return found
+
+
+def _article(phrase: str) -> str:
+    return f"{'an' if phrase[0] in 'aeA' else 'a'} {phrase}"

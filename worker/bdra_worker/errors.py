@@ -1,0 +1,5 @@
+"""What the local pool raises."""
+
+
+class PoolError(RuntimeError):
+    """The pool's processes cannot start."""
