@@ -47,7 +47,9 @@ def find_rules(table: Table) -> list[Rule]:
     turns = [axes[first:] + axes[:first] for first in axes] or [axes]
     orders = [order for turn in turns for order in (turn[::-1], turn)]
     boxes = min((_join(cells, table.features, order) for order in orders), key=len)
-    return [_rule(table, box, label) for box, label in sorted(boxes.items())]
+    rules = [_rule(table, box, label) for box, label in sorted(boxes.items())]
+    # One or two features read best in the order of their values. With more, that is lost anyway.
+    return rules if len(axes) <= 2 else sorted(rules, key=lambda rule: -rule.rows)
 
 
 def fired(table: Table, levels: Ints) -> Ints:

@@ -51,7 +51,7 @@ def overdue(db: Database) -> dict[str, int]:
     query = sa.select(tasks.c.worker, sa.func.count()).where(tasks.c.state == State.QUEUED)
     late = query.group_by(tasks.c.worker).having(sa.func.min(tasks.c.deadline) < db.now)
     with db.read() as connection:
-        return dict(connection.execute(late).tuples().all())
+        return {queue: n for queue, n in connection.execute(late)}  # noqa: C416
 
 
 def take_back(db: Database, queue: str) -> int:

@@ -60,7 +60,7 @@ class Comparison:
             return full
         slow = " For a quicker answer, use --sample." if repeats * per_split > 4 * SECONDS else ""
         log.info(
-            "The table is large, so %d splits are used instead of %d, and the intervals are wider. "
+            "For a table this large, %d splits are used instead of %d, to save time. "
             "--repeats sets their number.%s",
             *(repeats, most, slow),
         )

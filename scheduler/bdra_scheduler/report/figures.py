@@ -91,7 +91,7 @@ def critical_difference(across: Across | None) -> Picture | None:
     test = across.friedman
     caption = (
         f"Mean ranks over {len(across.datasets)} data sets, the best at the left. A bar joins "
-        "methods that Nemenyi's test cannot tell apart; it is more cautious than Wilcoxon's. "
+        "methods that Nemenyi's test cannot tell apart. "
         f"Friedman's chi-squared is {test.chi_squared:.2f}, and F is {test.f:.2f}."
     )
     return Picture("critical-difference", caption, figure)

@@ -147,6 +147,8 @@ def _of_one_set(summary: Summary) -> Sheet:
     )
     rows = [[cell(method) for cell in columns.values()] for method in methods]
     note = f"{kind} The plain one takes the splits for independent, and is too narrow."
+    if data.width > len(data.features):
+        note += f" PCA starts from the {data.width:,} columns that one-hot encoding gives."
     return Sheet(f"Methods on {data.name}", list(columns), rows, note, name="errors")
 
 

@@ -68,13 +68,16 @@ def _across(summary: Summary, across: Across) -> list[str]:
         whom = others[0] if len(others) == 1 else "every other method"
         found = [f"{sets}, {first} is better than {whom}."]
     else:
-        rivals = [other for other in others if other not in beaten]
-        found = [f"{sets} there is no clear winner among {joined([first, *rivals], 4)}."]
+        rivals = joined([first, *(other for other in others if other not in beaten)], 4)
+        found = [f"{sets} there is no clear winner{f' among {rivals}' * bool(beaten)}."]
     mean = f"a mean {summary.metric.title} of {percent(across.means[first])}%"
     found.append(f"{first} has the best mean rank, {across.ranks[first]:.2f}, and {mean}.")
     if across.friedman:
         finding = "that the methods differ" if differ else "no evidence that the methods differ"
         found.append(f"Friedman's test finds {finding} (p {p_value(across.friedman.p)}).")
+        reach = across.ranks[first] + across.friedman.critical_difference
+        if differ and (behind := [other for other in others if across.ranks[other] > reach]):
+            found.append(f"Nemenyi's test ranks {first} above {joined(behind)}.")
     if 0 < len(beaten) < len(others):
         found.append(f"By Wilcoxon's test, {first} is better than {joined(beaten)}.")
     duel = duels[others[0]]

@@ -1,0 +1,134 @@
+# docker compose up --detach --scale worker=8
+# docs/cluster.md explains the services and the variables.
+name: bdra
+
+x-environment: &environment
+  SECRETS: /secrets
+  POSTGRES_ADDRESS: postgres:5432
+  REDIS_ADDRESS: redis:6379
+  PYTHONPATH: /estimators
+  BDRA_ALLOW: ${BDRA_ALLOW:-}
+  BDRA_LEASE_SECONDS: ${BDRA_LEASE_SECONDS:-60}
+  BDRA_TASK_SECONDS: ${BDRA_TASK_SECONDS:-3600}
+  AWS_ACCESS_KEY_ID: # For large data on S3. These are passed on if they are set.
+  AWS_SECRET_ACCESS_KEY:
+  AWS_ENDPOINT_URL:
+
+x-bdra: &bdra
+  build:
+    context: .
+    dockerfile: worker/Dockerfile
+  init: true
+  environment: *environment
+  volumes:
+    - secrets:/secrets:ro
+    - ./estimators:/estimators:ro
+    - ${BDRA_FILES:-.}:/files:ro
+  depends_on:
+    migrate: { condition: service_completed_successfully }
+    redis: { condition: service_healthy }
+
+x-worker: &worker
+  <<: *bdra
+  restart: unless-stopped
+  stop_grace_period: 30s # A worker hands back what has not finished 20 s after SIGTERM.
+
+services:
+  secrets:
+    <<: *bdra
+    entrypoint: [sh]
+    command: [/source/worker/make-secrets.sh]
+    volumes: ["secrets:/secrets"]
+    depends_on: {}
+
+  postgres:
+    image: postgres:18
+    restart: unless-stopped
+    command: [postgres, -c, max_connections=500]
+    shm_size: 256mb
+    environment:
+      POSTGRES_USER: bdra
+      POSTGRES_PASSWORD_FILE: /secrets/postgres
+    volumes: ["secrets:/secrets:ro", "postgres:/var/lib/postgresql"]
+    ports: ["${BDRA_LISTEN:-127.0.0.1}:${BDRA_POSTGRES_PORT:-15432}:5432"]
+    healthcheck: &health
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, bdra]
+      interval: 5s
+      retries: 24
+    depends_on: &after-secrets
+      secrets: { condition: service_completed_successfully }
+
+  redis: # It keeps nothing: the reconciler sends again whatever is lost.
+    image: redis:8
+    restart: unless-stopped
+    user: redis
+    command: [sh, -c, 'exec redis-server --save "" --requirepass "$$(cat /secrets/redis)"']
+    volumes: ["secrets:/secrets:ro"]
+    ports: ["${BDRA_LISTEN:-127.0.0.1}:${BDRA_REDIS_PORT:-16379}:6379"]
+    healthcheck:
+      <<: *health
+      test: [CMD-SHELL, 'REDISCLI_AUTH="$$(cat /secrets/redis)" redis-cli ping | grep PONG']
+    depends_on: *after-secrets
+
+  migrate:
+    <<: *bdra
+    command: [bdra, migrate]
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  reconciler:
+    <<: *bdra
+    restart: unless-stopped
+    command: [bdra, reconcile]
+
+  worker:
+    <<: *worker
+    command: [bdra, worker, --jobs, "${BDRA_JOBS:-1}"]
+
+  gpu-worker:
+    <<: *worker
+    profiles: [gpu]
+    build:
+      context: .
+      dockerfile: worker/Dockerfile
+      args: { TORCH_INDEX: "" }
+    command: [bdra, worker, --device, cuda]
+    deploy:
+      resources:
+        reservations:
+          devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+
+  flower:
+    <<: *bdra
+    restart: unless-stopped
+    command:
+      - celery
+      - flower
+      - --tasks-columns=args,state,result,started,runtime,worker
+      - --purge-offline-workers=300
+    environment:
+      <<: *environment
+      FLOWER_ADDRESS: 0.0.0.0
+      FLOWER_PORT: "5555"
+    ports: ["${BDRA_LISTEN:-127.0.0.1}:${BDRA_FLOWER_PORT:-5555}:5555"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:5555/healthcheck')"]
+
+  cli: # docker compose run --rm cli compare table.csv --target outcome
+    <<: *bdra
+    profiles: [cli]
+    entrypoint: [sh, /source/worker/with-secrets.sh, bdra]
+    command: [status]
+    user: ${BDRA_UID:-1000}:${BDRA_GID:-1000}
+    environment:
+      <<: *environment
+      BDRA_OWNER: ${USER:-bdra}
+    volumes:
+      - secrets:/secrets:ro
+      - ./estimators:/estimators:ro
+      - ${BDRA_FILES:-.}:/files
+
+volumes:
+  postgres:
+  secrets:

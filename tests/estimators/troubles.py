@@ -1,0 +1,41 @@
+"""Estimators that give tests a hold on a running task. A file's presence sets each off."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+
+
+class Nearest:
+    """Predicts the class with the nearest mean."""
+
+    def __init__(self, file=""):
+        self.file = Path(file)
+
+    def fit(self, x, y):
+        if self.file.is_file():
+            self.trouble()
+        self.means = np.array([x[y == k].mean(axis=0) for k in range(y.max() + 1)])
+
+    def predict(self, x):
+        return ((x[:, None] - self.means) ** 2).sum(axis=2).argmin(axis=1)
+
+
+class Waits(Nearest):
+    def trouble(self):
+        self.file.with_name(f"waiting-{os.getpid()}").touch()
+        while self.file.is_file():
+            time.sleep(0.02)
+
+
+class Raises(Nearest):
+    def trouble(self):
+        print("noise on standard output")
+        raise ArithmeticError("the estimator's own fault")
+
+
+class Dies(Nearest):
+    def trouble(self):
+        os.kill(os.getpid(), signal.SIGKILL)

@@ -1,0 +1,26 @@
+#!/bin/sh
+# Install the programs that the tests run, or say how. Without one, its tests skip.
+set -eu
+missing=""
+ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || missing="postgresql"
+command -v redis-server >/dev/null || missing="$missing redis-server"
+command -v chromium >/dev/null || command -v google-chrome >/dev/null || missing="$missing chromium"
+
+if [ -n "$missing" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+    apt-get update -qq
+    # shellcheck disable=SC2086
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
+elif [ -n "$missing" ]; then
+    echo "Some tests will skip. To run them: sudo apt-get install $missing"
+fi
+
+# An S3 server, and the checkers of the compose file and the workflow.
+tools="create --quiet --yes --prefix $PWD/.venv/tools --channel conda-forge seaweedfs docker-compose actionlint"
+if [ -x .venv/tools/bin/weed ]; then
+    :
+elif command -v micromamba >/dev/null; then
+    # shellcheck disable=SC2086
+    micromamba $tools >/dev/null
+else
+    echo "Some tests will skip. To run them: micromamba $tools"
+fi

@@ -1,0 +1,194 @@
+"""A fit over shards is the in-memory fit, however the rows are divided."""
+
+import os
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bdra import InputError
+from bdra.adrs import bins
+from bdra.adrs.classifier import Classifier
+from bdra.adrs.fitting import ADRSParameters, fit_table
+from bdra.large import counts, fitting, passes, schema, shards
+from bdra.large.cache import Cache
+from bdra.large.corpus import HoldOut
+from bdra.reading import read_dataset
+
+NAMES = ("criterion", "direction", "technique", "missing")
+SETTINGS = [
+    dict(zip(NAMES, values, strict=True))
+    for values in product(
+        ("evidence", "error"),
+        ("forward", "backward"),
+        ("winding", "sequential"),
+        ("pseudo-bin", "mean-field"),
+    )
+]
+
+
+def random_table(seed, n=600):
+    """With an XOR, gaps, a rare value, an empty column, and some rows that have no label."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "a": random.normal(size=n).round(2),
+            "b": random.random(n).round(3),
+            "kind": random.choice(list("pqrstuvw"), n),
+            "rare": np.where(np.arange(n) % 97 == 5, 7.5, 0.0),
+            "empty": np.nan,
+        }
+    )
+    label = ((table["a"] > 0) ^ (table["b"] > 0.5)) + table["kind"].isin(["p", "u"]) * (seed % 2)
+    table["y"] = np.where(random.random(n) < 0.1, "odd", "class " + label.astype(int).astype(str))
+    table.loc[table["rare"] > 0, "y"] = "odd"
+    return table.mask(random.random(table.shape) < [0.1, 0, 0.1, 0, 0, 0.02])
+
+
+def write_parts(table, cuts, suffix="parquet"):
+    folder = Path(f"parts-{len(list(Path().glob('parts-*')))}")
+    folder.mkdir()
+    for number, (start, stop) in enumerate(zip([0, *cuts], [*cuts, len(table)], strict=True)):
+        write = getattr(table[start:stop], f"to_{suffix.partition('.')[0]}")
+        write(folder / f"{number:03}.{suffix}", index=False)
+    return str(folder)
+
+
+def workers(n, limit=1e9):
+    """Deals the parts out among ``n`` tasks."""
+
+    def ask(asked, parts):
+        groups = [[parts[i] for i in group] for group in np.array_split(range(len(parts)), n)]
+        cache = Cache(Path("cache"), limit)
+        return asked.add(passes.run(asked, group, cache) for group in groups if group)
+
+    return ask
+
+
+def by_shards(place, parameters=None, ask=None):
+    found, ask = shards.find(place)[0], ask or workers(2)
+    census = fitting.census(ask, schema.inspect(found, "y")[0], found)
+    return fitting.fit(ask, census.corpus, census.parts, parameters or ADRSParameters()).classifier
+
+
+def in_memory(table, parameters=None):
+    table.to_parquet("whole.parquet", index=False)
+    data, parameters = read_dataset("whole.parquet", "y"), parameters or ADRSParameters()
+    fitted = fit_table(data.features, data.labels.cat.codes.to_numpy(np.int64), parameters)
+    return Classifier(fitted, tuple(data.labels.cat.categories), "y", data.columns, parameters)
+
+
+@pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: "-".join(s.values()))
+def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypatch):
+    monkeypatch.setattr(bins, "SAMPLE_ROWS", 100)  # So that the percentiles are a sample's.
+    parameters = ADRSParameters(bins=4, **setting)
+    for seed in (2 * SETTINGS.index(setting), 2 * SETTINGS.index(setting) + 1):
+        random, table = np.random.default_rng(seed), random_table(seed)
+        table = table.sort_values("y") if seed % 3 == 0 else table
+        cuts = sorted(random.choice(range(1, len(table)), random.integers(0, 6), replace=False))
+        place = write_parts(table, cuts, random.choice(["parquet", "csv", "csv.gz"]))
+        found = by_shards(place, parameters, workers(random.integers(1, 5)))
+        assert found.to_json() == in_memory(table, parameters).to_json(), seed
+        assert found.table.features or setting["criterion"] == "error"
+
+
+@pytest.mark.parametrize("group_rows", [7, 250, 10_000])
+def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_rows):
+    monkeypatch.setattr(shards, "SHARD_CELLS", 500)
+    table = random_table(1)
+    table.to_parquet("one.parquet", index=False, row_group_size=group_rows)
+    assert len(shards.find("one.parquet")[0]) > 3
+    assert by_shards("one.parquet").to_json() == in_memory(table).to_json()
+
+
+@pytest.mark.parametrize("name", ["one.csv", "one.csv.gz"])
+def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, name):
+    monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
+    monkeypatch.setattr(shards, "HEAD_BYTES", 1000)
+    table = random_table(1).replace({"p": "two\nlines", "q": 'a "quote"', "r": "Total", "s": "é"})
+    table.to_csv(name, index=False, sep=";", decimal=",", encoding="cp1252")
+    assert len(shards.find(name)[0]) > 3
+    assert by_shards(name).to_json() == in_memory(table).to_json()
+
+
+def test_an_error_in_a_late_shard_has_its_file_and_line(monkeypatch):
+    monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
+    monkeypatch.setattr(shards, "HEAD_BYTES", 1000)
+    table = random_table(0).astype({"b": object})
+    table.loc[500, "b"] = "oops"
+    table.to_csv("one.csv", index=False)
+    with pytest.raises(InputError, match=r"line 502 of .*one\.csv has 'oops'"):
+        by_shards("one.csv")
+    monkeypatch.setattr(schema, "HEAD_ROWS", 100)
+    with pytest.raises(InputError, match=r"one\.csv: line 502 has 'oops'"):
+        by_shards("one.csv")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda file: file.write_bytes(file.read_bytes()[:-9]), "the Parquet file is damaged"),
+        (lambda file: pd.read_parquet(file).drop(columns="b").to_parquet(file), ".*lacks 'b'"),
+        (lambda file: pd.read_parquet(file).assign(z=1).to_parquet(file), ".*has 'z'"),
+    ],
+)
+def test_a_bad_shard_is_named(monkeypatch, spoil, message):
+    monkeypatch.setattr(schema, "HEAD_ROWS", 100)
+    place = write_parts(random_table(0), [200, 400])
+    spoil(Path(place, "001.parquet"))
+    with pytest.raises(InputError, match=rf"001\.parquet: {message}"):
+        by_shards(place)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [(os.remove, "no such file"), (os.utime, "changed")]
+)
+def test_a_shard_that_changes_between_rounds_is_named_though_it_is_cached(change, message):
+    place, asked = write_parts(random_table(0), [200, 400]), []
+
+    def ask(*question):
+        asked.append(question)
+        if len(asked) == 4:
+            change(f"{place}/002.parquet")
+        return workers(2)(*question)
+
+    with pytest.raises(InputError, match=rf"002\.parquet: .*{message}"):
+        by_shards(place, ask=ask)
+    assert len(list(Path("cache").rglob("*.npy"))) == 3
+
+
+def test_the_cache_keeps_to_its_limit_and_may_be_damaged():
+    table = random_table(0)
+    place, expected = write_parts(table, [200, 400]), in_memory(table).to_json()
+    assert by_shards(place, ask=workers(2, limit=3000)).to_json() == expected
+    [file] = Path("cache").rglob("*.npy")
+    file.write_bytes(file.read_bytes()[:200])
+    assert by_shards(place).to_json() == expected
+
+
+def test_a_backward_search_that_is_too_large_is_refused_before_any_pass(monkeypatch):
+    monkeypatch.setattr(counts, "MAX_COUNTS", 10_000)
+    _, head = schema.inspect(shards.find(write_parts(random_table(0), []))[0], "y")
+    with pytest.raises(InputError, match="Use --direction forward"):
+        fitting.check_first_rows(head.features, ADRSParameters(direction="backward"))
+
+
+def test_a_hold_out_is_exact_and_the_same_for_any_shards():
+    hold_out, n = HoldOut(size=20_001, seed=3), 200_000
+    whole, _ = hold_out.mark(0, n, n)
+    assert whole.sum() == 20_001
+    for start, stop in ((0, 10), (65_536, 65_537), (60_000, 140_000), (199_999, n)):
+        marks, before = hold_out.mark(start, stop, n)
+        assert (marks == whole[start:stop]).all()
+        assert before == whole[:start].sum()
+
+
+def test_a_folder_leaves_out_only_records_and_says_what_else_it_does():
+    place = write_parts(random_table(0), [300])
+    for name in ("_SUCCESS", ".001.parquet.crc", "notes.md"):
+        Path(place, name).write_text("x")
+    found, [warning] = shards.find(place)
+    assert (len(found), "notes.md" in warning) == (2, True)
+    assert shards.find(f"{place}/*.parquet") == (found, [])

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from bdra import statistics
+
+
+def false_and_true_winners(advantage, experiments):
+    """Two nearest-mean learners, each on a feature of its own, on 180 splits of the same rows."""
+    random, corrected, plain = np.random.default_rng(0), 0, 0
+    labels = np.arange(200) % 2
+    for _ in range(experiments):
+        held_out = random.random((180, 200)).argsort(axis=1) < 20
+        errors = []
+        for signal in (1.0 + advantage, 1.0):
+            x = random.normal(size=200) + signal * labels
+            low, high = ((part := ~held_out & (labels == k)) @ x / part.sum(1) for k in (0, 1))
+            wrong = (abs(x - high[:, None]) < abs(x - low[:, None])) != labels
+            errors.append((wrong & held_out).sum(axis=1) / 20)
+        differences = errors[0] - errors[1]
+        corrected += statistics.paired_test(differences, 20 / 180).p < 0.05
+        plain += statistics.paired_test(differences, 0).p < 0.05
+    return corrected / experiments, plain / experiments
+
+
+def test_equal_learners_seldom_get_a_winner_though_the_usual_test_mostly_names_one():
+    corrected, plain = false_and_true_winners(0, 1000)
+    assert corrected <= 0.07
+    assert plain > 0.5
+
+
+def test_a_real_difference_is_found():
+    assert false_and_true_winners(1.2, 100)[0] > 0.9
+
+
+def test_without_overlap_it_is_students_test():
+    values = np.random.default_rng(0).normal(0.02, 0.05, 30)
+    ours, theirs = statistics.paired_test(values, 0), stats.ttest_1samp(values, 0)
+    assert (ours.p, *ours.ci) == pytest.approx((theirs.pvalue, *theirs.confidence_interval()))
+
+
+@pytest.mark.parametrize("differences", [[0.5, 0.6, 0.5, 0.6], [0.1] * 30])
+def test_few_splits_or_no_variance_give_no_test(differences):
+    test = statistics.paired_test(np.array(differences), 0.1)
+    assert test.p == 1
+    assert test.untested
+
+
+def test_holm():
+    assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+@pytest.mark.parametrize("wrong", [0, 7, 50])
+def test_wilson(wrong):
+    expected = stats.binomtest(wrong, 50).proportion_ci(method="wilson")
+    assert statistics.wilson(wrong / 50, 50) == pytest.approx(tuple(expected))

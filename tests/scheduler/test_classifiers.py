@@ -1,0 +1,185 @@
+"""evaluate, train, classify, transform and show."""
+
+import json
+import sqlite3
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from bdra import ADRSClassifier
+from tests.tables import students
+
+
+@pytest.fixture
+def train(bdra):
+    def run(table, *flags):
+        table.to_csv("train.csv", index=False)
+        arguments = "train.csv", "--target", table.columns[-1], "--out", "model.json", "--json"
+        return bdra("train", *arguments, *flags).json
+
+    return run
+
+
+def with_gaps(table, seed):
+    gaps = np.random.default_rng(seed).random(table.shape) < 0.1
+    gaps[:, -1] = False
+    return table.mask(gaps)
+
+
+def test_train_prints_the_rule_in_the_users_own_words(train):
+    found = train(students(400, noise=0))
+    assert (found["rows"], found["selected_features"]) == (400, ["hours", "activity"])
+    [failing] = [rule for rule in found["table"] if rule["class"] == "fail"]
+    assert failing["activity"] == "activity in {Club, None}"
+    assert float(failing["hours"].removeprefix("hours < ")) == pytest.approx(5, abs=0.2)
+    assert sum(rule["rows"] for rule in found["table"]) == 400
+
+
+@pytest.mark.parametrize("criterion", ["evidence", "error"])
+@pytest.mark.parametrize("missing", ["pseudo-bin", "mean-field"])
+@pytest.mark.parametrize("gaps", [False, True])
+def test_the_file_the_estimator_the_rule_and_the_sql_all_agree(
+    bdra, train, criterion, missing, gaps
+):
+    names = {"hours": 'ho"urs', "activity": "x'); DROP TABLE t; --"}
+    values = {"TA": "T'A", "pass": "it's ok"}
+    table = students(500, noise=0.2).replace(values).rename(columns=names)
+    table = with_gaps(table, 0) if gaps else table
+    new = (
+        with_gaps(students(300, seed=1), 1).replace(values | {"Club": "new"}).rename(columns=names)
+    )
+    new.to_csv("new.csv", index=False)
+    rules = train(table, "--criterion", criterion, "--missing", missing)["table"]
+
+    found = bdra("classify", "model.json", "new.csv").csv
+
+    model = ADRSClassifier(criterion=criterion, missing=missing).fit(
+        table.iloc[:, :3], table.result
+    )
+    assert found["prediction"].tolist() == model.predict(new.iloc[:, :3]).tolist()
+    assert (found.filter(like="p_").to_numpy() == model.predict_proba(new.iloc[:, :3])).all()
+    fired = found["rule"] != "no single rule"
+    assert fired.all() == (gaps and missing == "pseudo-bin")
+    assert found[fired].groupby("rule")["prediction"].nunique().max() == 1
+    assert found["rule"][fired].nunique() <= len(rules)
+    with sqlite3.connect(":memory:") as connection:
+        new.to_sql("t", connection)
+        sql = bdra("show", "model.json", "--format", "sql").out
+        by_sql = [label for (label,) in connection.execute(f"SELECT {sql} FROM t")]
+    assert by_sql == [
+        label if ok else None for label, ok in zip(found.prediction, fired, strict=True)
+    ]
+
+
+def test_classify_matches_columns_by_name_or_else_by_position(bdra, train):
+    train(students())
+    new = students(20, seed=1)
+    new.to_csv("plain.csv", index=False)
+    new.iloc[:, [1, 0]].assign(id=range(20)).to_excel("shuffled.xlsx", index=False)
+    new.iloc[:, :3].to_csv("bare.csv", index=False, header=False)
+    new.drop(columns="hours").to_csv("short.csv", index=False)
+
+    plain = bdra("classify", "model.json", "plain.csv")
+    assert "Error on 20 labelled rows" in plain.err
+    assert plain.csv["row"].tolist() == list(range(1, 21))
+    assert bdra("classify", "model.json", "bare.csv").out == plain.out
+    kept = bdra("classify", "model.json", "shuffled.xlsx", "--keep", "id").csv
+    assert kept.drop(columns="id").equals(plain.csv)
+    assert "needs 'hours'" in bdra("classify", "model.json", "short.csv", status=2).err
+
+
+def test_labels_and_codes_come_back_as_written(bdra, train):
+    table = pd.DataFrame({"code": ["01", "1", "x"] * 20, "y": ["01", "2.0", "007"] * 20})
+    train(table, "--categorical", "code")
+    Path("new.csv").write_text("code\n1\n01\n")
+    assert bdra("classify", "model.json", "new.csv").csv["prediction"].tolist() == ["2.0", "01"]
+
+
+def test_awkward_text_stays_text(bdra, train):
+    table = pd.DataFrame({"=a|<b>": ["\x1b[2J", "[red]x"] * 20, "y": ["=1+1", "-"] * 20})
+    train(table)
+    assert "\x1b" not in (text := bdra("show", "model.json").out)
+    assert "[red]x" in text
+    assert r"=a\|\<b>" in bdra("show", "model.json", "--format", "markdown").out
+    assert bdra("show", "model.json", "--format", "csv").out.startswith("'=a|<b>,class")
+    assert set(bdra("classify", "model.json", "train.csv").csv["prediction"]) == {"'=1+1", "-"}
+
+
+def test_transform_gives_the_kept_features_and_the_labels(bdra, train):
+    table = students()
+    train(table)
+    reduced = bdra("transform", "model.json", "train.csv").csv
+    assert reduced.equals(table[["hours", "activity", "result"]])
+    levels = bdra("transform", "model.json", "train.csv", "--output", "ordinal").csv
+    assert (levels["activity"] == table["activity"].isin(["TA", "Tutor"])).all()
+
+
+def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
+    assert train(students().assign(result=["a", "a", "a", "b"] * 50))["selected_features"] == []
+    assert bdra("classify", "model.json", "train.csv").csv["prediction"].tolist() == ["a"] * 200
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda c: c.update(version=2), "newer bdra"),
+        (lambda c: c.pop("format"), "not a whole classifier"),
+        (lambda c: c.pop("cells"), "cells Field required"),
+        (lambda c: c["features"][0].update(cuts=[2, 1]), "cuts must rise"),
+        (lambda c: c["features"][1]["levels"].pop(), "every bin needs a level"),
+        (lambda c: c["cells"][0].update(levels=[9, 9]), "not in the table"),
+        (lambda c: c["cells"][0].update(rows=[-1, 2]), "greater than or equal to 0"),
+        (lambda c: c.update(cells=[]), "a class has no rows"),
+    ],
+)
+def test_a_damaged_classifier_is_refused(bdra, train, damage, message):
+    train(students())
+    content = json.loads(Path("model.json").read_text())
+    damage(content)
+    Path("model.json").write_text(json.dumps(content))
+    assert message in bdra("show", "model.json", status=2).err
+
+
+def test_train_loses_no_file(bdra, train, monkeypatch):
+    train(students())
+    before, arguments = Path("model.json").read_text(), ["train", "train.csv", "--target", "result"]
+    assert "would be lost" in bdra(*arguments, "--out", "train.csv", status=2).err
+
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    assert "No space" in bdra(*arguments, "--out", "model.json", "--bins", 2, status=2).err
+    assert Path("model.json").read_text() == before
+    assert sorted(file.name for file in Path().glob("*model*")) == ["model.json"]
+
+
+def test_evaluate_redoes_everything_for_each_row_left_out(bdra):
+    table = students(60, noise=0.15)
+    table.assign(id=range(1, 61)).to_csv("t.csv", index=False)
+    done = bdra("evaluate", "t.csv", "--target", "result", "--json")
+
+    x, y = table.iloc[:, :3], table["result"]
+    predicted = cross_val_predict(ADRSClassifier(), x, y, cv=LeaveOneOut())
+    wrong = int((predicted != y).sum())
+    assert done.json["error"] == wrong / 60
+    assert done.json["ci"] == pytest.approx(
+        list(binomtest(wrong, 60).proportion_ci(method="wilson"))
+    )
+    assert done.json["confusion"] == pd.crosstab(y, predicted).to_numpy().tolist()
+    assert done.json["classes"] == y.value_counts().to_dict()
+    assert "--use" in done.err
+    assert not Path("bdra.db").exists()
+
+
+def test_evaluate_holds_out_a_tenth_of_a_larger_table(bdra):
+    students(2010, noise=0).assign(hours=lambda t: t["hours"] // 1).to_csv("t.csv", index=False)
+    out = bdra("evaluate", "t.csv", "--target", "result").out
+    assert "Error: 0.0% (95% interval 0.0 to 1.9), by 30 hold-outs of 201 rows." in out
+    assert any(line.split()[:2] == ["height", "eliminated"] for line in out.splitlines())
+    refusal = bdra("evaluate", "t.csv", "--target", "result", "--holdout", 2010, status=2)
+    assert "--holdout must leave" in refusal.err

@@ -1,0 +1,102 @@
+"""Real servers on free loopback ports, thrown away afterwards. The benchmarks use them too."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+import psycopg
+import redis
+
+ROOT = Path(__file__).parents[1]
+PASSWORD = "s3cret-of-the-tests"
+
+
+def find_program(name):
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    folders = [os.environ["PATH"], ROOT / ".venv/tools/bin", *debian]
+    return shutil.which(name, path=os.pathsep.join(map(str, folders)))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120):
+    """Poll until ``condition`` gives something true. The limit only turns a hang into a failure."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{condition} stayed false for {seconds} s")
+        time.sleep(0.05)
+    return found
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Postgres:
+    def __init__(self, password=PASSWORD):
+        self.port, self._password, self._numbers = free_port(), password, count()
+        self._folder = Path(tempfile.mkdtemp())
+        (self._folder / "password").write_text(password)
+        self._as_user = {"user": "postgres"} if os.geteuid() == 0 else {}  # It refuses root.
+        if self._as_user:
+            shutil.chown(self._folder, "postgres")
+        options = ["-U", "bdra", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "-N"]
+        self._run("initdb", "-D", "data", *options)
+        self.start()
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}"
+        self._run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
+
+    def stop(self):
+        """As in a crash: it recovers from its log when it starts."""
+        self._run("pg_ctl", "stop", "-w", "-D", "data", "-m", "immediate")
+
+    def new_database(self, name=None):
+        name = name or f"test{next(self._numbers)}"
+        server = f"bdra:{self._password}@127.0.0.1:{self.port}"
+        with psycopg.connect(f"postgresql://{server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"postgresql+psycopg://{server}/{name}"
+
+    def close(self):
+        with contextlib.suppress(subprocess.CalledProcessError):
+            self.stop()
+        shutil.rmtree(self._folder)
+
+    def _run(self, program, *arguments):
+        command = [find_program(program), *arguments]
+        subprocess.run(command, cwd=self._folder, check=True, capture_output=True, **self._as_user)
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url)
+        self.start()
+
+    def start(self):
+        options = ["--port", str(self.port), "--bind", "127.0.0.1", "--requirepass", PASSWORD]
+        self.process = subprocess.Popen(
+            [find_program("redis-server"), *options, "--save", ""], stdout=subprocess.DEVNULL
+        )
+        wait_for(lambda: listens(self.port))
+
+    def stop(self):
+        self.process.send_signal(signal.SIGKILL)
+        self.process.wait()
+
+    close = stop

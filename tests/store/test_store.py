@@ -1,0 +1,191 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+
+from bdra_db import jobs, leases, queues, results, rounds, status, tasks, workers
+from bdra_db.errors import StoreError
+from bdra_db.jobs import NewJob
+from bdra_db.tasks import Completion, NewTask
+
+LONG, OVER = 60, -1
+
+
+def new_job(name="a", n=3, series="s", owner="ada", needs=None):
+    def missing(stored):
+        todo = sorted(set(range(n)) - stored(series))
+        return [NewTask("k", f"{name}{i}", {"series": series, "i": i}, needs or {}) for i in todo]
+
+    data = {f"data of {series}": lambda: b"rows"}
+    return NewJob(name, "sweep", owner, {"n": n, "series": series}, missing, [(series, n)], data)
+
+
+def completion(claim, error=0.5):
+    numbers = ("n_train", "n_test", "n_features", "preprocess_seconds", "train_seconds")
+    row = dict.fromkeys(numbers, 1) | dict.fromkeys(("backend", "device", "version"), "x")
+    row |= {"series": claim.spec["series"], "iteration": claim.spec["i"], "error": error}
+    return Completion(
+        [row | {"diverged": False, "measures": {}, "predictions": b"", "scores": b""}]
+    )
+
+
+def finish(db, job):
+    while claim := tasks.claim_next(db, job.id, "w", LONG):
+        assert tasks.save(db, claim, completion(claim))
+
+
+def counts(db, job):
+    return {state: n for state, n in status.progress(db, job.id).tasks.items() if n}
+
+
+def errors(db, series="s"):
+    return [error for (error,) in results.read(db, series, 100, ["error"])]
+
+
+def at_once(call, n=8):
+    with ThreadPoolExecutor(n) as threads:
+        return list(threads.map(lambda _: call(), range(n)))
+
+
+def test_of_many_claims_of_a_task_one_succeeds(db):
+    jobs.submit(db, new_job(n=1))
+    assert sum(claim is not None for claim in at_once(lambda: tasks.claim(db, 1, "w", LONG))) == 1
+
+
+def test_workers_that_race_store_every_result_once(db):
+    job = jobs.submit(db, new_job(n=40))
+    at_once(lambda: finish(db, job))
+    assert counts(db, job) == {"done": 40}
+    assert jobs.stored(db, "s") == set(range(40))
+
+
+def test_the_same_job_submitted_at_once_has_its_tasks_once(db):
+    job, *_ = at_once(lambda: jobs.submit(db, new_job()))
+    assert counts(db, job) == {"waiting": 3}
+
+
+def test_a_worker_that_was_given_up_for_dead_can_change_nothing(db):
+    job = jobs.submit(db, new_job(n=1))
+    stale = tasks.claim_next(db, job.id, "frozen", OVER)
+    assert leases.expire(db) == 1
+    fresh = tasks.claim_next(db, job.id, "awake", LONG)
+
+    assert not tasks.renew(db, stale, LONG)
+    assert not tasks.save(db, stale, completion(stale, 0.9))
+    tasks.fail(db, stale, "late")
+    tasks.hand_back(db, stale)
+
+    assert tasks.save(db, fresh, completion(fresh, 0.1))
+    assert errors(db) == [0.1]
+
+
+def test_a_renewed_lease_does_not_expire_and_carries_progress(db):
+    job = jobs.submit(db, new_job(n=1))
+    assert tasks.renew(db, tasks.claim_next(db, job.id, "w", OVER), LONG, 0.25)
+    assert leases.expire(db) == 0
+    assert status.progress(db, job.id).seconds_left == 0.75
+
+
+def test_a_save_is_all_or_nothing(db):
+    job = jobs.submit(db, new_job(n=1))
+    claim = tasks.claim_next(db, job.id, "w", LONG)
+    [good] = completion(claim).results
+    with pytest.raises(sa.exc.IntegrityError):
+        tasks.save(db, claim, Completion([good, good | {"iteration": 1, "error": None}]))
+    assert (errors(db), counts(db, job)) == ([], {"running": 1})
+
+
+def test_failures_are_capped_and_keep_their_cause_until_a_retry(db):
+    job = jobs.submit(db, new_job(n=1))
+    while claim := tasks.claim_next(db, job.id, "w", LONG):
+        tasks.fail(db, claim, f"try {claim.attempt}\0\ud800")
+    [failure] = status.failures(db, job.id)
+    assert (failure.failures, failure.final, failure.cause) == (3, True, "try 3?")
+
+    jobs.submit(db, new_job(n=1))
+    finish(db, job)
+    assert (counts(db, job), status.failures(db, job.id)) == ({"done": 1}, [])
+
+
+def test_handing_back_and_outages_cost_no_attempt(db):
+    job = jobs.submit(db, new_job(n=1))
+    for _ in range(tasks.MAX_FAILURES):
+        tasks.hand_back(db, tasks.claim_next(db, job.id, "w", LONG))
+        tasks.claim_next(db, job.id, "w", OVER)
+        assert leases.expire(db, blameless_before=leases.now(db)) == 1
+    assert (counts(db, job), status.failures(db, job.id)) == ({"waiting": 1}, [])
+
+
+def test_a_new_plan_computes_only_what_is_missing(db):
+    finish(db, jobs.submit(db, new_job(n=3)))
+    job = jobs.submit(db, new_job(n=5))
+    [found] = status.status(db, job.id)
+    assert (found.results, found.expected, counts(db, job)) == (3, 5, {"waiting": 2})
+
+
+def test_saving_a_key_that_exists_changes_nothing(db):
+    first, second = (jobs.submit(db, new_job(name, n=1)) for name in "ab")
+    for job, error in ((first, 0.1), (second, 0.2)):
+        claim = tasks.claim_next(db, job.id, "w", LONG)
+        assert tasks.save(db, claim, completion(claim, error))
+    assert errors(db) == [0.1]
+
+
+def test_someone_elses_name_is_replaced_only_on_request(db):
+    jobs.submit(db, new_job())
+    with pytest.raises(StoreError, match=r"belongs to ada.*--replace"):
+        jobs.submit(db, new_job(n=4, owner="bo"))
+    assert jobs.submit(db, new_job(n=4, owner="bo"), replace=True).owner == "bo"
+
+
+def test_cancelling_touches_one_job_and_fences_its_workers(db):
+    one, other = (jobs.submit(db, new_job(name)) for name in "ab")
+    claim = tasks.claim_next(db, one.id, "w", LONG)
+    assert jobs.cancel(db, one.id) == 3
+    assert not tasks.renew(db, claim, LONG)
+    assert (counts(db, one), counts(db, other)) == ({"cancelled": 3}, {"waiting": 3})
+
+
+def test_deleting_frees_what_no_other_job_uses(db):
+    made = [jobs.submit(db, new_job(*about)) for about in (("a", 2), ("b", 2), ("c", 2, "t"))]
+    for job in made:
+        finish(db, job)
+    assert [jobs.delete(db, job.id) for job in (made[0], made[2])] == [0, 2]
+    assert (len(errors(db)), errors(db, "t"), jobs.data(db, "data of s")) == (2, [], b"rows")
+    with pytest.raises(sa.exc.NoResultFound):
+        jobs.data(db, "data of t")
+
+
+def test_the_window_is_bounded_and_a_small_job_gets_the_next_place(db):
+    jobs.submit(db, new_job("large", 50))
+    first, _ = queues.fill(db, "q", 2, lambda _: True, LONG)
+    assert queues.fill(db, "q", 2, lambda _: True, LONG) == []
+    jobs.submit(db, new_job("small", 1, "t"))
+    tasks.claim(db, first[0], "w", LONG)
+    assert [label for _, label in queues.fill(db, "q", 2, lambda _: True, LONG)] == ["small0"]
+
+
+def test_a_queue_gets_only_what_it_accepts_and_gives_back_what_is_overdue(db):
+    jobs.submit(db, new_job("old", 1, needs={"ann": "1"}))
+    jobs.submit(db, new_job("new", 1, "t", needs={"ann": "2"}))
+    sent = queues.fill(db, "q", 9, lambda needs: needs["ann"] == "2", OVER)
+    assert [label for _, label in sent] == ["new0"]
+    assert (queues.overdue(db), queues.take_back(db, "q"), queues.overdue(db)) == ({"q": 1}, 1, {})
+
+
+def test_a_worker_is_live_for_a_lease(db):
+    for name, lease in (("here", LONG), ("silent", OVER), ("left", LONG)):
+        workers.announce(db, workers.Worker(name, 2, {"device": "cpu"}), lease)
+    workers.withdraw(db, "left")
+    assert workers.live(db) == [workers.Worker("here", 2, {"device": "cpu"})]
+
+
+def test_a_round_is_begun_once_and_added_up_once_all_its_tasks_are_done(db):
+    job = jobs.submit(db, NewJob("fit", "fit", "ada", {}))
+    at_once(lambda: rounds.begin(db, job.id, 0, [NewTask("k", name, {}) for name in "xy"]))
+    for _ in "xy":
+        assert rounds.finish(db, job.id, 0, b"".join) is None
+        claim = tasks.claim_next(db, job.id, "w", LONG)
+        tasks.save(db, claim, Completion(output=claim.label.encode()))
+    assert set(at_once(lambda: rounds.finish(db, job.id, 0, b"".join))) == {b"xy"}
+    assert (rounds.total(db, job.id, 0), rounds.total(db, job.id, 1)) == (b"xy", None)
