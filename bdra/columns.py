@@ -27,7 +27,7 @@ def is_numeric(column: pd.Series) -> bool:
 def as_numbers(column: pd.Series) -> NDArray[np.float64]:
     """The column as floats, with NaN where a value is missing."""
     if column.dtype == np.float64:
-        return np.array(column.array)  # A copy has one layout, so kernels compile once.
+        return np.array(column.to_numpy())  # A copy has one layout, so kernels compile once.
     try:
         return np.array(pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan))
     except (TypeError, ValueError) as error:

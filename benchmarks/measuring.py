@@ -50,7 +50,7 @@ def run(command: Sequence[Any], watch: Iterable[int] = (), **options: Any) -> Ru
         roots = [psutil.Process(pid) for pid in (process.pid, *watch)]
         while True:
             try:
-                output, _ = process.communicate(timeout=0.2)
+                output, _ = process.communicate(timeout=0.1)
                 break
             except subprocess.TimeoutExpired:
                 peak = max(peak, *map(_peak_bytes, roots))

@@ -29,13 +29,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, pause=0.05):
     """Poll until ``condition`` gives something true. The limit only turns a hang into a failure."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"{condition} stayed false for {seconds} s")
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 

@@ -16,6 +16,7 @@ MAX_BINS = 1024
 MAX_CATEGORIES = 10_000
 SAMPLE_ROWS = 250_000
 """About how many rows the percentiles of a larger table are taken from."""
+_BLOCK = 1024
 
 Numbers = NDArray[np.float64]
 
@@ -132,18 +133,21 @@ def _shortest(low: float, high: float) -> float:
 
 @compiled
 def _locate(numbers: Numbers, cuts: Numbers) -> NDArray[np.uint16]:
-    """``searchsorted`` without branches, which is five times as fast on unsorted numbers."""
-    size = 1
-    while size <= len(cuts):
-        size *= 2
-    padded = np.full(size, np.nan)
+    """``searchsorted``, a step at a time for a block of rows, so that no branch is guessed."""
+    depth = 0
+    while 1 << depth <= len(cuts):
+        depth += 1
+    padded = np.full(1 << depth, np.nan)
     for i in range(len(cuts)):
         padded[i] = cuts[i]
-    slots = np.empty(len(numbers), np.uint16)
-    for row in range(len(numbers)):
-        number, slot, step = numbers[row], 0, size // 2
-        while step:
-            slot += step * (padded[np.uint32(slot + step - 1)] <= number)
-            step //= 2
-        slots[row] = len(cuts) + 1 if math.isnan(number) else slot
+    slots = np.zeros(len(numbers), np.uint16)
+    for start in range(0, len(numbers), _BLOCK):
+        block, found = numbers[start : start + _BLOCK], slots[start : start + _BLOCK]
+        for shift in range(depth - 1, -1, -1):
+            for row in range(len(block)):
+                passed = padded[np.uint32(found[row] + (1 << shift) - 1)] <= block[row]
+                found[row] += int(passed) << shift  # A product would be compiled to a branch.
+        for row in range(len(block)):
+            if math.isnan(block[row]):
+                found[row] = len(cuts) + 1
     return slots

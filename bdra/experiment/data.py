@@ -68,7 +68,8 @@ class Data:
         file = pq.ParquetFile(pa.BufferReader(content))
         about = json.loads(file.schema_arrow.metadata[b"bdra"])
         labels, groups = map(np.array, file.read(["0", "1"], use_threads=False).columns)
-        features = file.read(file.schema_arrow.names[2:], use_threads=False).to_pandas()
+        # Arrow's own pool would hold on to the table's memory when it is no longer used.
+        features = file.read(file.schema_arrow.names[2:]).to_pandas(pa.system_memory_pool())
         features.columns = about["features"]
-        pa.default_memory_pool().release_unused()  # It would keep a second table's worth.
+        pa.default_memory_pool().release_unused()
         return cls(features, tuple(about["classes"]), labels, groups, about["fixed_test_rows"])

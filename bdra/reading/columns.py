@@ -23,7 +23,8 @@ def categories(cells: pa.Array, missing: Collection[str] = ABSENT) -> pd.Series:
     coded = cells.dictionary_encode()
     present = pc.if_else(pc.is_in(coded.dictionary, pa.array(missing)), None, coded.dictionary)
     distinct = pc.utf8_normalize(present, "NFC").to_pandas().astype("category")
-    return pd.Series(distinct.array.take(np.asarray(coded.indices)))
+    codes = distinct.array.codes.take(np.asarray(coded.indices))
+    return pd.Series(pd.Categorical.from_codes(codes, dtype=distinct.dtype, validate=False))
 
 
 def inferred(table: Table, name: str, missing: Collection[str] = ABSENT) -> pd.Series:

@@ -30,7 +30,7 @@ def test_a_fit_survives_its_worker_and_goes_on_from_the_last_round(cluster, bdra
         return False
 
     wait_for(caught_counting)
-    cluster.stop_worker(worker)
+    os.killpg(worker.pid, signal.SIGKILL)
     leader.kill()
     finished = {task.id: task.attempt for task in cluster.tasks("done")}
     assert "train-parts-0" in bdra("status").out

@@ -30,6 +30,11 @@ class Waits(Nearest):
             time.sleep(0.02)
 
 
+class Dawdles(Nearest):
+    def trouble(self):
+        time.sleep(0.05)
+
+
 class Raises(Nearest):
     def trouble(self):
         print("noise on standard output")

@@ -68,16 +68,20 @@ class Ladder:
         points = f"{100 * self.tolerance:g} point{'s' * (self.tolerance != 0.01)} of {self.measure}"
         if enough is top:
             return [f"For {self.title}, every lower level costs over {points}."]
-        interval = f" (95% interval {span(enough.loss_ci)})" if enough.loss_ci else ""
+        points_lost = f"{percent(enough.loss)} points"
+        points_lost += f" (95% interval {span(enough.loss_ci)})" if enough.loss_ci else ""
+        points_lost += ", so a gain" if enough.loss < 0 else ""
         memory = enough.megabytes / top.megabytes
         seconds = enough.method.seconds / top.method.seconds
         found = [
             f"For {self.title}, {enough.dimensions} of {top.dimensions} dimensions are the fewest "
             f"that cost at most {points} on average.",
-            f"At energy {enough.energy:g} the loss is {percent(enough.loss)} points{interval}. "
+            f"At energy {enough.energy:g} the loss is {points_lost}. "
             f"The data takes {memory:.0%} of the memory, and a fit {seconds:.0%} of the time.",
         ]
-        if sure is top:
+        if not any(rung.loss_ci for rung in self.rungs):
+            found.append("The losses could not be tested, so they have no intervals.")
+        elif sure is top:
             found.append("No lower level has its whole interval within that loss.")
         elif sure is not enough:
             found.append(

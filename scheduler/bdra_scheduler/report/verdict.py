@@ -18,7 +18,7 @@ def sentences(summary: Summary, across: Across | None, ladders: list[Ladder]) ->
     datasets = dict.fromkeys(method.data.name for method in summary.methods)
     verdicts = [_on_one(summary, name) for name in datasets]
     if len(verdicts) == 1:
-        return answers + verdicts[0]
+        return answers + verdicts[0][: 2 if answers else None]
     headline = f"The answer is given for each of the {len(verdicts)} data sets."
     return [headline, *(" ".join(verdict[:3]) for verdict in verdicts), *answers]
 
@@ -32,6 +32,10 @@ def _on_one(summary: Summary, dataset: str) -> list[str]:
     pairs = [(other, summary.pair(dataset, best.name, other.name)) for other in others]
     beaten = [other.name for other, pair in pairs if pair and pair.winner == best.name]
     rivals = [other for other in others if other.name not in beaten]
+    reasons = {pair and pair.test.untested for _, pair in pairs}
+    if len(reasons) == 1 and (reason := reasons.pop()):
+        headline = f"On {dataset} the methods cannot be tested: {reason}."
+        return [headline, f"{best.name} has the best mean, with {_article(level)}."]
     if not rivals:
         headline = f"On {dataset}, {best.name} is better than every other method."
     else:

@@ -1,0 +1,11 @@
+"""Run the benchmarks that are named, or all that need no GPU, and print the docs' tables."""
+
+import subprocess
+import sys
+
+NAMES = ["kernel", "paper", "commands", "classifier", "fit", "cluster", "million", "soak", "large"]
+
+for name in sys.argv[1:] or NAMES:
+    print(f"## {name}\n", flush=True)
+    # Each has a process of its own, since some confine themselves to one core.
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

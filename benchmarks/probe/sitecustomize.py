@@ -1,0 +1,28 @@
+"""On the PYTHONPATH, this makes each pool process keep count of its CPU seconds in kernels."""
+
+import os
+import sys
+import time
+
+if "bdra_worker.child" in sys.orig_argv:
+    import numpy as np
+
+    from bdra.adrs import counting, scoring
+    from bdra.ann import kernel
+
+    # A mapped file, since the process is killed when the sweep ends.
+    total = np.memmap(f"{os.environ['KERNEL_SECONDS']}/{os.getpid()}", float, "w+", shape=1)
+
+    def timed(function):
+        def call(*arguments):
+            compiled, start = len(function.signatures), time.thread_time()
+            result = function(*arguments)
+            if len(function.signatures) == compiled:  # Otherwise most of it was compiling.
+                total[0] += time.thread_time() - start
+            return result
+
+        return call
+
+    kernel._descend = timed(kernel._descend)
+    scoring._score = timed(scoring._score)
+    counting.place, counting._histograms = timed(counting.place), timed(counting._histograms)
