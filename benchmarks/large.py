@@ -23,7 +23,6 @@ import sqlalchemy as sa
 from bdra.adrs.classifier import Classifier
 from bdra_db.schema import rounds, tasks
 from benchmarks.clusters import local_cluster
-from tests.servers import wait_for
 
 FILE_ROWS, FILES, NOISE = 1_000_000, 100, 0.05
 CUTS = {"x3": 0.31, "x7": 0.62, "x12": 0.83}
@@ -102,7 +101,6 @@ def main(folder):
         train(cluster, options, f"{folder}/000.par*")  # Compiles, and lets the worker load.
         found["ADRS, 10 million rows, one worker"], _ = train(cluster, options, ten)
         cluster.add_worker()
-        wait_for(lambda: len(cluster.live()) == 2)
         train(cluster, options, f"{folder}/00[01].parquet")
         found["ADRS, 10 million rows, two workers"], _ = train(cluster, options, ten)
         found["ADRS, 100 million rows, two workers"], classifier = train(cluster, options, folder)

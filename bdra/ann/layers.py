@@ -111,7 +111,8 @@ def accumulate(code: Code, used: Index, inputs: Tile, errors: Tile, descent: Mat
                 running.add(errors[u, v])
         for u, running in biases:
             descent[u, inputs.height] = running.total
-        for columns in code.blocks(inputs.height, _ACROSS):
+        # Few units take more columns, since a sum must wait for its last addition.
+        for columns in code.blocks(inputs.height, min(_UNITS * _ACROSS // len(units), 4)):
             sums = [(u, i, Sum(descent[u, i])) for u, i in product(units, columns)]
             for v in code.loop(used):
                 for u, i, running in sums:

@@ -24,7 +24,7 @@ LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 """Floats in one register of the processor that numba compiles for."""
 REGISTERS = 32 if "+avx512f" in _FEATURES or "+neon" in _FEATURES else 16
 
-TILE = 16
+TILE = 256 // LANES
 """Vectors of rows that go forward and backward together, so that they stay in the L1 cache."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
