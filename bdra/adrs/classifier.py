@@ -1,4 +1,4 @@
-"""A trained classifier, and the file that holds it. docs/adrs.md describes the format."""
+"""A trained classifier, and the file that holds it. docs/your-data.md describes the format."""
 
 import json
 import math

@@ -1,0 +1,68 @@
+"""The docs' examples work as they are written."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from bdra_scheduler import comparison
+from bdra_scheduler.cli.parser import build_parser
+from bdra_scheduler.running import Runner
+from tests.conftest import require_program
+from tests.servers import ROOT
+from tests.tables import students
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+def commands(page):
+    """Each command's arguments, whether it is given alone or through the compose file."""
+    start = r"(?m)^(?:\.venv/bin/)?(?:bdra|docker compose run --rm cli) (.*)"
+    lines = re.findall(start, "".join(blocks(page, "sh")))
+    return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/your-data.md", "docs/sweeps.md", "docs/large-data.md"])
+def test_examples_run(name, bdra, monkeypatch):
+    monkeypatch.setattr(Runner, "start", lambda self, new, **_: self.in_this_process(new))
+    monkeypatch.setattr(comparison, "SECONDS", 0.1)
+    churn = students(150).rename(columns={"result": "left"})
+    churn = churn.assign(customer=[f"C{i // 2}" for i in range(150)], notes=churn.index.map("n{}".format))
+    churn.to_csv("churn.csv", index=False)
+    Path("events").mkdir()
+    churn.to_parquet("events/0.parquet")
+
+    page = ROOT / name
+    assert commands(page)
+    for arguments in commands(page):
+        bdra(*arguments)
+    for code in blocks(page, "python"):
+        exec(code, {})
+    for text in blocks(page, "toml"):
+        Path("example.toml").write_text(text)
+        bdra("run", "example.toml", "--repeats", 2)
+
+
+@every_page
+def test_every_command_parses_and_every_link_leads_somewhere(page):
+    for arguments in commands(page):
+        build_parser().parse_args(arguments)
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_workflow_is_valid_and_calls_ci():
+    workflow = ROOT / ".github/workflows/ci.yml"
+    subprocess.run([require_program("actionlint"), workflow], check=True)
+    assert "run: .ci/run" in workflow.read_text()

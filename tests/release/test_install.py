@@ -1,0 +1,58 @@
+"""Install as a stranger would, outside the checkout. Only pip downloads anything."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.servers import ROOT
+from tests.tables import model, students, write_sweep
+
+pytestmark = pytest.mark.install
+
+
+@pytest.fixture
+def clean():
+    """Run a shell line in a new environment, in which no compiler works."""
+    subprocess.run([sys.executable, "-m", "venv", "env"], check=True)
+    os.environ["PATH"] = f"{Path('env/bin').resolve()}{os.pathsep}{os.environ['PATH']}"
+    os.environ |= {"CC": "false", "CXX": "false", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+    os.environ.pop("PYTHONPATH", None)
+    return lambda line, **options: subprocess.check_output(line, shell=True, text=True, **options)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_runs_with_no_extra(clean, source):
+    if source == "wheel":
+        clean(f"pip wheel --quiet --no-deps --wheel-dir dist '{ROOT}' && pip install --quiet dist/*")
+    else:
+        clean(f"pip install --quiet 'git+{ROOT.as_uri()}'")
+    students(60).to_csv("students.csv", index=False)
+
+    assert len(json.loads(clean("bdra run demo --json"))["methods"]) == 6
+    assert "none+majority" in clean("bdra compare students.csv --target result --repeats 10")
+    assert "hours >= " in clean("bdra train students.csv --target result --out model.json")
+    assert Path("demo-report/report.html").is_file()
+    assert "without torch" in clean("bdra doctor")
+
+
+def test_the_images_install_steps_work(clean):
+    """On what .dockerignore lets in, and with torch from pip's own index."""
+    for name in re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text()):
+        Path("source").mkdir(exist_ok=True)
+        copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
+        copy(ROOT / name, Path("source", name))
+    steps = re.findall(r"(?m)^RUN (pip .*)", (ROOT / "worker/Dockerfile").read_text())
+    assert len(steps) == 2
+    for step in steps:
+        clean(step, cwd="source")
+    shutil.rmtree("source")
+
+    clean("celery flower --help && python -c 'import psycopg, s3fs'")
+    found = json.loads(clean(f"bdra run {write_sweep(model('mlp', epochs=2))} --json"))
+    assert found["results"] == 6
