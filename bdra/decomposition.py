@@ -74,9 +74,11 @@ class Decomposition:
 
 
 def _on_host(centred: Floats) -> tuple[Floats, Floats]:
+    from sklearn import config_context
     from sklearn.decomposition import PCA
 
-    pca = PCA(copy=False).fit(centred)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        pca = PCA(copy=False).fit(centred)
     return pca.components_, pca.explained_variance_ratio_
 
 

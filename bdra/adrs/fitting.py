@@ -1,5 +1,6 @@
 """From parameters and training rows to a table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -70,13 +71,13 @@ def fit_table(features: pd.DataFrame, labels: Ints, parameters: ADRSParameters) 
     """``labels`` number the classes from 0, and every class occurs."""
     n_rows = len(features)
     slots = np.empty((features.shape[1], n_rows), np.uint16)
-    summary = Summary(fit_all_bins(features, parameters), [], np.bincount(labels))
-    for feature, (_, column) in enumerate(features.items()):
-        bins = summary.bins[feature]
+    summary = Summary([], [], np.bincount(labels))
+    for feature, (column, bins) in enumerate(_with_bins(features, parameters)):
         slots[feature] = bins.slots(column)
         n_missing = np.count_nonzero(slots[feature] == bins.missing_slot)
         if n_missing == n_rows:
             slots[feature] = 0
+        summary.bins.append(bins)
         summary.has_missing.append(bool(0 < n_missing < n_rows))
     n_classes = len(summary.class_rows)
     rows = counting.Rows(slots, labels.astype(np.int32), n_classes, summary.unit(parameters))
@@ -84,11 +85,7 @@ def fit_table(features: pd.DataFrame, labels: Ints, parameters: ADRSParameters) 
 
 
 def fit_all_bins(features: pd.DataFrame, parameters: ADRSParameters) -> list[Bins]:
-    sample, n_bins = (
-        sample_rows(np.arange(len(features)), len(features)),
-        parameters.n_bins(len(features)),
-    )
-    return [fit_bins(column, n_bins, sample) for _, column in features.items()]
+    return [bins for _, bins in _with_bins(features, parameters)]
 
 
 def search_table(counter: Counter, summary: Summary, parameters: ADRSParameters) -> Table:
@@ -117,6 +114,12 @@ def search_table(counter: Counter, summary: Summary, parameters: ADRSParameters)
         equal_priors=equal_priors,
         search_error=error.error(levels, tally.totals),
     )
+
+
+def _with_bins(features: pd.DataFrame, given: ADRSParameters) -> Iterator[tuple[pd.Series, Bins]]:
+    sample = sample_rows(np.arange(len(features)), len(features))
+    for _, column in features.items():
+        yield column, fit_bins(column, given.n_bins(len(features)), sample)
 
 
 def _check_size(summary: Summary, parameters: ADRSParameters) -> None:

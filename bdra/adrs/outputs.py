@@ -25,7 +25,7 @@ def output_names(features: Sequence[Feature], output: str) -> list[str]:
 def reduce(table: Table, rows: pd.DataFrame, output: str) -> pd.DataFrame:
     names = output_names(table.features, output)
     if output == "select":
-        return rows[names]
+        return rows.take([rows.columns.get_loc(name) for name in names], axis=1)
     levels = table.assign(rows)
     if output == "ordinal":
         values = np.where(levels == NO_LEVEL, np.nan, levels)

@@ -1,6 +1,7 @@
 """Train one network on one core: every epoch in compiled code, without the GIL."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Networ
     )
     epochs = _descend(
         math.ceil(len(problem.inputs) / LANES),
-        (_tiles(problem.inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])),
+        _rows_of(problem),
         tuple(_zeros(units, TILE, LANES) for units in (n_hidden, n_hidden, n_outputs)),
         (trained.hidden, by_lane[:border].reshape(*start.hidden.shape, LANES)),
         (trained.output, by_lane[border:size].reshape(*start.output.shape, LANES)),
@@ -40,6 +41,12 @@ def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Networ
         parameters.min_gradient,
     )
     return problem.trained(trained, epochs)
+
+
+@lru_cache(maxsize=1)
+def _rows_of(problem: Problem) -> tuple[Floats, Floats, Floats]:
+    """Kept for the next configuration."""
+    return _tiles(problem.inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])
 
 
 def _zeros(*shape: int) -> Floats:

@@ -51,7 +51,7 @@ class Scaling:
         return np.asarray((inputs[:, self.varies] - self.centre) / self.radius)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """The distinct scaled rows.
 

@@ -31,7 +31,8 @@ def _job(
     parameters = ANNParameters(**params)
     problem = inputs.shared("ann", lambda: Problem.of(inputs.encoded()[0], inputs.labels))
     seed = context.seed if parameters.random_state is None else parameters.random_state
-    return problem, problem.initial_weights(parameters.hidden, seed), parameters
+    key = "weights", parameters.hidden, seed
+    return problem, inputs.shared(key, lambda: problem.initial_weights(*key[1:])), parameters
 
 
 def _predicted(network: Network, inputs: Inputs, backend: str, device: str) -> Predicted:

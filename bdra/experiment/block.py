@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from bdra.compiled import one_at_a_time
 from bdra.devices import Device
 from bdra.experiment import registry
 from bdra.experiment.inputs import Inputs
@@ -70,6 +71,7 @@ def _warm_up(role: str, kind: str, device: Device) -> None:
     params = method.resolve({})
     params |= {"epochs": 1} if "epochs" in params else {}
     call = Call(params, Inputs(features, features, rows // 16), Context(0, device=device))
-    method.run(*call)
+    with one_at_a_time(kind):
+        method.run(*call)
     if device.is_accelerator and method.run_block:
         method.run_block([call], device)

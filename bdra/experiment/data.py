@@ -70,6 +70,9 @@ class Data:
         labels, groups = map(np.array, file.read(["0", "1"], use_threads=False).columns)
         # Arrow's own pool would hold on to the table's memory when it is no longer used.
         features = file.read(file.schema_arrow.names[2:]).to_pandas(pa.system_memory_pool())
-        features.columns = about["features"]
+        # Looking a name up is several times as quick among objects as among Arrow's strings.
+        features.columns = pd.Index(about["features"], object)
+        for name, column in features.select_dtypes("category").items():
+            features[name] = column.cat.rename_categories(column.cat.categories.astype(object))
         pa.default_memory_pool().release_unused()
         return cls(features, tuple(about["classes"]), labels, groups, about["fixed_test_rows"])

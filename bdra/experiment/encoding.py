@@ -12,16 +12,16 @@ Floats = NDArray[np.float64]
 
 def encode(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, Floats]:
     """Impute and one-hot encode both parts. Numeric columns come first."""
-    categorical = np.array([isinstance(t, pd.CategoricalDtype) for t in train.dtypes], np.bool_)
-    # Choosing columns would copy a table that is all numbers already.
-    numbers = (part.iloc[:, ~categorical] if categorical.any() else part for part in (train, test))
-    blocks = [_impute(*(part.to_numpy(np.float64) for part in numbers))]
-    blocks += [
-        _one_hot(train[name].array.codes, test[name].array.codes)
-        for name in train.columns[categorical]
-    ]
-    if len(blocks) == 1:
-        return blocks[0]
+    if not any(isinstance(dtype, pd.CategoricalDtype) for dtype in train.dtypes.tolist()):
+        return _impute(train.to_numpy(np.float64), test.to_numpy(np.float64))  # No copy is made.
+    numbers, blocks = [], []
+    for (_, first), (_, second) in zip(train.items(), test.items(), strict=True):
+        if isinstance(first.dtype, pd.CategoricalDtype):
+            blocks.append(_one_hot(first.array.codes, second.array.codes))
+        else:
+            numbers.append((first.to_numpy(np.float64), second.to_numpy(np.float64)))
+    if numbers:
+        blocks.insert(0, _impute(*(np.array(part).T for part in zip(*numbers, strict=True))))
     return np.hstack([block[0] for block in blocks]), np.hstack([block[1] for block in blocks])
 
 

@@ -15,6 +15,8 @@ from bdra_scheduler.plan import Arm, Variant
 from bdra_scheduler.sweep_file import ModelEntry, PreprocessorEntry, SweepFile
 
 MAX_COMBINATIONS = 10_000
+MAX_METHODS = 1000
+"""Every pair of them is tested."""
 
 
 def arms(sweep: SweepFile) -> list[Arm]:
@@ -31,6 +33,10 @@ def arms(sweep: SweepFile) -> list[Arm]:
             models += [(model, taken) for model in _variants(entry, entry.configs, registry.model)]
     check_distinct("preprocessors", (variant.name for variant in preprocessors))
     check_distinct("models", (model.name for model, _ in models))
+    if (n := sum(len(taken) for _, taken in models)) > MAX_METHODS:
+        raise InputError(
+            f"{n:,} methods are more than {MAX_METHODS:,}. Use smaller grids, or search."
+        )
     return [Arm(preprocessor=each, model=model) for model, taken in models for each in taken]
 
 

@@ -22,7 +22,7 @@ from bdra_worker.outages import patiently
 if TYPE_CHECKING:
     from bdra_scheduler.reconciler import Reconciler
 
-_QUICK_TICK, _SLOW_TICK = 0.02, 0.25
+_QUICK_TICK, _SLOW_TICK = 0.02, 0.5
 _INPUT_ERROR = f"{InputError.__module__}.{InputError.__name__}: "
 
 Show = Callable[[Progress], None]

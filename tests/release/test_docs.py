@@ -29,12 +29,16 @@ def commands(page):
     return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/your-data.md", "docs/sweeps.md", "docs/large-data.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/your-data.md", "docs/sweeps.md", "docs/large-data.md"]
+)
 def test_examples_run(name, bdra, monkeypatch):
     monkeypatch.setattr(Runner, "start", lambda self, new, **_: self.in_this_process(new))
     monkeypatch.setattr(comparison, "SECONDS", 0.1)
     churn = students(150).rename(columns={"result": "left"})
-    churn = churn.assign(customer=[f"C{i // 2}" for i in range(150)], notes=churn.index.map("n{}".format))
+    churn = churn.assign(
+        customer=[f"C{i // 2}" for i in range(150)], notes=churn.index.map("n{}".format)
+    )
     churn.to_csv("churn.csv", index=False)
     Path("events").mkdir()
     churn.to_parquet("events/0.parquet")

@@ -29,7 +29,9 @@ def clean():
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_runs_with_no_extra(clean, source):
     if source == "wheel":
-        clean(f"pip wheel --quiet --no-deps --wheel-dir dist '{ROOT}' && pip install --quiet dist/*")
+        clean(
+            f"pip wheel --quiet --no-deps --wheel-dir dist '{ROOT}' && pip install --quiet dist/*"
+        )
     else:
         clean(f"pip install --quiet 'git+{ROOT.as_uri()}'")
     students(60).to_csv("students.csv", index=False)

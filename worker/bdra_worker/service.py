@@ -65,9 +65,13 @@ class _Presence:
     def _keep(self) -> None:
         lease = settings.lease_seconds()
         while not self._stopping.is_set():
-            with contextlib.suppress(UnavailableError):
+            try:
                 workers.announce(db, self._worker, lease)
                 dispatch.top_up(db, broker)
+            except UnavailableError:
+                pass
+            except Exception:  # Were this thread to end, the worker would never get a task again.
+                log.exception("Could not announce this worker.")
             self._stopping.wait(lease / RENEWALS)
         with contextlib.suppress(UnavailableError):
             workers.withdraw(db, self._worker.name)

@@ -23,13 +23,15 @@ from bdra_scheduler.report.rule_tables import rules_as_json, rules_sheet
 from bdra_scheduler.sheet import counted, duration
 from bdra_worker import settings, train_task
 
+_IN_MEMORY_FLAGS = ("sheet", "sample", "group", "test_path")
+
 log = logging.getLogger("bdra")
 
 
 def train(arguments: Namespace) -> None:
     _check_out(arguments.out)
     parameters = ADRSParameters.check(tables.adrs_flags(arguments))
-    if shards.is_large(arguments.file):
+    if _by_shards(arguments):
         with _large("train", arguments, parameters) as (ask, census, head):
             fit = training.train_large(ask, census, parameters)
         tables.tell(arguments.file, head, census.class_rows, fit.missing_cells)
@@ -51,7 +53,7 @@ def train(arguments: Namespace) -> None:
 
 def evaluate(arguments: Namespace) -> None:
     parameters = ADRSParameters.check(tables.adrs_flags(arguments))
-    work = _evaluate_large if shards.is_large(arguments.file) else _evaluate_in_memory
+    work = _evaluate_large if _by_shards(arguments) else _evaluate_in_memory
     found, classifier, bins = work(arguments, parameters)
     if arguments.json:
         print_json(analysis.as_json(found, classifier, bins))
@@ -91,11 +93,17 @@ def _evaluate_large(arguments: Namespace, parameters: ADRSParameters) -> analysi
     return found, fit.classifier, list(fit.binning.bins)
 
 
+def _by_shards(arguments: Namespace) -> bool:
+    """One large file is read whole after all if a flag needs that."""
+    whole = Path(arguments.file).is_file() and tables.given_flags(arguments, *_IN_MEMORY_FLAGS)
+    return not whole and shards.is_large(arguments.file)
+
+
 @contextmanager
 def _large(
     verb: str, arguments: Namespace, parameters: ADRSParameters, *asked: object
 ) -> Iterator[tuple[training.Rounds, fitting.Census, Dataset]]:
-    for flag in tables.given_flags(arguments, "sheet", "sample", "group", "test_path"):
+    for flag in tables.given_flags(arguments, *_IN_MEMORY_FLAGS):
         raise InputError(f"--{flag.replace('_', '-')} is not for large data. Leave it out.")
     found = tables.find_shards(arguments.file)
     flags = tables.given_flags(arguments, "drop", "use", "categorical", "header", "encoding")
