@@ -10,8 +10,11 @@ x-environment: &environment
   BDRA_ALLOW: ${BDRA_ALLOW:-}
   BDRA_LEASE_SECONDS: ${BDRA_LEASE_SECONDS:-60}
   BDRA_TASK_SECONDS: ${BDRA_TASK_SECONDS:-3600}
-  AWS_ACCESS_KEY_ID: # For large data on S3. These are passed on if they are set.
+  BDRA_CACHE_GB: # From here on, passed on only if they are set.
+  AWS_ACCESS_KEY_ID:
   AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  AWS_DEFAULT_REGION:
   AWS_ENDPOINT_URL:
 
 x-bdra: &bdra
@@ -84,6 +87,7 @@ services:
   worker:
     <<: *worker
     command: [bdra, worker, --jobs, "${BDRA_JOBS:-1}"]
+    deploy: { replicas: "${BDRA_WORKERS:-1}" }
 
   gpu-worker:
     <<: *worker
@@ -124,6 +128,7 @@ services:
     environment:
       <<: *environment
       BDRA_OWNER: ${USER:-bdra}
+      XDG_CACHE_HOME: /files/.bdra-cache # So that the catalogue is downloaded once.
     volumes:
       - secrets:/secrets:ro
       - ./estimators:/estimators:ro

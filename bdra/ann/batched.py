@@ -4,7 +4,7 @@ Networks are padded with zeros to one shape. A padded row has no share in the lo
 input or output has no weights and gets no gradient, so padding changes no result.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ TOLERANCE = 1e-4
 _EPOCHS_PER_LOOK = 500
 """Looking whether every network has stopped makes the host wait for the device."""
 
+Progress = Callable[[float], None]
+
 
 class Job(NamedTuple):
     problem: Problem
@@ -26,12 +28,16 @@ class Job(NamedTuple):
     parameters: ANNParameters
 
 
-def train(jobs: Sequence[Job], device: Device) -> list[Network]:
+def train(
+    jobs: Sequence[Job], device: Device, progress: Progress = lambda _: None
+) -> list[Network]:
     """Networks of one hidden size train together. A block too large for the memory is halved."""
     networks: dict[int, Network] = {}
     for hidden in {job.parameters.hidden for job in jobs}:
         places = [place for place, job in enumerate(jobs) if job.parameters.hidden == hidden]
-        networks.update(zip(places, _halving([jobs[i] for i in places], device), strict=True))
+        networks.update(
+            zip(places, _halving([jobs[i] for i in places], device, progress), strict=True)
+        )
     return [networks[place] for place in range(len(jobs))]
 
 
@@ -48,18 +54,18 @@ def disagreement(device: Device) -> float:
     return float(np.abs(ours - reference).max())
 
 
-def _halving(jobs: Sequence[Job], device: Device) -> list[Network]:
+def _halving(jobs: Sequence[Job], device: Device, progress: Progress) -> list[Network]:
     try:
-        return _train_block(jobs, device.for_torch)
+        return _train_block(jobs, device.for_torch, progress)
     except torch.cuda.OutOfMemoryError:
         if len(jobs) == 1:
             raise
     # Outside the handler, whose traceback keeps the block's tensors alive.
     middle = len(jobs) // 2
-    return _halving(jobs[:middle], device) + _halving(jobs[middle:], device)
+    return _halving(jobs[:middle], device, progress) + _halving(jobs[middle:], device, progress)
 
 
-def _train_block(jobs: Sequence[Job], device: str) -> list[Network]:
+def _train_block(jobs: Sequence[Job], device: str, progress: Progress) -> list[Network]:
     def stack(arrays: Sequence[NDArray[Any]]) -> torch.Tensor:
         block = np.zeros((len(arrays), *np.max([array.shape for array in arrays], 0)), np.float32)
         for padded, array in zip(block, arrays, strict=True):
@@ -79,6 +85,7 @@ def _train_block(jobs: Sequence[Job], device: str) -> list[Network]:
             each if problem.inputs.size else each.model_copy(update={"epochs": 0})
             for problem, each in zip(problems, settings, strict=True)
         ],
+        progress,
     )
     trained = zip(problems, starts, first.cpu().numpy(), second.cpu().numpy(), epochs, strict=True)
     return [
@@ -98,6 +105,7 @@ def _descend(
     shares: torch.Tensor,
     layers: tuple[torch.Tensor, torch.Tensor],
     settings: Sequence[ANNParameters],
+    progress: Progress,
 ) -> list[int]:
     """Change ``layers`` in place, and return each network's steps. Rows lie along the last axis."""
 
@@ -110,7 +118,8 @@ def _descend(
     later_rate = (1 - momentum) * rate
     taken, going = torch.zeros_like(limit), limit > 0
     steps = [torch.zeros_like(layer) for layer in layers]
-    for epoch in range(max(each.epochs for each in settings)):
+    longest = max(each.epochs for each in settings)
+    for epoch in range(longest):
         descent = _descent(inputs, targets, shares, *layers)
         norm = torch.cat([part.flatten(1) for part in descent], 1).double().norm(dim=1)
         going &= ~(norm.view(-1, 1, 1) < flat) & (taken < limit)
@@ -118,8 +127,10 @@ def _descend(
         for layer, step, part in zip(layers, steps, descent, strict=True):
             step.mul_(momentum).addcmul_(later_rate if epoch else rate, part)
             layer += step.where(going, 0.0)
-        if (epoch + 1) % _EPOCHS_PER_LOOK == 0 and not going.any():
-            break
+        if (epoch + 1) % _EPOCHS_PER_LOOK == 0:
+            if not going.any():
+                break
+            progress(epoch / longest)
     return taken.flatten().tolist()
 
 

@@ -18,7 +18,9 @@ def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
 def _run_block(calls: Sequence[Call], device: Device) -> list[Predicted]:
     from bdra.ann import batched
 
-    networks = batched.train([batched.Job(*_job(*call)) for call in calls], device)
+    networks = batched.train(
+        [batched.Job(*_job(*call)) for call in calls], device, calls[0].context.progress
+    )
     return [
         _predicted(network, call.inputs, "torch", device.kind)
         for network, call in zip(networks, calls, strict=True)

@@ -24,12 +24,12 @@ def outcomes(
     device: Device,
     progress: Callable[[float], None],
 ) -> Iterator[Outcome]:
-    """Split by split, and within a split model by model. ``progress`` is that of the next one."""
+    """Split by split, and within a split model by model. ``progress`` is in outcomes to come."""
     _warm_up("preprocessor", preprocessor.kind, device)
     for model in models:
         _warm_up("model", model.kind, device)
     if device.is_accelerator and all(trains_in_blocks(preprocessor, model) for model in models):
-        yield from _together(list(trials), preprocessor, models, device)
+        yield from _together(list(trials), preprocessor, models, device, progress)
         return
     for trial in trials:
         for model in models:
@@ -41,17 +41,24 @@ def trains_in_blocks(preprocessor: Step, model: Step) -> bool:
 
 
 def _together(
-    trials: list[Trial], preprocessor: Step, models: Sequence[Step], device: Device
+    trials: list[Trial],
+    preprocessor: Step,
+    models: Sequence[Step],
+    device: Device,
+    progress: Callable[[float], None],
 ) -> Iterator[Outcome]:
     """The block's time is divided evenly among its networks."""
     [run_block] = {registry.model(model.kind).run_block for model in models}
     assert run_block
-    fits = [
-        (trial, model, trial.call(preprocessor, model)) for trial, model in product(trials, models)
-    ]
+
+    def of_block(share: float) -> None:
+        progress(share * len(fits))
+
+    pairs = product(trials, models)
+    fits = [(trial, model, trial.call(preprocessor, model, of_block)) for trial, model in pairs]
     calls = [call for *_, call in fits if call.can_learn]
     start = time.perf_counter()
-    predictions = iter(run_block(calls, device))
+    predictions = iter(run_block(calls, device) if calls else [])
     seconds = time.perf_counter() - start
     for trial, model, call in fits:
         if call.can_learn:

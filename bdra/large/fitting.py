@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from bdra.adrs import counting, pairs
-from bdra.adrs.bins import Bins
+from bdra.adrs.bins import SAMPLE_ROWS, Bins
 from bdra.adrs.classifier import Classifier
 from bdra.adrs.fitting import ADRSParameters, Summary, fit_all_bins, search_table
 from bdra.adrs.levels import Ints, Levels
@@ -25,6 +26,9 @@ from bdra.large.schema import Schema
 from bdra.large.shards import Shard
 from bdra.large.survey import Labels, Survey, Values
 from bdra.reading.labels import as_labels, check_classes
+
+SURVEY_CELLS = 10_000_000
+"""Of the sample, in one round. A wider table is surveyed some features at a time."""
 
 
 @dataclass(frozen=True)
@@ -67,16 +71,21 @@ def census(ask: Ask, schema: Schema, shards: Sequence[Shard]) -> Census:
 
 def fit(ask: Ask, corpus: Corpus, parts: Sequence[Part], parameters: ADRSParameters) -> Fit:
     n_rows, n_bins = corpus.n_training, parameters.n_bins(corpus.n_training)
-    found, _ = unpack(ask(Survey(corpus=corpus, n_bins=n_bins), parts))
-    fitted = found["bins"]
-    if found["few"]:
-        fitted += unpack(ask(Values(corpus=corpus, n_bins=n_bins, features=found["few"]), parts))[0]
+    names, at_once = list(corpus.layout.features), SURVEY_CELLS // min(n_rows, SAMPLE_ROWS)
+    fitted: list[dict[str, Any]] = []
+    gaps: dict[str, int] = {}
+    for start in range(0, len(names), at_once):
+        survey = Survey(corpus=corpus, n_bins=n_bins, features=names[start : start + at_once])
+        found, _ = unpack(ask(survey, parts))
+        fitted += found["bins"]
+        gaps |= found["missing"]
+        if few := found["few"]:
+            fitted += unpack(ask(Values(corpus=corpus, n_bins=n_bins, features=few), parts))[0]
     by_name = {b["name"]: Bins(b["name"], (*b["cuts"],), (*b["categories"],)) for b in fitted}
-    bins, missing = list(by_name.values()), [found["missing"][name] for name in by_name]
+    bins, missing = [by_name[name] for name in names], [gaps[name] for name in names]
     present = np.flatnonzero(found["class_rows"])
-    summary = Summary(
-        bins, [0 < n < n_rows for n in missing], np.array(found["class_rows"])[present]
-    )
+    class_rows = np.array(found["class_rows"])[present]
+    summary = Summary(bins, [0 < n < n_rows for n in missing], class_rows)
     _check_backward(summary, n_rows, parameters)
     binning = Binning(
         corpus=corpus,

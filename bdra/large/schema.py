@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pydantic import BaseModel
 
 from bdra.dataset import Dataset
@@ -20,7 +21,7 @@ from bdra.reading.delimited import open_delimited
 from bdra.reading.files import encoding_of, survey
 from bdra.reading.names import listed
 from bdra.reading.numerals import BLANK
-from bdra.reading.source import Block, Source, load
+from bdra.reading.source import Block, NoRowsError, Source, Table, load
 
 HEAD_ROWS = 100_000
 HEAD_CELLS = 10_000_000
@@ -34,6 +35,8 @@ class Schema(BaseModel, frozen=True):
     declared_classes: bool
     features: dict[str, bool]
     """Whether each is numeric."""
+    numerals: dict[str, tuple[str, str]]
+    """Each numeric one's decimal mark and unit. One shard alone may not show them."""
     header: bool | None
     encoding: str | None
 
@@ -43,7 +46,16 @@ class Schema(BaseModel, frozen=True):
         text = {self.target, *(name for name in features if not self.features[name])}
         with opened(shard, self.header, self.encoding, self.columns, wanted) as source:
             _check_columns(source, self.columns)
-            table = load(source, wanted if source.may_end_in_total else {*features, *text}, text)
+            source.numerals.update(self.numerals)
+            try:
+                table = load(
+                    source, wanted if source.may_end_in_total else {*features, *text}, text
+                )
+            except NoRowsError:
+                nothing = {
+                    n: pa.array([], pa.string()) if n in text else np.empty(0) for n in wanted
+                }
+                table = Table(source, nothing, np.empty(0, np.int64))
             typed = {
                 name: categories(table.columns[name]) if name in text else numeric(table, name)
                 for name in features
@@ -72,11 +84,13 @@ def inspect(
     features = choice.features(table)
     if features.shape[1] > MAX_FEATURES:
         raise InputError(f"Large data may have {MAX_FEATURES:,} features. Leave out some.")
+    numbers = features.select_dtypes("float64").columns
     schema = Schema(
         columns=tuple(first.names),
         target=choice.target,
         declared_classes=choice.target in choice.text,
-        features={name: dtype == np.float64 for name, dtype in features.dtypes.items()},
+        features={name: name in numbers for name in features},
+        numerals={name: head.numerals.get(name, (head.decimal_mark, "")) for name in numbers},
         header=header if first.has_header else False,
         encoding=encoding,
     )
@@ -106,7 +120,7 @@ def opened(
                 encoding = encoding or encoding_of(survey(head) or survey(body))
                 part = (body, shard.line) if shard.start else None
                 source = open_delimited(head if part else body, encoding, header, known, part)
-                source.may_end_in_total = shard.stop is None
+                source.may_end_in_total = shard.may_end_in_total
                 yield source
     shard.check_unchanged()
 

@@ -38,6 +38,8 @@ class Shard(BaseModel, frozen=True):
     """A text shard's first."""
     head: int = 0
     """The bytes at the start of a text that show its layout."""
+    may_end_in_total: bool = False
+    """Only the end of a table that is one file."""
 
     @property
     def name(self) -> str:
@@ -91,6 +93,7 @@ def find(place: str) -> tuple[list[Shard], list[str]]:
             raise InputError(f"{place} has over {MAX_SHARDS:,} shards. Write fewer, larger files.")
     if not shards:
         raise InputError(f"{place}: there are no rows. Check that the table was saved.")
+    shards[-1] = shards[-1].model_copy(update={"may_end_in_total": len(found) == 1})
     return shards, warnings
 
 
@@ -102,8 +105,9 @@ def naming(name: str) -> Iterator[None]:
             yield
         except (InputError, MemoryError):
             raise
-        except FileNotFoundError:
-            raise InputError("there is no such file, seen from this machine.") from None
+        except FileNotFoundError as error:
+            which = "" if error.filename in (None, name) else f" as {error.filename}"
+            raise InputError(f"there is no such file{which}, seen from this machine.") from None
         except UnicodeError:
             raise InputError("its text has another encoding. Name it with --encoding.") from None
         except Exception as error:
@@ -114,13 +118,15 @@ def _files(files: Any, path: str) -> tuple[dict[str, dict[str, Any]], list[str]]
     if files.isfile(path):
         return {path: files.info(path)}, []
     if glob.has_magic(path) and not files.isdir(path):
-        found = files.glob(path, detail=True)
+        found = _followed(files, files.glob(path, detail=True))
         tables = {name: info for name, info in found.items() if info["type"] == "file"}
         others = []
     else:
         found = {
             name: info
-            for name, info in files.find(path, detail=True).items()
+            for name, info in _followed(
+                files, files.find(path, detail=True), into_folders=True
+            ).items()
             # Spark and others keep their records under such names.
             if not any(part[0] in "._" for part in PurePosixPath(name).relative_to(path).parts)
         }
@@ -131,6 +137,17 @@ def _files(files: Any, path: str) -> tuple[dict[str, dict[str, Any]], list[str]]
     advice = "A glob takes files whatever their names."
     left_out = f"Left out {len(others):,} files that are not named as tables, such as"
     return tables, [f"{left_out} {name}. {advice}" for name in others[:1]]
+
+
+def _followed(files: Any, found: dict[str, Any], *, into_folders: bool = False) -> dict[str, Any]:
+    """A listing describes a symbolic link itself. This describes what it leads to."""
+    followed = {}
+    for name, info in found.items():
+        followed[name] = files.info(name) if info.get("islink") else info
+        if into_folders and followed[name]["type"] == "directory":
+            del followed[name]
+            followed |= _followed(files, files.find(name, detail=True), into_folders=True)
+    return followed
 
 
 def _is_table(name: str) -> bool:

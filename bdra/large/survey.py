@@ -41,7 +41,7 @@ class Labels(BaseModel):
 
 
 class Survey(BaseModel):
-    """Gives the training rows by class, each feature's missing cells, and its bins.
+    """Gives the training rows by class, and some features' missing cells and bins.
 
     Percentiles come from the rows that an in-memory fit samples. A feature with few values among
     those is listed as ``few``, and left to `Values`.
@@ -50,12 +50,13 @@ class Survey(BaseModel):
     kind: Literal["survey"] = "survey"
     corpus: Corpus
     n_bins: int
+    features: list[str]
 
     def run(self, parts: Iterable[Part]) -> bytes:
         types, found = self.corpus.layout.features, _Found(len(self.corpus.classes))
         samples = defaultdict(list)
         for part in parts:
-            table, labels, first = self.corpus.read(part, types)
+            table, labels, first = self.corpus.read(part, self.features)
             sample = bins.sample_rows(np.arange(first, first + len(labels)), self.corpus.n_training)
             found.class_rows += np.bincount(labels, minlength=len(found.class_rows))
             for place, (name, column) in enumerate(table.items()):
@@ -64,6 +65,7 @@ class Survey(BaseModel):
                     samples[f"f{place}"].append(column.to_numpy()[sample])
                 else:
                     found.add_categories(name, columns.categories_in(column))
+            del table, column  # Before the next shard is read.
         return pack(found.as_json(), **{key: np.concatenate(each) for key, each in samples.items()})
 
     def add(self, outputs: Iterator[bytes]) -> bytes:
@@ -74,8 +76,8 @@ class Survey(BaseModel):
                 for key, sample in samples.items():
                     with Path(folder, key).open("ab") as file:
                         sample.tofile(file)
-            for place, (name, is_numeric) in enumerate(self.corpus.layout.features.items()):
-                if not is_numeric:
+            for place, name in enumerate(self.features):
+                if not self.corpus.layout.features[name]:
                     fitted.append(bins.of_categories(name, found.categories[name]))
                     continue
                 values, counts = bins.distinct(np.fromfile(Path(folder, f"f{place}")))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bdra.errors import InputError
 from bdra.reading.names import listed
-from bdra.reading.numerals import ABSENT, OTHER_MARK, Floats, parse, without_unit
+from bdra.reading.numerals import ABSENT, OTHER_MARK, Floats, parse, unit_of
 from bdra.reading.source import Table
 
 MAX_CODES = 12
@@ -71,14 +71,16 @@ def case_warnings(name: str, column: pd.Series) -> list[str]:
 
 def _parsed(table: Table, name: str) -> tuple[Floats, NDArray[np.bool_]]:
     """Parse with the file's decimal mark, or with the other if that explains every cell."""
-    cells, unit = without_unit(table.columns[name])
-    mark = table.source.decimal_mark
+    source, cells = table.source, table.columns[name]
+    mark, unit = source.numerals.get(name) or (source.decimal_mark, unit_of(cells))
+    cells = pc.replace_substring(cells, unit, "") if unit else cells
     numbers, words = parse(cells, mark)
     if words.any() and not (other := parse(cells, OTHER_MARK[mark]))[1].any():
-        numbers, words = other
-        table.source.notes.append(f"Read {name!r} with {OTHER_MARK[mark]!r} as its decimal mark.")
+        (numbers, words), mark = other, OTHER_MARK[mark]
+        source.notes.append(f"Read {name!r} with {mark!r} as its decimal mark.")
     if unit and not words.any():
-        table.source.notes.append(f"Read {name!r} as numbers without the unit {unit!r}.")
+        source.notes.append(f"Read {name!r} as numbers without the unit {unit.strip()!r}.")
+    source.numerals[name] = mark, unit
     return numbers, words
 
 

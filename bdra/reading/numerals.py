@@ -70,11 +70,10 @@ def parse(cells: pa.Array, mark: str) -> tuple[Floats, NDArray[np.bool_]]:
     return numbers, ~np.asarray(pc.or_(numeral, missing))
 
 
-def without_unit(cells: pa.Array) -> tuple[pa.Array, str]:
-    """The cells without the unit or currency that the first number has, and that unit."""
-    first = next(filter(is_numeral, cells[:100].to_pylist()), "")
-    found = UNIT.search(first)
-    return (pc.replace_substring(cells, found[0], ""), found[0].strip()) if found else (cells, "")
+def unit_of(cells: pa.Array) -> str:
+    """The unit or currency that the first number has, as it is written, or nothing."""
+    found = UNIT.search(next(filter(is_numeral, cells[:100].to_pylist()), ""))
+    return found[0] if found else ""
 
 
 def _plain(cells: pa.Array) -> Floats | None:

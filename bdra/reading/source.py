@@ -18,6 +18,10 @@ Block = tuple[Lines, Sequence[pa.Array]]
 """Each row's place in the file, and each column's cells: numbers, or text with no nulls."""
 
 
+class NoRowsError(InputError):
+    """No fault in one part of a table."""
+
+
 @dataclass
 class Source:
     names: list[str]
@@ -25,6 +29,8 @@ class Source:
     row_word: str = "line"
     has_header: bool = True
     decimal_mark: str = "."
+    numerals: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The decimal mark and the unit of each column for which they have been settled."""
     categorical: Collection[str] = ()
     """The columns that the file itself declares to be categories."""
     may_end_in_total: bool = False
@@ -59,11 +65,12 @@ def load(source: Source, wanted: Collection[str], text: Collection[str]) -> Tabl
         check_size(rows=sum(map(len, lines)), columns=len(source.names))
         for name, cells in zip(source.names, block, strict=True):
             if name in wanted:
-                numbers = None if name in text else _numbers(cells, source.decimal_mark)
+                mark, _ = source.numerals.get(name, (source.decimal_mark, ""))
+                numbers = None if name in text else _numbers(cells, mark)
                 pieces[name].append(_text(cells) if numbers is None else numbers)
                 text.update([name] if numbers is None else [])
     if not any(map(len, lines)):
-        raise InputError("it has column names but no rows. Check that all of it was saved.")
+        raise NoRowsError("it has column names but no rows. Check that all of it was saved.")
     if any(isinstance(pieces[name][0], np.ndarray) for name in text & wanted):
         pieces.clear()
         return load(source, wanted, text)  # words came late, after text had been let go

@@ -16,9 +16,9 @@ _SQLITE_BUSY_SECONDS = 60
 
 
 class Database:
-    """``patience`` is for workers: one that freezes inside a transaction loses its locks then."""
+    """A process that freezes inside a transaction loses its locks after ``patience`` seconds."""
 
-    def __init__(self, url: str, *, patience: float | None = None) -> None:
+    def __init__(self, url: str, *, patience: float = 600) -> None:
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url, patience)
@@ -117,7 +117,7 @@ def _sqlite(url: sa.URL) -> sa.Engine:
     return engine
 
 
-def _postgresql(url: sa.URL, patience: float | None) -> sa.Engine:
+def _postgresql(url: sa.URL, patience: float) -> sa.Engine:
     # Without these, a server whose machine has vanished is waited for for hours.
     options: dict[str, Any] = {
         "connect_timeout": 10,
@@ -125,9 +125,7 @@ def _postgresql(url: sa.URL, patience: float | None) -> sa.Engine:
         "keepalives_interval": 5,
         "keepalives_count": 3,
         "tcp_user_timeout": 30_000,
+        "options": f"-c idle_in_transaction_session_timeout={math.ceil(1000 * patience)}",
     }
-    if patience:
-        milliseconds = math.ceil(1000 * patience)
-        options["options"] = f"-c idle_in_transaction_session_timeout={milliseconds}"
     unset = {name: value for name, value in options.items() if name not in url.query}
     return sa.create_engine(url, connect_args=unset, hide_parameters=True)

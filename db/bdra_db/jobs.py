@@ -99,12 +99,6 @@ def cancel(db: Database, job_id: int) -> int:
         return connection.execute(stop).rowcount
 
 
-def retry(db: Database, job_id: int) -> int:
-    """Give failed and cancelled tasks a fresh set of attempts, and return their number."""
-    with db.plan() as connection:
-        return _revive(connection, job_id)
-
-
 def delete(db: Database, job_id: int) -> int:
     """Remove a job and what no other job holds. Return the number of results removed."""
     others = sa.select(job_series.c.series).where(job_series.c.job_id != job_id)
@@ -139,8 +133,8 @@ def _stored(connection: sa.Connection, series: str) -> set[int]:
 
 def _revive(connection: sa.Connection, job_id: int) -> int:
     stopped = (tasks.c.job_id == job_id, tasks.c.state.in_([State.FAILED, State.CANCELLED]))
-    revive = tasks.update().where(*stopped).values(state=State.WAITING, failures=0, cause=None)
-    return connection.execute(revive).rowcount
+    revive = tasks.update().where(*stopped).values(state=State.WAITING, failures=0)
+    return connection.execute(revive.values(cause=None, failed_on=None)).rowcount
 
 
 def _write_job(db: Database, connection: sa.Connection, new: NewJob) -> int:

@@ -16,7 +16,13 @@ def now(db: Database) -> float:
         return float(connection.execute(sa.select(db.now)).scalar_one())
 
 
-def expire(db: Database, *, blameless_before: float = 0.0, sparing: Sequence[str] = ()) -> int:
+def expire(
+    db: Database,
+    *,
+    blameless_before: float = 0.0,
+    job_id: int | None = None,
+    sparing: Sequence[str] = (),
+) -> int:
     """Free each task whose lease has run out, and return their number.
 
     That counts as a failure, unless the lease ended before ``blameless_before``: its worker may
@@ -25,6 +31,7 @@ def expire(db: Database, *, blameless_before: float = 0.0, sparing: Sequence[str
     ended = sa.select(tasks.c.id).where(
         tasks.c.state == State.RUNNING, tasks.c.deadline < db.now, tasks.c.worker.not_in(sparing)
     )
+    ended = ended if job_id is None else ended.where(tasks.c.job_id == job_id)
     free = tasks.update().where(tasks.c.id.in_(ended.with_for_update(skip_locked=True)))
     blameless = tasks.c.deadline < blameless_before
     with db.write() as connection:

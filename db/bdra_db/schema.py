@@ -77,6 +77,7 @@ tasks = Table(
     Column("worker", Text),  # Or, while it is queued, the queue.
     Column("deadline", Double),  # When its lease ends, or its message is taken for lost.
     Column("cause", Text),
+    Column("failed_on", Text),  # The worker of the last failure.
     Column("output", LargeBinary),
     Index("tasks_by_job", "job_id", "state", "id"),
     Index("tasks_by_state", "state", "deadline"),

@@ -34,6 +34,13 @@ class NewTask:
 
 
 @dataclass(frozen=True)
+class Waiting:
+    label: str
+    needs: Needs
+    failed_on: str | None
+
+
+@dataclass(frozen=True)
 class Claim:
     id: int
     attempt: int
@@ -65,12 +72,12 @@ def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
         connection.execute(jobs.update().where(job).values(needs=sorted(needs)))
 
 
-def needs_of(db: Database, task_id: int) -> Needs | None:
+def peek(db: Database, task_id: int) -> Waiting | None:
     """None if the task cannot be claimed."""
-    query = sa.select(tasks.c.needs).where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE))
+    query = sa.select(*tasks.c["label", "needs", "failed_on"]).where(tasks.c.id == task_id)
     with db.read() as connection:
-        needs = connection.scalar(query)
-    return None if needs is None else dict(json.loads(needs))
+        row = connection.execute(query.where(tasks.c.state.in_(CLAIMABLE))).first()
+    return Waiting(row.label, json.loads(row.needs), row.failed_on) if row else None
 
 
 def claim(db: Database, task_id: int, worker: str, lease: float) -> Claim | None:
@@ -147,6 +154,7 @@ def failure(cause: str) -> dict[str, Any]:
         "state": sa.case((spent, State.FAILED), else_=State.WAITING),
         "failures": tasks.c.failures + 1,
         "cause": storable,
+        "failed_on": tasks.c.worker,
     }
 
 

@@ -15,15 +15,19 @@ log = logging.getLogger("bdra")
 
 class Reconciler:
     def __init__(self, db: Database, broker: Broker) -> None:
-        self._db, self._broker = db, broker
-        self._lease = settings.lease_seconds()
+        self._broker, self._lease = broker, settings.lease_seconds()
+        # It locks waiting tasks, and may be part of a command that is suspended.
+        self._db = Database(db.url.render_as_string(hide_password=False), patience=self._lease)
         self._watching_since: float | None = None
         self._last_seen = 0.0
-        self._outage: str | None = None
+        self._in_outage = False
 
     def run(self) -> NoReturn:
         while True:
-            self.tend()
+            try:
+                self.tend()
+            except Exception:  # Such as tables that are being restored.
+                log.exception("A pass failed.")
             time.sleep(min(self._lease / 6, 1.0))
 
     def tend(self) -> None:
@@ -35,11 +39,11 @@ class Reconciler:
                 log.info("Sending %d tasks again.", lost)
             dispatch.top_up(self._db, self._broker)
         except UnavailableError as error:
-            if self._outage is None:
+            if not self._in_outage:
                 log.warning("%s. Waiting for it.", str(error).rstrip("."))
-            self._outage = str(error)
+            self._in_outage = True
         else:
-            self._outage = None
+            self._in_outage = False
 
     def _expire(self) -> int:
         """Workers may have been unable to renew while this could not watch, so they get a lease."""

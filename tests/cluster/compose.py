@@ -29,6 +29,7 @@ class Stack:
         self._places = {
             "/source": str(ROOT),
             "/secrets": str(folder / "secrets"),
+            "/files": str(folder),
             "/estimators": str(ROOT / "tests/estimators"),
             "redis:6379": f"127.0.0.1:{self.redis_port}",
             "redis-server": f"redis-server --bind 127.0.0.1 --port {self.redis_port}",

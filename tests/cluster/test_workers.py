@@ -70,6 +70,36 @@ def test_sigterm_hands_back_what_cannot_finish_and_a_small_sweep_is_not_kept_wai
     )
 
 
+def test_one_broken_worker_fails_no_task(cluster, gate, bdra):
+    cluster.add_worker("--allow", "troubles", "--lease-seconds", 30, wait=False, BROKEN_MACHINE="1")
+    cluster.add_worker("--allow", "troubles", "--lease-seconds", 30, wait=False)
+    wait_for(lambda: len(cluster.live()) == 2)
+    sweep = write_sweep(model("troubles.Unportable", file=str(gate)), resampling="repeats = 16")
+    bdra("run", sweep)
+    assert max(task.failures for task in cluster.tasks()) == 1
+
+
+def test_a_worker_whose_code_was_edited_under_it_stops(cluster, gate, bdra):
+    source = "from troubles import Dies\nclass Edited(Dies): pass\n"
+    for folder in (Path(), cluster.logs):
+        (folder / "edited.py").write_text(source)
+    worker = cluster.add_worker("--allow", "edited")
+    bdra("run", write_sweep(model("majority"), name="warm", resampling="repeats = 1"))
+    (cluster.logs / "edited.py").write_text(source + "# edited\n")
+    bdra("submit", write_sweep(model("edited.Edited", file=str(gate)), resampling="repeats = 1"))
+    wait_for(lambda: worker.poll() is not None)
+    assert "no worker is listening" in bdra("status", "s").out
+
+
+def test_sigterm_to_all_of_a_workers_processes_costs_no_attempt(cluster, gate, bdra):
+    worker = cluster.add_worker("--allow", "troubles")
+    bdra("submit", write_sweep(model("troubles.Waits", file=str(gate))))
+    wait_for(lambda: list(Path().glob("waiting-*")))
+    os.killpg(worker.pid, signal.SIGTERM)
+    worker.wait()
+    assert not any(task.failures or task.state == "running" for task in cluster.tasks())
+
+
 def test_networks_go_to_an_accelerator_and_nothing_waits_for_one_that_left(cluster, bdra):
     cluster.add_worker(wait=False)
     accelerator = cluster.add_worker("--device", "torch-cpu", wait=False)

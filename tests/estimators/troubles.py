@@ -41,6 +41,13 @@ class Raises(Nearest):
         raise ArithmeticError("the estimator's own fault")
 
 
+class Unportable(Nearest):
+    def trouble(self):
+        if "BROKEN_MACHINE" in os.environ:
+            raise OSError("this machine is broken")
+        time.sleep(0.5)
+
+
 class Dies(Nearest):
     def trouble(self):
         os.kill(os.getpid(), signal.SIGKILL)

@@ -1,7 +1,9 @@
 """The Celery app. Its one task runs the database's task of the given id."""
 
 import contextlib
+import logging
 import os
+import signal
 import time
 from functools import cache, partial
 from typing import Any
@@ -10,7 +12,7 @@ from billiard.exceptions import WorkerLostError
 from celery import signals
 from celery.worker.request import Request
 
-from bdra_db import tasks
+from bdra_db import tasks, workers
 from bdra_db.database import Database
 from bdra_db.errors import UnavailableError
 from bdra_worker import dispatch, runner, settings
@@ -19,7 +21,9 @@ from bdra_worker.needs import unmet
 from bdra_worker.outages import patiently
 
 _EVENT_SECONDS = 1.0
+_YIELD_SECONDS = 0.5
 
+log = logging.getLogger("bdra")
 db = Database(settings.database_url(), patience=settings.lease_seconds())
 broker = for_database(settings.broker_url(), db)
 app = broker.app
@@ -55,14 +59,41 @@ def run(self: Any, task_id: int) -> str:
 
 
 def _take(task: Any, task_id: int) -> str:
-    needs = patiently(partial(tasks.needs_of, db, task_id))
-    if needs is not None and (reasons := unmet(needs, offers())):
-        return f"not for this worker: {'; '.join(reasons)}"
-    name = f"{task.request.hostname}/{os.getpid()}"
-    claim = patiently(partial(tasks.claim, db, task_id, name, settings.lease_seconds()))
-    if claim is None:
+    worker, queue = task.request.hostname, task.request.delivery_info["routing_key"]
+    if queue != dispatch.queue_for(offers()):
+        # This process replaced another, and loaded other code than its parent announced.
+        log.error("The code has changed since this worker started. Start it again.")
+        os.kill(os.getppid(), signal.SIGTERM)
+        return "stopping"
+    if (waiting := patiently(partial(tasks.peek, db, task_id))) is None:
         return "taken already"
-    return runner.perform(db, claim, offers(), _Events(task))
+    if reasons := unmet(waiting.needs, offers()):
+        return f"not for this worker: {'; '.join(reasons)}"
+    if (waiting.failed_on or "").startswith(f"{worker}/") and _has_colleague(worker):
+        # Or one broken worker, being the idle one, would use up every task's attempts.
+        with contextlib.suppress(UnavailableError):
+            broker.send(queue, task_id, waiting.label)
+        time.sleep(_YIELD_SECONDS)
+        return "left for another worker"
+    name = f"{worker}/{os.getpid()}"
+    if (
+        claim := patiently(partial(tasks.claim, db, task_id, name, settings.lease_seconds()))
+    ) is None:
+        return "taken already"
+    usual = signal.signal(signal.SIGTERM, _hand_back)  # systemd signals every process.
+    try:
+        return runner.perform(db, claim, offers(), _Events(task))
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+def _has_colleague(name: str) -> bool:
+    live = patiently(partial(workers.live, db))
+    return any(other.name != name and other.offers == offers() for other in live)
+
+
+def _hand_back(*_: object) -> None:
+    raise runner.HandBack
 
 
 class _Events:

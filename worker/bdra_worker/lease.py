@@ -11,7 +11,6 @@ import traceback
 
 from bdra_db import tasks
 from bdra_db.database import Database
-from bdra_db.errors import UnavailableError
 from bdra_worker import settings
 
 RENEWALS = 6
@@ -51,7 +50,7 @@ class Lease:
         while not self._over.wait(min(self._seconds / RENEWALS, self._end - time.monotonic())):
             if time.monotonic() >= self._end:
                 self._end_process()
-            with contextlib.suppress(UnavailableError):
+            with contextlib.suppress(Exception):  # Whatever it was, the next renewal may work.
                 self.lost = not tasks.renew(self._db, self._claim, self._seconds, self.progress)
 
     def _end_process(self) -> None:

@@ -56,7 +56,7 @@ class Pool:
     def __init__(
         self, db: Database, job_id: int, prefix: str, size: int, allow: Sequence[str] = ()
     ) -> None:
-        self._db, self._size = db, size
+        self._db, self._job_id, self._size = db, job_id, size
         url = db.url.set(database=str(db.file)) if db.file else db.url
         # The URL goes down a pipe, since a command line would show its password to everyone.
         self._orders = {
@@ -75,7 +75,7 @@ class Pool:
                 self._bury(name, child.returncode)
         while len(self._children) < min(self._size, unfinished):
             self._start(next(self._names))
-        leases.expire(self._db, sparing=list(self._children))
+        leases.expire(self._db, job_id=self._job_id, sparing=list(self._children))
 
     def close(self) -> None:
         for child in self._children.values():

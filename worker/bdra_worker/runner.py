@@ -1,5 +1,6 @@
 """The one way to run a task that has been claimed."""
 
+import os
 import traceback
 from collections.abc import Callable, Iterable
 
@@ -55,5 +56,7 @@ def perform(
     except (Exception, SystemExit):
         cause = traceback.format_exc()
         patiently(lambda: tasks.fail(db, claim, cause))
+        if settings.device().kind == "cuda":  # One error can spoil a process's GPU for good.
+            os._exit(1)
         return f"failed: {cause.strip().splitlines()[-1]}"
     return "saved" if saved else "no longer ours"

@@ -56,7 +56,8 @@ def _stop(message: str, status: int) -> int:
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         kind = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(kind + for_terminal(record.getMessage()), file=sys.stderr)
+        lines = self.format(record).splitlines() if record.exc_info else [record.getMessage()]
+        print(kind + "\n".join(map(for_terminal, lines)), file=sys.stderr)
 
 
 def _log_to_standard_error() -> None:

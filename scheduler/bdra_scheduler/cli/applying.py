@@ -21,6 +21,7 @@ from bdra.large import schema, shards
 from bdra.reading import Cases, read_cases
 from bdra.reading.cases import cases_of
 from bdra.reading.labels import respell
+from bdra.reading.source import NoRowsError
 from bdra_scheduler.cli import analysis, tables
 from bdra_scheduler.cli.terminal import print_sheet, say
 from bdra_scheduler.csv_output import write_csv
@@ -89,15 +90,21 @@ def _cases(classifier: Classifier, arguments: Namespace) -> Iterator[Cases]:
             log.info("%s", note)
         yield cases
         return
-    first: Cases | None = None
+    labelled: set[bool] = set()
+    numerals: dict[str, tuple[str, str]] = {}
     for shard in tables.find_shards(arguments.file):
-        with schema.opened(
-            shard, flags.get("header"), flags.get("encoding"), classifier.columns
-        ) as source:
-            cases = cases_of(source, types, **asked)
-            if first and (first.labels is None) != (cases.labels is None):
+        how = flags.get("header"), flags.get("encoding"), classifier.columns
+        with schema.opened(shard, *how) as source:
+            source.numerals = numerals  # Later shards are read as the first was.
+            try:
+                cases = cases_of(source, types, **asked)
+            except NoRowsError:
+                continue
+            for name in source.names:
+                numerals.setdefault(name, (source.decimal_mark, ""))
+            labelled.add(cases.labels is not None)
+            if len(labelled) > 1:
                 raise InputError(f"only some of the files have the column {classifier.target!r}.")
-        first = first or cases
         yield cases
 
 

@@ -100,7 +100,7 @@ def _row(found: Status) -> list[str]:
         found.name,
         found.owner,
         datetime.fromtimestamp(found.submitted_at).strftime("%Y-%m-%d %H:%M"),
-        next(states, "done"),
+        next(states, "done" if found.expected else "no round open"),
         f"{found.results:,} of {found.expected:,}" if found.expected else "",
         f"{tasks['done']:,} of {sum(tasks.values()):,}",
         f"{found.size / 1e6:,.1f} MB",

@@ -14,8 +14,8 @@ from bdra_scheduler.sheet import Sheet, Strong, counted
 def rules_sheet(table: Table, classes: Sequence[str], target: str) -> Sheet:
     frame = rules.as_frame(table, np.array(classes, object))
     rows = [
-        [*conditions, Strong(label), f"{probability:.2f}", f"{n:,.1f}".removesuffix(".0")]
-        for *conditions, label, probability, n in frame.itertuples(index=False)
+        [*conditions, Strong(label), _probability(p), f"{n:,.1f}".removesuffix(".0")]
+        for *conditions, label, p, n in frame.itertuples(index=False)
     ]
     kept = counted(len(table.features), "feature")
     return Sheet(
@@ -30,3 +30,8 @@ def rules_sheet(table: Table, classes: Sequence[str], target: str) -> Sheet:
 def rules_as_json(classifier: Classifier) -> list[dict[str, Any]]:
     frame = rules.as_frame(classifier.table, np.array(classifier.classes, object))
     return list(frame.to_dict("records"))
+
+
+def _probability(p: float) -> str:
+    """No number of rows makes a rule certain."""
+    return ">0.99" if p >= 0.995 else f"{p:.2f}"

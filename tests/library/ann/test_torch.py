@@ -76,11 +76,11 @@ def test_the_host_does_not_wait_for_the_device_at_each_epoch(device):
 def test_running_out_of_memory_halves_the_block(device, monkeypatch):
     sizes, train_block = [], batched._train_block
 
-    def small_card(jobs, name):
+    def small_card(jobs, *rest):
         sizes.append(len(jobs))
         if len(jobs) > 2:
             raise torch.cuda.OutOfMemoryError
-        return train_block(jobs, name)
+        return train_block(jobs, *rest)
 
     monkeypatch.setattr(batched, "_train_block", small_card)
     assert_as_by_kernel([job(*rows(20, 2, 2, seed)) for seed in range(5)], device)

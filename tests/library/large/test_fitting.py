@@ -83,6 +83,8 @@ def in_memory(table, parameters=None):
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: "-".join(s.values()))
 def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypatch):
     monkeypatch.setattr(bins, "SAMPLE_ROWS", 100)  # So that the percentiles are a sample's.
+    monkeypatch.setattr(fitting, "SURVEY_CELLS", 300)  # Three features in a round.
+    monkeypatch.setattr(fitting, "SAMPLE_ROWS", 100)
     parameters = ADRSParameters(bins=4, **setting)
     for seed in (2 * SETTINGS.index(setting), 2 * SETTINGS.index(setting) + 1):
         random, table = np.random.default_rng(seed), random_table(seed)
@@ -192,3 +194,34 @@ def test_a_folder_leaves_out_only_records_and_says_what_else_it_does():
     found, [warning] = shards.find(place)
     assert (len(found), "notes.md" in warning) == (2, True)
     assert shards.find(f"{place}/*.parquet") == (found, [])
+
+
+def test_symbolic_links_are_followed():
+    table = random_table(0)
+    place = Path(write_parts(table, [200, 400]))
+    Path("elsewhere").mkdir()
+    (place / "001.parquet").symlink_to((place / "001.parquet").rename("kept").resolve())
+    assert by_shards(f"{place}/*.parquet").to_json() == in_memory(table).to_json()
+    (place / "002.parquet").rename("elsewhere/a.parquet")
+    (place / "002").symlink_to(Path("elsewhere").resolve())
+    assert by_shards(str(place)).to_json() == in_memory(table).to_json()
+
+
+def read_parts(*texts):
+    Path("parts").mkdir()
+    for number, text in enumerate(texts):
+        Path(f"parts/{number}.csv").write_text("k,x,y\n" + text)
+    found = shards.find("parts")[0]
+    layout, _ = schema.inspect(found, "y")
+    return pd.concat([layout.read(shard, ["x"])[0] for shard in found])["x"].tolist()
+
+
+def test_every_shard_is_read_as_the_first_and_loses_no_row():
+    first = 'a,"1,5",p\nb,"2,25",q\nb,3,q\ntotal,4,p\n'
+    assert read_parts(first, "", 'a,"1,125",p\n') == [1.5, 2.25, 3, 4, 1.125]
+
+
+def test_another_unit_in_a_later_shard_is_refused(monkeypatch):
+    monkeypatch.setattr(schema, "HEAD_ROWS", 2)
+    with pytest.raises(InputError, match=r"1\.csv: line 2 has '3 lb'"):
+        read_parts("a,1 kg,p\nb,2 kg,q\n", "a,3 lb,p\n")

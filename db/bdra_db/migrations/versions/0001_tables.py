@@ -43,6 +43,7 @@ def upgrade() -> None:
         sa.Column("worker", sa.Text),
         sa.Column("deadline", sa.Double),
         sa.Column("cause", sa.Text),
+        sa.Column("failed_on", sa.Text),
         sa.Column("output", sa.LargeBinary),
         sa.Index("tasks_by_job", "job_id", "state", "id"),
         sa.Index("tasks_by_state", "state", "deadline"),
