@@ -108,7 +108,7 @@ services:
     command:
       - celery
       - flower
-      - --tasks-columns=args,state,result,started,runtime,worker
+      - --tasks-columns=args,state,result,received,runtime,worker
       - --purge-offline-workers=300
     environment:
       <<: *environment

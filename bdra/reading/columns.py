@@ -1,5 +1,6 @@
 """A column's type: numbers or categories."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
 
@@ -63,9 +64,9 @@ def case_warnings(name: str, column: pd.Series) -> list[str]:
     """Letter case can matter, as in genotypes Aa and AA, so such spellings are never merged."""
     spellings = defaultdict(list)
     for category in column.cat.categories if column.dtype == "category" else ():
-        spellings[category.casefold()].append(category)
+        spellings[unicodedata.normalize("NFKC", category).casefold().rstrip(".")].append(category)
     alike = [spelling for group in spellings.values() if len(group) > 1 for spelling in group]
-    advice = "They differ only in letter case; if they mean the same, spell them alike."
+    advice = "They differ only in letter case or typing; if they mean the same, spell them alike."
     return [f"Column {name!r} has the values {listed(alike)}. {advice}"] if alike else []
 
 

@@ -55,7 +55,10 @@ def test_the_file_the_estimator_the_rule_and_the_sql_all_agree(
     new.to_csv("new.csv", index=False)
     rules = train(table, "--criterion", criterion, "--missing", missing)["table"]
 
-    found = bdra("classify", "model.json", "new.csv").csv
+    done = bdra("classify", "model.json", "new.csv")
+
+    found = done.csv
+    assert "'new'" in done.err
 
     model = ADRSClassifier(criterion=criterion, missing=missing).fit(
         table.iloc[:, :3], table.result

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import sys
 from argparse import Namespace
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,6 +31,7 @@ from bdra_scheduler.report.rule_tables import rules_sheet
 from bdra_scheduler.sheet import counted, joined, percent, span
 
 NO_SINGLE_RULE = "no single rule"
+_SHOWN = 8
 
 log = logging.getLogger("bdra")
 
@@ -121,11 +122,15 @@ class _Seen:
         self._rules = np.array(
             [*map(str, rules.find_rules(classifier.table)), NO_SINGLE_RULE], object
         )
+        self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
 
     def classify(self, cases: Cases) -> pd.DataFrame:
         table, classes = self._classifier.table, self._classifier.classes
         levels = table.assign(cases.features)
+        for bins in (each.bins for each in table.features if not each.bins.numeric):
+            new = set(cases.features[bins.name].cat.categories) - set(bins.categories)
+            self._unseen[bins.name].update(sorted(new)[:_SHOWN])
         probabilities, fired = table.probabilities(levels), rules.fired(table, levels)
         frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in classes])
         frame.insert(
@@ -143,6 +148,12 @@ class _Seen:
 
     def report(self) -> None:
         say(f"Classified {counted(self._rows, 'row')}.")
+        for name, values in self._unseen.items():
+            if values:
+                shown = ", ".join(map(repr, sorted(values)[:_SHOWN]))
+                log.warning(
+                    "Taken as missing, since training did not have them in %r: %s.", name, shown
+                )
         if self._without_rule:
             log.warning(
                 "No single rule fired for %s, with a missing value or a category that training "
