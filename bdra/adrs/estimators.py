@@ -28,6 +28,8 @@ class _ADRS(BaseEstimator):  # type: ignore[misc]
             warnings.warn(f"Rows with no label were left out: {unlabelled}.", stacklevel=2)
             features, codes = features[codes >= 0], codes[codes >= 0]
         self._table = fit_table(features, codes, parameters)
+        for caution in self._table.cautions():
+            warnings.warn(caution, stacklevel=2)
         self.selected_features_ = self._table.names
         self.search_error_ = self._table.search_error
         return self
@@ -161,6 +163,8 @@ class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """A DataFrame for a DataFrame, so that columns keep their types, and else an array."""
         features = self._frame(X)
+        if not self.selected_features_:
+            warnings.warn("ADRS kept no feature, so the output has no column.", stacklevel=2)
         reduced = reduce(self._table, features, self.output)
         return reduced if isinstance(X, pd.DataFrame) else reduced.to_numpy()
 

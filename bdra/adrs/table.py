@@ -37,6 +37,16 @@ class Table:
         """The class probabilities of every cell, in the shape of ``counts``."""
         return self._probabilities(unknown=())
 
+    def cautions(self) -> list[str]:
+        """Categories with about a row each can be sorted by class, whatever they mean."""
+        most = max(20, self.class_rows.sum() / 2)
+        return [
+            f"Most rows have a category of their own in {feature.name!r}, so the table has only "
+            "memorised them. Drop it if it is an identifier, a date or free text."
+            for feature in self.features
+            if len(feature.bins.categories) > most
+        ]
+
     def assign(self, rows: pd.DataFrame) -> Ints:
         """Shape (rows, features): each row's levels, `NO_LEVEL` where a feature has none for it."""
         levels = np.empty((len(rows), len(self.features)), np.int64)

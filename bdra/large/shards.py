@@ -135,7 +135,7 @@ def _files(files: Any, path: str) -> tuple[dict[str, dict[str, Any]], list[str]]
     if not tables:
         raise InputError("no Parquet or CSV file is there. Check the path.")
     advice = "A glob takes files whatever their names."
-    left_out = f"Left out {len(others):,} files that are not named as tables, such as"
+    left_out = f"Left out what is not named as a table ({len(others):,} in all), such as"
     return tables, [f"{left_out} {name}. {advice}" for name in others[:1]]
 
 

@@ -32,7 +32,9 @@ class Choice:
     ) -> "Choice":
         name = find(target, source.names)
         dropped, used, declared = (set(find_all(c, source.names)) for c in (drop, use, categorical))
-        if both := sorted(dropped & {name, *used}):
+        if name in dropped:
+            raise InputError(f"{name!r} is the target, so it cannot be dropped. Mend --drop.")
+        if both := sorted(dropped & used):
             raise InputError(f"{listed(both)} cannot be both used and dropped. Mend --drop.")
         return cls(name, dropped, {*declared, *source.categorical}, used | declared)
 

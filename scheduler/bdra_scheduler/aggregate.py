@@ -124,7 +124,7 @@ def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
             if numbers.complete.any():
                 scored.append(_score(stored, arm, numbers, metric))
         methods += [each.result for each in scored]
-        pairs += _pairs(data, scored, metric)
+        pairs += _pairs(plan, data, scored, metric)
     return Summary(
         plan, metric, methods, pairs, expected - sum(missing.values()), expected, missing
     )
@@ -205,11 +205,11 @@ def _metric_values(
     return values / len(keys), untested
 
 
-def _pairs(data: PlannedData, scored: list[_Scored], metric: Metric) -> list[Pair]:
+def _pairs(plan: Plan, data: PlannedData, scored: list[_Scored], metric: Metric) -> list[Pair]:
     tested = [
         (a.result.name, b.result.name, *outcome)
         for a, b in combinations(scored, 2)
-        if (outcome := _test(data, a, b))
+        if (outcome := _test(plan, data, a, b))
     ]
     pairs = []
     adjusted = statistics.holm([test.p for *_, test in tested])
@@ -220,15 +220,25 @@ def _pairs(data: PlannedData, scored: list[_Scored], metric: Metric) -> list[Pai
     return pairs
 
 
-def _test(data: PlannedData, a: _Scored, b: _Scored) -> tuple[int, Test] | None:
+def _test(plan: Plan, data: PlannedData, a: _Scored, b: _Scored) -> tuple[int, Test] | None:
     both = ~np.isnan(a.sizes[0] + b.sizes[0])
     if not both.any():
         return None
     differences = a.values - b.values
-    if why := a.untested or b.untested:
+    if why := a.untested or b.untested or _misleading(plan, data, a.result, b.result):
         test = Test(float(differences[both].mean()), (-1.0, 1.0), 1.0, why)
     elif data.fixed_test:
         test = statistics.paired_test(differences, 0.0, units="test rows")
     else:
         test = statistics.paired_test(differences[both], _overlap(a.sizes[:, both]))
     return int(both.sum()), test
+
+
+def _misleading(plan: Plan, data: PlannedData, *methods: MethodResult) -> str | None:
+    """Why the splits would show a difference that is not there."""
+    if data.groups is not None and data.groups < statistics.MIN_SPLITS:
+        return f"fewer than {statistics.MIN_SPLITS} groups, so the splits repeat"
+    guessing = all(method.ci[1] >= data.majority_error for method in methods)
+    if plan.resampling.kind == "loo" and data.tied_majority and guessing and not data.fixed_test:
+        return "leave-one-out on classes of equal size is biased against guessing, so use kfold"
+    return None

@@ -26,6 +26,7 @@ class PlannedData(BaseModel):
     """In the first split."""
     fixed_test: bool = False
     group: str | None = None
+    groups: int | None = None
     twins: float = 0.0
     """The share of rows that can be tested while an identical row is in training."""
     warnings: list[str] = []
@@ -34,6 +35,12 @@ class PlannedData(BaseModel):
     @property
     def shape(self) -> Shape:
         return Shape(self.rows - self.test_rows, len(self.features), self.width, len(self.classes))
+
+    @property
+    def tied_majority(self) -> bool:
+        """Whether leaving one row out can change the commonest class."""
+        first, second, *_ = sorted(self.classes.values(), reverse=True)
+        return first - second <= 1
 
     @property
     def majority_error(self) -> float:

@@ -87,6 +87,7 @@ def describe(
         test_rows=int(resampling.held_out(data, seed, 0).sum()),
         fixed_test=bool(data.fixed_test_rows),
         group=None if entry.group is None else str(entry.group),
+        groups=None if entry.group is None else int(data.groups.max()) + 1,
         twins=_twins(data),
         warnings=warnings,
         published=published,

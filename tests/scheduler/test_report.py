@@ -178,3 +178,17 @@ def test_compare_needs_no_other_flag_and_fits_its_splits_to_the_time(bdra, monke
     ]
     assert "hours >= " in page("my class")
     assert "seed 0" in Path("my class-report/methods.txt").read_text()
+
+
+def test_leave_one_out_names_no_winner_among_guesses_on_equal_classes(bdra):
+    students(40).assign(result=["a", "b"] * 20).to_csv("students.csv", index=False)
+    methods = model("majority") + model("sklearn.tree.DecisionTreeClassifier")
+    [pair] = bdra("run", write_sweep(methods, resampling='kind = "loo"'), "--json").json["pairs"]
+    assert (pair["difference"] > 0.3, pair["winner"]) == (True, None)
+    assert "too high" in bdra("evaluate", "students.csv", "--target", "result").err
+
+
+def test_a_few_groups_repeated_are_no_evidence(bdra):
+    sweep = write_sweep(model("adrs") + model("majority"), data='group = "activity"')
+    [pair] = bdra("run", sweep, "--json").json["pairs"]
+    assert "fewer than 5 groups" in pair["untested"]

@@ -178,6 +178,6 @@ class _Seen:
         error, n = error_of(confusion), int(confusion.sum())
         interval = span(statistics.wilson(error, n))
         say(f"Error on {counted(n, 'labelled row')}: {percent(error)}% (95% interval {interval}).")
-        say("On rows that it was trained on, that is too low.")
+        say("If it was trained on these rows, new ones will have more errors.")
         say()
         print_sheet(analysis.confusion_sheet(list(classes), confusion))

@@ -46,11 +46,14 @@ def describe(name: str, dataset: Dataset) -> None:
     tell(name, dataset, classes, int(dataset.features.isna().sum().sum()))
 
 
-def tell(name: str, dataset: Dataset, classes: Mapping[str, int], missing_cells: int) -> None:
+def tell(
+    name: str, dataset: Dataset, classes: Mapping[str, int], missing_cells: int | None
+) -> None:
     """For large data, ``dataset`` is the first rows, and the counts are of all."""
     features = dataset.features
-    rows, missing = counted(sum(classes.values()), "row"), counted(missing_cells, "missing cell")
-    log.info("%s: %s, %s, %s.", name, rows, counted(features.shape[1], "feature"), missing)
+    size = [counted(sum(classes.values()), "row"), counted(features.shape[1], "feature")]
+    size += [] if missing_cells is None else [counted(missing_cells, "missing cell")]
+    log.info("%s: %s.", name, ", ".join(size))
     for kind, dtype in (("Numeric", "float64"), ("Categorical", "category")):
         if names := features.select_dtypes(dtype).columns.tolist():
             log.info("  %s (%d): %s.", kind, len(names), joined(names, 12))

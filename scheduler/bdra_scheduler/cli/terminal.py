@@ -88,6 +88,9 @@ class _Clock:
             self._first = time.monotonic(), now.seconds_done
         if self._first is None or now.seconds_done <= self._first[1]:
             return ""
+        early = now.seconds_done < now.seconds_left / 4 and time.monotonic() < self._first[0] + 120
+        if early:  # The pace may still be that of compiling.
+            return ""
         pace = (time.monotonic() - self._first[0]) / (now.seconds_done - self._first[1])
         return f", about {duration(pace * now.seconds_left)} left"
 

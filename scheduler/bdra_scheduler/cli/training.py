@@ -44,6 +44,8 @@ def train(arguments: Namespace) -> None:
         with progress_bar(lambda: "train") as show:
             classifier = training.train(entry.name, _spec(dataset, data, parameters), data, show)
     classifier.save(arguments.out)
+    for warning in classifier.table.cautions():
+        log.warning("%s", warning)
     if arguments.json:
         print_json(_about(classifier) | {"table": rules_as_json(classifier)})
     else:
@@ -74,6 +76,14 @@ def _evaluate_in_memory(arguments: Namespace, parameters: ADRSParameters) -> ana
     log.info("Fitting %s, in about %s.", counted(about.splits, "time"), duration(seconds))
     with progress_bar(lambda: "evaluate") as show:
         found = evaluation.run(planned, arguments.jobs, show)
+    if planned.plan.resampling.kind == "loo":
+        if arguments.repeats:
+            log.warning("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
+        if about.tied_majority and found.error > found.majority_error:
+            log.warning(
+                "This error is too high. With classes of equal size, a row that is left out is "
+                "always in the minority, so a guess is always wrong. Give a larger --holdout."
+            )
     data = data.without_fixed_test()
     bins = fit_all_bins(data.features, parameters)
     return found, _spec(dataset, data, parameters).train(data), bins
@@ -89,7 +99,7 @@ def _evaluate_large(arguments: Namespace, parameters: ADRSParameters) -> analysi
         repeats = range(arguments.repeats or 1)
         hold_outs = [HoldOut(size=size, seed=arguments.seed, iteration=i) for i in repeats]
         found, fit = training.evaluate_large(ask, census, parameters, hold_outs)
-    tables.tell(arguments.file, head, census.class_rows, fit.missing_cells)
+    tables.tell(arguments.file, head, census.class_rows, None)
     return found, fit.classifier, list(fit.binning.bins)
 
 

@@ -73,7 +73,8 @@ def _near_majority(summary: Summary) -> Iterator[str]:
 
 def _beats(summary: Summary, method: MethodResult, floor: MethodResult | None) -> bool:
     pair = floor and summary.pair(method.data.name, method.name, floor.name)
-    if pair and (summary.metric is ERROR or not pair.test.untested):
+    fair = summary.plan.resampling.kind != "loo"  # There the majority can be wrong on every row.
+    if fair and pair and (summary.metric is ERROR or not pair.test.untested):
         return pair.winner == method.name
     return method.ci[1] < method.data.majority_error
 

@@ -22,7 +22,7 @@ def rules_sheet(table: Table, classes: Sequence[str], target: str) -> Sheet:
         f"{counted(len(rows), 'rule')} for {target}, on {kept}",
         [*frame.columns[:-3], "class", "probability", "rows"],
         rows,
-        "" if table.features else "No feature told the classes apart well enough to be kept.",
+        "" if table.features else "No feature was kept, so it predicts the commonest class.",
         words=len(table.features) + 1,
     )
 

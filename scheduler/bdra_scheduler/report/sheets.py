@@ -76,7 +76,7 @@ def pairs(summary: Summary) -> Sheet:
             if pair.test.untested
             else "no evidence",
             percent(pair.test.difference),
-            span(pair.test.ci),
+            "" if pair.test.untested else span(pair.test.ci),
             p_value(pair.test.p),
             p_value(pair.p_holm),
         ]
@@ -131,7 +131,7 @@ def _of_one_set(summary: Summary) -> Sheet:
     }
     if summary.metric is not ERROR:
         columns[f"{summary.metric.title} (%)"] = lambda m: percent(m.value)
-        columns["Its interval"] = lambda m: span(m.value_ci)
+        columns[f"{summary.metric.title} interval"] = lambda m: span(m.value_ci)
     columns |= {
         "Error (%)": lambda m: percent(m.error),
         "95% interval": lambda m: span(m.ci),

@@ -37,7 +37,8 @@ def _on_one(summary: Summary, dataset: str) -> list[str]:
         headline = f"On {dataset} the methods cannot be tested: {reason}."
         return [headline, f"{best.name} has the best mean, with {_article(level)}."]
     if not rivals:
-        headline = f"On {dataset}, {best.name} is better than every other method."
+        headline = f"On {dataset}, {best.name} is better than every other method"
+        headline += " that has results." if len(others) + 1 < len(summary.plan.arms) else "."
     else:
         names = joined([best.name, *(rival.name for rival in rivals)])
         headline = f"On {dataset} there is no clear winner among {names}."

@@ -165,3 +165,9 @@ def test_max_cells_bounds_the_table(direction, criterion):
 def test_a_bad_parameter_is_named_with_what_is_allowed():
     with pytest.raises(InputError, match="direction must be 'forward' or 'backward', not 'up'"):
         ADRSClassifier(direction="up").fit(*threshold())
+
+
+def test_a_memorised_column_is_warned_of():
+    labels = np.random.default_rng(0).integers(0, 2, 200)
+    with pytest.warns(UserWarning, match="category of their own in 'day'"):
+        ADRSClassifier().fit(pd.DataFrame({"day": np.arange(200).astype(str)}), labels)
