@@ -24,7 +24,9 @@ def page(name="s"):
 
 def test_the_json_follows_from_the_export_by_the_stated_formulas(bdra):
     configs = "configs = [{ momentum = 0.1 }, { momentum = 0.9 }]\n"
-    sweep = write_sweep(ADRS_AND_PCA + ANN + configs + model("adrs"), resampling="repeats = 12")
+    sweep = write_sweep(
+        ADRS_AND_PCA + ANN + configs + model("adrs") + model("majority"), resampling="repeats = 12"
+    )
     found = bdra("run", sweep, "--json").json
     rows = bdra("export", "s").csv.assign(method=lambda t: t["preprocessor"] + "+" + t["model"])
     errors = rows.pivot_table("error", "iteration", "method")
