@@ -19,8 +19,9 @@ PASSWORD = "s3cret-of-the-tests"
 
 
 def find_program(name):
+    """The tests' own tools come first: a system's docker-compose may be the retired version 1."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    folders = [os.environ["PATH"], ROOT / ".venv/tools/bin", *debian]
+    folders = [ROOT / ".venv/tools/bin", os.environ["PATH"], *debian]
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
 
 

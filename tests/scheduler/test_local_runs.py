@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -39,12 +40,18 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_at_once(bdra, troubles, sto
     gate.touch()
     sweep = write_sweep(ANN + model("troubles.Waits", file=str(gate)))
     command = [sys.executable, "-m", "bdra_scheduler", "run", sweep, "--jobs", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
-        wait_for(lambda: len(list(Path().glob("waiting-*"))) == 2)
-        children = psutil.Process(run.pid).children()
-        assert "already running" in bdra("run", sweep, status=2).err
-        run.send_signal(stop)
-        assert "Traceback" not in run.communicate()[1]
+    # Under nohup, or in a script's background, SIGINT would be inherited as ignored.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as run:
+        try:
+            wait_for(lambda: len(list(Path().glob("waiting-*"))) == 2)
+            children = psutil.Process(run.pid).children()
+            assert "already running" in bdra("run", sweep, status=2).err
+            run.send_signal(stop)
+            assert "Traceback" not in run.communicate()[1]
+            assert run.returncode == (130 if stop == signal.SIGINT else -stop)
+        finally:
+            run.kill()
     wait_for(lambda: not any(map(is_alive, children)))
     before = bdra("export", "s").csv
     assert 0 < len(before) < 12
