@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-install test-gpu lint benchmarks servers
+.PHONY: demo quick migration test test-install test-gpu lint benchmarks servers
 
 demo: .venv/installed
 	$(BIN)/bdra run demo
@@ -10,13 +10,17 @@ demo: .venv/installed
 test: .venv/installed-dev servers
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install"
 
-# Installs the wheel, the repository and the image's steps, each in a clean environment.
+quick: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not server"
+
+# Installs the wheel, the repository, the lowest versions and the image's steps,
+# each in a clean environment.
 test-install: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 -m install
 
 # Needs only the library's dependencies, pytest and a CUDA build of torch.
 test-gpu:
-	$(PYTHON) -m pytest tests/library/ann/test_torch.py
+	$(PYTHON) -m pytest tests/library/networks/test_torch.py
 	$(PYTHON) -m benchmarks.gpu
 
 lint: .venv/installed-dev
@@ -24,6 +28,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+migration: .venv/installed
+	$(BIN)/python -m bdra_db.migrations "$(or $(TITLE),$(error Say what it does: TITLE="Add a column"))"
 
 benchmarks: .venv/installed-dev servers
 	$(PIP) --editable ".[benchmarks]"

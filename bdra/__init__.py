@@ -5,17 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bdra.adrs.estimators import ADRSClassifier, ADRSTransformer
-    from bdra.ann.estimator import ANNClassifier
     from bdra.errors import InputError
+    from bdra.models.classifier import load_model
+    from bdra.networks.estimator import ANNClassifier
     from bdra.reading import read_table
 
-__all__ = ["ADRSClassifier", "ADRSTransformer", "ANNClassifier", "InputError", "read_table"]
+__all__ = [
+    "ADRSClassifier",
+    "ADRSTransformer",
+    "ANNClassifier",
+    "InputError",
+    "load_model",
+    "read_table",
+]
 
 _HOMES = {
     "ADRSClassifier": "bdra.adrs.estimators",
     "ADRSTransformer": "bdra.adrs.estimators",
-    "ANNClassifier": "bdra.ann.estimator",
+    "ANNClassifier": "bdra.networks.estimator",
     "InputError": "bdra.errors",
+    "load_model": "bdra.models.classifier",
     "read_table": "bdra.reading",
 }
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bdra.dataset import Dataset
 from bdra.downloads import Download
 from bdra.errors import InputError
 from bdra.parameters import suggest
+from bdra.reading.labelled import Labelled
 
 _UCI_HOME = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 _MNIST_HOME = "https://ossci-datasets.s3.amazonaws.com/mnist/"
@@ -31,7 +31,7 @@ BUNDLED = ("sklearn-iris", "sklearn-wine", "sklearn-breast-cancer", "sklearn-dig
 NAMES = (*UCI, "mnist", *BUNDLED)
 
 
-def load(name: str) -> Dataset:
+def load(name: str) -> Labelled:
     if name in UCI:
         return _uci(UCI[name])
     if name in BUNDLED:
@@ -44,7 +44,7 @@ def load(name: str) -> Dataset:
     )
 
 
-def _uci(entry: dict[str, Any]) -> Dataset:
+def _uci(entry: dict[str, Any]) -> Labelled:
     url = entry.get("url", _UCI_HOME + entry["file"])
     file = Download(f"uci/{entry['file']}", url, entry["sha256"]).fetch()
     names = [
@@ -65,18 +65,18 @@ def _uci(entry: dict[str, Any]) -> Dataset:
     numeric = features.columns if entry["numeric"] == "all" else entry["numeric"]
     types = {name: "float64" if name in numeric else "category" for name in features}
     warnings = (entry["warning"],) if "warning" in entry else ()
-    return Dataset(features.astype(types), table["class"].astype("category"), warnings=warnings)
+    return Labelled(features.astype(types), table["class"].astype("category"), warnings=warnings)
 
 
-def _bundled(name: str) -> Dataset:
+def _bundled(name: str) -> Labelled:
     from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{name}")(as_frame=True)
     labels = np.asarray(bunch.target_names, str)[bunch.target]
-    return Dataset(bunch.data.astype("float64"), pd.Series(labels, dtype="category", name="class"))
+    return Labelled(bunch.data.astype("float64"), pd.Series(labels, dtype="category", name="class"))
 
 
-def _mnist() -> Dataset:
+def _mnist() -> Labelled:
     pixels, digits = (
         np.frombuffer(
             gzip.decompress(
@@ -89,4 +89,4 @@ def _mnist() -> Dataset:
     )
     names = [f"pixel {row},{column}" for row in range(28) for column in range(28)]
     features = pd.DataFrame(pixels.reshape(len(digits), -1) / 255, columns=names, copy=False)
-    return Dataset(features, pd.Series(digits.astype(str), dtype="category", name="digit"))
+    return Labelled(features, pd.Series(digits.astype(str), dtype="category", name="digit"))

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bdra.arrays import Floats
 from bdra.devices import CPU, Device
-
-Floats = NDArray[np.float64]
 
 DEVICE_CELLS = 1_000_000
 """A smaller table is decomposed before a GPU has received it."""

@@ -33,40 +33,9 @@ class Device:
         """What a result records: ``cpu`` or ``cuda``."""
         return self.for_torch.partition(":")[0]
 
-    def check(self) -> None:
-        """Raise `InputError` unless it is there, and trains a network as the CPU kernel does."""
-        if not self.is_accelerator:
-            return
-        if not has_torch():
-            raise InputError(f"The device {self.name} needs torch. {INSTALL_TORCH}")
-        if self.kind == "cuda":
-            _check_card(int(self.name.partition(":")[2] or 0))
-        from bdra.ann import batched
-
-        if not (gap := batched.disagreement(self)) < batched.TOLERANCE:
-            raise InputError(
-                f"On {self.name}, a test network's weights differ from the reference by {gap:.1g}. "
-                "Check the driver and the torch build, or use --device cpu."
-            )
-
 
 CPU = Device()
 
 
 def has_torch() -> bool:
     return importlib.util.find_spec("torch") is not None
-
-
-def _check_card(number: int) -> None:
-    import torch
-
-    if torch.version.cuda is None:
-        raise InputError(
-            f"torch {torch.__version__} was built without CUDA. Install a CUDA build of it "
-            "(see pytorch.org), or use --device cpu."
-        )
-    if number >= (found := torch.cuda.device_count()):
-        raise InputError(
-            f"There is no GPU number {number}: torch finds {found}. Check `nvidia-smi` and that "
-            "the container was given one, or use --device cpu."
-        )

@@ -1,20 +1,47 @@
 """Parameters that are checked once, with the same words for estimators and for sweep files."""
 
 import difflib
+import reprlib
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+)
 from pydantic_core import ErrorDetails
 
 from bdra.errors import InputError
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
 
 
 class Parameters(BaseModel):
     """Typed, bounded fields. A field's description, if it has one, says what is allowed."""
 
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+    always_written: ClassVar[tuple[str, ...]] = ()
+    """The fields that released keys and files hold even at their defaults. Never add to it.
+
+    Any other field is written only where it is not at its default. So a new parameter changes no
+    stored key, and older workers can still take the tasks that do not use it.
+    """
+
+    @model_serializer(mode="wrap")
+    def _written(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = type(self).model_fields
+        return {
+            name: value
+            for name, value in dump(self).items()
+            if name in self.always_written
+            or getattr(self, name) != fields[name].get_default(call_default_factory=True)
+        }
 
     @classmethod
     def check(cls, values: Mapping[str, Any]) -> Self:
@@ -28,7 +55,7 @@ class Parameters(BaseModel):
 
     @classmethod
     def resolve(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """The checked values, with the defaults filled in."""
+        """The checked values, as a key holds them. To read one, make the class from them again."""
         return cls.check(values).model_dump()
 
     @classmethod
@@ -39,7 +66,7 @@ class Parameters(BaseModel):
         if problem["type"] == "missing":
             return f"the key {key!r} is missing. Add it."
         allowed = cls.model_fields[key].description or problem["msg"].split(" should ")[-1]
-        return f"{key} must be {allowed.removeprefix('be ')}, not {problem['input']!r}."
+        return f"{key} must be {allowed.removeprefix('be ')}, not {_BRIEF.repr(problem['input'])}."
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

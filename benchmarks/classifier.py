@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from bdra import ADRSClassifier, catalogue
-from bdra_scheduler import run_sweep, sweep
+from bdra_scheduler import run_sweep
+from bdra_scheduler.planning import sweep
 from benchmarks.measuring import print_table
 
 MODELS = {
@@ -38,7 +39,7 @@ with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ig
     frames = run_sweep(CONTENT)
 planned = sweep.build(CONTENT, Path())
 errors = 100 * frames["methods"].pivot_table("error", "dataset", "model", sort=False)
-errors["Printed rows"] = [printed_rows(planned.plan, data) for data in planned.data.values()]
+errors["Printed rows"] = [printed_rows(planned.plan, data) for data in planned.datasets.values()]
 errors.loc["**Mean**"] = errors.mean()
 print_table(
     ["Data set", *errors], [[name, *(f"{x:.1f}" for x in row)] for name, row in errors.iterrows()]

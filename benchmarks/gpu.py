@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 import torch
 
-from bdra.ann import batched, kernel
-from bdra.ann.network import ANNParameters, Problem
 from bdra.devices import Device
+from bdra.networks import batched, kernel, self_check
+from bdra.networks.network import ANNParameters, Problem
 from benchmarks.measuring import fastest, print_table
 
 SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]
@@ -43,11 +43,11 @@ def by_vmap(jobs, device):
 
 def main(name="cuda", block="720"):
     device, random, rows = Device(name), np.random.default_rng(0), []
-    device.check()
+    self_check.check(device)
     for n_rows, n_inputs, n_classes in SHAPES:
         problem = Problem.of(random.normal(size=(n_rows, n_inputs)), np.arange(n_rows) % n_classes)
         starts = (problem.initial_weights(PARAMETERS.hidden, seed) for seed in range(int(block)))
-        jobs = [batched.Job(problem, start, PARAMETERS) for start in starts]
+        jobs = [batched.Training(problem, start, PARAMETERS) for start in starts]
         calls = [partial(batched.train, jobs, device), partial(by_vmap, jobs, device)]
         ours, vmap, one = fastest([*calls, partial(kernel.train, *jobs[0])], 2)
         rates = len(jobs) / ours, len(jobs) / vmap, 1 / one

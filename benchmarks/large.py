@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from bdra.adrs.classifier import Classifier
+from bdra.models.classifier import load_model
 from bdra_db.schema import rounds, tasks
 from benchmarks.clusters import local_cluster
 
@@ -87,7 +87,7 @@ def train(cluster, options, files):
         )
         print("Kilobytes by round:", np.array(sizes) // 1000, file=sys.stderr)
     run([*BDRA, "delete", cluster.tasks()[0].label.partition(":")[0]], **options)
-    classifier, test = Classifier.load(Path(options["cwd"], "m.json")), generate(FILES).to_pandas()
+    classifier, test = load_model(Path(options["cwd"], "m.json")), generate(FILES).to_pandas()
     predicted = classifier.table.probabilities(classifier.table.assign(test)).argmax(axis=1)
     return [done.seconds, done.megabytes, np.mean(predicted != test["y"]), len(sizes)], classifier
 

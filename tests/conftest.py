@@ -3,6 +3,8 @@ import io
 import json
 import logging
 import os
+import runpy
+import shutil
 import sys
 import warnings
 from dataclasses import dataclass
@@ -15,6 +17,16 @@ DATA = os.environ.get("BDRA_DATA")
 # Tests run side by side, and threads that spin for a busy core slow everything tenfold.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 os.environ.setdefault("MPLCONFIGDIR", str(Path.home() / ".cache/matplotlib"))
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        values = getattr(item, "callspec", None) and item.callspec.params.values()
+        on_postgres = any(
+            isinstance(value, str) and value == "postgresql" for value in values or ()
+        )
+        if on_postgres or {"postgres", "browser", "s3"} & set(item.fixturenames):
+            item.add_marker("server")
 
 
 def require(available, what):
@@ -43,8 +55,12 @@ def _alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(log, "handlers", [])
+    loaded = set(sys.modules)
     yield
     _set_environment(before)
+    for name in set(sys.modules) - loaded:  # The next test's mine.py is another module.
+        if str(tmp_path) in str(vars(sys.modules[name] or sys).get("__spec__")):
+            del sys.modules[name]
 
 
 def _set_environment(values):
@@ -77,6 +93,31 @@ def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def inline(monkeypatch):
+    """Run tasks in the test's own process, where starting the pool is not the point."""
+    from bdra_scheduler.execution.runner import Runner
+
+    monkeypatch.setattr(Runner, "_in_pool", lambda self, new, _: self._in_this_process(new))
+
+
+@pytest.fixture
+def next_migration(monkeypatch, tmp_path):
+    """Pretend to be the next release: its migration is the template's, with one more line."""
+    from bdra_db import migrate, migrations
+
+    def add(line):
+        folder = shutil.copytree(Path(migrations.__file__).parent, tmp_path / "migrations")
+        monkeypatch.setattr(migrate, "SCRIPTS", str(folder))
+        monkeypatch.setattr(sys, "argv", ["", "Trial"])
+        runpy.run_module("bdra_db.migrations", run_name="__main__")
+        [file] = folder.glob("versions/*_trial.py")
+        file.write_text(f"{file.read_text()}        {line}\n")
+        monkeypatch.setattr(migrate, "REVISION", file.name[:4])
+
+    return add
 
 
 @dataclass

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra import columns
+from bdra.arrays import Floats
 from bdra.compiled import compiled, inner
 from bdra.errors import InputError
 
@@ -17,8 +18,6 @@ MAX_CATEGORIES = 10_000
 SAMPLE_ROWS = 250_000
 """About how many rows the percentiles of a larger table are taken from."""
 _BLOCK = 1024
-
-Numbers = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -79,17 +78,17 @@ def of_categories(name: str, categories: Collection[str]) -> Bins:
     return Bins(name, categories=tuple(sorted(categories)))
 
 
-def of_numbers(name: str, values: Numbers, counts: NDArray[np.intp], n_bins: int) -> Bins:
+def of_numbers(name: str, values: Floats, counts: NDArray[np.intp], n_bins: int) -> Bins:
     return Bins(name, cuts=tuple(_cuts_between(values, counts, n_bins).tolist()))
 
 
-def distinct(numbers: Numbers) -> tuple[Numbers, NDArray[np.intp]]:
+def distinct(numbers: Floats) -> tuple[Floats, NDArray[np.intp]]:
     """The values that occur, in order, and how often each does."""
     return np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
 
 @compiled
-def _cuts_between(values: Numbers, counts: NDArray[np.intp], n_bins: int) -> Numbers:
+def _cuts_between(values: Floats, counts: NDArray[np.intp], n_bins: int) -> Floats:
     """Cut in the gap nearest to each percentile, or in every gap if there are few values."""
     cuts = np.empty(n_bins)
     n_cuts, below, percentile = 0, 0, 1
@@ -132,7 +131,7 @@ def _shortest(low: float, high: float) -> float:
 
 
 @compiled
-def _locate(numbers: Numbers, cuts: Numbers) -> NDArray[np.uint16]:
+def _locate(numbers: Floats, cuts: Floats) -> NDArray[np.uint16]:
     """``searchsorted``, a step at a time for a block of rows, so that no branch is guessed."""
     depth = 0
     while 1 << depth <= len(cuts):

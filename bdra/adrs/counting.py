@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.adrs.levels import NO_LEVEL, Ints, Levels
+from bdra.adrs.levels import NO_LEVEL, Levels
+from bdra.arrays import Ints
 from bdra.compiled import compiled, inner
 
 MAX_SPREAD = 64
@@ -20,7 +21,7 @@ _MAX_UNIT = 2**30
 Ids = NDArray[np.int32]
 
 
-class Rows(NamedTuple):
+class BinnedRows(NamedTuple):
     """Binned training rows."""
 
     slots: NDArray[np.uint16]
@@ -62,12 +63,12 @@ def unit_for(spread_bins: list[int]) -> int:
     return min(math.prod(spread_bins), _MAX_UNIT)
 
 
-def tally(rows: Rows, levels: Levels) -> Tally:
+def tally(rows: BinnedRows, levels: Levels) -> Tally:
     return _histograms(rows, levels, place(rows, levels))
 
 
 @compiled
-def place(rows: Rows, levels: Levels) -> Pieces:
+def place(rows: BinnedRows, levels: Levels) -> Pieces:
     """Find each row's cell, one kept feature at a time, numbering only the occupied cells."""
     n_rows = len(rows.labels)
     row_of = np.arange(n_rows, dtype=np.int32)
@@ -177,7 +178,7 @@ def sort_by(ids: Ids, n_ids: int) -> tuple[Ids, Ints]:
 
 
 @compiled
-def _histograms(rows: Rows, levels: Levels, pieces: Pieces) -> Tally:
+def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces) -> Tally:
     n_features, n_cells, n_classes = len(levels.sizes), pieces.cells.shape[1], rows.n_classes
     labels = rows.labels[pieces.rows]
     totals = np.zeros((n_cells, n_classes), np.int64)

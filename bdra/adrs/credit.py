@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.adrs.levels import Ints
+from bdra.arrays import Ints
 from bdra.compiled import compiled, inner
 
 EVIDENCE_SCALE = 2.0**28

@@ -6,13 +6,13 @@ from functools import cache
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from bdra.adrs.credit import EVIDENCE_SCALE, Terms, table_credit
-from bdra.adrs.levels import NO_LEVEL, Ints, Levels
+from bdra.adrs.levels import NO_LEVEL, Levels
 from bdra.adrs.moves import MERGE, RECUT, SPLIT
 from bdra.adrs.scoring import Scored
+from bdra.arrays import Floats, Ints
 
 ALPHA = 0.25
 """The Dirichlet prior's count of each class in each cell."""
@@ -23,8 +23,7 @@ KEEPING_PENALTY = 0.8
 
 _TABULATED_ROWS = 4096
 
-Floats = NDArray[np.float64]
-Value = Fraction | float
+Merit = Fraction | float
 
 
 class Criterion(Protocol):
@@ -34,10 +33,10 @@ class Criterion(Protocol):
     tie: float
     """Values that differ by no more than this are equal."""
 
-    def value(self, levels: Levels, totals: Ints) -> Value:
+    def value(self, levels: Levels, totals: Ints) -> Merit:
         """How good a table is: higher is better."""
 
-    def best(self, levels: Levels, scored: Scored) -> tuple[Ints, Value]:
+    def best(self, levels: Levels, scored: Scored) -> tuple[Ints, Merit]:
         """The first of the moves with the highest value, and that value."""
 
 

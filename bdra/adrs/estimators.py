@@ -1,5 +1,6 @@
 """ADRS as scikit-learn estimators."""
 
+import os
 import warnings
 from typing import Any, Self
 
@@ -14,6 +15,8 @@ from bdra.adrs import rules
 from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.adrs.outputs import TransformerParameters, output_names, reduce
 from bdra.errors import InputError
+from bdra.models.classifier import Classifier
+from bdra.validation import in_training_order
 
 
 class _ADRS(BaseEstimator):  # type: ignore[misc]
@@ -30,6 +33,7 @@ class _ADRS(BaseEstimator):  # type: ignore[misc]
         self._table = fit_table(features, codes, parameters)
         for caution in self._table.cautions():
             warnings.warn(caution, stacklevel=2)
+        self._trained_with, self._target = parameters, getattr(y, "name", None)
         self.selected_features_ = self._table.names
         self.search_error_ = self._table.search_error
         return self
@@ -43,6 +47,7 @@ class _ADRS(BaseEstimator):  # type: ignore[misc]
     def _frame(self, X: Any, *, reset: bool = False) -> pd.DataFrame:
         if not reset:
             check_is_fitted(self)
+        X = in_training_order(self, X, reset=reset)
         if not isinstance(X, pd.DataFrame):
             # NumPy would turn a list of words and numbers into words alone.
             mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
@@ -124,6 +129,28 @@ class ADRSClassifier(ClassifierMixin, _ADRS):  # type: ignore[misc]
         most_likely = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[most_likely])
 
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` that it met."""
+        features = self._frame(X)
+        return rules.explain(self._table, self.classes_, features).set_axis(features.index)
+
+    def to_sql(self) -> str:
+        """A ``CASE`` expression that gives the class, or NULL where no single rule applies."""
+        return self._classifier().to_sql()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that `load_model` and `bdra classify` read."""
+        self._classifier().save(path)
+
+    def _classifier(self) -> Classifier:
+        check_is_fitted(self)
+        names, target = self._names(), str(self._target or "class")
+        while target in names:
+            target += "_"
+        classes, as_text = tuple(map(str, self.classes_)), isinstance(self.classes_[0], str)
+        columns = (*names, target)
+        return Classifier(self._table, classes, target, columns, self._trained_with, as_text)
+
 
 class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]
     """Reduce a table to the features that ADRS keeps, under their own names.
@@ -161,7 +188,7 @@ class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]
         self.output = output
 
     def transform(self, X: Any) -> Any:
-        """A DataFrame for a DataFrame, so that columns keep their types, and else an array."""
+        """A DataFrame for one of pandas, so that columns keep their types, and else an array."""
         features = self._frame(X)
         if not self.selected_features_:
             warnings.warn("ADRS kept no feature, so the output has no column.", stacklevel=2)

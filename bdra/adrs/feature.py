@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bdra.adrs.bins import Bins
-from bdra.adrs.levels import NO_LEVEL, Ints
+from bdra.adrs.levels import NO_LEVEL
+from bdra.arrays import Ints
 
 
 @dataclass(frozen=True)

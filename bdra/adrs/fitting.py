@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,11 @@ from bdra.adrs import counting, pairs
 from bdra.adrs.bins import MAX_BINS, Bins, auto_bins, fit_bins, sample_rows
 from bdra.adrs.criteria import Criterion, ErrorCriterion, EvidenceCriterion
 from bdra.adrs.feature import Feature
-from bdra.adrs.levels import Ints, Levels
+from bdra.adrs.levels import Levels
 from bdra.adrs.moves import MERGE, SPLIT
 from bdra.adrs.search import Counter, Search
 from bdra.adrs.table import Table
+from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.parameters import Parameters
 
@@ -37,12 +38,16 @@ class ADRSParameters(Parameters):
     priors: Literal["observed", "equal"] = "observed"
     max_cells: Annotated[int, Field(ge=1, le=MAX_CELLS)] | None = None
 
+    always_written: ClassVar[tuple[str, ...]] = (
+        *("bins", "missing", "direction", "technique", "criterion", "priors", "max_cells"),
+    )
+
     def n_bins(self, n_rows: int) -> int:
         return auto_bins(n_rows) if self.bins == "auto" else self.bins
 
 
 @dataclass(frozen=True)
-class Summary:
+class Margins:
     """What is known of the training rows before the search counts them."""
 
     bins: list[Bins]
@@ -58,7 +63,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class _InMemory:
-    rows: counting.Rows
+    rows: counting.BinnedRows
 
     def tally(self, levels: Levels) -> counting.Tally:
         return counting.tally(self.rows, levels)
@@ -69,46 +74,53 @@ class _InMemory:
 
 def fit_table(features: pd.DataFrame, labels: Ints, parameters: ADRSParameters) -> Table:
     """``labels`` number the classes from 0, and every class occurs."""
+    return fit_table_and_bins(features, labels, parameters)[0]
+
+
+def fit_table_and_bins(
+    features: pd.DataFrame, labels: Ints, parameters: ADRSParameters
+) -> tuple[Table, list[Bins]]:
+    """The bins are every feature's, whether or not it was kept."""
     n_rows = len(features)
     slots = np.empty((features.shape[1], n_rows), np.uint16)
-    summary = Summary([], [], np.bincount(labels))
+    margins = Margins([], [], np.bincount(labels))
     for feature, (column, bins) in enumerate(_with_bins(features, parameters)):
         slots[feature] = bins.slots(column)
         n_missing = np.count_nonzero(slots[feature] == bins.missing_slot)
         if n_missing == n_rows:
             slots[feature] = 0
-        summary.bins.append(bins)
-        summary.has_missing.append(bool(0 < n_missing < n_rows))
-    n_classes = len(summary.class_rows)
-    rows = counting.Rows(slots, labels.astype(np.int32), n_classes, summary.unit(parameters))
-    return search_table(_InMemory(rows), summary, parameters)
+        margins.bins.append(bins)
+        margins.has_missing.append(bool(0 < n_missing < n_rows))
+    n_classes = len(margins.class_rows)
+    rows = counting.BinnedRows(slots, labels.astype(np.int32), n_classes, margins.unit(parameters))
+    return search_table(_InMemory(rows), margins, parameters), margins.bins
 
 
 def fit_all_bins(features: pd.DataFrame, parameters: ADRSParameters) -> list[Bins]:
     return [bins for _, bins in _with_bins(features, parameters)]
 
 
-def search_table(counter: Counter, summary: Summary, parameters: ADRSParameters) -> Table:
-    _check_size(summary, parameters)
-    forward, unit = parameters.direction == "forward", summary.unit(parameters)
-    pseudo_bins = [gaps and parameters.missing == "pseudo-bin" for gaps in summary.has_missing]
-    start = Levels.start(summary.bins, pseudo_bins, merged=forward)
+def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters) -> Table:
+    _check_size(margins, parameters)
+    forward, unit = parameters.direction == "forward", margins.unit(parameters)
+    pseudo_bins = [gaps and parameters.missing == "pseudo-bin" for gaps in margins.has_missing]
+    start = Levels.start(margins.bins, pseudo_bins, merged=forward)
 
     equal_priors = parameters.priors == "equal"
-    error = ErrorCriterion(summary.class_rows, unit, equal_priors=equal_priors)
+    error = ErrorCriterion(margins.class_rows, unit, equal_priors=equal_priors)
     by_evidence = parameters.criterion == "evidence"
     criterion: Criterion = (
-        EvidenceCriterion(summary.class_rows, unit, start) if by_evidence else error
+        EvidenceCriterion(margins.class_rows, unit, start) if by_evidence else error
     )
     one_way = (SPLIT,) if forward else (MERGE,)
     kinds = criterion.winding if parameters.technique == "winding" else one_way
     max_cells = parameters.max_cells or (READABLE_CELLS if by_evidence else MAX_CELLS)
     levels, tally = Search(counter, criterion, kinds, max_cells).run(start)
 
-    counts = np.zeros((*levels.sizes[levels.kept], len(summary.class_rows)))
+    counts = np.zeros((*levels.sizes[levels.kept], len(margins.class_rows)))
     counts[tuple(tally.cells)] = tally.totals / unit
     return Table(
-        features=tuple(Feature.of(summary.bins[f], levels.of(f)) for f in levels.kept),
+        features=tuple(Feature.of(margins.bins[f], levels.of(f)) for f in levels.kept),
         counts=counts,
         by_evidence=by_evidence,
         equal_priors=equal_priors,
@@ -122,16 +134,16 @@ def _with_bins(features: pd.DataFrame, given: ADRSParameters) -> Iterator[tuple[
         yield column, fit_bins(column, given.n_bins(len(features)), sample)
 
 
-def _check_size(summary: Summary, parameters: ADRSParameters) -> None:
-    n_classes = len(summary.class_rows)
+def _check_size(margins: Margins, parameters: ADRSParameters) -> None:
+    n_classes = len(margins.class_rows)
     if n_classes > MAX_CLASSES:
         raise InputError(
             f"There are {n_classes:,} classes and the limit is {MAX_CLASSES:,}. "
             "Check the target column, or group its labels."
         )
-    n_rows, n_bins = int(summary.class_rows.sum()), sum(b.missing_slot for b in summary.bins)
-    merges = sum(len(bins.categories) ** 2 for bins in summary.bins)
-    work = n_bins * (n_rows * len(summary.bins) + merges * n_classes)
+    n_rows, n_bins = int(margins.class_rows.sum()), sum(b.missing_slot for b in margins.bins)
+    merges = sum(len(bins.categories) ** 2 for bins in margins.bins)
+    work = n_bins * (n_rows * len(margins.bins) + merges * n_classes)
     if parameters.direction == "backward" and work > MAX_BACKWARD_WORK:
         raise InputError(
             f"A backward search over {n_bins:,} bins and {n_rows:,} rows would take too long: "

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.adrs.bins import Bins
-
-Ints = NDArray[np.int64]
+from bdra.arrays import Ints
 
 NO_LEVEL = -1
 """The level of a missing value that has no pseudo-bin."""

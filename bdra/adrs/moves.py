@@ -10,7 +10,8 @@ A move is five integers: kind, feature, two levels (the same twice for a split),
 import numpy as np
 
 from bdra.adrs.counting import Tally
-from bdra.adrs.levels import Ints, Levels
+from bdra.adrs.levels import Levels
+from bdra.arrays import Ints
 from bdra.compiled import compiled, inner
 
 MERGE, RECUT, SPLIT = -1, 0, 1

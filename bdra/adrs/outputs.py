@@ -15,6 +15,8 @@ from bdra.adrs.table import Table
 class TransformerParameters(ADRSParameters):
     output: Literal["select", "ordinal", "onehot"] = "select"
 
+    always_written = (*ADRSParameters.always_written, "output")
+
 
 def output_names(features: Sequence[Feature], output: str) -> list[str]:
     if output == "onehot":

@@ -7,10 +7,11 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from bdra.adrs.counting import Ids, Pieces, Rows, Tally, place
+from bdra.adrs.counting import BinnedRows, Ids, Pieces, Tally, place
 from bdra.adrs.credit import EVIDENCE_SCALE, Terms, add_credit
 from bdra.adrs.criteria import EvidenceCriterion
-from bdra.adrs.levels import NO_LEVEL, Ints, Levels
+from bdra.adrs.levels import NO_LEVEL, Levels
+from bdra.arrays import Ints
 from bdra.compiled import compiled, inner
 
 MAX_SPLITS = 1000
@@ -57,7 +58,7 @@ def coarse_splits(levels: Levels, tally: Tally) -> Splits:
     return Splits(*np.array(chosen, np.int64).reshape(-1, 3).T.copy())
 
 
-def count_pairs(rows: Rows, levels: Levels, splits: Splits) -> PairCounts:
+def count_pairs(rows: BinnedRows, levels: Levels, splits: Splits) -> PairCounts:
     pieces = place(rows, levels)
     cell_of = np.repeat(np.arange(len(pieces.starts) - 1), np.diff(pieces.starts))
     group_of = cell_of * rows.n_classes + rows.labels[pieces.rows]
@@ -92,7 +93,7 @@ def _count_bits(_: Any, word: Any) -> Any:
 
 
 @compiled
-def _count_pairs(rows: Rows, pieces: Pieces, group_of: Ints, splits: Splits) -> PairCounts:
+def _count_pairs(rows: BinnedRows, pieces: Pieces, group_of: Ints, splits: Splits) -> PairCounts:
     n_cells, n_splits = pieces.cells.shape[1], len(splits.features)
     totals = np.zeros((n_cells, rows.n_classes), np.int64)
     both_left = np.zeros((n_cells, n_splits, n_splits, rows.n_classes), np.int64)

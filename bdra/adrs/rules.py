@@ -11,10 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.adrs.feature import Condition, Feature
-from bdra.adrs.levels import NO_LEVEL, Ints
+from bdra.adrs.levels import NO_LEVEL
 from bdra.adrs.table import Table
+from bdra.arrays import Ints
 
 NO_RULE = -1
+NO_SINGLE_RULE = "no single rule"
 
 Box = tuple[tuple[int, ...], ...]
 """Some levels of each feature, and so every cell that combines them."""
@@ -58,6 +60,17 @@ def fired(table: Table, levels: Ints) -> Ints:
     for number, rule in enumerate(find_rules(table)):
         by_cell[np.ix_(*rule.box)] = number
     return np.where((levels == NO_LEVEL).any(axis=1), NO_RULE, by_cell[tuple(levels.T)])
+
+
+def explain(table: Table, classes: NDArray[Any], rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` that it met."""
+    levels = table.assign(rows)
+    probabilities = table.probabilities(levels)
+    frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in classes])
+    frame.insert(0, "prediction", pd.Categorical.from_codes(probabilities.argmax(axis=1), classes))
+    texts = [*map(str, find_rules(table)), NO_SINGLE_RULE]
+    frame["rule"] = pd.Categorical(texts).take(fired(table, levels) % len(texts))
+    return frame
 
 
 def as_frame(table: Table, classes: NDArray[Any]) -> pd.DataFrame:

@@ -6,8 +6,9 @@ import numpy as np
 
 from bdra.adrs.counting import Ids, Tally, refine, sort_by
 from bdra.adrs.credit import Terms, add_credit, credit_size, table_credit
-from bdra.adrs.levels import NO_LEVEL, Ints, Levels
+from bdra.adrs.levels import NO_LEVEL, Levels
 from bdra.adrs.moves import MERGE, SPLIT, count_moves, level_pairs, walk
+from bdra.arrays import Ints
 from bdra.compiled import compiled, inner
 
 Groups = tuple[Ids, Ints]

@@ -8,8 +8,9 @@ import numpy as np
 from bdra.adrs import moves, pairs, scoring
 from bdra.adrs.counting import Tally
 from bdra.adrs.criteria import KEEPING_PENALTY, Criterion, EvidenceCriterion
-from bdra.adrs.levels import Ints, Levels
+from bdra.adrs.levels import Levels
 from bdra.adrs.moves import MERGE, RECUT, SPLIT
+from bdra.arrays import Ints
 
 
 class Counter(Protocol):

@@ -5,13 +5,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import softmax
 
 from bdra.adrs.feature import Feature
-from bdra.adrs.levels import NO_LEVEL, Ints
-
-Floats = NDArray[np.float64]
+from bdra.adrs.levels import NO_LEVEL
+from bdra.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

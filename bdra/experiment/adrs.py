@@ -3,9 +3,9 @@
 from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.adrs.outputs import TransformerParameters, reduce
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Method, Params, Predicted, Reduced, Shape
+from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced, Shape
 
-_VERSION = "1"
+VERSION = "1"
 
 
 def _reduce(params: Params, inputs: Inputs, _: Context) -> Reduced:
@@ -23,9 +23,10 @@ def _predict(params: Params, inputs: Inputs, _: Context) -> Predicted:
 
 
 def _seconds(params: Params, shape: Shape) -> float:
-    rounds = 10 if params["direction"] == "forward" else 20 * shape.columns
+    forward = TransformerParameters(**params).direction == "forward"
+    rounds = 10 if forward else 20 * shape.columns
     return 0.002 + rounds * (3e-4 + shape.columns * (1e-8 * shape.rows + 2e-5))
 
 
-PREPROCESSOR = Method("adrs", _VERSION, TransformerParameters.resolve, _reduce, _seconds, True)
-MODEL = Method("adrs", _VERSION, ADRSParameters.resolve, _predict, _seconds, True)
+PREPROCESSOR = Kind("adrs", VERSION, TransformerParameters.resolve, _reduce, _seconds, True)
+MODEL = Kind("adrs", VERSION, ADRSParameters.resolve, _predict, _seconds, True)

@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 
-from bdra.ann import kernel
-from bdra.ann.network import ANNParameters, Network, Problem, Weights
 from bdra.devices import Device
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Call, Context, Method, Params, Predicted, Shape
+from bdra.experiment.kind import Call, Context, Kind, Params, Predicted, Shape
+from bdra.networks import kernel
+from bdra.networks.network import ANNParameters, Network, Problem, Weights
 
 _FLOPS_PER_SECOND = 4e10
 
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
-    return _predicted(kernel.train(*_job(params, inputs, context)), inputs, "kernel", "cpu")
+    return _predicted(kernel.train(*_training(params, inputs, context)), inputs, "kernel", "cpu")
 
 
 def _run_block(calls: Sequence[Call], device: Device) -> list[Predicted]:
-    from bdra.ann import batched
+    from bdra.networks import batched
 
     networks = batched.train(
-        [batched.Job(*_job(*call)) for call in calls], device, calls[0].context.progress
+        [batched.Training(*_training(*call)) for call in calls], device, calls[0].context.progress
     )
     return [
         _predicted(network, call.inputs, "torch", device.kind)
@@ -27,7 +27,7 @@ def _run_block(calls: Sequence[Call], device: Device) -> list[Predicted]:
     ]
 
 
-def _job(
+def _training(
     params: Params, inputs: Inputs, context: Context
 ) -> tuple[Problem, Weights, ANNParameters]:
     parameters = ANNParameters(**params)
@@ -45,9 +45,9 @@ def _predicted(network: Network, inputs: Inputs, backend: str, device: str) -> P
 
 
 def _seconds(params: Params, shape: Shape) -> float:
-    hidden = params["hidden"]
-    per_row = 4 * (shape.width + 1) * hidden + 6 * (hidden + 1) * shape.classes
-    return float(0.001 + params["epochs"] * (shape.rows + 32) * per_row / _FLOPS_PER_SECOND)
+    given = ANNParameters(**params)
+    per_row = 4 * (shape.width + 1) * given.hidden + 6 * (given.hidden + 1) * shape.classes
+    return float(0.001 + given.epochs * (shape.rows + 32) * per_row / _FLOPS_PER_SECOND)
 
 
-MODEL = Method("ann", "1", ANNParameters.resolve, _run, _seconds, True, run_block=_run_block)
+MODEL = Kind("ann", "1", ANNParameters.resolve, _run, _seconds, True, run_block=_run_block)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Method, Params, Predicted, Reduced
+from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced
 from bdra.parameters import Parameters
 
 
@@ -16,7 +16,7 @@ def _unreduced(_: Params, inputs: Inputs, __: Context) -> Reduced:
     return Reduced(inputs)
 
 
-NONE = Method("none", "1", Parameters.resolve, _unreduced, lambda *_: 0.0005)
-MAJORITY = Method(
+NONE = Kind("none", "1", Parameters.resolve, _unreduced, lambda *_: 0.0005)
+MAJORITY = Kind(
     "majority", "1", Parameters.resolve, lambda _, inputs, __: majority(inputs), lambda *_: 0.0002
 )

@@ -12,7 +12,7 @@ from bdra.compiled import one_at_a_time
 from bdra.devices import Device
 from bdra.experiment import registry
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Call, Context
+from bdra.experiment.kind import Call, Context
 from bdra.experiment.step import Step
 from bdra.experiment.trial import Outcome, Trial
 

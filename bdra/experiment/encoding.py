@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from bdra.arrays import Floats
 
 
 def encode(train: pd.DataFrame, test: pd.DataFrame) -> tuple[Floats, Floats]:

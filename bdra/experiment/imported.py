@@ -1,10 +1,7 @@
 """Any estimator in scikit-learn's style, named by its import path."""
 
-import hashlib
-import importlib
-import importlib.metadata
-from functools import cache, partial
-from pathlib import Path
+import contextlib
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,38 +9,28 @@ import pandas as pd
 from scipy import sparse
 
 from bdra.errors import InputError
+from bdra.experiment import user_code
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Method, Params, Predicted, Reduced, Shape
+from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced, Shape
 
 
-def preprocessor(path: str) -> Method[Reduced]:
-    return _method(path, "transform", _transform)
+def preprocessor(path: str) -> Kind[Reduced]:
+    return _kind(path, "transform", _transform)
 
 
-def model(path: str) -> Method[Predicted]:
-    return _method(path, "predict", _predict)
+def model(path: str) -> Kind[Predicted]:
+    return _kind(path, "predict", _predict)
 
 
-@cache
-def package_version(package: str) -> str:
-    """An installed package's version, or else a hash of the source that this process loaded."""
-    module = _import(package)
-    folders = [Path(folder) for folder in getattr(module, "__path__", [])]
-    files = [file for folder in folders for file in sorted(folder.rglob("*.py"))]
-    files = files or [Path(file) for file in [getattr(module, "__file__", None)] if file]
-    if not files or "site-packages" in files[0].parts:
-        if version := getattr(module, "__version__", None):
-            return str(version)
-        for distribution in importlib.metadata.packages_distributions().get(package, []):
-            return importlib.metadata.version(distribution)
-    source = b"\0".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
-    return f"source {hashlib.sha256(source).hexdigest()[:12]}"
-
-
-def _method(path: str, verb: str, run: Any) -> Method[Any]:
+def _kind(path: str, verb: str, run: Any) -> Kind[Any]:
     package = path.partition(".")[0]
     module, _, name = path.rpartition(".")
-    cls = getattr(_import(module), name, None)
+    if package == "__main__":
+        raise InputError(
+            f"{name} is defined in a script or notebook, and tasks run in other processes. "
+            "Move it to a module, and name it by that."
+        )
+    cls = getattr(user_code.load(module), name, None)
     if not isinstance(cls, type):
         raise InputError(f"the module {module} has no class {name!r}. Check the import path.")
     # A package's namespace also holds what it imports, and allowing it must not allow those.
@@ -51,33 +38,35 @@ def _method(path: str, verb: str, run: Any) -> Method[Any]:
         raise InputError(f"{name} belongs to {cls.__module__}. Name it by that path.")
     if not (hasattr(cls, "fit") and hasattr(cls, verb)):
         raise InputError(f"{path} needs the methods fit and {verb} to be used here.")
-    return Method(
-        f"{package} package",
-        package_version(package),
-        partial(_resolve, cls),
-        partial(run, cls),
-        _seconds,
-    )
+    resolve = partial(_resolve, cls, verb)
+    return Kind(f"{package} package", None, resolve, partial(run, cls), _seconds)
 
 
-def _import(module: str) -> Any:
-    try:
-        return importlib.import_module(module)
-    except Exception as error:
-        raise InputError(
-            f"cannot import {module} ({type(error).__name__}: {error}). Install it, or put its "
-            "file beside the sweep file or in a folder on PYTHONPATH."
-        ) from error
-
-
-def _resolve(cls: type, params: Params) -> Params:
+def _resolve(cls: type, verb: str, params: Params) -> Params:
     try:
         estimator = cls(**params)
         if hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
     except (TypeError, ValueError) as error:
         raise InputError(str(error)) from None
+    if verb == "predict" and (sort := _sort_of(estimator)) not in (None, "classifier"):
+        raise InputError(
+            f"{cls.__name__} is not a classifier: its type is {sort!r}, so it does not predict "
+            "classes. Name a classifier."
+        )
     return params
+
+
+def _sort_of(estimator: Any) -> Any:
+    """What it says that it is, in scikit-learn's present way or its earlier one."""
+    from sklearn.base import RegressorMixin
+
+    with contextlib.suppress(AttributeError):
+        if sort := estimator.__sklearn_tags__().estimator_type:
+            return sort
+    if isinstance(estimator, RegressorMixin):  # It has no tags without BaseEstimator.
+        return "regressor"
+    return getattr(estimator, "_estimator_type", None)
 
 
 def _fit(cls: type, params: Params, inputs: Inputs, context: Context) -> tuple[Any, Any, Any]:

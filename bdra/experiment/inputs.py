@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from bdra.arrays import Floats, Ints
 from bdra.experiment import encoding
-from bdra.experiment.data import Ints
-from bdra.experiment.encoding import Floats
 
 Value = TypeVar("Value")
 

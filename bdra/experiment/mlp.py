@@ -9,7 +9,7 @@ from pydantic import Field
 
 from bdra.experiment import baselines
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Method, Params, Predicted, Shape
+from bdra.experiment.kind import Context, Kind, Params, Predicted, Shape
 from bdra.parameters import Parameters
 
 _FLOPS_PER_SECOND = 6e10
@@ -27,9 +27,11 @@ class MLPParameters(Parameters):
     batch_size: int = Field(256, ge=1)
     random_state: int | None = Field(None, ge=0, lt=2**32)
 
+    always_written = ("layers", "epochs", "learning_rate", "batch_size", "random_state")
+
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
-    from bdra.perceptron import Perceptron
+    from bdra.networks.perceptron import Perceptron
 
     given, (train, test) = MLPParameters(**params), inputs.encoded()
     seed = context.seed if given.random_state is None else given.random_state
@@ -50,10 +52,11 @@ def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
 
 
 def _seconds(params: Params, shape: Shape) -> float:
-    sizes = [shape.width, *params["layers"], shape.classes]
+    given = MLPParameters(**params)
+    sizes = [shape.width, *given.layers, shape.classes]
     flops = 6 * shape.rows * sum(inputs * units for inputs, units in pairwise(sizes))
-    steps = 1 + shape.rows // params["batch_size"]
-    return float(params["epochs"] * (flops / _FLOPS_PER_SECOND + steps * _STEP_SECONDS))
+    steps = 1 + shape.rows // given.batch_size
+    return float(given.epochs * (flops / _FLOPS_PER_SECOND + steps * _STEP_SECONDS))
 
 
-MODEL = Method("mlp", "1", MLPParameters.resolve, _run, _seconds, compiles=True)
+MODEL = Kind("mlp", "1", MLPParameters.resolve, _run, _seconds, compiles=True)

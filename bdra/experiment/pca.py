@@ -4,7 +4,7 @@ from pydantic import Field
 
 from bdra.decomposition import Decomposition
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Context, Method, Params, Reduced, Shape
+from bdra.experiment.kind import Context, Kind, Params, Reduced, Shape
 from bdra.parameters import Parameters
 
 
@@ -12,13 +12,16 @@ class PCAParameters(Parameters):
     energy: float = Field(0.9, gt=0, le=1, description="a share above 0 and at most 1")
     scale: bool = True
 
+    always_written = ("energy", "scale")
+
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Reduced:
-    scale, (train, test) = params["scale"], inputs.encoded()
+    given, (train, test) = PCAParameters(**params), inputs.encoded()
+    scale = given.scale
     decomposition = inputs.shared(
         ("pca", scale), lambda: Decomposition.of(train, scale=scale, device=context.device)
     )
-    size = decomposition.size_for(params["energy"])
+    size = decomposition.size_for(given.energy)
     return Reduced(
         inputs.with_features(decomposition.project(train, size), decomposition.project(test, size)),
         measure=lambda: {
@@ -32,4 +35,4 @@ def _seconds(_: Params, shape: Shape) -> float:
     return 0.003 + 1e-10 * shape.rows * shape.width * min(shape.rows, shape.width)
 
 
-PREPROCESSOR = Method("pca", "1", PCAParameters.resolve, _run, _seconds, compiles=True)
+PREPROCESSOR = Kind("pca", "1", PCAParameters.resolve, _run, _seconds, compiles=True)

@@ -6,16 +6,16 @@ from typing import Any
 
 from bdra.devices import has_torch
 from bdra.errors import InputError
-from bdra.experiment import adrs, ann, baselines, imported, mlp, pca
-from bdra.experiment.method import Method, Output, Predicted, Reduced
+from bdra.experiment import adrs, ann, baselines, imported, mlp, pca, user_code
+from bdra.experiment.kind import Kind, Output, Predicted, Reduced
 from bdra.parameters import suggest
 
-PREPROCESSORS: dict[str, Method[Reduced]] = {
+PREPROCESSORS: dict[str, Kind[Reduced]] = {
     "adrs": adrs.PREPROCESSOR,
     "pca": pca.PREPROCESSOR,
     "none": baselines.NONE,
 }
-MODELS: dict[str, Method[Predicted]] = {
+MODELS: dict[str, Kind[Predicted]] = {
     "ann": ann.MODEL,
     "mlp": mlp.MODEL,
     "adrs": adrs.MODEL,
@@ -25,28 +25,33 @@ TRIAL_VERSION = {"trial": "1"}
 """The version of what all methods share: splitting, encoding and the search among parameters."""
 
 
-def preprocessor(kind: str) -> Method[Reduced]:
+def preprocessor(kind: str) -> Kind[Reduced]:
     return _find(kind, PREPROCESSORS, imported.preprocessor)
 
 
-def model(kind: str) -> Method[Predicted]:
+def model(kind: str) -> Kind[Predicted]:
     return _find(kind, MODELS, imported.model)
 
 
-def versions(allowed: Iterable[str] = ()) -> dict[str, str]:
+def needs(name: str, kind: Kind[Any]) -> dict[str, str]:
+    """The versions that a kind's results depend on, with the user's code as it is now."""
+    return TRIAL_VERSION | {kind.name: kind.version or user_code.version(name.partition(".")[0])}
+
+
+def offers(allowed: Iterable[str] = ()) -> dict[str, str]:
     """What this process can compute, with scikit-learn's estimators and those of ``allowed``."""
-    methods: list[Method[Any]] = [*PREPROCESSORS.values(), *MODELS.values()]
-    built_in = {method.name: method.version for method in methods}
+    kinds: list[Kind[Any]] = [*PREPROCESSORS.values(), *MODELS.values()]
+    built_in = {kind.name: str(kind.version) for kind in kinds}
     if not has_torch():
         del built_in[mlp.MODEL.name]
-    packages = {f"{name} package": imported.package_version(name) for name in allowed}
+    packages = {f"{name} package": user_code.pin(name) for name in allowed}
     # Its version is asked of the installer, since importing it takes seconds.
     return TRIAL_VERSION | built_in | {"sklearn package": version("scikit-learn")} | packages
 
 
 def _find(
-    kind: str, built_in: Mapping[str, Method[Output]], by_path: Callable[[str], Method[Output]]
-) -> Method[Output]:
+    kind: str, built_in: Mapping[str, Kind[Output]], by_path: Callable[[str], Kind[Output]]
+) -> Kind[Output]:
     if kind in built_in:
         return built_in[kind]
     if "." in kind:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bdra.experiment.data import Data, Ints
+from bdra.arrays import Ints
+from bdra.experiment.dataset import Dataset
 from bdra.parameters import Parameters
 
 
@@ -27,16 +28,18 @@ class Resampling(Parameters):
     folds: int = Field(10, ge=2)
     stratify: bool = True
 
+    always_written = ("kind", "repeats", "test_fraction", "folds", "stratify")
+
     def identity(self) -> dict[str, object]:
         """What decides split i. ``repeats`` does not, so raising it keeps the splits there are."""
         return self.model_dump(include={"kind", *KEYS[self.kind]} - {"repeats"})
 
-    def n_splits(self, data: Data) -> int:
+    def n_splits(self, data: Dataset) -> int:
         if data.fixed_test_rows or self.kind == "holdout":
             return self.repeats
         return self.repeats * self.folds if self.kind == "kfold" else int(data.groups.max()) + 1
 
-    def held_out(self, data: Data, seed: int, iteration: int) -> NDArray[np.bool_]:
+    def held_out(self, data: Dataset, seed: int, iteration: int) -> NDArray[np.bool_]:
         """For each row, whether it is in the test part."""
         if data.fixed_test_rows:
             return np.arange(len(data.labels), 0, -1) <= data.fixed_test_rows

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from bdra.experiment.method import Params
+from bdra.experiment.kind import Params
 
 
 class Step(BaseModel):

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bdra.arrays import Ints
 from bdra.devices import CPU, Device
 from bdra.experiment import baselines, registry
-from bdra.experiment.data import Data, Ints
+from bdra.experiment.dataset import Dataset
 from bdra.experiment.inputs import Inputs
-from bdra.experiment.method import Call, Context, Predicted, Reduced
+from bdra.experiment.kind import Call, Context, Predicted, Reduced
 from bdra.experiment.resampling import Use, deal, stream
 from bdra.experiment.step import Step
 
@@ -53,7 +54,7 @@ class Trial:
 
     def __init__(
         self,
-        data: Data,
+        data: Dataset,
         held_out: NDArray[np.bool_],
         seed: int,
         iteration: int,
@@ -154,7 +155,7 @@ class Trial:
     def _folds(self) -> list["Trial"]:
         labels = self._classes[self._inputs.labels]
         groups = np.unique(self._groups, return_inverse=True)[1]
-        training = Data(self._inputs.train, self._class_names, labels, groups)
+        training = Dataset(self._inputs.train, self._class_names, labels, groups)
         n_folds = min(SEARCH_FOLDS, int(groups.max()) + 1)
         folds = deal(groups, labels, n_folds, stream(self._seed, self._iteration, Use.SEARCH))
         return [

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from bdra.adrs.levels import Ints
+from bdra.arrays import Ints
 from bdra.experiment.resampling import Use, stream
 from bdra.large.schema import Schema
 from bdra.large.shards import Shard

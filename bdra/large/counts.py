@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from bdra.adrs import counting, pairs
 from bdra.adrs.bins import Bins
-from bdra.adrs.levels import Ints, Levels
+from bdra.adrs.levels import Levels
+from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache
@@ -34,10 +35,12 @@ class Binning(BaseModel, frozen=True):
     def digest(self) -> str:
         return _digest(self)
 
-    def rows(self, part: Part, cache: Cache) -> counting.Rows:
+    def rows(self, part: Part, cache: Cache) -> counting.BinnedRows:
         part.shard.check_unchanged()
         binned = cache.get(self.digest, _digest(part), lambda: self._bin(part))
-        return counting.Rows(binned[:-1], binned[-1].astype(np.int32), len(self.present), self.unit)
+        return counting.BinnedRows(
+            binned[:-1], binned[-1].astype(np.int32), len(self.present), self.unit
+        )
 
     def _bin(self, part: Part) -> NDArray[np.uint16]:
         """A row of slots per feature, and last the labels."""

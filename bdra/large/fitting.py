@@ -13,9 +13,9 @@ import pyarrow as pa
 
 from bdra.adrs import counting, pairs
 from bdra.adrs.bins import SAMPLE_ROWS, Bins
-from bdra.adrs.classifier import Classifier
-from bdra.adrs.fitting import ADRSParameters, Summary, fit_all_bins, search_table
-from bdra.adrs.levels import Ints, Levels
+from bdra.adrs.fitting import ADRSParameters, Margins, fit_all_bins, search_table
+from bdra.adrs.levels import Levels
+from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.large import counts
 from bdra.large.arrays import unpack
@@ -25,6 +25,7 @@ from bdra.large.passes import Ask, Score
 from bdra.large.schema import Schema
 from bdra.large.shards import Shard
 from bdra.large.survey import Labels, Survey, Values
+from bdra.models.classifier import Classifier
 from bdra.reading.labels import as_labels, check_classes
 
 SURVEY_CELLS = 10_000_000
@@ -85,16 +86,16 @@ def fit(ask: Ask, corpus: Corpus, parts: Sequence[Part], parameters: ADRSParamet
     bins, missing = [by_name[name] for name in names], [gaps[name] for name in names]
     present = np.flatnonzero(found["class_rows"])
     class_rows = np.array(found["class_rows"])[present]
-    summary = Summary(bins, [0 < n < n_rows for n in missing], class_rows)
-    _check_backward(summary, n_rows, parameters)
+    margins = Margins(bins, [0 < n < n_rows for n in missing], class_rows)
+    _check_backward(margins, n_rows, parameters)
     binning = Binning(
         corpus=corpus,
         bins=tuple(bins),
         empty=tuple(feature for feature, n in enumerate(missing) if n == n_rows),
         present=tuple(present.tolist()),
-        unit=summary.unit(parameters),
+        unit=margins.unit(parameters),
     )
-    table = search_table(_Remote(ask, binning, parts), summary, parameters)
+    table = search_table(_Remote(ask, binning, parts), margins, parameters)
     classes, schema = tuple(corpus.classes[k] for k in present), corpus.layout
     classifier = Classifier(table, classes, schema.target, schema.columns, parameters)
     return Fit(classifier, binning, sum(missing))
@@ -111,15 +112,15 @@ def check_first_rows(features: pd.DataFrame, parameters: ADRSParameters) -> None
     if parameters.direction == "backward":
         bins = fit_all_bins(features, parameters)
         _check_backward(
-            Summary(bins, [False] * len(bins), np.ones(2, int)), len(features), parameters
+            Margins(bins, [False] * len(bins), np.ones(2, int)), len(features), parameters
         )
 
 
-def _check_backward(summary: Summary, n_rows: int, parameters: ADRSParameters) -> None:
+def _check_backward(margins: Margins, n_rows: int, parameters: ADRSParameters) -> None:
     sizes = [
-        b.missing_slot + gaps for b, gaps in zip(summary.bins, summary.has_missing, strict=True)
+        b.missing_slot + gaps for b, gaps in zip(margins.bins, margins.has_missing, strict=True)
     ]
-    width = len(summary.class_rows) * (1 + sum(bins.missing_slot + 1 for bins in summary.bins))
+    width = len(margins.class_rows) * (1 + sum(bins.missing_slot + 1 for bins in margins.bins))
     n_counts = min(math.prod(sizes), n_rows) * width
     if parameters.direction == "backward" and n_counts > counts.MAX_COUNTS:
         raise InputError(

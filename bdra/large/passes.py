@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from bdra.adrs.classifier import Classifier
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache
 from bdra.large.corpus import Corpus, Part
 from bdra.large.counts import Count
 from bdra.large.survey import Labels, Survey, Values
+from bdra.models.classifier import Classifier
 
 
 class Score(BaseModel):

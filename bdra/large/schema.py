@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel
 
-from bdra.dataset import Dataset
 from bdra.errors import InputError
 from bdra.large.shards import Shard, naming
 from bdra.reading import parquet
@@ -19,6 +18,7 @@ from bdra.reading.choice import Choice, Columns
 from bdra.reading.columns import categories, numeric
 from bdra.reading.delimited import open_delimited
 from bdra.reading.files import encoding_of, survey
+from bdra.reading.labelled import Labelled
 from bdra.reading.names import listed
 from bdra.reading.numerals import BLANK
 from bdra.reading.source import Block, NoRowsError, Source, Table, load
@@ -73,7 +73,7 @@ def inspect(
     categorical: Columns = (),
     header: bool | None = None,
     encoding: str | None = None,
-) -> tuple[Schema, Dataset]:
+) -> tuple[Schema, Labelled]:
     """The schema, and the first rows' features, by the rules that hold for a small file."""
     with opened(shards[0], header, encoding) as first:
         choice = Choice.of(first, target, drop, use, categorical)
@@ -94,7 +94,7 @@ def inspect(
         header=header if first.has_header else False,
         encoding=encoding,
     )
-    return schema, Dataset(features, labels, tuple(head.notes), tuple(head.warnings))
+    return schema, Labelled(features, labels, tuple(head.notes), tuple(head.warnings))
 
 
 @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pandas as pd
 
@@ -19,7 +18,7 @@ from bdra.reading.source import Source, load
 @dataclass(frozen=True)
 class Cases:
     features: pd.DataFrame
-    """Typed as in a ``Dataset``, under the names used in training."""
+    """Typed as in a ``Labelled``, under the names used in training."""
     labels: pd.Series | None
     """NaN for a row with no label, and None for a file with no target column."""
     text: pd.DataFrame
@@ -28,7 +27,7 @@ class Cases:
 
 
 def read_cases(
-    path: str | Path,
+    path: object,
     features: Mapping[str, bool],
     *,
     columns: Sequence[str],
@@ -44,7 +43,7 @@ def read_cases(
     by position, with or without the ``target``.
     """
     with errors_naming(path):
-        source = open_source(Path(path), sheet, header, encoding, known=columns)
+        source = open_source(path, sheet, header, encoding, known=columns)
         return cases_of(source, features, columns=columns, text=text, target=target)
 
 

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bdra.arrays import Floats
 from bdra.errors import InputError
 from bdra.reading.names import listed
-from bdra.reading.numerals import ABSENT, OTHER_MARK, Floats, parse, unit_of
+from bdra.reading.numerals import ABSENT, OTHER_MARK, parse, unit_of
 from bdra.reading.source import Table
 
 MAX_CODES = 12

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +18,9 @@ PIECE_BYTES = 4 << 20
 
 
 @contextmanager
-def errors_naming(path: str | Path) -> Iterator[None]:
+def errors_naming(table: object) -> Iterator[None]:
     """Turn whatever is wrong with the file into an InputError that starts with its name."""
+    path = table if isinstance(table, str | os.PathLike) else "the DataFrame"
     try:
         yield
     except InputError as error:

@@ -1,13 +1,16 @@
 """The choice of a reader, by what the file starts with."""
 
 import gzip
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from bdra.errors import InputError
 from bdra.reading.delimited import open_delimited
 from bdra.reading.files import encoding_of, open_bytes, survey
+from bdra.reading.frame import open_frame
 from bdra.reading.parquet import open_parquet
 from bdra.reading.source import Source
 from bdra.reading.weka import open_arff
@@ -18,13 +21,18 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def open_source(
-    path: Path,
+    table: Any,
     sheet: str | int | None,
     header: bool | None,
     encoding: str | None,
     known: Collection[str] = (),
 ) -> Source:
-    """Open a table. ``known`` are names that its header is expected to have."""
+    """Open a path or a DataFrame. ``known`` are names that its header is expected to have."""
+    if not isinstance(table, str | os.PathLike):
+        if (sheet, header, encoding) != (None, None, None):
+            raise InputError("sheet, header and encoding are for files. Leave them out.")
+        return open_frame(table)
+    path = Path(table)
     with open_bytes(path) as stream:
         start = stream.read(1 << 16)
     if isinstance(stream, gzip.GzipFile) and start.startswith(

@@ -41,7 +41,7 @@ def source_of(file: pq.ParquetFile, rows: range, wanted: Collection[str] | None)
 
     def blocks() -> Iterator[Block]:
         for lines, batch in _batches(file, rows, list(read.values())):
-            yield lines, [_flat(batch[read[n]]) if n in read else pa.nulls(0) for n in names]
+            yield lines, [flat(batch[read[n]]) if n in read else pa.nulls(0) for n in names]
 
     return Source(names, blocks, row_word="row", categorical=coded)
 
@@ -68,7 +68,7 @@ def _batches(
             return
 
 
-def _flat(cells: pa.Array) -> pa.Array:
+def flat(cells: pa.Array) -> pa.Array:
     """The cells as numbers, Booleans or text."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()

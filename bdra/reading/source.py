@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bdra.arrays import Floats
 from bdra.errors import InputError
 from bdra.reading.limits import check_size
-from bdra.reading.numerals import Floats, parse
+from bdra.reading.numerals import parse
 
 Lines = NDArray[np.int64]
 Block = tuple[Lines, Sequence[pa.Array]]
@@ -33,6 +34,8 @@ class Source:
     """The decimal mark and the unit of each column for which they have been settled."""
     categorical: Collection[str] = ()
     """The columns that the file itself declares to be categories."""
+    typed_text: Collection[str] = ()
+    """The columns that a DataFrame holds as text."""
     may_end_in_total: bool = False
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

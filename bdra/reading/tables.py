@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bdra.dataset import Dataset
 from bdra.reading.choice import Choice
 from bdra.reading.columns import case_warnings, categories, inferred
 from bdra.reading.files import errors_naming
 from bdra.reading.formats import open_source
+from bdra.reading.labelled import Labelled
 from bdra.reading.labels import as_labels, check_classes
 from bdra.reading.names import find_all
 from bdra.reading.numerals import BLANK
@@ -34,7 +34,7 @@ def read_table(
     Raises ``InputError`` for a file that cannot be read.
     """
     with errors_naming(path):
-        source = open_source(Path(path), sheet, header, encoding)
+        source = open_source(path, sheet, header, encoding)
         text = {*find_all(categorical, source.names), *source.categorical}
         table = load(source, source.names, text)
         columns = {
@@ -46,8 +46,8 @@ def read_table(
     return pd.DataFrame({name: _narrowed(column) for name, column in columns.items()}, copy=False)
 
 
-def read_dataset(
-    path: str | Path,
+def read_labelled(
+    path: object,
     target: str | int,
     *,
     drop: Sequence[str | int] = (),
@@ -56,14 +56,14 @@ def read_dataset(
     sheet: str | int | None = None,
     header: bool | None = None,
     encoding: str | None = None,
-) -> Dataset:
+) -> Labelled:
     """Read the labelled rows, without row numbers, identifiers, dates and free text.
 
     A column is given by its name or, failing that, its number from 1. ``use`` keeps columns
     that would be left out. Raises ``InputError`` for a file that cannot be read or learned from.
     """
     with errors_naming(path):
-        source = open_source(Path(path), sheet, header, encoding)
+        source = open_source(path, sheet, header, encoding)
         choice = Choice.of(source, target, drop, use, categorical)
         table = choice.load(source)
         target = choice.target
@@ -73,7 +73,9 @@ def read_dataset(
     source.warnings += case_warnings(target, labels)
     features, labels = _labelled(table, features, labels)
     notes, names = tuple(source.notes), tuple(source.names)
-    return Dataset(features, labels, notes, tuple(source.warnings), names)
+    return Labelled(
+        features, labels, notes, tuple(source.warnings), names, target in source.typed_text
+    )
 
 
 def _labelled(

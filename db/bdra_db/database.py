@@ -1,8 +1,9 @@
 """A connection to SQLite or PostgreSQL, and the few things in which the two differ."""
 
+import copy
 import math
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from bdra_db.errors import StoreError, UnavailableError
 
 _PLANNING_LOCK = int.from_bytes(b"bdra")
 _SQLITE_BUSY_SECONDS = 60
+_ORPHANS = "PRAGMA foreign_key_check"
 
 
 class Database:
@@ -56,6 +58,24 @@ class Database:
             if not self.is_sqlite:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_PLANNING_LOCK)))
             yield connection
+
+    @contextmanager
+    def restructure(self) -> Iterator[sa.Connection]:
+        """A `plan` in which tables may be altered.
+
+        SQLite alters a table by copying it and dropping the original, which would cascade to every
+        row that refers to it. So its foreign keys are checked at the end instead.
+        """
+        unguarded = copy.copy(self)
+        if self.is_sqlite:
+            unguarded._engine = _sqlite(self.url, foreign_keys=False)
+        with closing(unguarded), unguarded.plan() as connection:
+            yield connection
+            if self.is_sqlite and (row := connection.exec_driver_sql(_ORPHANS).first()):
+                raise StoreError(
+                    f"Migrating {self} would leave rows of {row[0]} without theirs in {row[2]}. "
+                    "It has not been changed."
+                )
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An insert that can be told what to do on a conflict."""
@@ -102,13 +122,13 @@ def _parse(text: str) -> sa.URL:
     return url
 
 
-def _sqlite(url: sa.URL) -> sa.Engine:
+def _sqlite(url: sa.URL, *, foreign_keys: bool = True) -> sa.Engine:
     engine = sa.create_engine(url, connect_args={"timeout": _SQLITE_BUSY_SECONDS})
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
         connection.isolation_level = None  # The driver would choose its own kind of BEGIN.
-        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA foreign_keys = {foreign_keys}")
 
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:

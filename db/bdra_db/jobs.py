@@ -23,7 +23,7 @@ from bdra_db.schema import (
 )
 from bdra_db.tasks import NewTask
 
-Stored = Callable[[str], set[int]]
+StoredIterations = Callable[[str], set[int]]
 """Gives the iterations of a series that are stored."""
 
 
@@ -42,7 +42,7 @@ class NewJob:
     kind: str
     owner: str
     spec: dict[str, Any]
-    tasks: Callable[[Stored], Iterable[NewTask]] = lambda _: ()
+    tasks: Callable[[StoredIterations], Iterable[NewTask]] = lambda _: ()
     """Yields the tasks for what is not stored yet."""
     series: Sequence[tuple[str, int]] = ()
     """Each series that it reports, with the number of iterations wanted."""
@@ -75,6 +75,11 @@ def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
         _hold_series(db, connection, job_id, new.series)
         task_store.add(connection, job_id, new.tasks(lambda key: _stored(connection, key)))
         return Job(job_id, new.name, new.kind, new.owner, new.spec)
+
+
+def find(db: Database, name: str) -> Job | None:
+    with db.read() as connection:
+        return _find(connection, name)
 
 
 def get(db: Database, name: str) -> Job:
@@ -134,7 +139,7 @@ def _stored(connection: sa.Connection, series: str) -> set[int]:
 def _revive(connection: sa.Connection, job_id: int) -> int:
     stopped = (tasks.c.job_id == job_id, tasks.c.state.in_([State.FAILED, State.CANCELLED]))
     revive = tasks.update().where(*stopped).values(state=State.WAITING, failures=0)
-    return connection.execute(revive.values(cause=None, failed_on=None)).rowcount
+    return connection.execute(revive.values(cause=None, refusal=None, failed_on=None)).rowcount
 
 
 def _write_job(db: Database, connection: sa.Connection, new: NewJob) -> int:

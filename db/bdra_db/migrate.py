@@ -1,10 +1,15 @@
 """Bring a database's tables to this release's version, or say why that cannot be done."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import sqlalchemy as sa
 
 from bdra_db.database import Database
 from bdra_db.errors import StoreError
 from bdra_db.schema import REVISION, VERSION_TABLE, metadata
+
+SCRIPTS = "bdra_db:migrations"
 
 
 def revision(db: Database) -> str | None:
@@ -27,8 +32,8 @@ def upgrade(db: Database) -> None:
     from alembic import command, config
 
     settings = config.Config()
-    settings.set_main_option("script_location", "bdra_db:migrations")
-    with db.plan() as connection:
+    settings.set_main_option("script_location", SCRIPTS)
+    with db.restructure() as connection, _keeping_ids(connection):
         settings.attributes["connection"] = connection
         command.upgrade(settings, "head")
     db.use_write_ahead_log()
@@ -50,3 +55,16 @@ def _is_current(db: Database) -> bool:
             f"knows up to {REVISION}. Upgrade bdra. The database has not been changed."
         )
     return found == REVISION
+
+
+@contextmanager
+def _keeping_ids(connection: sa.Connection) -> Iterator[None]:
+    """SQLite's copy of an altered table forgets the ids of deleted rows, and would reuse them."""
+    counters = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
+    has_counters = sa.inspect(connection).has_table(counters.name)
+    before = connection.execute(counters.select()).all() if has_counters else []
+    yield
+    for name, last in before:
+        its = counters.update().where(counters.c.name == name)
+        if not connection.execute(its.values(seq=sa.func.max(counters.c.seq, last))).rowcount:
+            connection.execute(counters.insert().values(name=name, seq=last))

@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "bdra_version"
 
 
@@ -79,6 +79,7 @@ tasks = Table(
     Column("cause", Text),
     Column("failed_on", Text),  # The worker of the last failure.
     Column("output", LargeBinary),
+    Column("refusal", Text),  # What to tell the user, if the last failure was their input's.
     Index("tasks_by_job", "job_id", "state", "id"),
     Index("tasks_by_state", "state", "deadline"),
     sqlite_autoincrement=True,  # An id is never used again, so a stale claim matches nothing.

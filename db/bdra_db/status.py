@@ -52,7 +52,12 @@ class Failure:
     label: str
     failures: int
     cause: str
+    refusal: str | None
+    """What to tell the user, if it was their input's fault."""
     final: bool
+
+    def __str__(self) -> str:
+        return f"The task {self.label!r} failed:\n{self.cause}"
 
 
 def progress(db: Database, job_id: int) -> Progress:
@@ -71,7 +76,7 @@ def status(db: Database, job_id: int | None = None) -> list[Status]:
 def failures(db: Database, job_id: int) -> list[Failure]:
     """The tasks whose last attempt failed, whether or not they have attempts left."""
     final = tasks.c.state == State.FAILED
-    query = sa.select(*tasks.c["id", "label", "failures", "cause"], final.label("final"))
+    query = sa.select(*tasks.c["id", "label", "failures", "cause", "refusal"], final.label("final"))
     with db.read() as connection:
         rows = connection.execute(
             query.where(tasks.c.job_id == job_id, tasks.c.cause.is_not(None)).order_by(tasks.c.id)

@@ -118,9 +118,9 @@ def save(db: Database, held: Claim, completion: Completion) -> bool:
     return True
 
 
-def fail(db: Database, held: Claim, cause: str) -> None:
+def fail(db: Database, held: Claim, cause: str, refusal: str | None = None) -> None:
     """Count a failure. The task waits for another attempt, or after `MAX_FAILURES` has failed."""
-    _update(db, _is(held), failure(cause))
+    _update(db, _is(held), failure(cause, refusal))
 
 
 def hand_back(db: Database, held: Claim) -> None:
@@ -146,16 +146,20 @@ def has_claimed(db: Database, worker: str) -> bool:
         return bool(connection.scalar(sa.select(sa.exists().where(tasks.c.worker == worker))))
 
 
-def failure(cause: str) -> dict[str, Any]:
+def failure(cause: str, refusal: str | None = None) -> dict[str, Any]:
     """The change to a task that has failed once more."""
     spent = tasks.c.failures + 1 >= MAX_FAILURES
-    storable = cause[-_MAX_CAUSE:].replace("\0", "").encode(errors="replace").decode()
     return {
         "state": sa.case((spent, State.FAILED), else_=State.WAITING),
         "failures": tasks.c.failures + 1,
-        "cause": storable,
+        "cause": _storable(cause),
+        "refusal": refusal and _storable(refusal),
         "failed_on": tasks.c.worker,
     }
+
+
+def _storable(text: str) -> str:
+    return text[-_MAX_CAUSE:].replace("\0", "").encode(errors="replace").decode()
 
 
 def _rows(job_id: int, new: Iterable[NewTask]) -> Iterator[dict[str, Any]]:

@@ -1,17 +1,20 @@
-"""From a sweep file to tasks, and from stored results to a verdict."""
+"""Compare methods on a table, estimate ADRS's error, train it, or run any sweep."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bdra_scheduler.notebook import run_sweep
+    from bdra_scheduler.api import compare, evaluate, run_sweep, train
 
-__all__ = ["run_sweep"]
+__all__ = ["compare", "evaluate", "run_sweep", "train"]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line starts quickly.
-    if name != "run_sweep":
+    if name not in __all__:
         raise AttributeError(f"module 'bdra_scheduler' has no attribute {name!r}")
-    from bdra_scheduler.notebook import run_sweep
+    return getattr(import_module("bdra_scheduler.api"), name)
 
-    return run_sweep
+
+def __dir__() -> list[str]:
+    return __all__

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bdra_scheduler import store, submission, sweep
-from bdra_scheduler.running import Runner
+from bdra_scheduler.execution.connection import connect
+from bdra_scheduler.execution.runner import Runner
+from bdra_scheduler.planning import sweep
 from tests.cluster.conftest import join, new_cluster
 from tests.cluster.harness import BDRA, FAULTS
 from tests.servers import wait_for
@@ -37,11 +38,9 @@ def held(shared, gate, bdra):
         exported = bdra("export", "s", "--predictions").out
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("BDRA_DB", "sqlite:///local.db")
-            planned, runner = (
-                sweep.load(file),
-                Runner(store.connect(create=True), allow=["troubles"]),
-            )
-            with runner.in_this_process(submission.as_job(planned.plan, planned.data)) as running:
+            planned = sweep.load(file)
+            runner = Runner(connect(create=True), allow=["troubles"], inline=True)
+            with runner.start(runner.job_for(planned.plan, planned.datasets)) as running:
                 running.wait(lambda _: None)
             assert exported == bdra("export", "s", "--predictions").out
 

@@ -1,9 +1,12 @@
 import os
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from bdra_db import workers
+from bdra_scheduler import compare, evaluate, train
 from tests.servers import PASSWORD, free_port, wait_for
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
@@ -79,6 +82,15 @@ def test_one_broken_worker_fails_no_task(cluster, gate, bdra):
     assert max(task.failures for task in cluster.tasks()) == 1
 
 
+def test_a_failed_task_is_not_left_to_a_worker_that_cannot_reach_the_broker(cluster, gate, bdra):
+    cluster.add_worker("--allow", "troubles")
+    workers.announce(cluster.db, replace(cluster.live()[0], name="cut-off"), lease=1000)
+    sweep = write_sweep(model("troubles.Raises", file=str(gate)), resampling="repeats = 1")
+    bdra("submit", sweep)
+    wait_for(lambda: cluster.tasks("failed"), seconds=30)
+    assert [task.attempt for task in cluster.tasks()] == [3]
+
+
 def test_a_worker_whose_code_was_edited_under_it_stops(cluster, gate, bdra):
     source = "from troubles import Dies\nclass Edited(Dies): pass\n"
     for folder in (Path(), cluster.logs):
@@ -137,6 +149,22 @@ def test_evaluate_and_train_give_on_workers_what_they_give_here(cluster, bdra):
     del os.environ["BDRA_BROKER"], os.environ["BDRA_DB"]
     assert on_workers == outputs()
     assert kinds == {"sweep", "train", "shards"}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_python_calls_use_the_cluster(cluster):
+    cluster.add_worker()
+    table = students(60)
+
+    def outputs():
+        errors = compare(table, "result", repeats=2).methods["error"].tolist()
+        return errors, evaluate(table, "result").to_dict(), train(table, "result").to_json()
+
+    on_workers = outputs()
+    assert len({task.job_id for task in cluster.tasks("done")}) == 3
+    assert {task.worker.partition("/")[0] for task in cluster.tasks()} == {cluster.live()[0].name}
+    del os.environ["BDRA_BROKER"], os.environ["BDRA_DB"]
+    assert on_workers == outputs()
 
 
 def test_doctor_names_each_fault_with_its_fix_and_no_password(cluster, bdra):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bdra import statistics
+from bdra.statistics import intervals, paired
 
 
 def false_and_true_winners(advantage, experiments):
@@ -18,8 +18,8 @@ def false_and_true_winners(advantage, experiments):
             wrong = (abs(x - high[:, None]) < abs(x - low[:, None])) != labels
             errors.append((wrong & held_out).sum(axis=1) / 20)
         differences = errors[0] - errors[1]
-        corrected += statistics.paired_test(differences, 20 / 180).p < 0.05
-        plain += statistics.paired_test(differences, 0).p < 0.05
+        corrected += paired.paired_test(differences, 20 / 180).p < 0.05
+        plain += paired.paired_test(differences, 0).p < 0.05
     return corrected / experiments, plain / experiments
 
 
@@ -35,22 +35,22 @@ def test_a_real_difference_is_found():
 
 def test_without_overlap_it_is_students_test():
     values = np.random.default_rng(0).normal(0.02, 0.05, 30)
-    ours, theirs = statistics.paired_test(values, 0), stats.ttest_1samp(values, 0)
+    ours, theirs = paired.paired_test(values, 0), stats.ttest_1samp(values, 0)
     assert (ours.p, *ours.ci) == pytest.approx((theirs.pvalue, *theirs.confidence_interval()))
 
 
 @pytest.mark.parametrize("differences", [[0.5, 0.6, 0.5, 0.6], [0.1] * 30])
 def test_few_splits_or_no_variance_give_no_test(differences):
-    test = statistics.paired_test(np.array(differences), 0.1)
+    test = paired.paired_test(np.array(differences), 0.1)
     assert test.p == 1
     assert test.untested
 
 
 def test_holm():
-    assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert paired.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
 @pytest.mark.parametrize("wrong", [0, 7, 50])
 def test_wilson(wrong):
     expected = stats.binomtest(wrong, 50).proportion_ci(method="wilson")
-    assert statistics.wilson(wrong / 50, 50) == pytest.approx(tuple(expected))
+    assert intervals.wilson(wrong / 50, 50) == pytest.approx(tuple(expected))

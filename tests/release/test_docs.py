@@ -5,11 +5,12 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
-from bdra_scheduler import comparison
 from bdra_scheduler.cli.parser import build_parser
-from bdra_scheduler.running import Runner
+from bdra_scheduler.planning import comparison
 from tests.conftest import require_program
 from tests.servers import ROOT
 from tests.tables import students
@@ -32,9 +33,8 @@ def commands(page):
 @pytest.mark.parametrize(
     "name", ["README.md", "docs/your-data.md", "docs/sweeps.md", "docs/large-data.md"]
 )
-def test_examples_run(name, bdra, monkeypatch):
-    monkeypatch.setattr(Runner, "start", lambda self, new, **_: self.in_this_process(new))
-    monkeypatch.setattr(comparison, "SECONDS", 0.1)
+def test_examples_run(name, bdra, monkeypatch, inline):
+    monkeypatch.setattr(comparison, "CORE_SECONDS", 0.1)
     churn = students(150).rename(columns={"result": "left"})
     churn = churn.assign(
         customer=[f"C{i // 2}" for i in range(150)], notes=churn.index.map("n{}".format)
@@ -52,6 +52,29 @@ def test_examples_run(name, bdra, monkeypatch):
     for text in blocks(page, "toml"):
         Path("example.toml").write_text(text)
         bdra("run", "example.toml", "--repeats", 2)
+
+
+@pytest.mark.server  # Jupyter's kernel is one.
+def test_the_notebook_goes_from_a_frame_to_predictions():
+    notebook = nbformat.read(ROOT / "docs/notebook.ipynb", as_version=4)
+    shown = []
+
+    class Watched(nbclient.NotebookClient):
+        def process_message(self, message, *rest):
+            shown.append(message["content"].get("data", {}).get("text/html", ""))
+            return super().process_message(message, *rest)
+
+    Watched(notebook).execute()
+
+    assert any("<progress" in html for html in shown)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    results = [
+        each["data"]["text/html"] for each in outputs if each.output_type == "execute_result"
+    ]
+    assert len(results) == 5
+    assert all(part in results[0] for part in ("<h1>On ", "none+majority", "image/svg"))
+    assert int(re.fullmatch(r"(\d+) of 50 are right.\n", outputs[-1].text)[1]) >= 42
+    assert Path("tumours.json").is_file()
 
 
 @every_page

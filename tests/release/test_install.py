@@ -3,17 +3,21 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
 
+from tests.conftest import DATA
 from tests.servers import ROOT
 from tests.tables import model, students, write_sweep
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
 
 
 @pytest.fixture
@@ -43,8 +47,27 @@ def test_it_runs_with_no_extra(clean, source):
     assert "without torch" in clean("bdra doctor")
 
 
+def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    ranges = [*project["dependencies"], *project["optional-dependencies"]["s3"]]
+    assert all(">=" in each for each in ranges)
+    lowest = shlex.join(each.replace(">=", "==") for each in ranges)
+    tools = "pytest pytest-timeout openpyxl polars psutil"
+    clean(f"pip install --quiet --only-binary numba,numpy,pandas,scipy '{ROOT}' {lowest} {tools}")
+    shutil.copytree(ROOT / "tests", "tests")
+    shutil.copy(ROOT / "pyproject.toml", ".")
+    os.environ["BDRA_DATA"] = DATA or ""
+    chosen = "tests/library tests/scheduler tests/store tests/release/test_{stored,unfinished}.py"
+    without_torch = "--ignore tests/library/networks/test_torch.py -m 'not server and not torch'"
+    clean(f"pytest -q {chosen} {without_torch} >&2", executable="bash")
+
+
 def test_the_images_install_steps_work(clean):
-    """On what .dockerignore lets in, and with torch from pip's own index."""
+    """On what .dockerignore lets in. torch is several GB, so this environment's is linked in."""
+    [theirs] = Path("env").glob("lib/*/site-packages")
+    for ours in Path(sysconfig.get_path("purelib")).iterdir():
+        if re.match("torch|functorch|triton|nvidia|cuda", ours.name):
+            (theirs / ours.name).symlink_to(ours)
     for name in re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text()):
         Path("source").mkdir(exist_ok=True)
         copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy

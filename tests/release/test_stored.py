@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from bdra.adrs.classifier import VERSION
+from bdra import load_model
+from bdra.models.file import VERSION
 from bdra_db.schema import REVISION
 
 STORED = Path(__file__).with_name("stored")
@@ -38,6 +39,9 @@ def test_a_database_gives_its_results_and_its_report(bdra):
 @pytest.mark.usefixtures("_stored")
 def test_a_classifier_predicts_as_it_did(bdra):
     assert_holds(bdra("classify", "model.json", "students.csv").csv, "classified.csv")
+    frame = pd.read_csv("students.csv", keep_default_na=False, na_values="")
+    explained = load_model("model.json").explain(frame).astype({"prediction": str, "rule": str})
+    assert_holds(explained.assign(row=frame.index + 1), "classified.csv")
 
 
 @pytest.mark.usefixtures("_stored")

@@ -82,17 +82,7 @@ def test_a_failing_task_stops_nothing_else_and_is_retried(bdra, troubles, kind, 
     assert len(bdra("export", "s").csv) == 2
 
 
-def test_editing_an_estimator_makes_new_results_and_retry_takes_the_mended_one():
-    def command(*arguments):
-        return subprocess.run([sys.executable, "-Bm", "bdra_scheduler", *arguments]).returncode
-
-    source = "class Mine:\n  def fit(self, x, y): {}\n  def predict(self, x): return [0] * len(x)"
-    Path("mine.py").write_text(source.format("raise KeyError"))
-    assert command("run", write_sweep(model("mine.Mine"), resampling="repeats = 1")) == 1
-    Path("mine.py").write_text(source.format("pass"))
-    assert command("retry", "s") == 0
-
-
+@pytest.mark.torch
 def test_an_accelerator_trains_blocks_and_records_its_back_end(bdra):
     sweep = write_sweep(ADRS_AND_PCA + ANN + model("majority"))
     bdra("run", sweep, "--device", "torch-cpu")

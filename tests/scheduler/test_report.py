@@ -10,7 +10,8 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from bdra_scheduler import across, comparison
+from bdra.statistics.ranks import friedman
+from bdra_scheduler.planning import comparison
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -78,11 +79,11 @@ def test_a_metric_is_pooled_and_untested_where_test_parts_lack_a_class(bdra):
 
 
 def test_friedmans_test_matches_demsar_and_scipy():
-    published = across.friedman(np.array([3.143, 2.000, 2.893, 1.964]), 14)
+    published = friedman(np.array([3.143, 2.000, 2.893, 1.964]), 14)
     found = published.chi_squared, published.f, published.critical_difference
     assert found == pytest.approx((9.28, 3.69, 1.25), abs=0.01)
     errors = np.random.default_rng(0).random((12, 5))
-    ours = across.friedman(stats.rankdata(errors, axis=1).mean(axis=0), 12)
+    ours = friedman(stats.rankdata(errors, axis=1).mean(axis=0), 12)
     assert ours.chi_squared == pytest.approx(stats.friedmanchisquare(*errors.T).statistic)
 
 
@@ -94,9 +95,14 @@ def test_a_report_across_data_sets_opens_offline_without_errors(bdra, browser):
     found = bdra("run", write_sweep(methods, data=more), "--json").json
 
     means = pd.DataFrame(found["methods"]).pivot_table("error", "dataset", "model")
-    duel = found["across"]["pairs"][0]
-    assert duel["p"] == pytest.approx(stats.wilcoxon(means["adrs"], means["majority"]).pvalue)
-    assert (duel["wins"] + duel["ties"], duel["losses"], duel["winner"]) == (8, 0, "none+adrs")
+    pair = found["across"]["pairs"][0]
+    assert pair["p"] == pytest.approx(stats.wilcoxon(means["adrs"], means["majority"]).pvalue)
+    assert (pair["a"], pair["b"], pair["winner"]) == ("none+adrs", "none+majority", "none+adrs")
+    for pair in found["across"]["pairs"]:
+        won = [p["winner"] for p in found["pairs"] if (p["a"], p["b"]) == (pair["a"], pair["b"])]
+        counts = [won.count(winner) for winner in (pair["a"], None, pair["b"])]
+        assert [pair["wins"], pair["ties"], pair["losses"]] == counts
+    assert all(any(each[key] for each in found["across"]["pairs"]) for key in ("wins", "ties"))
 
     tab, trouble, address = browser.new_context(offline=True).new_page(), [], Path.cwd().as_uri()
     tab.on("console", lambda message: trouble.append(message.text))
@@ -151,6 +157,7 @@ def test_users_text_stays_text_everywhere(bdra):
     assert ",'=1+1," in sheets[-1]
 
 
+@pytest.mark.torch
 def test_a_grid_over_energy_answers_how_far_pca_can_reduce(bdra):
     Path("s.toml").write_text(
         'datasets = [{ name = "sklearn-digits" }]\n[resampling]\nrepeats = 5\n'
@@ -171,7 +178,7 @@ def test_a_grid_over_energy_answers_how_far_pca_can_reduce(bdra):
 
 
 def test_compare_needs_no_other_flag_and_fits_its_splits_to_the_time(bdra, monkeypatch):
-    monkeypatch.setattr(comparison, "SECONDS", 0.1)
+    monkeypatch.setattr(comparison, "CORE_SECONDS", 0.1)
     students().to_csv("my class.csv", sep=";", decimal=",", index=False)
     done = bdra("compare", "my class.csv", "--target", "Result", "--json")
     assert "5 splits are used instead of 180" in done.err
@@ -194,3 +201,22 @@ def test_a_few_groups_repeated_are_no_evidence(bdra):
     sweep = write_sweep(model("adrs") + model("majority"), data='group = "activity"')
     [pair] = bdra("run", sweep, "--json").json["pairs"]
     assert "fewer than 5 groups" in pair["untested"]
+
+
+def test_compare_warns_when_it_replaces_the_sweep_of_another_file(bdra):
+    for seed, folder in enumerate(("north", "south")):
+        Path(folder).mkdir()
+        students(60 + seed, seed).to_csv(f"{folder}/t.csv", index=False)
+    flags = "--target", "result", "--repeats"
+    assert "--name" not in bdra("compare", "north/t.csv", *flags, 1).err
+    assert "--name" not in bdra("compare", "north/t.csv", *flags, 2).err
+    told = bdra("compare", "south/t.csv", *flags, 1).err
+    assert re.search(r"Warning: This replaces the sweep 't'.*60 rows.*--name", told)
+    assert set(bdra("export", "t").csv.eval("n_train + n_test")) == {61}
+
+
+def test_compare_stores_nothing_for_a_question_that_it_refuses(bdra):
+    students().to_csv("t.csv", index=False)
+    for flags in (["--group", "result"], ["--name", "a/b"], ["--bins", 1]):
+        bdra("compare", "t.csv", "--target", "result", *flags, status=2)
+    assert not Path("bdra.db").exists()

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from bdra_scheduler import run_sweep, studies, sweep
+from bdra_scheduler import run_sweep
+from bdra_scheduler.planning import studies, sweep
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -32,6 +33,10 @@ ADRS = model("adrs")
         ({"methods": ANN + 'preprocessors = ["pca"]'}, "none is called 'pca'"),
         ({"methods": ADRS_AND_PCA + "grid = { energy = [0] }\n" + ANN}, "energy must be a share"),
         ({"methods": model("sklearn.svm.SVC", C=-1)}, "'C' parameter of SVC must be"),
+        ({"methods": model("sklearn.linear_model.Ridge")}, "Ridge is not a classifier"),
+        ({"methods": model("sklearn.cluster.KMeans")}, "its type is 'clusterer'"),
+        ({"methods": model("__main__.Mine")}, "Move it to a module"),
+        ({"data": 'data = "x.csv"'}, "data must be a pandas, polars or Arrow table"),
         ({"methods": model("nowhere.Thing")}, "cannot import nowhere"),
         ({"methods": model("pathlib.Path")}, "needs the methods fit and predict"),
     ],
@@ -104,7 +109,7 @@ def test_equal_methods_share_results_and_edited_data_does_not(bdra):
     assert first["adrs"] == first["same"]
 
     students(seed=1).to_csv("students.csv", index=False)
-    bdra("run", "s.toml")
+    assert "data of students has changed" in bdra("run", "s.toml").err
     assert not set(bdra("export", "s").csv["train_seconds"]) & set(first["adrs"])
     assert "12 results" in bdra("delete", "s").out
 

@@ -3,9 +3,10 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bdra_db import migrate
+from bdra_db import jobs, migrate
 from bdra_db.database import Database
 from bdra_db.errors import StoreError
+from bdra_db.jobs import NewJob
 from bdra_db.schema import REVISION, VERSION_TABLE, metadata
 
 
@@ -14,6 +15,34 @@ def test_the_migrations_build_the_schema(db):
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
     assert migrate.revision(db) == REVISION
+    if db.is_sqlite:  # Alembic does not compare this.
+        assert counting_tables(db) == {"jobs", "tasks"}
+
+
+def counting_tables(db):
+    query = sa.text("SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'")
+    with db.read() as connection:
+        return set(connection.scalars(query))
+
+
+def test_the_template_gives_a_migration_that_runs_and_reuses_no_id(db, next_migration):
+    def submit(name):
+        return jobs.submit(db, NewJob(name, "sweep", "me", {})).id
+
+    jobs.delete(db, last := submit("deleted"))
+    next_migration('table.alter_column("owner", nullable=True)')
+    migrate.upgrade(db)
+    assert migrate.revision(db) > REVISION
+    assert submit("new") > last
+
+
+def test_a_migration_that_would_orphan_rows_changes_nothing(next_migration):
+    migrate.upgrade(db := Database("sqlite:///bdra.db"))
+    jobs.submit(db, NewJob("s", "sweep", "me", {}, series=[("key", 1)]))
+    next_migration('table.get_bind().execute(sa.text("DELETE FROM jobs"))')
+    with pytest.raises(StoreError, match="rows of job_series without theirs in jobs"):
+        migrate.upgrade(db)
+    assert (migrate.revision(db), jobs.get(db, "s").name) == (REVISION, "s")
 
 
 def test_a_newer_database_is_refused_untouched(db):

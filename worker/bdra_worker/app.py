@@ -22,6 +22,7 @@ from bdra_worker.outages import patiently
 
 _EVENT_SECONDS = 1.0
 _YIELD_SECONDS = 0.5
+_TAKEN = "taken already"
 
 log = logging.getLogger("bdra")
 db = Database(settings.database_url(), patience=settings.lease_seconds())
@@ -61,35 +62,53 @@ def run(self: Any, task_id: int) -> str:
 def _take(task: Any, task_id: int) -> str:
     worker, queue = task.request.hostname, task.request.delivery_info["routing_key"]
     if queue != dispatch.queue_for(offers()):
-        # This process replaced another, and loaded other code than its parent announced.
-        log.error("The code has changed since this worker started. Start it again.")
-        os.kill(os.getppid(), signal.SIGTERM)
-        return "stopping"
+        return _stop_worker()
+    if excuse := _excuse(worker, queue, task_id):
+        return excuse
+    take = partial(tasks.claim, db, task_id, f"{worker}/{os.getpid()}", settings.lease_seconds())
+    claim = patiently(take)
+    return _perform(task, claim) if claim else _TAKEN
+
+
+def _stop_worker() -> str:
+    """This process replaced another, and loaded other code than its parent announced."""
+    log.error("The code has changed since this worker started. Start it again.")
+    os.kill(os.getppid(), signal.SIGTERM)
+    return "stopping"
+
+
+def _excuse(worker: str, queue: str, task_id: int) -> str | None:
+    """Why this worker does not claim the task, if it does not."""
     if (waiting := patiently(partial(tasks.peek, db, task_id))) is None:
-        return "taken already"
+        return _TAKEN
     if reasons := unmet(waiting.needs, offers()):
         return f"not for this worker: {'; '.join(reasons)}"
-    if (waiting.failed_on or "").startswith(f"{worker}/") and _has_colleague(worker):
-        # Or one broken worker, being the idle one, would use up every task's attempts.
-        with contextlib.suppress(UnavailableError):
-            broker.send(queue, task_id, waiting.label)
-        time.sleep(_YIELD_SECONDS)
+    # Or one broken worker, being the idle one, would use up every task's attempts.
+    if (waiting.failed_on or "").startswith(f"{worker}/") and _pass_on(
+        worker, queue, task_id, waiting
+    ):
         return "left for another worker"
-    name = f"{worker}/{os.getpid()}"
-    if (
-        claim := patiently(partial(tasks.claim, db, task_id, name, settings.lease_seconds()))
-    ) is None:
-        return "taken already"
+    return None
+
+
+def _pass_on(worker: str, queue: str, task_id: int, waiting: tasks.Waiting) -> bool:
+    """Send the task again, if another worker is there that can both get it and compute it."""
+    live = patiently(partial(workers.live, db))
+    others = [other.name for other in live if other.name != worker and other.offers == offers()]
+    with contextlib.suppress(UnavailableError):
+        if not any(map(broker.hears, others)):
+            return False
+        broker.send(queue, task_id, waiting.label)
+    time.sleep(_YIELD_SECONDS)
+    return True
+
+
+def _perform(task: Any, claim: tasks.Claim) -> str:
     usual = signal.signal(signal.SIGTERM, _hand_back)  # systemd signals every process.
     try:
         return runner.perform(db, claim, offers(), _Events(task))
     finally:
         signal.signal(signal.SIGTERM, usual)
-
-
-def _has_colleague(name: str) -> bool:
-    live = patiently(partial(workers.live, db))
-    return any(other.name != name and other.offers == offers() for other in live)
 
 
 def _hand_back(*_: object) -> None:

@@ -1,4 +1,4 @@
-"""Redis, through Celery. It carries task ids and nothing else, so all of it may be lost."""
+"""Redis, through Celery. It carries task ids and signs of life, so all of it may be lost."""
 
 import contextlib
 from collections.abc import Iterator
@@ -63,6 +63,15 @@ class Broker:
         with self._reaching():
             self._redis.ping()  # Celery would wait for a broker that is down.
             task.send_event("task-progress", result=result, retry=False)
+
+    def announce(self, worker: str, lease: float) -> None:
+        """Show for a lease that this worker can reach the broker."""
+        with self._reaching():
+            self._redis.set(f"bdra:heard:{worker}", "", px=round(1000 * lease))
+
+    def hears(self, worker: str) -> bool:
+        with self._reaching():
+            return bool(self._redis.exists(f"bdra:heard:{worker}"))
 
     def length(self, queue: str) -> int:
         with self._reaching():

@@ -4,6 +4,7 @@ import os
 import traceback
 from collections.abc import Callable, Iterable
 
+from bdra.errors import InputError
 from bdra.experiment import registry
 from bdra_db import tasks
 from bdra_db.database import Database
@@ -12,10 +13,10 @@ from bdra_worker.lease import Lease
 from bdra_worker.needs import unmet
 from bdra_worker.outages import patiently
 
-Report = Callable[[float], None]
+OnProgress = Callable[[float], None]
 """Told the share of the task that is done. It raises if the task should not go on."""
 
-KINDS: dict[str, Callable[[Database, tasks.Claim, Report], tasks.Completion]] = {
+KINDS: dict[str, Callable[[Database, tasks.Claim, OnProgress], tasks.Completion]] = {
     sweep_task.KIND: sweep_task.compute,
     train_task.KIND: train_task.compute,
     shard_task.KIND: shard_task.compute,
@@ -29,11 +30,11 @@ class HandBack(BaseException):
 def offers(allowed: Iterable[str]) -> dict[str, str]:
     """What this process can compute, and on what."""
     device = settings.device().name.partition(":")[0]
-    return registry.versions(allowed) | shard_task.VERSION | {"device": device}
+    return registry.offers(allowed) | shard_task.VERSION | {"device": device}
 
 
 def perform(
-    db: Database, claim: tasks.Claim, offered: tasks.Needs, on_progress: Report = lambda _: None
+    db: Database, claim: tasks.Claim, offered: tasks.Needs, on_progress: OnProgress = lambda _: None
 ) -> str:
     """Compute and save, or record why not. Returns a word or two on how it ended."""
     try:
@@ -53,9 +54,10 @@ def perform(
     except HandBack:
         patiently(lambda: tasks.hand_back(db, claim))
         return "handed back"
-    except (Exception, SystemExit):
+    except (Exception, SystemExit) as error:
         cause = traceback.format_exc()
-        patiently(lambda: tasks.fail(db, claim, cause))
+        refusal = str(error) if isinstance(error, InputError) else None
+        patiently(lambda: tasks.fail(db, claim, cause, refusal))
         if settings.device().kind == "cuda":  # One error can spoil a process's GPU for good.
             os._exit(1)
         return f"failed: {cause.strip().splitlines()[-1]}"

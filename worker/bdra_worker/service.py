@@ -67,6 +67,7 @@ class _Presence:
         while not self._stopping.is_set():
             try:
                 workers.announce(db, self._worker, lease)
+                broker.announce(self._worker.name, lease)
                 dispatch.top_up(db, broker)
             except UnavailableError:
                 pass

@@ -1,8 +1,10 @@
 """The settings that come from the environment. Child processes inherit them that way."""
 
+import contextlib
 import getpass
 import math
 import os
+from collections.abc import Iterator, Mapping
 
 from bdra.devices import Device
 from bdra.errors import InputError
@@ -56,6 +58,20 @@ def owner() -> str:
         return os.environ.get("BDRA_OWNER") or getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         return f"user {os.getuid()}"
+
+
+@contextlib.contextmanager
+def overridden(values: Mapping[str, object]) -> Iterator[None]:
+    """Set variables for a while, by their flags' names: ``db`` for BDRA_DB."""
+    variables = {f"BDRA_{name.upper()}": str(value) for name, value in values.items()}
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def check() -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from bdra.experiment import block
-from bdra.experiment.data import Data
+from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Resampling
 from bdra.experiment.step import Step
 from bdra.experiment.trial import Outcome, Trial
@@ -55,8 +55,8 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
 
 
 @lru_cache(maxsize=1)
-def load_data(db: Database, digest: str) -> Data:
-    return Data.from_parquet(patiently(lambda: jobs.data(db, digest)))
+def load_data(db: Database, digest: str) -> Dataset:
+    return Dataset.from_parquet(patiently(lambda: jobs.data(db, digest)))
 
 
 _last_trial: dict[tuple[Any, ...], Trial] = {}

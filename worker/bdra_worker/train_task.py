@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from bdra.adrs.classifier import Classifier
 from bdra.adrs.fitting import ADRSParameters, fit_table
-from bdra.experiment.data import Data
+from bdra.experiment.dataset import Dataset
+from bdra.models.classifier import Classifier
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
 from bdra_worker.sweep_task import load_data
@@ -21,7 +21,7 @@ class Spec(BaseModel):
     columns: tuple[str, ...]
     parameters: ADRSParameters
 
-    def train(self, data: Data) -> Classifier:
+    def train(self, data: Dataset) -> Classifier:
         table = fit_table(data.features, data.labels, self.parameters)
         return Classifier(table, data.classes, self.target, self.columns, self.parameters)
 

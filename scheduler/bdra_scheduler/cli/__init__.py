@@ -10,12 +10,11 @@ from importlib import import_module
 
 from bdra.errors import InputError
 from bdra_db.errors import StoreError, UnavailableError
+from bdra_scheduler.cli.exits import BAD_INPUT, DONE, INCOMPLETE
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.errors import IncompleteError
-from bdra_scheduler.escaping import for_terminal
+from bdra_scheduler.report.escaping import for_terminal
 from bdra_worker.errors import PoolError
-
-DONE, INCOMPLETE, BAD_INPUT = 0, 1, 2
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -43,11 +43,11 @@ def build_parser() -> argparse.ArgumentParser:
     add("sweeps.run", "Run or resume a sweep, and report on it.",
         _sweep, _repeats, _replace, _jobs, _device, _reporting, _json)  # fmt: skip
     add("sweeps.submit", "Queue a sweep on the cluster, and return.", _sweep, _repeats, _replace)
-    add("steering.status", "List the sweeps, or follow one.", _watching, _json)
-    add("steering.failures", "Show why tasks failed.", _name)
+    add("jobs.status", "List the sweeps, or follow one.", _watching, _json)
+    add("jobs.failures", "Show why tasks failed.", _name)
     add("sweeps.retry", "Try failed and cancelled tasks again.", _name, _jobs, _device)
-    add("steering.cancel", "Stop a sweep. Its results stay.", _name)
-    add("steering.delete", "Remove a sweep, and what no other uses.", _name)
+    add("jobs.cancel", "Stop a sweep. Its results stay.", _name)
+    add("jobs.delete", "Remove a sweep, and what no other uses.", _name)
     add("sweeps.report", "Report on the results so far.", _name, _reporting, _json)
     add("sweeps.export", "Print every result as CSV.", _name, _predictions)
     add("cluster.worker", "Work on the cluster's tasks.", _jobs, _device, _allow)

@@ -1,1 +1,1 @@
-"""From a summary to words, tables, figures and a page."""
+"""From values to text, CSV, LaTeX and HTML. Nothing here fits or estimates."""

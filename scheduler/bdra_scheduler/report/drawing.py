@@ -1,14 +1,16 @@
 """The look that all figures share."""
 
 import contextlib
+import io
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from bdra_scheduler.escaping import for_terminal
+from bdra_scheduler.report.escaping import for_terminal
 
 INK, ACCENT, MUTED, GRID = "#1c2430", "#1f5fbf", "#7b8494", "#e3e6eb"
 WIDTH = 8.0
@@ -21,6 +23,13 @@ class Picture:
     """For its files."""
     caption: str
     figure: Figure
+
+    @cached_property
+    def svg(self) -> bytes:
+        written = io.BytesIO()
+        self.figure.savefig(written, format="svg", metadata={"Date": None})
+        self.figure.set_layout_engine("none")  # It is laid out now, for any other format too.
+        return written.getvalue()
 
 
 @contextlib.contextmanager

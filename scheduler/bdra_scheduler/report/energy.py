@@ -1,135 +1,105 @@
-"""Hoffman and Silver's question, for any grid over PCA's energy: how far can PCA reduce?"""
+"""Hoffman and Silver's table and figures, for one model at several levels of PCA."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from bdra.statistics import Interval
-from bdra_scheduler.aggregate import MethodResult, Summary
-from bdra_scheduler.metrics import Metric
-from bdra_scheduler.plan import spell
-from bdra_scheduler.sheet import Sheet, Strong, percent, span
-
-_BYTES_PER_VALUE = 4
-
-
-@dataclass(frozen=True)
-class Rung:
-    energy: float
-    method: MethodResult
-    loss: float
-    """Of the report's metric, against the highest energy."""
-    loss_ci: Interval | None
-
-    @property
-    def dimensions(self) -> str:
-        return f"{self.method.n_features:,.1f}".removesuffix(".0")
-
-    @property
-    def megabytes(self) -> float:
-        """Of the reduced table, as float32."""
-        return self.method.data.rows * self.method.n_features * _BYTES_PER_VALUE / 1e6
+from bdra_scheduler.analysis.energy import EnergyCurve
+from bdra_scheduler.report.drawing import ACCENT, MUTED, WIDTH, Picture
+from bdra_scheduler.report.sheet import Sheet, Strong
+from bdra_scheduler.wording import percent, span
 
 
-@dataclass(frozen=True)
-class Ladder:
-    """One model on one data set, at rising levels of energy."""
-
-    title: str
-    rungs: list[Rung]
-    tolerance: float
-    measure: str
-
-    @property
-    def fit(self) -> tuple[float, float] | None:
-        """a and b of the least squares line: accuracy = a ln(dimensions) + b."""
-        methods = [rung.method for rung in self.rungs if rung.method.n_features]
-        if len({method.n_features for method in methods}) < 2:
-            return None
-        a, b = np.polyfit(
-            np.log([m.n_features for m in methods]), [1 - m.error for m in methods], 1
-        )
-        return float(a), float(b)
-
-    @property
-    def enough(self) -> Rung:
-        """The fewest dimensions whose mean loss is within the tolerance."""
-        return next(rung for rung in self.rungs if rung.loss <= self.tolerance + 1e-12)
-
-    @property
-    def surely_enough(self) -> Rung:
-        """The fewest whose whole interval is."""
-        within = (r for r in self.rungs if r.loss_ci and r.loss_ci[1] <= self.tolerance)
-        return next(within, self.rungs[-1])
-
-    def answer(self) -> list[str]:
-        top, enough, sure = self.rungs[-1], self.enough, self.surely_enough
-        points = f"{100 * self.tolerance:g} point{'s' * (self.tolerance != 0.01)} of {self.measure}"
-        if enough is top:
-            return [f"For {self.title}, every lower level costs over {points}."]
-        points_lost = f"{percent(enough.loss)} points"
-        points_lost += f" (95% interval {span(enough.loss_ci)})" if enough.loss_ci else ""
-        points_lost += ", so a gain" if enough.loss < 0 else ""
-        memory = enough.megabytes / top.megabytes
-        seconds = enough.method.seconds / top.method.seconds
-        found = [
-            f"For {self.title}, {enough.dimensions} of {top.dimensions} dimensions are the fewest "
-            f"that cost at most {points} on average.",
-            f"At energy {enough.energy:g} the loss is {points_lost}. "
-            f"The data takes {memory:.0%} of the memory, and a fit {seconds:.0%} of the time.",
+def sheet(curve: EnergyCurve) -> Sheet:
+    headings = ["Energy", "Dimensions", "KL divergence", "Accuracy (%)", "Loss (points)"]
+    rows = [
+        [
+            f"{level.energy:g}",
+            (Strong if level is curve.enough else str)(level.dimensions),
+            f"{level.method.measures.get('divergence', np.nan):.3f}",
+            percent(1 - level.method.error, 2),
+            percent(level.loss, 2),
+            span(level.loss_ci),
+            f"{level.megabytes:,.3g}",
+            f"{level.method.seconds:,.3g}",
         ]
-        if not any(rung.loss_ci for rung in self.rungs):
-            found.append("The losses could not be tested, so they have no intervals.")
-        elif sure is top:
-            found.append("No lower level has its whole interval within that loss.")
-        elif sure is not enough:
-            found.append(
-                f"To have the whole interval within it takes {sure.dimensions} dimensions."
-            )
-        return found
-
-    def sheet(self) -> Sheet:
-        headings = ["Energy", "Dimensions", "KL divergence", "Accuracy (%)", "Loss (points)"]
-        rows = [
-            [
-                f"{rung.energy:g}",
-                (Strong if rung is self.enough else str)(rung.dimensions),
-                f"{rung.method.measures.get('divergence', np.nan):.3f}",
-                percent(1 - rung.method.error, 2),
-                percent(rung.loss, 2),
-                span(rung.loss_ci),
-                f"{rung.megabytes:,.3g}",
-                f"{rung.method.seconds:,.3g}",
-            ]
-            for rung in self.rungs
-        ]
-        note = f"The loss is of {self.measure}, against the last row. MB is the data as float32."
-        headings += ["95% interval", "MB", "Seconds"]
-        return Sheet(f"Levels of PCA: {self.title}", headings, rows, note)
-
-
-def ladders(summary: Summary, tolerance: float) -> list[Ladder]:
-    groups: dict[str, dict[float, MethodResult]] = defaultdict(dict)
-    for method in summary.methods:
-        pca = method.arm.preprocessor
-        if pca.steps[0].kind == "pca" and "energy" in pca.point:
-            rest = spell({key: value for key, value in pca.point.items() if key != "energy"})
-            name = pca.entry + f"[{rest}]" * bool(rest)
-            title = f"{name}+{method.arm.model.name} on {method.data.name}"
-            groups[title][pca.point["energy"]] = method
-    measure = "accuracy" if summary.metric.name == "error" else summary.metric.title
-    return [
-        Ladder(title, _rungs(summary, levels, summary.metric), tolerance, measure)
-        for title, levels in groups.items()
-        if len(levels) > 1
+        for level in curve.levels
     ]
+    note = f"The loss is of {curve.measure}, against the last row. MB is the data as float32."
+    headings += ["95% interval", "MB", "Seconds"]
+    return Sheet(f"Levels of PCA: {curve.title}", headings, rows, note)
 
 
-def _rungs(summary: Summary, levels: dict[float, MethodResult], metric: Metric) -> list[Rung]:
-    top, rungs = levels[max(levels)], []
-    for energy, method in sorted(levels.items()):
-        if pair := summary.pair(top.data.name, top.name, method.name):
-            loss, interval = pair.lead(top.name, metric)
-            rungs.append(Rung(energy, method, loss, None if pair.test.untested else interval))
-    return [*rungs, Rung(max(levels), top, 0.0, None)]
+def pictures(curve: EnergyCurve, suffix: str) -> list[Picture]:
+    drawn = [_accuracy(curve), _variance(curve)]
+    if all("loss" in level.method.measures for level in curve.levels):
+        drawn.append(_learning(curve))
+    return [Picture(name + suffix, caption, figure) for name, caption, figure in drawn]
+
+
+def _accuracy(curve: EnergyCurve) -> tuple[str, str, Figure]:
+    methods = [level.method for level in curve.levels]
+    sizes, accuracy = [m.n_features for m in methods], [100 * (1 - m.error) for m in methods]
+    figure = Figure((WIDTH, 3.0))
+    axes = figure.subplots()
+    worst, best = ([100 * (1 - m.ci[end]) for m in methods] for end in (1, 0))
+    axes.vlines(sizes, worst, best, color=ACCENT)
+    axes.plot(sizes, accuracy, "o", color=ACCENT)
+    caption = "Test accuracy against the number of dimensions, with 95% intervals."
+    if fit := curve.fit:
+        line = np.geomspace(max(min(sizes), 1), max(sizes))
+        formula = f"{fit[0]:.4f} ln x {'-' if fit[1] < 0 else '+'} {abs(fit[1]):.4f}"
+        axes.plot(line, 100 * (fit[0] * np.log(line) + fit[1]), "--", color=MUTED, label=formula)
+        axes.legend(loc="lower right")
+        caption += " The dashed line is the least squares fit, with accuracy as a fraction."
+    axes.set_ylim(top=min(axes.get_ylim()[1], 102))
+    _name(axes, "dimensions", "test accuracy (%)")
+    return "accuracy-dimensions", caption, figure
+
+
+def _variance(curve: EnergyCurve) -> tuple[str, str, Figure]:
+    methods = [level.method for level in curve.levels]
+    variance = [100 * m.measures.get("variance", np.nan) for m in methods]
+    series: dict[str, Sequence[float]] = {
+        "components": [m.n_features for m in methods],
+        "KL divergence (nats)": [m.measures.get("divergence", np.nan) for m in methods],
+    }
+    figure = Figure((WIDTH, 2.8))
+    for axes, (name, values) in zip(figure.subplots(1, 2), series.items(), strict=True):
+        axes.plot(variance, values, "o-", color=ACCENT, ms=4)
+        _name(axes, "variance kept (%)", name)
+    caption = (
+        "Components, and the mean KL divergence of a test row from its reconstruction, against "
+        "the share of variance kept."
+    )
+    return "variance", caption, figure
+
+
+def _learning(curve: EnergyCurve) -> tuple[str, str, Figure]:
+    figure = Figure((WIDTH, 3.4))
+    by_loss, by_accuracy, against = figure.subplots(1, 3)
+    colours = mpl.colormaps["viridis"](np.linspace(0.92, 0, len(curve.levels)))
+    for level, colour in zip(curve.levels, colours, strict=True):
+        loss, accuracy = (np.array(level.method.measures[name]) for name in ("loss", "accuracy"))
+        epochs = np.arange(1, len(loss) + 1)
+        by_loss.plot(epochs, loss, color=colour, lw=1, label=level.dimensions)
+        by_accuracy.plot(epochs, 100 * accuracy, color=colour, lw=1)
+        against.plot(100 * accuracy, loss, color=colour, lw=1)
+    for axes in (by_loss, against):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    _name(by_loss, "epoch", "training loss")
+    _name(by_accuracy, "epoch", "test accuracy (%)")
+    _name(against, "test accuracy (%)", "training loss")
+    figure.legend(title="dimensions", loc="outside lower center", ncols=min(len(colours), 9))
+    return "learning-curves", "Loss and accuracy during training, averaged over the splits.", figure
+
+
+def _name(axes: Axes, x: str, y: str) -> None:
+    axes.set(xlabel=x, ylabel=y)
+    axes.grid()

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bdra.statistics import Interval
-from bdra_scheduler.across import Across
-from bdra_scheduler.aggregate import Summary
+from bdra.statistics.intervals import Interval
+from bdra_scheduler.analysis.across import Across
+from bdra_scheduler.analysis.aggregate import Summary
 from bdra_scheduler.report.drawing import ACCENT, INK, MUTED, WIDTH, Picture, label
 
 _MAX_ROWS, _MAX_PANELS, _MAX_RANKED = 40, 6, 30
 _ROW_INCHES = 0.24
 
-Row = tuple[float, Interval | None, bool] | None
+Mark = tuple[float, Interval | None, bool] | None
 """An estimate, its interval, and whether to stress it."""
 
 
@@ -59,9 +59,7 @@ def critical_difference(across: Across | None) -> Picture | None:
     if not (across and across.friedman) or len(across.ranks) > _MAX_RANKED:
         return None
     ranks, reach = list(across.ranks.values()), across.friedman.critical_difference
-    k, left = len(ranks), math.ceil(len(ranks) / 2)
-    ends = {max(j for j in range(k) if ranks[j] - ranks[i] <= reach): i for i in reversed(range(k))}
-    cliques = sorted((start, end) for end, start in ends.items() if start < end)
+    k, left, cliques = len(ranks), math.ceil(len(ranks) / 2), across.cliques
     top = 0.7 + 0.45 * len(cliques)
     figure = Figure((WIDTH, 0.9 + 0.2 * (top + left)))
     axes = figure.subplots()
@@ -109,7 +107,7 @@ def _panels(summary: Summary, datasets: Sequence[str], best: str, others: Sequen
     return figure
 
 
-def _lead(summary: Summary, dataset: str, best: str, other: str) -> Row:
+def _lead(summary: Summary, dataset: str, best: str, other: str) -> Mark:
     if (pair := summary.pair(dataset, best, other)) is None:
         return None
     lead, interval = pair.lead(best, summary.metric)
@@ -117,7 +115,7 @@ def _lead(summary: Summary, dataset: str, best: str, other: str) -> Row:
 
 
 def _intervals(
-    axes: Axes, names: Sequence[str], rows: Sequence[Row], *, zero: bool = False
+    axes: Axes, names: Sequence[str], rows: Sequence[Mark], *, zero: bool = False
 ) -> None:
     for stressed, colour, face in ((True, ACCENT, ACCENT), (False, MUTED, "white")):
         drawn = [(y, row[0], row[1]) for y, row in enumerate(rows) if row and row[2] == stressed]

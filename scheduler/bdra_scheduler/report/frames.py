@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from bdra_scheduler.aggregate import MethodResult, Pair
-from bdra_scheduler.plan import spell
-from bdra_scheduler.report.content import Report
+from bdra_scheduler.analysis.aggregate import MethodResult, Pair
+from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.planning.plan import spell
 
 _METHOD = ["dataset", "preprocessor", "model"]
 _COLUMNS = {
@@ -33,16 +33,16 @@ _COLUMNS = {
 }
 
 
-def as_json(report: Report) -> dict[str, Any]:
-    summary, across = report.summary, report.across
+def as_json(findings: Findings) -> dict[str, Any]:
+    summary, across = findings.summary, findings.across
     friedman = across and across.friedman
     return {
         "name": summary.plan.name,
         "metric": summary.metric.name,
         "results": summary.results,
         "expected": summary.expected,
-        "verdict": report.verdict,
-        "warnings": [*filter(None, [report.missing]), *report.warnings],
+        "verdict": findings.verdict,
+        "warnings": [*filter(None, [findings.missing]), *findings.warnings],
         "methods": [
             _method(each) | {"seconds_by_device": each.seconds_by_device}
             for each in summary.methods
@@ -53,32 +53,32 @@ def as_json(report: Report) -> dict[str, Any]:
             "datasets": across.datasets,
             "means": across.means,
             "ranks": across.ranks,
-            "pairs": [vars(duel) for duel in across.duels],
+            "pairs": [vars(pair) for pair in across.pairs],
             "friedman": friedman and {key: _finite(v) for key, v in vars(friedman).items()},
         },
         "energy": [
             {
-                "method": ladder.enough.method.name,
-                "dataset": ladder.enough.method.data.name,
-                "dimensions": ladder.enough.method.n_features,
-                "loss": ladder.enough.loss,
-                "fit": ladder.fit,
+                "method": curve.enough.method.name,
+                "dataset": curve.enough.method.data.name,
+                "dimensions": curve.enough.method.n_features,
+                "loss": curve.enough.loss,
+                "fit": curve.fit,
             }
-            for ladder in report.ladders
+            for curve in findings.curves
         ],
     }
 
 
-def as_frames(report: Report) -> dict[str, pd.DataFrame]:
+def as_frames(findings: Findings) -> dict[str, pd.DataFrame]:
     """An interval is two columns, which end in ``_low`` and ``_high``."""
-    methods = report.summary.methods
+    methods = findings.summary.methods
     rows = {
         "methods": [_method(each) for each in methods],
-        "pairs": [_pair(each) for each in report.summary.pairs],
-        "across": [vars(duel) for duel in report.across.duels] if report.across else [],
+        "pairs": [_pair(each) for each in findings.summary.pairs],
+        "across": [vars(pair) for pair in findings.across.pairs] if findings.across else [],
         "configs": [
             _names(each)
-            | {"config": at, "parameters": spell(each.arm.model.configs[at]), "error": error}
+            | {"config": at, "parameters": spell(each.model.configs[at]), "error": error}
             for each in methods
             for at, error in enumerate(each.config_errors)
         ],
@@ -105,7 +105,7 @@ def _frame(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
 
 
 def _names(method: MethodResult) -> dict[str, Any]:
-    names = method.data.name, method.arm.preprocessor.name, method.arm.model.name
+    names = method.data.name, method.preprocessor.name, method.model.name
     return dict(zip(_METHOD, names, strict=True))
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bdra_scheduler.escaping import for_latex
-from bdra_scheduler.sheet import Sheet, Strong
+from bdra_scheduler.report.escaping import for_latex
+from bdra_scheduler.report.sheet import Sheet, Strong
 
 
 def table(sheet: Sheet) -> str:

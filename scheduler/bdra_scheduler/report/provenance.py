@@ -6,29 +6,29 @@ from importlib.metadata import version
 
 from bdra.experiment.step import Step
 from bdra.experiment.trial import SEARCH_FOLDS
-from bdra_scheduler.plan import Plan, Variant, spell
-from bdra_scheduler.report.content import Report
-from bdra_scheduler.sheet import counted, joined
+from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.planning.plan import Plan, Variant, spell
+from bdra_scheduler.wording import counted, joined
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 
 
-def paragraphs(report: Report) -> list[str]:
-    plan = report.summary.plan
+def paragraphs(findings: Findings) -> list[str]:
+    plan = findings.summary.plan
     datasets = [
         f"{data.name} ({data.rows:,} rows, {counted(len(data.features), 'feature')}, "
         f"{len(data.classes)} classes, content hash {data.digest[:12]})"
         for data in plan.datasets
     ]
-    preprocessors = {arm.preprocessor.name: arm.preprocessor for arm in plan.arms}
-    models = {arm.model.name: arm.model for arm in plan.arms}
+    preprocessors = {method.preprocessor.name: method.preprocessor for method in plan.methods}
+    models = {method.model.name: method.model for method in plan.methods}
     return [
         f"The data: {joined(datasets, len(datasets))}. {_splits(plan)} All methods had the same "
         f"splits, drawn with seed {plan.seed}. Every step was fitted on the training part alone.",
         f"Preprocessors: {'; '.join(map(_describe, preprocessors.values()))}. "
         f"Models: {'; '.join(map(_describe, models.values()))}.",
-        _statistics(report),
-        _software(report),
+        _statistics(findings),
+        _software(findings),
     ]
 
 
@@ -67,8 +67,8 @@ def _spaced(values: Mapping[str, object]) -> str:
     return ", ".join(spell({key: value}) for key, value in values.items())
 
 
-def _statistics(report: Report) -> str:
-    fixed = [data.fixed_test for data in report.summary.plan.datasets]
+def _statistics(findings: Findings) -> str:
+    fixed = [data.fixed_test for data in findings.summary.plan.datasets]
     text = "A method's configurations were averaged within a split."
     if not all(fixed):
         text += (
@@ -78,15 +78,15 @@ def _statistics(report: Report) -> str:
     if any(fixed):
         text += " On a fixed test file, intervals are Wilson's, and the t-test is paired over rows."
     text += " Holm's correction was applied to the pairs of each data set, at the 5% level."
-    if report.across:
+    if findings.across:
         text += " Across data sets, pairs had Wilcoxon's signed-rank test with Holm's correction."
-    if report.across and report.across.friedman:
+    if findings.across and findings.across.friedman:
         text += " Ranks had Friedman's test in Iman and Davenport's form, and Nemenyi's."
     return text
 
 
-def _software(report: Report) -> str:
-    summary = report.summary
+def _software(findings: Findings) -> str:
+    summary = findings.summary
     origins = sorted({origin for method in summary.methods for origin in method.origins})
     computed = [f"bdra {release} ({backend} on {device})" for release, backend, device in origins]
     methods = {name: v for each in summary.plan.versions.values() for name, v in each.items()}

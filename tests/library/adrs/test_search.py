@@ -110,7 +110,7 @@ def test_backward_search_tells_merges_apart_when_the_cells_are_past_counting():
 
     table = fit_table(features, labels, ADRSParameters(criterion="error", direction="backward"))
 
-    assert table.counts[..., 0].size < 40
+    assert (table.names, table.features[0].bins.cuts) == (["30"], (2.0,))
 
 
 def test_a_row_is_never_lost_when_mean_field_cannot_spread_it_further():

@@ -7,7 +7,7 @@ from bdra import decomposition
 from bdra.decomposition import Decomposition
 from bdra.devices import Device
 from bdra.experiment import registry
-from bdra.experiment.data import Data
+from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Resampling
 from bdra.experiment.step import Step
 from bdra.experiment.trial import Trial
@@ -20,7 +20,7 @@ def as_data(table):
     labels = table.pop("result").astype("category").cat
     features = table.astype({"activity": "category"})
     codes = labels.codes.to_numpy(np.int64)
-    return Data(features, tuple(labels.categories), codes, np.arange(len(table)))
+    return Dataset(features, tuple(labels.categories), codes, np.arange(len(table)))
 
 
 def step(kind, find, search=None, **params):
@@ -37,7 +37,7 @@ PREPROCESSORS = [
 MODELS = [
     step("ann", registry.model, epochs=50),
     step("adrs", registry.model),
-    step("mlp", registry.model, epochs=3, layers=[8]),
+    pytest.param(step("mlp", registry.model, epochs=3, layers=[8]), marks=pytest.mark.torch),
 ]
 
 
@@ -115,5 +115,5 @@ def test_splits_never_change_between_releases():
 
 def test_data_comes_back_from_the_store_with_the_same_digest():
     data = as_data(students().mask(lambda table: table == "Club"))
-    assert Data.from_parquet(data.to_parquet()).digest() == data.digest()
+    assert Dataset.from_parquet(data.to_parquet()).digest() == data.digest()
     assert as_data(students()).digest() != data.digest()

@@ -10,12 +10,12 @@ import pytest
 
 from bdra import InputError
 from bdra.adrs import bins
-from bdra.adrs.classifier import Classifier
 from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.large import counts, fitting, passes, schema, shards
 from bdra.large.cache import Cache
 from bdra.large.corpus import HoldOut
-from bdra.reading import read_dataset
+from bdra.models.classifier import Classifier
+from bdra.reading import read_labelled
 
 NAMES = ("criterion", "direction", "technique", "missing")
 SETTINGS = [
@@ -75,7 +75,7 @@ def by_shards(place, parameters=None, ask=None):
 
 def in_memory(table, parameters=None):
     table.to_parquet("whole.parquet", index=False)
-    data, parameters = read_dataset("whole.parquet", "y"), parameters or ADRSParameters()
+    data, parameters = read_labelled("whole.parquet", "y"), parameters or ADRSParameters()
     fitted = fit_table(data.features, data.labels.cat.codes.to_numpy(np.int64), parameters)
     return Classifier(fitted, tuple(data.labels.cat.categories), "y", data.columns, parameters)
 
@@ -93,7 +93,7 @@ def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypat
         place = write_parts(table, cuts, random.choice(["parquet", "csv", "csv.gz"]))
         found = by_shards(place, parameters, workers(random.integers(1, 5)))
         assert found.to_json() == in_memory(table, parameters).to_json(), seed
-        assert found.table.features or setting["criterion"] == "error"
+        assert len(found.table.features) > 1, seed  # Two empty tables would be equal too.
 
 
 @pytest.mark.parametrize("group_rows", [7, 250, 10_000])

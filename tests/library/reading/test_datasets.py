@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bdra.errors import InputError
-from bdra.reading import read_dataset
+from bdra.reading import read_labelled
 
 ROWS = range(60)
 
@@ -38,13 +38,13 @@ def with_labels(saved):
 )
 def test_a_column_that_describes_no_row_is_left_out_unless_used(with_column, name, values, reason):
     path, name = with_column(name, values), name or "column1"
-    data = read_dataset(path, "y")
+    data = read_labelled(path, "y")
     assert list(data.features) == ["x"]
     assert data.warnings == (
         f"Left out {name!r} ({reason}). To keep a column, name it with --use.",
     )
     assert data.columns == (name, "x", "y")
-    assert list(read_dataset(path, "y", use=[name]).features) == [name, "x"]
+    assert list(read_labelled(path, "y", use=[name]).features) == [name, "x"]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_column_that_describes_no_row_is_left_out_unless_used(with_column, nam
     ],
 )
 def test_a_measurement_is_kept(with_column, name, values):
-    feature = read_dataset(with_column(name, values), "y").features[name]
+    feature = read_labelled(with_column(name, values), "y").features[name]
     assert feature.dtype == "float64"
     np.testing.assert_array_equal(feature, values)
 
@@ -79,20 +79,20 @@ def test_a_measurement_is_kept(with_column, name, values):
     ],
 )
 def test_labels_come_back_as_written(with_labels, written, expected):
-    data = read_dataset(with_labels(written), "y")
+    data = read_labelled(with_labels(written), "y")
     assert list(data.labels) == expected
     assert list(data.labels.cat.categories) == sorted(set(expected))
     assert (data.labels.name, len(data.features)) == ("y", len(expected))
 
 
 def test_rows_with_no_label_are_dropped_and_counted(with_labels):
-    data = read_dataset(with_labels(["a", "", "b", "?"]), "y")
+    data = read_labelled(with_labels(["a", "", "b", "?"]), "y")
     assert data.features["x"].to_dict() == {0: 0.5, 1: 2.5}
     assert data.warnings == ("Dropped 2 rows with no label, the first on line 3.",)
 
 
 def test_labels_that_differ_only_in_case_get_a_warning(with_labels):
-    (warning,) = read_dataset(with_labels(["yes", "Yes", "no"]), "y").warnings
+    (warning,) = read_labelled(with_labels(["yes", "Yes", "no"]), "y").warnings
     assert "'Yes', 'yes'" in warning
 
 
@@ -108,26 +108,26 @@ def test_labels_that_differ_only_in_case_get_a_warning(with_labels):
 )
 def test_a_target_without_classes_is_refused(with_labels, labels, message):
     with pytest.raises(InputError, match=message):
-        read_dataset(with_labels(labels), "y")
+        read_labelled(with_labels(labels), "y")
 
 
 @pytest.mark.parametrize("target", ["Has Left", "has left", " hasleft", 3, "3"])
 def test_a_column_is_found_by_name_or_number(saved, target):
     path = saved("x,z,Has Left\n1,5,a\n2,3,b\n")
-    assert read_dataset(path, target).labels.name == "Has Left"
+    assert read_labelled(path, target).labels.name == "Has Left"
 
 
 def test_a_name_wins_over_a_number(saved):
-    assert read_dataset(saved("x,1\n5,a\n3,b\n"), "1").labels.name == "1"
+    assert read_labelled(saved("x,1\n5,a\n3,b\n"), "1").labels.name == "1"
 
 
 def test_a_dropped_column_is_not_checked_and_a_categorical_one_keeps_its_zeros(saved):
     path = saved("dirty,zip,y\n1,01,a\n2,NA,b\noops,02,a\n")
-    features = read_dataset(path, "y", drop=["dirty"], categorical=[2]).features
+    features = read_labelled(path, "y", drop=["dirty"], categorical=[2]).features
     assert list(features) == ["zip"]
     assert list(features["zip"].cat.categories) == ["01", "02"]
 
 
 def test_a_table_with_no_feature_left_is_refused(saved):
     with pytest.raises(InputError, match=r"no feature left.*'id'.*--use"):
-        read_dataset(saved("id,y\n5,a\n9,b\n7,a\n"), "y")
+        read_labelled(saved("id,y\n5,a\n9,b\n7,a\n"), "y")

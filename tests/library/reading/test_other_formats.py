@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
-from bdra.reading import read_dataset, read_table
+from bdra.reading import read_labelled, read_table
 
 ARFF = """% a comment
 @RELATION\tmy weather
@@ -35,7 +35,7 @@ def workbook(tmp_path):
 
 
 def test_the_largest_sheet_is_read_from_below_its_title(workbook):
-    data = read_dataset(workbook, "y")
+    data = read_labelled(workbook, "y")
     assert_frame_equal(data.features, pd.DataFrame({"x": [0.1, 2, np.nan]}))
     assert list(data.labels) == ["1", "2", "1"]
     assert data.notes == (
@@ -68,7 +68,7 @@ def test_parquet_keeps_its_types_and_labels(tmp_path):
         "y": [1.0, 2.0, 1.0],
     }
     pd.DataFrame(columns).to_parquet(tmp_path / "t.parquet")
-    data = read_dataset(tmp_path / "t.parquet", "y")
+    data = read_labelled(tmp_path / "t.parquet", "y")
     expected = {
         "count": [1, np.nan, 3],
         "flag": pd.Categorical(["True", "False", None]),
@@ -81,7 +81,7 @@ def test_parquet_keeps_its_types_and_labels(tmp_path):
 def test_a_nan_in_parquet_is_no_label(tmp_path):
 
     pq.write_table(pa.table({"x": [5, 3, 4], "y": [1.0, np.nan, 2.0]}), tmp_path / "t.parquet")
-    assert list(read_dataset(tmp_path / "t.parquet", "y").labels) == ["1.0", "2.0"]
+    assert list(read_labelled(tmp_path / "t.parquet", "y").labels) == ["1.0", "2.0"]
 
 
 def test_damaged_parquet_is_refused(saved):

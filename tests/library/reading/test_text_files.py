@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
-from bdra.reading import delimited, files, limits, read_dataset, read_table
+from bdra.reading import delimited, files, limits, read_labelled, read_table
 
 CLEAN = "hours,pay,city\n1.5,1200,Köln\n-2.25,900,Paris\n3,15000,Köln\n,40,Paris\n"
 EXPECTED = pd.DataFrame(
@@ -59,7 +59,7 @@ def test_a_file_as_people_save_it_gives_the_clean_table(saved, monkeypatch, spel
 
 
 def test_notes_say_what_was_understood(saved):
-    notes = read_dataset(saved(("Survey\n" + EUROPEAN).encode("cp1252")), "city").notes
+    notes = read_labelled(saved(("Survey\n" + EUROPEAN).encode("cp1252")), "city").notes
     assert notes == (
         "Read the text as cp1252.",
         "Skipped the title above line 2.",

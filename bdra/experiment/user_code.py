@@ -1,0 +1,162 @@
+"""The version of an imported estimator: a hash of the user's code that it can run.
+
+A planner hashes what is on the disk now. A worker reads each file once, and both hashes and runs
+those bytes, so a result is never stored under the key of other code than made it.
+"""
+
+import ast
+import hashlib
+import importlib
+import importlib.metadata
+import importlib.util
+import sys
+import sysconfig
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from bdra.errors import InputError
+
+_OURS = ("bdra", "bdra_db", "bdra_worker", "bdra_scheduler")
+_LOADS_CODE = {
+    *("import_module", "__import__", "spec_from_file_location", "SourceFileLoader"),
+    *("exec", "run_module", "run_path"),
+}
+
+
+def load(module: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except Exception as error:
+        raise InputError(
+            f"cannot import {module} ({type(error).__name__}: {error}). Install it, or put its "
+            "file beside the sweep file or in a folder on PYTHONPATH."
+        ) from error
+
+
+def version(package: str, read: Callable[[Path], bytes] = Path.read_bytes) -> str:
+    """A library's release, or else a hash of the package and of the user's modules it imports."""
+    module, files = load(package), _files(package)
+    if not files or ("site-packages" in files[0].parts and not _is_users(files[0])):
+        if release := getattr(module, "__version__", None):
+            return str(release)
+        for distribution in importlib.metadata.packages_distributions().get(package, []):
+            return importlib.metadata.version(distribution)
+    sources = {file: read(file) for file in files}
+    for file in files:  # It grows by what each file imports.
+        for other in _imported(file, sources[file]) if _is_users(file) else ():
+            if other not in sources:
+                files.append(other)
+                sources[other] = read(other)
+    whole = b"\0".join(source.replace(b"\r\n", b"\n") for source in sources.values())
+    return f"source {hashlib.sha256(whole).hexdigest()[:12]}"
+
+
+def pin(package: str) -> str:
+    """The package's version, which this process keeps running whatever happens to its files."""
+    if _Pinning not in sys.meta_path:
+        _not_the_users()  # Now, since finding them would ask the finder that asks for them.
+        sys.meta_path.insert(0, _Pinning)
+    return version(package, _first_read)
+
+
+@cache
+def _first_read(file: Path) -> bytes:
+    return file.read_bytes()
+
+
+class _Pinning:
+    """Has the user's modules, however they are found, loaded by `_PinnedLoader`."""
+
+    @classmethod
+    def find_spec(
+        cls, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        specs = (each.find_spec(name, path, target) for each in sys.meta_path if each is not cls)
+        spec = next(filter(None, specs), None)
+        if spec and type(spec.loader) is SourceFileLoader and _is_users(Path(spec.loader.path)):
+            spec.loader = _PinnedLoader(name, spec.loader.path)
+        return spec
+
+
+class _PinnedLoader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        """Never cached bytecode, which misses an edit of the same size in the same second."""
+        return self.source_to_code(_first_read(Path(self.path)), self.path)
+
+
+def _imported(file: Path, source: bytes) -> Iterator[Path]:
+    """The user's files that this one imports anywhere, in a function too.
+
+    If it computes a module's name or path, any module beside it may be meant.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):  # It cannot run, so it imports nothing.
+        return
+    names: set[str] = set()
+    for node in nodes:
+        match node:
+            case ast.Import(names=aliases):
+                names.update(alias.name for alias in aliases)
+            case ast.ImportFrom(module=str(module), level=0):
+                names.add(module)
+            case ast.Call(
+                func=ast.Name("import_module") | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(str(module)), *_],
+            ):
+                names.add(module)
+            case ast.Call(func=ast.Name(called) | ast.Attribute(attr=called)):
+                names.update(_beside(file) if called in _LOADS_CODE else ())
+    for package in sorted({name.partition(".")[0] for name in names} - {"", "__main__"}):
+        yield from _files(package, only=_is_users)
+
+
+def _beside(file: Path) -> list[str]:
+    folder = next(parent for parent in file.parents if not (parent / "__init__.py").exists())
+    packages = [init.parent for init in folder.glob("*/__init__.py")]
+    return [path.stem for path in (*folder.glob("*.py"), *packages)]
+
+
+def _files(package: str, only: Callable[[Path], bool] = lambda _: True) -> list[Path]:
+    """A top-level package's source files, found without running it."""
+    try:
+        spec = importlib.util.find_spec(package)
+    except (ImportError, ValueError):
+        spec = None
+    if spec is None:
+        return []
+    if spec.submodule_search_locations is None:
+        return list(filter(only, [Path(str(spec.origin))] if spec.has_location else []))
+    folders = [Path(folder) for folder in spec.submodule_search_locations]
+    return [file for folder in filter(only, folders) for file in sorted(folder.rglob("*.py"))]
+
+
+def _is_users(path: Path) -> bool:
+    """Whether a file or folder is neither Python's, nor bdra's, nor a released library's."""
+    if {"site-packages", "dist-packages"}.intersection(path.parts):
+        return any(map(path.is_relative_to, _installed_from_source()))
+    return not any(map(path.is_relative_to, _not_the_users()))
+
+
+@cache
+def _not_the_users() -> list[Path]:
+    ours = (file.parent for name in _OURS for file in _files(name)[:1])
+    return [Path(sysconfig.get_path("stdlib")), *ours]
+
+
+@cache
+def _installed_from_source() -> set[Path]:
+    """What pip took from a folder or a repository, where a version number may outlast an edit."""
+    return {
+        Path(str(distribution.locate_file(file.parts[0])))
+        for distribution in importlib.metadata.distributions()
+        if distribution.read_text("direct_url.json")
+        and (distribution.read_text("INSTALLER") or "").strip() != "conda"
+        for file in distribution.files or ()
+        if file.suffix == ".py" and file.parts[0] not in _OURS
+    }

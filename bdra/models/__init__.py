@@ -1,0 +1,1 @@
+"""A trained classifier: save it, load it, predict with it, and write it as SQL."""

@@ -1,0 +1,139 @@
+"""What every back end shares: the training problem, the initial weights and the trained network."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from bdra.arrays import Floats
+from bdra.parameters import Parameters
+
+_SHARPNESS = 50.0
+"""How closely the soft floor under the outputs follows ``max(output, 0)``."""
+
+
+class ANNParameters(Parameters):
+    hidden: int = Field(10, ge=1, le=10_000)
+    epochs: int = Field(4000, ge=1, le=10**9)
+    learning_rate: float = Field(0.5, gt=0)
+    momentum: float = Field(0.1, ge=0, lt=1)
+    min_gradient: float = Field(1e-10, ge=0)
+    random_state: int | None = Field(None, ge=0, lt=2**32)
+
+    always_written = (
+        "hidden",
+        "epochs",
+        "learning_rate",
+        "momentum",
+        "min_gradient",
+        "random_state",
+    )
+
+
+class Weights(NamedTuple):
+    """A row per unit, its bias last."""
+
+    hidden: NDArray[np.float32]
+    """Shape (hidden, inputs + 1)."""
+    output: NDArray[np.float32]
+    """Shape (classes, hidden + 1)."""
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Maps each input's training range to [-1, 1], and drops those that never varied."""
+
+    varies: NDArray[np.bool_]
+    centre: Floats
+    radius: Floats
+
+    @classmethod
+    def of(cls, inputs: Floats) -> "Scaling":
+        low, high = inputs.min(axis=0) / 2, inputs.max(axis=0) / 2
+        varies = low < high
+        return cls(varies, (high + low)[varies], (high - low)[varies])
+
+    def __call__(self, inputs: Floats) -> Floats:
+        return np.asarray((inputs[:, self.varies] - self.centre) / self.radius)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The distinct scaled rows.
+
+    The loss's gradient is linear in the targets, so rows with equal inputs train exactly as one row
+    with their mean target, weighted by their number. ADRS leaves many such rows.
+    """
+
+    scaling: Scaling
+    inputs: NDArray[np.float32]
+    """Shape (distinct rows, inputs)."""
+    class_counts: Floats
+    """Shape (distinct rows, classes)."""
+
+    @classmethod
+    def of(cls, inputs: Floats, labels: NDArray[np.integer[Any]]) -> "Problem":
+        """``labels`` number the classes from 0."""
+        scaling = Scaling.of(inputs)
+        scaled = np.ascontiguousarray(np.c_[scaling(inputs), np.ones(len(inputs))], np.float32)
+        as_bytes = scaled.view(f"V{scaled[0].nbytes}").ravel()
+        _, first, row_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+        class_counts = np.zeros((len(first), int(labels.max()) + 1))
+        np.add.at(class_counts, (row_of, labels), 1)
+        return cls(scaling, scaled[first, :-1], class_counts)
+
+    @property
+    def targets(self) -> Floats:
+        return np.asarray(self.class_counts / self.class_counts.sum(axis=1, keepdims=True))
+
+    @property
+    def shares(self) -> Floats:
+        """Each row's factor in the gradient of the mean squared error over rows and outputs."""
+        rows = self.class_counts.sum(axis=1)
+        return np.asarray(2 * rows / (rows.sum() * self.class_counts.shape[1]))
+
+    def initial_weights(self, hidden: int, seed: int | np.random.RandomState) -> Weights:
+        random = seed if isinstance(seed, np.random.RandomState) else np.random.RandomState(seed)
+        return Weights(
+            _nguyen_widrow(hidden, self.inputs.shape[1], random),
+            _nguyen_widrow(self.class_counts.shape[1], hidden, random),
+        )
+
+    def trained(self, weights: Weights, epochs: int) -> "Network":
+        rows = self.class_counts.sum(axis=0)
+        return Network(self.scaling, weights, epochs, rows / rows.sum())
+
+
+@dataclass(frozen=True)
+class Network:
+    scaling: Scaling
+    weights: Weights
+    epochs: int
+    priors: Floats
+
+    @property
+    def diverged(self) -> bool:
+        return not all(np.isfinite(layer).all() for layer in self.weights)
+
+    def probabilities(self, inputs: Floats) -> Floats:
+        """The outputs, kept above 0 without changing their order, and scaled to sum to 1."""
+        if self.diverged or not self.scaling.varies.any():
+            return np.tile(self.priors, (len(inputs), 1))
+        activations = self.scaling(inputs)
+        for layer in self.weights:
+            activations = np.tanh(activations @ layer[:, :-1].T + layer[:, -1])
+        positive = np.logaddexp(0, _SHARPNESS * activations)
+        return np.asarray(positive / positive.sum(axis=1, keepdims=True))
+
+
+def _nguyen_widrow(units: int, inputs: int, random: np.random.RandomState) -> NDArray[np.float32]:
+    """Weights of one length in random directions, with biases that spread the units out."""
+    if not inputs:
+        return np.zeros((units, 1), np.float32)
+    length = 0.7 * units ** (1 / inputs)
+    directions = random.uniform(-1, 1, (units, inputs))
+    weights = length * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    biases = length * np.linspace(-1, 1, units) * np.sign(weights[:, 0]) * (units > 1)
+    return np.asarray(np.c_[weights, biases], np.float32)

@@ -1,0 +1,25 @@
+"""A labelled table in the one form that sweeps and commands work on."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Features and labels, row for row.
+
+    Every feature is ``float64``, or ``category`` with sorted text categories. The labels are
+    ``category`` too, spelled as in the source, named after their column, and never missing.
+    """
+
+    features: pd.DataFrame
+    labels: pd.Series
+    notes: tuple[str, ...] = ()
+    """What was understood of the source, such as a title that was skipped."""
+    warnings: tuple[str, ...] = ()
+    """What the user may want to change, such as a column that was left out."""
+    columns: tuple[str, ...] = ()
+    """All of the source's column names in order, with the target and those left out."""
+    text_labels: bool = False
+    """Whether a DataFrame held the labels as text, whatever they look like."""

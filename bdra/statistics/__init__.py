@@ -1,0 +1,1 @@
+"""How sure an error, a difference or a ranking is. Arrays in, values out."""

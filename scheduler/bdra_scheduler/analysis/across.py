@@ -1,0 +1,108 @@
+"""Compare methods across data sets, as Demšar (2006) recommends."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import stats
+
+from bdra.arrays import Floats
+from bdra.statistics import intervals, paired
+from bdra.statistics.ranks import Friedman, friedman
+from bdra_scheduler.analysis.aggregate import Summary
+
+
+@dataclass(frozen=True)
+class PairAcross:
+    """Two methods. A win is a data set on which the paired test found ``a`` better."""
+
+    a: str
+    b: str
+    wins: int
+    ties: int
+    losses: int
+    ahead: int
+    """The data sets on which the mean of ``a`` is better, with or without evidence."""
+    difference: float
+    p: float
+    """Of Wilcoxon's signed ranks on the data sets' means."""
+    p_holm: float
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class Across:
+    datasets: list[str]
+    """Those on which every method has a result."""
+    means: dict[str, float]
+    ranks: dict[str, float]
+    """Mean ranks, the best first."""
+    pairs: list[PairAcross]
+    friedman: Friedman | None
+
+    @property
+    def can_decide(self) -> bool:
+        """With fewer than six data sets, Wilcoxon's p cannot be under 0.05."""
+        return len(self.datasets) >= 6
+
+    @property
+    def cliques(self) -> list[tuple[int, int]]:
+        """The longest runs of ``ranks`` that Nemenyi's test cannot tell apart: first and last."""
+        ranks, reach = (
+            list(self.ranks.values()),
+            self.friedman.critical_difference if self.friedman else 0,
+        )
+        places = range(len(ranks))
+        ends = {max(j for j in places if ranks[j] - ranks[i] <= reach): i for i in reversed(places)}
+        return sorted((start, end) for end, start in ends.items() if start < end)
+
+    def pair(self, one: str, other: str) -> PairAcross:
+        return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
+
+
+def compare(summary: Summary) -> Across | None:
+    """None unless at least two methods have results on the same two data sets."""
+    names = [method.name for method in summary.plan.methods]
+    datasets = [d.name for d in summary.plan.datasets if len(summary.on(d.name)) == len(names)]
+    if len(datasets) < 2 or len(names) < 2:
+        return None
+    values = np.array([[method.value for method in summary.on(name)] for name in datasets])
+    # Rounded, so that the order in which equal errors were added does not break their tie.
+    losses = (values if summary.metric.lower_is_better else -values).round(12)
+    ranks = stats.rankdata(losses, axis=1).mean(axis=0)
+    return Across(
+        datasets=datasets,
+        means=dict(zip(names, values.mean(axis=0).tolist(), strict=True)),
+        ranks={names[i]: float(ranks[i]) for i in np.argsort(ranks, kind="stable")},
+        pairs=_pairs(summary, datasets, names, values, losses),
+        friedman=friedman(ranks, len(datasets)) if len(names) > 2 else None,
+    )
+
+
+def _pairs(
+    summary: Summary, datasets: list[str], names: list[str], values: Floats, losses: Floats
+) -> list[PairAcross]:
+    winners = {(pair.dataset, pair.a, pair.b): pair.winner for pair in summary.pairs}
+    columns = list(combinations(range(len(names)), 2))
+    gaps = [(losses[:, i] - losses[:, j]).round(12) for i, j in columns]
+    p_values = [float(stats.wilcoxon(gap[gap != 0]).pvalue) if gap.any() else 1.0 for gap in gaps]
+    pairs = []
+    for (i, j), gap, p, p_holm in zip(columns, gaps, p_values, paired.holm(p_values), strict=True):
+        a, b = names[i], names[j]
+        won = [winners.get((dataset, a, b)) for dataset in datasets]
+        leader = a if (stats.rankdata(abs(gap)) * np.sign(gap)).sum() < 0 else b
+        pairs.append(
+            PairAcross(
+                a=a,
+                b=b,
+                wins=won.count(a),
+                ties=won.count(None),
+                losses=won.count(b),
+                ahead=int((gap < 0).sum()),
+                difference=float((values[:, i] - values[:, j]).mean()),
+                p=p,
+                p_holm=p_holm,
+                winner=leader if p_holm < intervals.LEVEL else None,
+            )
+        )
+    return pairs

@@ -1,0 +1,257 @@
+"""From stored results to means, intervals and paired tests. The unit is the split."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from bdra.arrays import Floats
+from bdra.statistics import intervals, paired
+from bdra.statistics.intervals import Interval
+from bdra.statistics.paired import Test
+from bdra_db.database import Database
+from bdra_scheduler.analysis.metrics import ERROR, Metric
+from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
+from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan, Variant
+
+
+@dataclass(frozen=True)
+class MethodResult:
+    """A method on a data set, over the splits that all its configurations have."""
+
+    data: DatasetProfile
+    name: str
+    preprocessor: Variant
+    model: Variant
+    splits: int
+    error: float
+    ci: Interval
+    plain_ci: Interval
+    value: float
+    """Of the report's metric."""
+    value_ci: Interval | None
+    seconds: float
+    seconds_ci: Interval
+    seconds_by_device: dict[str, float]
+    n_features: float
+    diverged: int
+    config_errors: list[float]
+    kept: dict[str, float] | None
+    """The share of splits in which each feature was kept, if the method selects features."""
+    measures: dict[str, Any]
+    origins: set[tuple[str, str, str]]
+    """The releases, back ends and devices that computed it."""
+
+    @property
+    def n_used(self) -> float:
+        """The mean number of columns that the model went by."""
+        model = self.model.steps[0].kind
+        if self.preprocessor.steps[0].kind == "none" and model == "adrs":
+            return sum((self.kept or {}).values())
+        return 0.0 if model == "majority" else self.n_features
+
+
+@dataclass(frozen=True)
+class Pair:
+    dataset: str
+    a: str
+    b: str
+    splits: int
+    test: Test
+    """Of a minus b."""
+    p_holm: float
+    winner: str | None
+
+    def lead(self, name: str, metric: Metric) -> tuple[float, Interval]:
+        """How much better this one of the two is, with the interval."""
+        difference, (low, high) = self.test.difference, self.test.ci
+        if (name == self.a) == metric.lower_is_better:
+            return -difference, (-high, -low)
+        return difference, (low, high)
+
+
+@dataclass(frozen=True)
+class Summary:
+    plan: Plan
+    metric: Metric
+    methods: list[MethodResult]
+    pairs: list[Pair]
+    results: int
+    expected: int
+    missing: dict[tuple[str, str], int]
+    """By data set and method, the number of results that are not stored."""
+
+    def on(self, dataset: str) -> list[MethodResult]:
+        return [method for method in self.methods if method.data.name == dataset]
+
+    def ranked(self, dataset: str) -> list[MethodResult]:
+        """The best mean first."""
+        sign = 1 if self.metric.lower_is_better else -1
+        return sorted(self.on(dataset), key=lambda method: round(sign * method.value, 12))
+
+    def pair(self, dataset: str, one: str, other: str) -> Pair | None:
+        return self._pairs.get((dataset, frozenset((one, other))))
+
+    def holds_its_own(self, method: MethodResult) -> bool:
+        """Whether it has the best mean on its data set, or is not shown to be worse than that."""
+        pair = self.pair(method.data.name, self.ranked(method.data.name)[0].name, method.name)
+        return pair is None or pair.winner in (None, method.name)
+
+    def mean(self, name: str, of: Callable[[MethodResult], float]) -> float | None:
+        """Over the data sets, if this method has results on all."""
+        values = [of(method) for method in self.methods if method.name == name]
+        return sum(values) / len(values) if len(values) == len(self.plan.datasets) else None
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, frozenset[str]], Pair]:
+        return {(pair.dataset, frozenset((pair.a, pair.b))): pair for pair in self.pairs}
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """What is left of a method for comparing it with others."""
+
+    result: MethodResult
+    values: Floats
+    """By split, or by row of a fixed test set. NaN where missing."""
+    sizes: Floats
+    """Shape (2, splits): test rows and training rows."""
+    untested: str | None
+
+
+def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
+    methods, pairs, missing, expected = [], [], {}, 0
+    for data in plan.datasets:
+        stored, scored = StoredResults(db, plan, data), []
+        for method in plan.methods:
+            numbers = stored.numbers(method)
+            expected += numbers.columns["error"].size
+            if absent := int(np.isnan(numbers.columns["error"]).sum()):
+                missing[data.name, method.name] = absent
+            if numbers.complete.any():
+                scored.append(_score(stored, method, numbers, metric))
+        methods += [each.result for each in scored]
+        pairs += _pairs(plan, data, scored, metric)
+    return Summary(
+        plan, metric, methods, pairs, expected - sum(missing.values()), expected, missing
+    )
+
+
+def _score(stored: StoredResults, method: Method, numbers: ResultArrays, metric: Metric) -> _Scored:
+    data, complete = stored.about, numbers.complete
+    by_split = {name: column.mean(axis=0) for name, column in numbers.columns.items()}
+    sizes = np.array([by_split["n_test"], by_split["n_train"]])
+    overlap = _overlap(sizes[:, complete])
+    errors = by_split["error"][complete]
+    seconds = (by_split["preprocess_seconds"] + by_split["train_seconds"])[complete]
+    devices = numbers.devices[complete]
+
+    error = float(errors.mean())
+    ci = intervals.interval(errors, overlap)
+    values, untested = by_split["error"], None
+    if data.fixed_test:  # Its splits differ only in their seeds, so the test rows are the sample.
+        ci, values = intervals.wilson(error, data.test_rows), _row_errors(stored, method, complete)
+    value, value_ci = error, ci if metric is ERROR else None
+    if metric is not ERROR:
+        values, untested = _metric_values(stored, method, complete, metric)
+        value = float(values[complete].mean())
+        value_ci = None if untested else intervals.interval(values[complete], overlap)
+
+    n_results = int(np.count_nonzero(~np.isnan(numbers.columns["error"])))
+    kept = {name: n / n_results for name, n in numbers.kept.most_common()}
+    result = MethodResult(
+        data=data,
+        name=method.name,
+        preprocessor=method.preprocessor,
+        model=method.model,
+        splits=len(errors),
+        error=error,
+        ci=ci,
+        plain_ci=intervals.interval(errors),
+        value=value,
+        value_ci=value_ci,
+        seconds=float(seconds.mean()),
+        seconds_ci=intervals.interval(seconds, bounds=(0.0, math.inf)),
+        seconds_by_device={name: float(seconds[devices == name].mean()) for name in set(devices)},
+        n_features=float(by_split["n_features"][complete].mean()),
+        diverged=int(np.nansum(numbers.columns["diverged"])),
+        config_errors=numbers.columns["error"][:, complete].mean(axis=1).tolist(),
+        kept=kept if numbers.selects else None,
+        measures=numbers.measures,
+        origins=numbers.origins,
+    )
+    return _Scored(result, values, sizes, untested)
+
+
+def _overlap(sizes: Floats) -> float:
+    test, train = sizes.mean(axis=1)
+    return float(test / train)
+
+
+def _row_errors(stored: StoredResults, method: Method, complete: Any) -> Floats:
+    """How often each row of a fixed test set was wrong."""
+    keys = stored.plan.series(stored.about, method)
+    parts = (part for key in keys for part in stored.tested(key) if complete[part.iteration])
+    wrong = sum((part.truth != part.predicted for part in parts), np.zeros(stored.about.test_rows))
+    return np.asarray(wrong / (len(keys) * complete.sum()))
+
+
+def _metric_values(
+    stored: StoredResults, method: Method, complete: Any, metric: Metric
+) -> tuple[Floats, str | None]:
+    """The metric by split, and why it cannot be tested, if it cannot."""
+    keys, n_classes = stored.plan.series(stored.about, method), len(stored.about.classes)
+    values = np.where(complete, 0.0, np.nan)
+    untested = "a fixed test set has no splits to test by" if stored.about.fixed_test else None
+    for key in keys:
+        parts = [part for part in stored.tested(key) if complete[part.iteration]]
+        scored = [(part.truth, part.predicted, part.scores) for part in parts]
+        if all(len(np.unique(part.truth)) == n_classes for part in parts):
+            values[complete] += [metric.score(*part) for part in scored]
+        else:
+            values += metric.score(*map(np.concatenate, zip(*scored, strict=True)))
+            untested = "some test parts lack a class, so the splits are pooled"
+    return values / len(keys), untested
+
+
+def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Scored], metric: Metric) -> list[Pair]:
+    tested = [
+        (a.result.name, b.result.name, *outcome)
+        for a, b in combinations(scored, 2)
+        if (outcome := _test(plan, data, a, b))
+    ]
+    pairs = []
+    adjusted = paired.holm([test.p for *_, test in tested])
+    for (a, b, splits, test), p_holm in zip(tested, adjusted, strict=True):
+        better = a if (test.difference < 0) == metric.lower_is_better else b
+        winner = better if p_holm < intervals.LEVEL else None
+        pairs.append(Pair(data.name, a, b, splits, test, p_holm, winner))
+    return pairs
+
+
+def _test(plan: Plan, data: DatasetProfile, a: _Scored, b: _Scored) -> tuple[int, Test] | None:
+    both = ~np.isnan(a.sizes[0] + b.sizes[0])
+    if not both.any():
+        return None
+    differences = a.values - b.values
+    if why := a.untested or b.untested or _misleading(plan, data, a.result, b.result):
+        test = Test(float(differences[both].mean()), (-1.0, 1.0), 1.0, why)
+    elif data.fixed_test:
+        test = paired.paired_test(differences, 0.0, units="test rows")
+    else:
+        test = paired.paired_test(differences[both], _overlap(a.sizes[:, both]))
+    return int(both.sum()), test
+
+
+def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str | None:
+    """Why the splits would show a difference that is not there."""
+    if data.groups is not None and data.groups < paired.MIN_SPLITS:
+        return f"fewer than {paired.MIN_SPLITS} groups, so the splits repeat"
+    guessing = all(method.ci[1] >= data.majority_error for method in methods)
+    if plan.resampling.kind == "loo" and data.tied_majority and guessing and not data.fixed_test:
+        return "leave-one-out on classes of equal size is biased against guessing, so use kfold"
+    return None

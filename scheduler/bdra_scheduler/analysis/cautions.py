@@ -1,0 +1,113 @@
+"""What would mislead a reader who was not told."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bdra_scheduler.analysis.aggregate import MethodResult, Summary
+from bdra_scheduler.analysis.metrics import ERROR
+from bdra_scheduler.planning.plan import DatasetProfile
+from bdra_scheduler.wording import counted, joined
+
+TINY_TEST_ROWS = 10
+MANY_TWINS = 0.05
+
+
+def missing(summary: Summary) -> str | None:
+    if not summary.missing:
+        return None
+    absent = summary.expected - summary.results
+    where = [f"{n:,} of {method} on {data}" for (data, method), n in summary.missing.items()]
+    return (
+        f"Incomplete: {absent:,} of {summary.expected:,} results are missing ({joined(where, 3)}). "
+        "A mean covers the splits that the method has in full, so means may not be comparable. "
+        "A pair is tested on the splits that both have."
+    )
+
+
+def warnings(summary: Summary) -> list[str]:
+    checks = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
+    of_data = [f"{data.name}: {text}" for data in summary.plan.datasets for text in data.warnings]
+    return [text for check in checks for text in check(summary)] + of_data
+
+
+def twins_warning(*datasets: DatasetProfile) -> str:
+    shares = joined([f"{data.name} ({data.twins:.0%})" for data in datasets])
+    cure = 'Set group = "duplicates" (or --group duplicates) to keep identical rows together.'
+    if all(data.fixed_test for data in datasets):
+        cure = "Remove them from the test file."
+    return (
+        f"Rows can be tested while an identical twin is in training, in {shares}. "
+        f"If they are copies, that flatters methods that memorise. {cure}"
+    )
+
+
+def _twins(summary: Summary) -> Iterator[str]:
+    if affected := [data for data in summary.plan.datasets if data.twins >= MANY_TWINS]:
+        yield twins_warning(*affected)
+
+
+def _tiny_tests(summary: Summary) -> Iterator[str]:
+    plan = summary.plan
+    tiny = [
+        f"{data.name} ({counted(data.test_rows, 'row')})"
+        for data in plan.datasets
+        if data.test_rows < TINY_TEST_ROWS and (data.fixed_test or plan.resampling.kind != "loo")
+    ]
+    if tiny:
+        yield f"The test part is tiny for {joined(tiny)}, so one row moves a split's error far."
+
+
+def _near_majority(summary: Summary) -> Iterator[str]:
+    datasets = defaultdict(list)
+    for data in summary.plan.datasets:
+        methods = summary.on(data.name)
+        floor = next((method for method in methods if _is_majority(method)), None)
+        weak = [m.name for m in methods if not (_is_majority(m) or _beats(summary, m, floor))]
+        if weak:
+            everyone = len(weak) == len(methods) - bool(floor) > 1
+            datasets["every method" if everyone else joined(weak, 3)].append(data.name)
+    if datasets:
+        cases = "; ".join(f"{who} on {joined(names)}" for who, names in datasets.items())
+        yield f"Not shown to be better than always predicting the commonest class: {cases}."
+
+
+def _beats(summary: Summary, method: MethodResult, floor: MethodResult | None) -> bool:
+    pair = floor and summary.pair(method.data.name, method.name, floor.name)
+    fair = summary.plan.resampling.kind != "loo"  # There the majority can be wrong on every row.
+    if fair and pair and (summary.metric is ERROR or not pair.test.untested):
+        return pair.winner == method.name
+    return method.ci[1] < method.data.majority_error
+
+
+def _is_majority(method: MethodResult) -> bool:
+    return method.model.steps[0].kind == "majority"
+
+
+def _diverged(summary: Summary) -> Iterator[str]:
+    cases = [f"{m.diverged:,} of {m.name} on {m.data.name}" for m in summary.methods if m.diverged]
+    if cases:
+        yield f"Networks diverged, and predict the majority: {joined(cases)}. Lower learning_rate."
+
+
+def _no_spread(summary: Summary) -> Iterator[str]:
+    flat = [m for m in summary.methods if m.ci[1] - m.ci[0] < 1e-9 and not _is_majority(m)]
+    if cases := [f"{method.name} on {method.data.name}" for method in flat]:
+        yield (
+            f"The error is the same on every split for {joined(cases, 3)}, so the interval has no "
+            "width. That does not make the error certain."
+        )
+
+
+def _untested(summary: Summary) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for pair in summary.pairs:
+        if pair.test.untested:
+            by_reason[pair.test.untested].append(pair.dataset)
+    for reason, datasets in by_reason.items():
+        where = joined(list(dict.fromkeys(datasets)))
+        yield f"No test, so p is 1, for {counted(len(datasets), 'pair')} on {where}: {reason}."
+
+
+def _devices(summary: Summary) -> Iterator[str]:
+    if len({device for method in summary.methods for device in method.seconds_by_device}) > 1:
+        yield "The results come from more than one kind of device, so times are given for each."

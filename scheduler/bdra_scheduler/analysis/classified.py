@@ -1,0 +1,64 @@
+"""What classifying rows shows: values that are new and, if they have labels, the error."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import pandas as pd
+
+from bdra.adrs.fitting import MAX_CLASSES
+from bdra.adrs.rules import NO_SINGLE_RULE
+from bdra.models.classifier import Classifier, unseen_warning
+from bdra.reading import Cases
+from bdra.reading.labels import respell
+from bdra_scheduler.analysis.confusion import Confusion
+from bdra_scheduler.wording import counted, joined
+
+
+class Classified:
+    """It is given the rows a shard at a time, and keeps only counts."""
+
+    def __init__(self, classifier: Classifier) -> None:
+        self.rows = 0
+        self._classifier, self._without_rule = classifier, 0
+        self._unseen: dict[str, set[str]] = defaultdict(set)
+        self._pairs: Counter[tuple[str, str]] = Counter()
+
+    def add(self, cases: Cases, explained: pd.DataFrame) -> None:
+        self.rows += len(explained)
+        self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
+        for name, values in self._classifier.unseen(cases.features).items():
+            self._unseen[name] |= values
+        if cases.labels is not None:
+            pairs = explained.groupby([cases.labels, explained["prediction"]], observed=True).size()
+            for (written, predicted), n in pairs.items():
+                if label := respell(written, self._classifier.classes):
+                    self._pairs[label, predicted] += n
+
+    @property
+    def warnings(self) -> list[str]:
+        found = [unseen_warning(name, values) for name, values in self._unseen.items()]
+        if self._without_rule:
+            found.append(
+                f"No single rule fired for {counted(self._without_rule, 'row')}, with a missing "
+                "value or a category that training did not have. The cells that match their other "
+                "values were added up."
+            )
+        if new := self._new_labels():
+            found.append(
+                f"Training did not have the labels {joined(new)}, so they count as errors."
+            )
+        return found
+
+    @property
+    def confusion(self) -> Confusion | None:
+        """None if no row has a label, or if the labels are too many to be classes."""
+        if not self._pairs or len(new := self._new_labels()) > MAX_CLASSES:
+            return None
+        places = {name: place for place, name in enumerate([*self._classifier.classes, *new])}
+        counts = np.zeros((len(places), len(places)), np.int64)
+        for (label, predicted), n in self._pairs.items():
+            counts[places[label], places[predicted]] = n
+        return Confusion(list(places), counts)
+
+    def _new_labels(self) -> list[str]:
+        return sorted({label for label, _ in self._pairs} - set(self._classifier.classes))

@@ -1,0 +1,61 @@
+"""A sweep's stored results as tables, a batch at a time."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from bdra_db.database import Database
+from bdra_scheduler.analysis.stored import StoredResults
+from bdra_scheduler.planning.plan import Plan
+
+_KEYS = ["dataset", "preprocessor", "model", "config"]
+_COLUMNS = [
+    *("iteration", "n_train", "n_test", "error", "n_features", "epochs", "diverged"),
+    *("preprocess_seconds", "train_seconds", "backend", "device", "version"),
+]
+_BATCH = 10_000
+
+
+def results(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
+    """A row per result. ``config`` counts a model's configurations from 0."""
+    rows = (
+        (*keys, *row)
+        for keys, stored, series in _series(db, plan)
+        for row in stored.read(series, _COLUMNS)
+    )
+    yield pd.DataFrame(columns=_KEYS + _COLUMNS)
+    while batch := list(islice(rows, _BATCH)):
+        yield pd.DataFrame(batch, columns=_KEYS + _COLUMNS).astype({"epochs": "Int64"})
+
+
+def predictions(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
+    """A row per result and test row. ``row`` counts the data set's labelled rows from 1."""
+    classes = dict.fromkeys(f"score_{name}" for data in plan.datasets for name in data.classes)
+    columns = [*_KEYS, "iteration", "row", "label", "prediction", *classes]
+    yield pd.DataFrame(columns=columns)
+    for keys, stored, series in _series(db, plan):
+        names, parts = list(stored.about.classes), stored.tested(series)
+        while batch := list(islice(parts, 1 + _BATCH // stored.about.test_rows)):
+            iterations, rows, truth, predicted, scores = zip(*batch, strict=True)
+            frame = pd.DataFrame(np.concatenate(scores), columns=[f"score_{n}" for n in names])
+            yield frame.assign(
+                **dict(zip(_KEYS, keys, strict=True)),
+                iteration=np.repeat(iterations, [len(each) for each in rows]),
+                row=np.concatenate(rows) + 1,
+                label=pd.Categorical.from_codes(np.concatenate(truth), names),
+                prediction=pd.Categorical.from_codes(np.concatenate(predicted), names),
+            ).reindex(columns=columns)
+
+
+def _series(db: Database, plan: Plan) -> Iterator[tuple[tuple[str | int, ...], StoredResults, str]]:
+    for data in plan.datasets:
+        stored = StoredResults(db, plan, data)
+        for method in plan.methods:
+            for config, series in enumerate(plan.series(data, method)):
+                yield (
+                    (data.name, method.preprocessor.name, method.model.name, config),
+                    stored,
+                    series,
+                )

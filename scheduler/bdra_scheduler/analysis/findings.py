@@ -1,0 +1,68 @@
+"""All that a report says, whichever way it is then shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bdra.errors import InputError
+from bdra_db.database import Database
+from bdra_db.status import Failure
+from bdra_scheduler.analysis import across, cautions, energy, metrics, settings, verdict
+from bdra_scheduler.analysis.across import Across
+from bdra_scheduler.analysis.aggregate import Summary, aggregate
+from bdra_scheduler.analysis.stored import StoredResults
+from bdra_scheduler.analysis.typical import TypicalTable, typical_table
+from bdra_scheduler.planning.plan import Plan
+
+
+@dataclass(frozen=True)
+class Judging:
+    """How results are to be judged. It is checked when it is made, before hours are spent."""
+
+    metric: metrics.Metric
+    tolerance: float
+    """The loss that fewer PCA dimensions may cost, as a fraction."""
+    typical_tables: bool
+    """Whether to fit the tables that only the HTML shows."""
+
+    @classmethod
+    def of(cls, metric: str, points: float = 1.0, *, typical_tables: bool = True) -> "Judging":
+        if not 0 <= points <= 100:
+            raise InputError("--tolerance is in points of accuracy, from 0 to 100.")
+        return cls(metrics.find(metric), points / 100, typical_tables)
+
+
+@dataclass(frozen=True)
+class Findings:
+    summary: Summary
+    across: Across | None
+    curves: list[energy.EnergyCurve]
+    by_configuration: list[tuple[str, str, float, int]]
+    by_grid_point: list[tuple[str, str, float]]
+    chosen: list[tuple[str, str, float]]
+    typical: dict[str, TypicalTable | None]
+    """By data set."""
+    missing: str | None
+    """What an unfinished sweep lacks."""
+    failed: Sequence[Failure]
+    verdict: list[str]
+    """The first sentence is the headline."""
+    warnings: list[str]
+
+
+def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] = ()) -> Findings:
+    summary = aggregate(db, plan, judging.metric)
+    over_sets, curves = across.compare(summary), energy.curves(summary, judging.tolerance)
+    shown = plan.datasets if judging.typical_tables else []
+    return Findings(
+        summary=summary,
+        across=over_sets,
+        curves=curves,
+        by_configuration=settings.by_configuration(summary),
+        by_grid_point=settings.by_grid_point(summary),
+        chosen=settings.chosen(summary),
+        typical={data.name: typical_table(StoredResults(db, plan, data)) for data in shown},
+        missing=cautions.missing(summary),
+        failed=failed,
+        verdict=verdict.sentences(summary, over_sets, curves),
+        warnings=cautions.warnings(summary),
+    )

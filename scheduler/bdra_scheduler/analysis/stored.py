@@ -1,0 +1,126 @@
+"""A data set's stored results, read a series at a time so that memory stays bounded."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats, Ints
+from bdra.experiment.dataset import Dataset
+from bdra_db import jobs, results
+from bdra_db.database import Database
+from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
+from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
+
+_DESCRIPTION = ("iteration", "version", "backend", "device", "kept", "measures")
+NUMBERS = (
+    "error",
+    "n_train",
+    "n_test",
+    "n_features",
+    "diverged",
+    "preprocess_seconds",
+    "train_seconds",
+)
+
+
+class Tested(NamedTuple):
+    """One result's test rows."""
+
+    iteration: int
+    rows: Ints
+    truth: Ints
+    predicted: Ints
+    scores: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class ResultArrays:
+    """A method's results. Arrays have the shape (configurations, splits), NaN where missing."""
+
+    columns: dict[str, Floats]
+    devices: NDArray[np.object_]
+    """By split."""
+    kept: Counter[str]
+    """In how many results each feature was kept."""
+    selects: bool
+    measures: dict[str, Any]
+    """The mean of each named measure, and for ``chosen`` how often each value was."""
+    origins: set[tuple[str, str, str]]
+
+    @property
+    def complete(self) -> NDArray[np.bool_]:
+        """The splits that every configuration has."""
+        return np.asarray(~np.isnan(self.columns["error"]).any(axis=0))
+
+
+@dataclass(frozen=True)
+class StoredResults:
+    db: Database
+    plan: Plan
+    about: DatasetProfile
+
+    @cached_property
+    def data(self) -> Dataset:
+        return Dataset.from_parquet(jobs.data(self.db, self.about.digest))
+
+    def test_rows(self, iteration: int) -> Ints:
+        return np.flatnonzero(self.plan.resampling.held_out(self.data, self.plan.seed, iteration))
+
+    def read(self, series: str, columns: Sequence[str]) -> Iterator[Any]:
+        return results.read(self.db, series, self.about.splits, columns)
+
+    def tested(self, series: str) -> Iterator[Tested]:
+        for iteration, predicted, scores in self.read(
+            series, ("iteration", "predictions", "scores")
+        ):
+            rows = self.test_rows(iteration)
+            yield Tested(
+                iteration,
+                rows,
+                self.data.labels[rows],
+                np.frombuffer(predicted, PREDICTION_TYPE).astype(np.int64),
+                np.frombuffer(scores, SCORE_TYPE).reshape(len(rows), -1),
+            )
+
+    def numbers(self, method: Method) -> ResultArrays:
+        keys = self.plan.series(self.about, method)
+        table = np.full((len(keys), self.about.splits, len(NUMBERS)), np.nan)
+        devices = np.full(self.about.splits, "", object)
+        kept: Counter[str] = Counter()
+        measures, selects, origins = _Means(), False, set()
+        for config, series in enumerate(keys):
+            rows = self.read(series, (*_DESCRIPTION, *NUMBERS))
+            for iteration, release, backend, device, features, measured, *numbers in rows:
+                table[config, iteration], devices[iteration] = numbers, device
+                origins.add((release, backend, device))
+                if features is not None:
+                    selects = True
+                    kept.update(features)
+                measures.add(measured)
+        columns = dict(zip(NUMBERS, np.moveaxis(table, -1, 0), strict=True))
+        return ResultArrays(columns, devices, kept, selects, measures.means(), origins)
+
+
+class _Means:
+    def __init__(self) -> None:
+        self._sums: dict[str, Any] = {}
+        self._counts: Counter[str] = Counter()
+        self._chosen: Counter[str] = Counter()
+
+    def add(self, measures: dict[str, Any]) -> None:
+        for name, value in measures.items():
+            if name == "chosen":
+                self._chosen.update(f"{key}={choice}" for key, choice in value.items())
+            # A search may choose curves of different lengths, which have no mean.
+            elif np.shape(value) == np.shape(self._sums.get(name, value)):
+                self._sums[name] = self._sums.get(name, 0) + np.asarray(value, float)
+                self._counts[name] += 1
+
+    def means(self) -> dict[str, Any]:
+        means = {name: (total / self._counts[name]).tolist() for name, total in self._sums.items()}
+        return means | ({"chosen": dict(sorted(self._chosen.items()))} if self._chosen else {})

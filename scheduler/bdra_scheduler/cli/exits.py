@@ -1,0 +1,3 @@
+"""The exit statuses."""
+
+DONE, INCOMPLETE, BAD_INPUT = 0, 1, 2

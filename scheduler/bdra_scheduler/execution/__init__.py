@@ -1,0 +1,1 @@
+"""Submit a job, wait for it, and put right what crashes leave behind."""

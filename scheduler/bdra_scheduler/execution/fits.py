@@ -1,0 +1,106 @@
+"""Run one fit: here, on a worker, or in rounds over the shards of large data."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from bdra.adrs.fitting import ADRSParameters
+from bdra.experiment import adrs
+from bdra.experiment.dataset import Dataset
+from bdra.large import fitting
+from bdra.large.corpus import Part
+from bdra.large.passes import Pass
+from bdra.large.schema import Schema
+from bdra.large.shards import Shard
+from bdra.models.classifier import Classifier
+from bdra.reading.labelled import Labelled
+from bdra_db.jobs import NewJob
+from bdra_db.tasks import NewTask
+from bdra_scheduler.execution.runner import Runner
+from bdra_scheduler.execution.running import Running, Show
+from bdra_scheduler.planning.plan import derived_name, digest
+from bdra_worker import settings, shard_task, train_task
+
+KIND = "fit"
+MAX_TASK_SHARDS = 32
+"""A task's output is the same size however many shards it adds up, but a lost one is redone."""
+
+_ADRS_VERSION = {"adrs": adrs.VERSION}
+
+
+def in_memory(
+    name: str, labelled: Labelled, dataset: Dataset, parameters: ADRSParameters, show: Show
+) -> Classifier:
+    spec = train_task.Spec(
+        dataset=dataset.digest() if settings.broker_url() else "",
+        target=labelled.labels.name,
+        columns=labelled.columns,
+        parameters=parameters,
+    )
+    classifier = _on_worker(name, spec, dataset, show) if spec.dataset else spec.train(dataset)
+    return replace(classifier, text_labels=labelled.text_labels)
+
+
+def _on_worker(name: str, spec: train_task.Spec, dataset: Dataset, show: Show) -> Classifier:
+    content = spec.model_dump(mode="json")
+    job = _job("train", name, content, {spec.dataset: dataset.to_parquet})
+    with Runner.open() as runner, runner.start(job) as running:
+        task = NewTask(train_task.KIND, job.name, content, _ADRS_VERSION)
+        return Classifier.from_json(running.round(0, [task], next, show))
+
+
+@dataclass
+class Rounds:
+    """Runs each pass as a round of tasks. Asked the same again, it replays the stored totals."""
+
+    running: Running
+    show: Show
+    done: int = 0
+
+    @classmethod
+    @contextlib.contextmanager
+    def start(
+        cls, verb: str, name: str, about: list[object], processes: int | None, show: Show
+    ) -> Iterator["Rounds"]:
+        """``about`` is all that decides which passes will be asked for."""
+        job = _job(verb, name, {"about": about}, {})
+        with Runner.open(processes) as runner, runner.start(job) as running:
+            yield cls(running, show)
+
+    def __call__(self, asked: Pass, parts: Sequence[Part]) -> bytes:
+        total = self.running.round(self.done, self._tasks(asked, parts), asked.add, self.show)
+        self.done += 1
+        return total
+
+    def _tasks(self, asked: Pass, parts: Sequence[Part]) -> Iterator[NewTask]:
+        slots = self.running.slots()
+        n_tasks = min(slots * math.ceil(len(parts) / MAX_TASK_SHARDS / slots), len(parts))
+        for start, stop in pairwise(len(parts) * task // n_tasks for task in range(n_tasks + 1)):
+            spec = shard_task.Spec(asked=asked, parts=list(parts[start:stop]))
+            label = f"{self.running.job.name}: round {self.done + 1}, {asked.kind}, shards"
+            yield NewTask(
+                shard_task.KIND,
+                f"{label} {start + 1}-{stop}",
+                spec.model_dump(mode="json"),
+                _ADRS_VERSION | shard_task.VERSION,
+                seconds=stop - start,
+            )
+
+
+def identity(schema: Schema, shards: Sequence[Shard], parameters: ADRSParameters) -> list[object]:
+    files = digest([shard.model_dump() for shard in shards])
+    return [schema.model_dump(mode="json"), files, parameters.model_dump(), shard_task.VERSION]
+
+
+def by_shards(ask: Rounds, census: fitting.Census, parameters: ADRSParameters) -> fitting.Fit:
+    fit = fitting.fit(ask, census.corpus, census.parts, parameters)
+    shard_task.cache().forget(fit.binning.digest)
+    return fit
+
+
+def _job(verb: str, name: str, spec: dict[str, Any], data: dict[str, Any]) -> NewJob:
+    spec = spec | {"versions": _ADRS_VERSION}
+    return NewJob(derived_name(verb, name, spec), KIND, settings.owner(), spec, data=data)

@@ -1,0 +1,138 @@
+"""Choose the workers that the settings name, and start a job on them."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bdra.devices import INSTALL_TORCH, has_torch
+from bdra.errors import InputError
+from bdra.experiment.dataset import Dataset
+from bdra.networks import self_check
+from bdra_db import jobs, migrate, tasks, workers
+from bdra_db.database import Database
+from bdra_db.jobs import NewJob
+from bdra_db.status import Progress
+from bdra_scheduler.execution import submission
+from bdra_scheduler.execution.connection import connect
+from bdra_scheduler.execution.running import Running
+from bdra_scheduler.planning.plan import Plan
+from bdra_worker import pool, settings
+from bdra_worker.needs import is_accelerator, warn_of_stranded
+from bdra_worker.outages import patiently
+
+if TYPE_CHECKING:
+    from bdra_worker.broker import Broker
+
+_INLINE_SECONDS = 6
+
+
+@dataclass(frozen=True)
+class Runner:
+    db: Database
+    broker: "Broker | None" = None
+    processes: int | None = None
+    """Of the local pool: by default one per core, or one for an accelerator."""
+    allow: Sequence[str] = ()
+    """The packages that the local pool may build estimators from."""
+    inline: bool = False
+    """Whether to work in this process: for a job that is quicker than starting others."""
+
+    @classmethod
+    @contextlib.contextmanager
+    def open(cls, processes: int | None = None, plan: Plan | None = None) -> Iterator["Runner"]:
+        """Local processes may build the estimators that the user's own ``plan`` names."""
+        settings.check()
+        broker = None
+        if url := settings.broker_url():
+            from bdra_worker.broker import for_database
+
+            broker = for_database(url, Database(settings.database_url()))
+        elif plan and "mlp" in plan.versions and not has_torch():
+            raise InputError(f"The model mlp needs torch. {INSTALL_TORCH}")
+        else:
+            self_check.check(settings.device())
+        with contextlib.closing(connect(create=not broker)) as db:
+            yield cls(db, broker, processes, plan.packages if plan else ())
+
+    @classmethod
+    @contextlib.contextmanager
+    def scratch(cls, processes: int | None, seconds: float) -> Iterator["Runner"]:
+        """Without a cluster, the results go to a database that is thrown away."""
+        settings.check()
+        if settings.broker_url():
+            with cls.open() as runner:
+                yield runner
+            return
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            contextlib.closing(Database(f"sqlite:///{folder}/bdra.db")) as db,
+        ):
+            migrate.upgrade(db)
+            yield cls(db, None, processes, inline=seconds < _INLINE_SECONDS)
+
+    @property
+    def slots(self) -> int:
+        """How many tasks can run at once."""
+        if self.broker:
+            return sum(worker.slots for worker in workers.live(self.db)) or 1
+        return 1 if self.inline else self.processes or settings.default_processes()
+
+    def job_for(self, plan: Plan, datasets: Mapping[str, Dataset]) -> NewJob:
+        """The sweep, in tasks of the size that suits these workers."""
+        if self.broker:
+            accelerated = any(is_accelerator(worker.offers) for worker in workers.live(self.db))
+        else:
+            accelerated = settings.device().is_accelerator
+        return submission.as_job(plan, datasets, jobs.find(self.db, plan.name), accelerated)
+
+    def start(
+        self, new: NewJob, *, replace: bool = False
+    ) -> contextlib.AbstractContextManager[Running]:
+        """On the cluster, the job goes on after this is left."""
+        if self.broker:
+            return self._on_cluster(self.broker, new, replace)
+        return self._in_this_process(new) if self.inline else self._in_pool(new, replace)
+
+    @contextlib.contextmanager
+    def _in_this_process(self, new: NewJob) -> Iterator[Running]:
+        from bdra_worker import runner
+
+        job, offers = jobs.submit(self.db, new), runner.offers(self.allow)
+        del new
+
+        def tend(_: Progress) -> None:
+            if claim := tasks.claim_next(self.db, job.id, "inline", settings.lease_seconds()):
+                runner.perform(self.db, claim, offers)
+
+        yield Running(self.db, job, tend, lambda: 1)
+
+    @contextlib.contextmanager
+    def _in_pool(self, new: NewJob, replace: bool) -> Iterator[Running]:
+        with pool.sole_runner(self.db, new.name) as prefix:
+            job = jobs.submit(self.db, new, replace=replace)
+            del new  # It holds the rows, which the store now has.
+            local = pool.Pool(self.db, job.id, prefix, self.slots, self.allow)
+
+            def tend(now: Progress) -> None:
+                local.tend(now.tasks["waiting"] + now.tasks["running"])
+
+            with contextlib.closing(local):
+                yield Running(self.db, job, tend, lambda: self.slots)
+
+    @contextlib.contextmanager
+    def _on_cluster(self, broker: "Broker", new: NewJob, replace: bool) -> Iterator[Running]:
+        """A broker that is down stops nothing: the tasks are sent when it is back."""
+        from bdra_scheduler.execution.reconciler import Reconciler
+
+        job, told = jobs.submit(self.db, new, replace=replace), set[str]()
+        del new
+        with contextlib.closing(Reconciler(self.db, broker)) as reconciler:
+
+            def tend(now: Progress) -> None:
+                reconciler.tend()
+                if not now.tasks["running"]:
+                    warn_of_stranded(self.db, job.id, told)
+
+            yield Running(self.db, job, tend, lambda: patiently(lambda: self.slots))

@@ -1,0 +1,77 @@
+"""See a job that has been submitted through to its end."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bdra.errors import InputError
+from bdra_db import jobs, rounds, status
+from bdra_db.database import Database
+from bdra_db.jobs import Job
+from bdra_db.status import Failure, Progress
+from bdra_db.tasks import NewTask
+from bdra_scheduler.errors import IncompleteError
+from bdra_worker.outages import patiently
+
+_QUICK_TICK, _SLOW_TICK = 0.02, 0.5
+
+Show = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class Running:
+    """A job that has been submitted, and workers that are there for it."""
+
+    db: Database
+    job: Job
+    tend: Show
+    slots: Callable[[], int]
+
+    def progress(self) -> Progress:
+        return patiently(lambda: status.progress(self.db, self.job.id))
+
+    def wait(self, show: Show, until: Callable[[Progress], bool] = lambda _: False) -> None:
+        """Return when none of its tasks is running or can start."""
+        began = time.monotonic()
+        while True:
+            started = time.monotonic()
+            progress = self.progress()
+            show(progress)
+            if not progress.active or until(progress):
+                return
+            counting = time.monotonic() - started
+            patiently(partial(self.tend, progress))
+            # A long wait can look seldom, and counting a huge sweep's tasks must not take a core.
+            tick = min(max(_QUICK_TICK, (started - began) / 50), _SLOW_TICK)
+            time.sleep(max(tick, 10 * min(counting, 0.2)))
+
+    def round(
+        self,
+        number: int,
+        tasks: Iterable[NewTask],
+        add: Callable[[Iterator[bytes]], bytes],
+        show: Show,
+    ) -> bytes:
+        """The total of the tasks' outputs. A round that was finished before is not run again."""
+        db, job = self.db, self.job.id
+        if (stored := patiently(lambda: rounds.total(db, job, number))) is not None:
+            return stored
+        numbered = [replace(task, round=number) for task in tasks]
+        patiently(lambda: rounds.begin(db, job, number, numbered))
+        self.wait(show, until=lambda progress: progress.tasks["failed"] > 0)
+        if (total := patiently(lambda: rounds.finish(db, job, number, add))) is None:
+            jobs.cancel(db, job)
+            raise self.failure()
+        return total
+
+    def failed(self) -> list[Failure]:
+        """The tasks that have no attempt left."""
+        return [each for each in status.failures(self.db, self.job.id) if each.final]
+
+    def failure(self) -> Exception:
+        """Why the job stopped short."""
+        name = self.job.name
+        for failed in self.failed()[:1]:
+            return InputError(failed.refusal) if failed.refusal else IncompleteError(str(failed))
+        return IncompleteError(f"{name!r} was cancelled. The same command goes on with it.")

@@ -1,0 +1,1 @@
+"""From a sweep file, or a question about a table, to a plan and its tasks."""

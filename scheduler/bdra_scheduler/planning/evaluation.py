@@ -1,0 +1,47 @@
+"""The splits on which one method's error is estimated."""
+
+from bdra.errors import InputError
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.resampling import Resampling
+from bdra.large.corpus import HoldOut
+from bdra.reading.labelled import Labelled
+from bdra_scheduler.planning import methods, sweep
+from bdra_scheduler.planning.plan import Plan, derived_name
+from bdra_scheduler.planning.question import Options, Question
+
+LEAVE_ONE_OUT_ROWS = 2000
+REPEATS = 30
+
+
+def plan(question: Question, labelled: Labelled, dataset: Dataset) -> Plan:
+    """An evaluation is a sweep of one method."""
+    resampling = _resampling(question.options, dataset)
+    profile = question.profile(labelled, dataset, resampling)
+    compared = methods.of(
+        [{"kind": "none"}], [{"kind": "adrs", "params": question.adrs.model_dump()}]
+    )
+    made = sweep.plan("evaluate", question.options.seed, resampling, [profile], compared)
+    return made.model_copy(update={"name": derived_name("evaluate", profile.name, made.to_json())})
+
+
+def hold_outs(options: Options, rows: int) -> list[HoldOut]:
+    """For large data."""
+    size = _holdout_size(options.holdout or max(rows // 10, 1), rows)
+    return [HoldOut(size=size, seed=options.seed, iteration=i) for i in range(options.repeats or 1)]
+
+
+def _resampling(options: Options, dataset: Dataset) -> Resampling:
+    rows = len(dataset.labels)
+    size = _holdout_size(options.holdout, rows)
+    if dataset.fixed_test_rows:
+        return Resampling(repeats=1)
+    if size == 1:
+        return Resampling(kind="loo")
+    repeats = options.repeats or REPEATS
+    return Resampling.check({"repeats": repeats, "test_fraction": size / rows, "stratify": False})
+
+
+def _holdout_size(asked: int | None, rows: int) -> int:
+    if asked and asked > rows - 2 and asked > 1:
+        raise InputError(f"--holdout must leave 2 of the {rows:,} rows to train on. Lower it.")
+    return asked or (1 if rows <= LEAVE_ONE_OUT_ROWS else rows // 10)

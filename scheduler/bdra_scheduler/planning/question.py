@@ -1,0 +1,83 @@
+"""A question about one table: what `compare`, `evaluate` and `train` are given."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from bdra import frames
+from bdra.adrs.fitting import ADRSParameters
+from bdra.errors import InputError, at
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.resampling import Resampling
+from bdra.parameters import Parameters
+from bdra.reading.labelled import Labelled
+from bdra_scheduler.planning import datasets
+from bdra_scheduler.planning.plan import DatasetProfile
+from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepName
+
+_TABLE_KEYS = DatasetEntry.model_fields.keys() - {"name", "path", "data", "published"}
+
+
+class Options(Parameters):
+    seed: int = Field(0, ge=0)
+    jobs: int | None = Field(None, ge=1)
+    repeats: int | None = Field(None, ge=1)
+    holdout: int | None = Field(None, ge=1)
+    name: SweepName | None = Field(
+        None, description="a name that starts with a letter or digit and has no slash"
+    )
+    replace: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    entry: DatasetEntry
+    adrs: ADRSParameters
+    options: Options
+
+    @classmethod
+    def of(cls, table: Any, flags: Mapping[str, Any]) -> "Question":
+        """``table`` is a path or a DataFrame. Flags that are None, or not for it, are ignored."""
+
+        def among(keys: Any) -> dict[str, Any]:
+            return {key: v for key, v in flags.items() if key in keys and v is not None}
+
+        options = Options.check(among(Options.model_fields))
+        if isinstance(table, str | os.PathLike):
+            source = {"name": _name_of(os.fspath(table)), "path": table}
+        elif frames.is_frame(table):
+            source = {"name": options.name or "table", "data": table}
+        else:
+            kind = type(table).__name__
+            raise InputError(
+                f"The table must be a path, or a DataFrame with its target, not {kind}."
+            )
+        entry = DatasetEntry.of(among(_TABLE_KEYS) | source)
+        return cls(entry, ADRSParameters.check(among(ADRSParameters.model_fields)), options)
+
+    @property
+    def source(self) -> str:
+        """What to call the table in a message."""
+        return self.entry.path or "The DataFrame"
+
+    def read(self) -> Labelled:
+        return datasets.read(self.entry, Path())
+
+    def arrange(self, labelled: Labelled) -> Dataset:
+        with at(self.source):
+            return datasets.arrange(labelled, self.entry, Path(), self.options.seed)
+
+    def profile(self, labelled: Labelled, dataset: Dataset, how: Resampling) -> DatasetProfile:
+        with at(self.source):
+            warnings = [*labelled.warnings]
+            return datasets.profile(dataset, self.entry, warnings, how, self.options.seed)
+
+
+def _name_of(path: str) -> str:
+    stem = Path(path.removesuffix(".gz")).stem
+    return re.sub(r"^\W+|[\x00-\x1f/\\*?]", "", stem)[:100] or "table"

@@ -1,0 +1,89 @@
+"""Check a sweep whole, with its data, before anything is stored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bdra.errors import InputError, at
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.resampling import KEYS, Resampling
+from bdra_scheduler.planning import datasets, methods, sweep_file
+from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.imports import allow_imports_from
+from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
+from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepFile
+
+MAX_RESULTS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Sweep:
+    plan: Plan
+    datasets: dict[str, Dataset]
+    """By digest. It is emptied once the store has them."""
+    descriptions: list[Description]
+
+
+def load(sweep: str | Path, repeats: int | None = None) -> Sweep:
+    """From a sweep file, or the name of a built-in study."""
+    with at(str(sweep)):
+        content, folder = sweep_file.read(sweep)
+        if repeats:
+            content["resampling"] = SweepFile.check(content).resampling | {"repeats": repeats}
+        return build(content, folder)
+
+
+def build(content: dict[str, Any], folder: Path) -> Sweep:
+    """From what a sweep file holds. Paths and the user's own modules are found in ``folder``."""
+    file = SweepFile.check(content)
+    with at("[resampling]"):
+        resampling = _resampling(file.resampling)
+    allow_imports_from(folder)
+    compared = methods.of(file.preprocessors, file.models)
+
+    profiles, by_digest, descriptions = [], {}, []
+    for number, values in enumerate(file.datasets, 1):
+        with at(methods.place("datasets", number, values)):
+            entry = DatasetEntry.of(values)
+            labelled = datasets.read(entry, folder)
+            dataset = datasets.arrange(labelled, entry, folder, file.seed)
+            profile = datasets.profile(dataset, entry, [*labelled.warnings], resampling, file.seed)
+        profiles.append(profile)
+        by_digest[profile.digest] = dataset
+        descriptions.append(Description.of(entry.name, labelled))
+    methods.check_distinct("datasets", (profile.name for profile in profiles))
+    return Sweep(
+        plan(file.name, file.seed, resampling, profiles, compared), by_digest, descriptions
+    )
+
+
+def plan(
+    name: str,
+    seed: int,
+    resampling: Resampling,
+    profiles: list[DatasetProfile],
+    compared: list[Method],
+) -> Plan:
+    made = Plan(
+        name=name,
+        seed=seed,
+        resampling=resampling,
+        datasets=profiles,
+        methods=compared,
+        versions=methods.versions(compared),
+    )
+    if made.n_results > MAX_RESULTS:
+        raise InputError(
+            f"it asks for {made.n_results:,} results and the limit is {MAX_RESULTS:,}. "
+            "Lower repeats, or divide it into several sweeps."
+        )
+    return made
+
+
+def _resampling(values: dict[str, Any]) -> Resampling:
+    resampling = Resampling.check(
+        {"repeats": 1} | values if values.get("kind") == "kfold" else values
+    )
+    if stray := sorted(set(values) - {"kind", *KEYS[resampling.kind]}):
+        raise InputError(f'{stray[0]} has no meaning for kind "{resampling.kind}". Remove it.')
+    return resampling

@@ -1,0 +1,140 @@
+"""The keys of a sweep file, and what each may hold."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from bdra import frames
+from bdra.errors import InputError
+from bdra.parameters import Parameters, suggest
+from bdra_scheduler.planning import studies
+
+
+def _frame(value: Any) -> Any:
+    if value is not None and not frames.is_frame(value):
+        raise ValueError
+    return value
+
+
+def _path_or_frame(value: Any) -> Any:
+    return value if isinstance(value, str) else _frame(value)
+
+
+Name = Annotated[
+    str, Field(pattern=r"^[^\x00-\x1f]{1,200}$", description="one line of 1 to 200 characters")
+]
+SweepName = Annotated[
+    str,
+    Field(
+        pattern=r"^\w[^\x00-\x1f/\\]{0,199}$",
+        description="a name that starts with a letter or digit and has no slash",
+    ),
+]
+Column = Annotated[str | int, Field(description="a column's name, or its number from 1")]
+ColumnList = Annotated[list[str | int], Field(description='a list of columns, such as ["id", 3]')]
+Settings = Annotated[dict[str, Any], Field(description="a table, such as { energy = 0.9 }")]
+Candidates = Annotated[
+    dict[str, Annotated[list[Any], Field(min_length=1)]],
+    Field(description="a table of lists that are not empty, such as { bins = [3, 5, 8] }"),
+]
+Entries = Annotated[
+    list[dict[str, Any]],
+    Field(min_length=1, description="one or more tables, each under a heading in double brackets"),
+]
+
+
+class SweepFile(Parameters):
+    name: SweepName
+    seed: int = Field(0, ge=0)
+    resampling: Settings = Field(default_factory=dict)
+    datasets: Entries
+    preprocessors: Entries = Field(default_factory=lambda: [{"kind": "none"}])
+    models: Entries
+
+
+class Published(Parameters):
+    """Figures from elsewhere, shown as they are written beside a method's own."""
+
+    error: str = ""
+    seconds: str = ""
+
+
+class DatasetEntry(Parameters):
+    name: Name
+    path: str | None = None
+    data: Annotated[Any, AfterValidator(_frame)] = Field(
+        None, description="a pandas, polars or Arrow table"
+    )
+    target: Column | None = None
+    drop: ColumnList = Field(default_factory=list)
+    use: ColumnList = Field(default_factory=list)
+    categorical: ColumnList = Field(default_factory=list)
+    sheet: str | int | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    sample: int | None = Field(None, ge=2)
+    test_path: Annotated[Any, AfterValidator(_path_or_frame)] = Field(
+        None, description="a path or a DataFrame"
+    )
+    group: Column | None = None
+    published: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> "DatasetEntry":
+        """From Python too, where a path may be a `Path` and a list a tuple or one column."""
+        plain = {
+            key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in values.items()
+        }
+        for key in {"drop", "use", "categorical"} & plain.keys():
+            many = isinstance(plain[key], Iterable) and not isinstance(plain[key], str | dict)
+            plain[key] = list(plain[key]) if many else [plain[key]]
+        path = plain.get("path")
+        entry = cls.check({"name": Path(path).stem} | plain if isinstance(path, str) else plain)
+        if entry.path is not None and entry.data is not None:
+            raise InputError('it has both "path" and "data". Keep one.')
+        return entry
+
+    @property
+    def has_test_rows(self) -> bool:
+        return frames.is_frame(self.test_path) or bool(self.test_path)
+
+
+class PreprocessorEntry(Parameters):
+    kind: str
+    name: Name | None = None
+    params: Settings = Field(default_factory=dict)
+    grid: Candidates = Field(default_factory=dict)
+    search: Candidates = Field(default_factory=dict)
+    raw: bool = False
+
+
+class ModelEntry(PreprocessorEntry):
+    configs: Entries = Field(
+        default_factory=lambda: [dict[str, Any]()],
+        description="a list of tables, such as [{ momentum = 0.1 }, { momentum = 0.6 }]",
+    )
+    preprocessors: Annotated[list[str], Field(min_length=1)] | None = None
+
+
+def read(sweep: str | Path) -> tuple[dict[str, Any], Path]:
+    """A file's or a built-in study's content, and the folder that its paths start from."""
+    path = Path(sweep)
+    if not path.is_file() and str(sweep) in studies.names():
+        return tomllib.loads(studies.text(str(sweep))), Path.cwd()
+    if not path.is_file():
+        raise InputError(f"no such sweep file or study. {suggest(str(sweep), studies.names())}")
+    try:
+        content = tomllib.loads(path.read_text("utf-8-sig"))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"this is not valid TOML: {error}. `bdra init` writes an example."
+        ) from None
+    except UnicodeDecodeError:
+        raise InputError("a sweep file is TOML text in UTF-8. Save it as that.") from None
+    except OSError as error:
+        raise InputError(f"it cannot be read: {error.strerror}.") from None
+    return {"name": path.stem} | content, path.resolve().parent

@@ -1,0 +1,22 @@
+"""A confusion matrix, for people."""
+
+from bdra_scheduler.analysis.confusion import Confusion
+from bdra_scheduler.report.sheet import Sheet, Strong
+from bdra_scheduler.wording import percent
+
+_MAX_MATRIX = 30
+
+
+def confusion_sheet(confusion: Confusion) -> Sheet:
+    classes, rates = confusion.classes, (confusion.recalls, confusion.precisions)
+    shown = range(len(classes) if len(classes) <= _MAX_MATRIX else 0)
+    rows = [
+        [
+            name,
+            *((Strong if j == i else str)(f"{confusion.counts[i, j]:,}") for j in shown),
+            *("" if (rate := each[i]) is None else f"{percent(rate)}%" for each in rates),
+        ]
+        for i, name in enumerate(classes)
+    ]
+    headings = ["True class", *(classes[j] for j in shown), "Recall", "Precision"]
+    return Sheet("Confusion matrix", headings, rows, "A column is a predicted class.")

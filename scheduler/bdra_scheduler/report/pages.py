@@ -1,0 +1,66 @@
+"""HTML: a report as a page of its own, and reports and evaluations inside a notebook's page."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache
+
+import jinja2
+
+from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.report import drawing
+from bdra_scheduler.report.drawing import Picture
+from bdra_scheduler.report.provenance import paragraphs
+from bdra_scheduler.report.sections import Part, sections
+from bdra_scheduler.report.sheet import Sheet, Strong
+
+_MAX_ROWS = 500
+
+
+def report(
+    findings: Findings, *, inside: bool = False, on_part: Callable[[Part], None] = lambda _: None
+) -> str:
+    """``inside`` leaves out the page around it. ``on_part`` is given each table and figure."""
+    shown = []
+    with drawing.style():
+        for section in sections(findings):
+            for part in section.parts:
+                on_part(part)
+            shown.append(vars(section) | {"parts": [_shown(part) for part in section.parts]})
+    template = _templates().get_template("report.html" if inside else "page.html")
+    return template.render(
+        report=findings,
+        plan=findings.summary.plan,
+        sections=shown,
+        methods=paragraphs(findings),
+        day=date.today(),
+    )
+
+
+def brief(sentences: Sequence[str], sheets: Sequence[Sheet]) -> str:
+    """A few sentences above some tables, for inside a page."""
+    template = _templates().get_template("brief.html")
+    return template.render(sentences=sentences, parts=[_shown(sheet) for sheet in sheets])
+
+
+def _shown(part: Part) -> dict[str, object]:
+    if isinstance(part, Picture):
+        return {"caption": part.caption, "svg": base64.b64encode(part.svg).decode()}
+    if len(part.rows) > _MAX_ROWS:
+        note = f"{part.note} These are the first {_MAX_ROWS} rows. The folder tables has all."
+        return {"sheet": replace(part, rows=part.rows[:_MAX_ROWS], note=note)}
+    return {"sheet": part}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.tests["strong"] = lambda cell: isinstance(cell, Strong)
+    return templates

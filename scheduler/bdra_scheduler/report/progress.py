@@ -1,0 +1,111 @@
+"""How far a job has come: a bar in a terminal or a notebook, and elsewhere a line now and then."""
+
+import contextlib
+import functools
+import html
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+
+from bdra_db.status import Progress
+from bdra_scheduler.report.escaping import for_terminal
+from bdra_scheduler.wording import duration
+
+_LINE_SECONDS = 15
+
+Draw = Callable[[str, float, str], None]
+"""Takes a title, the share that is done, and words for that."""
+
+
+@contextlib.contextmanager
+def progress_bar(title: Callable[[], str]) -> Iterator[Callable[[Progress], None]]:
+    clock = _Clock()
+
+    def show(now: Progress) -> None:
+        share = now.seconds_done / ((now.seconds_done + now.seconds_left) or 1)
+        tail = f"{share:.0%}, {now.tasks['done']:,} of {sum(now.tasks.values()):,} tasks"
+        tail += f", {now.tasks['failed']:,} failed" * bool(now.tasks["failed"]) + clock.left(now)
+        draw(for_terminal(title()), share, tail)
+
+    with _display() as draw:
+        yield show
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+def _display() -> AbstractContextManager[Draw]:
+    if in_notebook():
+        return _notebook_bar()
+    return _terminal_bar() if sys.stderr.isatty() else _lines()
+
+
+@contextlib.contextmanager
+def _terminal_bar() -> Iterator[Draw]:
+    from rich import progress as rich
+    from rich.console import Console
+
+    first, last = (
+        rich.TextColumn(f"{{task.fields[{n}]}}", markup=False) for n in ("title", "tail")
+    )
+    console = Console(stderr=True)
+    with rich.Progress(
+        first, rich.BarColumn(), last, console=console, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=1, title="", tail="")
+        yield lambda title, share, tail: bar.update(task, completed=share, title=title, tail=tail)
+
+
+@contextlib.contextmanager
+def _notebook_bar() -> Iterator[Draw]:
+    """Plain HTML, since rich's bar needs widgets that a notebook may not have."""
+    from IPython.display import display
+
+    place = display({}, raw=True, display_id=True)
+
+    @functools.lru_cache(maxsize=1)
+    def draw(title: str, share: float, tail: str) -> None:
+        bar = f'{html.escape(title)} <progress value="{share}"></progress> {tail}'
+        place.update({"text/html": bar, "text/plain": f"{title}: {tail}"}, raw=True)
+
+    try:
+        yield draw
+    finally:
+        place.update({"text/html": "", "text/plain": ""}, raw=True)
+
+
+@contextlib.contextmanager
+def _lines() -> Iterator[Draw]:
+    due = time.monotonic() + _LINE_SECONDS
+
+    def draw(title: str, _: float, tail: str) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            print(f"{title}: {tail}", file=sys.stderr)
+            due = time.monotonic() + _LINE_SECONDS
+
+    yield draw
+
+
+class _Clock:
+    """Tells the time left from the pace since the first progress, which leaves out starting up."""
+
+    def __init__(self) -> None:
+        self._at_start: float | None = None
+        self._first: tuple[float, float] | None = None
+
+    def left(self, now: Progress) -> str:
+        if self._at_start is None:
+            self._at_start = now.seconds_done
+        if self._first is None and now.seconds_done > self._at_start:
+            self._first = time.monotonic(), now.seconds_done
+        if self._first is None or now.seconds_done <= self._first[1]:
+            return ""
+        early = now.seconds_done < now.seconds_left / 4 and time.monotonic() < self._first[0] + 120
+        if early:  # The pace may still be that of compiling.
+            return ""
+        pace = (time.monotonic() - self._first[0]) / (now.seconds_done - self._first[1])
+        return f", about {duration(pace * now.seconds_left)} left"

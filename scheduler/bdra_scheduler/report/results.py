@@ -1,0 +1,97 @@
+"""What the Python calls return: numbers to work with, and a display for a notebook or a prompt."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from bdra_scheduler.analysis.evaluation import Evaluation
+from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.report import comparisons, evaluation, frames, terminal
+from bdra_scheduler.report.escaping import for_terminal
+from bdra_scheduler.report.sheet import Sheet
+
+
+class ComparisonResult:
+    """What `compare` found. A notebook shows it as the report.
+
+    Attributes
+    ----------
+    name : str
+        The sweep that holds the results, for ``bdra report`` and ``bdra export``.
+    verdict, warnings : list of str
+    methods, pairs : DataFrame
+        A row per method, and per pair of methods. An interval is two columns, which end in
+        ``_low`` and ``_high``.
+    features : DataFrame
+        The share of splits in which ADRS kept each feature.
+    """
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings, tables = findings, frames.as_frames(findings)
+        self.name, self.verdict = findings.summary.plan.name, list(findings.verdict)
+        self.warnings = [*filter(None, [findings.missing]), *findings.warnings]
+        self.methods, self.pairs = tables["methods"], tables["pairs"]
+        self.features = tables["features"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``bdra compare --json`` prints."""
+        return dict(json.loads(json.dumps(frames.as_json(self._findings))))
+
+    def __repr__(self) -> str:
+        sheets = comparisons.brief(self._findings.summary, self._findings.across)
+        return _as_text([*filter(None, [self._findings.missing]), *self.verdict], sheets)
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+    @cached_property
+    def _html(self) -> str:
+        from bdra_scheduler.report import pages  # matplotlib takes a second to load.
+
+        return pages.report(self._findings, inside=True)
+
+
+class EvaluationResult:
+    """What `evaluate` found.
+
+    Attributes
+    ----------
+    error, majority_error : float
+        ADRS's error on held-out rows, and that of always predicting the commonest class.
+    ci : (float, float)
+        The 95% interval of ``error``.
+    selected_features : list of str
+        Those that a fit on all rows keeps.
+    confusion : DataFrame
+        Tested rows, with a row per true class and a column per predicted one.
+    features : DataFrame
+        Each feature's type, bins and levels, and the share of splits that kept it.
+    """
+
+    def __init__(self, found: Evaluation) -> None:
+        self._found, classes = found, pd.Index(found.confusion.classes)
+        self.error, self.ci, self.majority_error = found.error, found.ci, found.majority_error
+        self.selected_features = found.selected_features
+        self.confusion = pd.DataFrame(
+            found.confusion.counts.copy(), classes.rename("true"), classes.rename("predicted")
+        )
+        self.features = pd.DataFrame(found.features)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``bdra evaluate --json`` prints."""
+        return evaluation.as_json(self._found)
+
+    def __repr__(self) -> str:
+        return _as_text(evaluation.sentences(self._found), evaluation.sheets(self._found))
+
+    def _repr_html_(self) -> str:
+        from bdra_scheduler.report import pages
+
+        return pages.brief(evaluation.sentences(self._found), evaluation.sheets(self._found))
+
+
+def _as_text(sentences: list[str], sheets: list[Sheet]) -> str:
+    words = "\n".join(map(for_terminal, sentences))
+    return f"{words}\n\n{''.join(map(terminal.as_text, sheets))}".rstrip()

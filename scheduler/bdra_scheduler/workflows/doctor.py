@@ -1,0 +1,94 @@
+"""Check everything that a sweep depends on, and name each fault with its fix."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from bdra.devices import has_torch
+from bdra.errors import InputError
+from bdra.networks import self_check
+from bdra_db import migrate, workers
+from bdra_db.database import Database
+from bdra_db.errors import StoreError, UnavailableError
+from bdra_db.schema import REVISION
+from bdra_scheduler.wording import counted
+from bdra_worker import settings
+from bdra_worker.broker import for_database
+
+
+class Diagnosis(NamedTuple):
+    part: str
+    state: Literal["ok", "skipped", "FAILED"]
+    text: str
+
+
+def examine() -> Iterator[Diagnosis]:
+    checks: dict[str, Callable[[], str]] = {
+        "settings": _check_settings,
+        "database": _check_database,
+        "schema": _check_schema,
+        "broker": _check_broker,
+        "workers": _check_workers,
+        "device": _check_device,
+    }
+    has_database = True
+    for part, check in checks.items():
+        if part in ("schema", "workers") and not has_database:
+            yield Diagnosis(part, "skipped", "it needs the database")
+            continue
+        yield (found := _diagnose(part, check))
+        has_database &= found.state == "ok" or part not in ("database", "schema")
+
+
+def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
+    try:
+        return Diagnosis(part, "ok", check())
+    except (InputError, StoreError) as error:
+        return Diagnosis(part, "FAILED", str(error))
+    except UnavailableError as error:
+        fix = f"Start the server, or mend {'BDRA_BROKER' if part == 'broker' else 'BDRA_DB'}."
+        return Diagnosis(part, "FAILED", f"{str(error).rstrip('.')}. {fix}")
+
+
+def _check_settings() -> str:
+    settings.check()
+    return f"lease {settings.lease_seconds():g} s, time limit {settings.task_seconds():g} s"
+
+
+def _check_database() -> str:
+    db = Database(settings.database_url())
+    if db.file and not db.file.exists():
+        return f"{db.file} will be made by the first run"
+    with db.read():
+        return str(db)
+
+
+def _check_schema() -> str:
+    db = Database(settings.database_url())
+    if not db.file or db.file.exists():
+        migrate.ensure_current(db)
+    return f"version {REVISION}"
+
+
+def _check_broker() -> str:
+    if settings.broker_url() is None:
+        return "none, so local processes are used"
+    broker = for_database(settings.broker_url(), Database(settings.database_url()))
+    broker.ping()
+    return str(broker)
+
+
+def _check_workers() -> str:
+    db = Database(settings.database_url())
+    if settings.broker_url() is None or db.is_sqlite:
+        return counted(settings.default_processes(), "local process", "local processes")
+    if not (live := workers.live(db)):
+        raise InputError("none is listening. Start one with `bdra worker`.")
+    return "; ".join(
+        f"{each.name} ({counted(each.slots, 'process', 'processes')}, {each.offers['device']})"
+        for each in live
+    )
+
+
+def _check_device() -> str:
+    self_check.check(settings.device())
+    return f"{settings.device().name}, with{'' if has_torch() else 'out'} torch"

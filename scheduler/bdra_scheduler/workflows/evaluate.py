@@ -1,0 +1,69 @@
+"""How often is ADRS wrong on rows that it has not seen?"""
+
+from dataclasses import replace
+
+from bdra.adrs.fitting import fit_table_and_bins
+from bdra.errors import InputError
+from bdra.large import fitting
+from bdra_scheduler.analysis import cautions, evaluation
+from bdra_scheduler.analysis.evaluation import Evaluation
+from bdra_scheduler.analysis.stored import StoredResults
+from bdra_scheduler.execution import fits
+from bdra_scheduler.execution.runner import Runner
+from bdra_scheduler.planning import blocks
+from bdra_scheduler.planning import evaluation as planning
+from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.question import Question
+from bdra_scheduler.wording import counted, duration
+from bdra_scheduler.workflows import sharded
+from bdra_scheduler.workflows.observer import Observer
+
+
+def evaluate(question: Question, observer: Observer) -> Evaluation:
+    return (_by_shards if sharded.is_needed(question) else _in_memory)(question, observer)
+
+
+def _in_memory(question: Question, observer: Observer) -> Evaluation:
+    labelled = question.read()
+    observer.read(Description.of(question.source, labelled))
+    dataset = question.arrange(labelled)
+    plan = planning.plan(question, labelled, dataset)
+    [about], (_, seconds) = plan.datasets, blocks.estimate(plan)
+    if about.twins >= cautions.MANY_TWINS:
+        observer.warn(cautions.twins_warning(about))
+    if plan.resampling.kind == "loo" and question.options.repeats:
+        observer.warn("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
+
+    with Runner.scratch(question.options.jobs, seconds) as runner:
+        estimate = duration(seconds / runner.slots)
+        observer.note(f"Fitting {counted(about.splits, 'time')}, in about {estimate}.")
+        with (
+            runner.start(runner.job_for(plan, {about.digest: dataset})) as running,
+            observer.progress(lambda: "evaluate") as show,
+        ):
+            running.wait(show)
+        trained = dataset.without_fixed_test()
+        shown = fit_table_and_bins(trained.features, trained.labels, question.adrs)
+        if (found := evaluation.of_sweep(StoredResults(runner.db, plan, about), *shown)) is None:
+            raise running.failure()
+
+    if plan.resampling.kind == "loo" and about.tied_majority and found.error > found.majority_error:
+        observer.warn(
+            "This error is too high. With classes of equal size, a row that is left out is "
+            "always in the minority, so a guess is always wrong. Give a larger --holdout."
+        )
+    return found
+
+
+def _by_shards(question: Question, observer: Observer) -> Evaluation:
+    options, made, matrices = question.options, [], []
+    if options.holdout == 1:
+        raise InputError("Leave-one-out is not for large data. Give a larger --holdout.")
+    asked = options.holdout, options.repeats, options.seed
+    with sharded.start("evaluate", question, observer, *asked) as (ask, census, head):
+        for hold_out in planning.hold_outs(options, census.corpus.n_rows):
+            corpus = census.corpus.model_copy(update={"hold_out": hold_out})
+            made.append(fits.by_shards(ask, replace(census, corpus=corpus), question.adrs))
+            matrices.append(fitting.confusion(ask, corpus, census.parts, made[-1].classifier))
+    observer.read(Description.of_head(question.source, head, census.class_rows, None))
+    return evaluation.of_fits(census.class_rows, made, matrices)

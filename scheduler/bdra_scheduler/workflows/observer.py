@@ -1,0 +1,24 @@
+"""How a workflow tells its front what is going on."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Protocol
+
+from bdra_db.status import Progress
+
+if TYPE_CHECKING:
+    from bdra_scheduler.planning.description import Description
+
+
+class Observer(Protocol):
+    def read(self, table: "Description") -> None:
+        """A table has been read."""
+
+    def note(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def progress(
+        self, title: Callable[[], str]
+    ) -> AbstractContextManager[Callable[[Progress], None]]:
+        """Around a wait. What it gives is called with the tasks' progress, again and again."""

@@ -1,0 +1,156 @@
+"""Write, check, run, queue and retry a sweep."""
+
+import contextlib
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from bdra.errors import InputError
+from bdra.parameters import suggest
+from bdra_db import jobs, status
+from bdra_scheduler.analysis import findings
+from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.errors import IncompleteError
+from bdra_scheduler.execution import submission
+from bdra_scheduler.execution.connection import connect
+from bdra_scheduler.execution.runner import Runner
+from bdra_scheduler.execution.running import Running
+from bdra_scheduler.planning import blocks, changes, methods, studies, sweep
+from bdra_scheduler.planning.imports import allow_imports_from
+from bdra_scheduler.planning.plan import Plan
+from bdra_scheduler.planning.sweep import Sweep
+from bdra_scheduler.wording import duration
+from bdra_scheduler.workflows.observer import Observer
+from bdra_worker import settings
+
+Asked = str | Path | dict[str, Any]
+"""A sweep file, the name of a built-in study, or what a sweep file would hold."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    plan: Plan
+    tasks: int
+    seconds: float
+    """On all the cores, if nothing is stored."""
+    cores: int
+
+
+def init(study: str, out: Path) -> None:
+    if study not in studies.names():
+        raise InputError(f"There is no study {study!r}. {suggest(study, studies.names())}")
+    if out.exists():
+        raise InputError(f"{out} exists already. Name another file with --out.")
+    out.write_text(studies.text(study), "utf-8")
+
+
+def check(asked: Asked, observer: Observer, *, repeats: int | None, jobs: int | None) -> Estimate:
+    plan = _load(asked, repeats, observer).plan
+    tasks, seconds = blocks.estimate(plan)
+    cores = jobs or settings.default_processes()
+    return Estimate(plan, tasks, seconds / cores, cores)
+
+
+def run(
+    asked: Asked,
+    judging: Judging,
+    observer: Observer,
+    *,
+    repeats: int | None = None,
+    jobs: int | None = None,
+    replace: bool = False,
+) -> Findings:
+    planned = _load(asked, repeats, observer)
+    with Runner.open(jobs, planned.plan) as runner:
+        old = submission.stored_plan(runner.db, planned.plan.name)
+        return finish(runner, planned, old, judging, observer, replace=replace)
+
+
+def finish(
+    runner: Runner,
+    planned: Sweep,
+    old: Plan | None,
+    judging: Judging,
+    observer: Observer,
+    *,
+    replace: bool,
+) -> Findings:
+    """Compute what the sweep lacks. ``old`` is the plan that it is a new form of."""
+    plan = planned.plan
+    with runner.start(runner.job_for(plan, planned.datasets), replace=replace) as running:
+        planned.datasets.clear()
+        _tell_changes(old, plan, running, observer)
+        now = running.progress()
+        estimate = duration(now.seconds_left / running.slots())
+        left = f"About {estimate} to go." if now.active else "Nothing is left to do."
+        observer.note(f"{plan.size}. {left}")
+        with observer.progress(lambda: plan.name) as show:
+            running.wait(show)
+    return findings.find(runner.db, plan, judging, running.failed())
+
+
+def submit(asked: Asked, observer: Observer, *, repeats: int | None, replace: bool) -> Plan:
+    if settings.broker_url() is None:
+        raise InputError("`submit` needs a cluster: set BDRA_BROKER. Without one, use `bdra run`.")
+    planned = _load(asked, repeats, observer)
+    plan = planned.plan
+    with Runner.open() as runner:
+        old = submission.stored_plan(runner.db, plan.name)
+        with runner.start(runner.job_for(plan, planned.datasets), replace=replace) as running:
+            _tell_changes(old, plan, running, observer)
+            running.tend(running.progress())
+    return plan
+
+
+def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
+    """Go on with today's code. True if it is complete, and False if it is left to the cluster."""
+    with contextlib.closing(connect()) as db:
+        job = jobs.get(db, name)
+    if job.kind != submission.KIND:
+        raise InputError(f"To go on with {name!r}, give the command that started it again.")
+    old = submission.plan_of(job)
+    plan = _with_current_versions(old)
+    with (
+        Runner.open(processes, plan) as runner,
+        runner.start(replace(runner.job_for(plan, {}), owner=job.owner)) as running,
+    ):
+        _tell_changes(old, plan, running, observer)
+        if runner.broker:
+            running.tend(running.progress())
+            return False
+        with observer.progress(lambda: name) as show:
+            running.wait(show)
+        [found] = status.status(runner.db, job.id)
+    if found.results < found.expected:
+        raise IncompleteError(f"It is still incomplete. To see why: bdra failures {name}")
+    return True
+
+
+def _load(asked: Asked, repeats: int | None, observer: Observer) -> Sweep:
+    with contextlib.redirect_stdout(sys.stderr):  # A user's module may print as it is imported.
+        if isinstance(asked, dict):
+            planned = sweep.build({"name": "sweep"} | asked, Path.cwd())
+        else:
+            planned = sweep.load(asked, repeats)
+    for table in planned.descriptions:
+        if table.notes or table.warnings or len(planned.descriptions) == 1:
+            observer.read(table)
+    return planned
+
+
+def _with_current_versions(plan: Plan) -> Plan:
+    """Mending an estimator changes its version. One that only the workers have is left alone."""
+    allow_imports_from()
+    try:
+        return plan.model_copy(update={"versions": methods.versions(plan.methods)})
+    except InputError:
+        if settings.broker_url():
+            return plan
+        raise
+
+
+def _tell_changes(old: Plan | None, new: Plan, running: Running, observer: Observer) -> None:
+    if old and running.progress().active:
+        for reason in changes.recomputed(old, new):
+            observer.note(reason)

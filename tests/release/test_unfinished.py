@@ -1,0 +1,103 @@
+"""A database that a release left in the middle of its work opens whole, and the work goes on."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from bdra_db import migrate
+from bdra_db.database import Database
+from bdra_db.schema import VERSION_TABLE
+from tests.release.store_fixtures import FIT, date_the_parts
+from tests.release.test_stored import STORED, assert_holds
+from tests.servers import find_program
+
+FOLDERS = sorted(dump.parent for dump in STORED.glob("*/postgresql.sql"))
+
+
+@pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
+def folder(request):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+    date_the_parts()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db(request, folder):
+    url = "sqlite:///results.sqlite"
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgres").new_database()
+        restore = [find_program("psql"), "-qv", "ON_ERROR_STOP=1", "--file", "postgresql.sql"]
+        subprocess.run([*restore, url.replace("+psycopg", "")], check=True)
+        for name in ("export.csv", "report.json"):
+            Path(name.replace(".", "-postgresql.")).replace(name)
+    os.environ["BDRA_DB"] = url
+    yield (opened := Database(url))
+    opened.close()
+
+
+def rows(db, like=None):
+    """By table. With ``like``, only the columns that it has."""
+    with db.read() as connection:
+        (tables := sa.MetaData()).reflect(connection)
+        found = {}
+        for name in like or set(tables.tables) - {VERSION_TABLE}:
+            table = tables.tables[name]
+            columns = [table.c[key] for key in like[name][0]] if like and like[name] else [table]
+            query = sa.select(*columns).order_by(*table.primary_key)
+            found[name] = [dict(row) for row in connection.execute(query).mappings()]
+    return found
+
+
+def assert_reports_as_it_did(bdra):
+    def holds(found, expected):
+        if isinstance(expected, dict):
+            return all(holds(found[key], value) for key, value in expected.items())
+        if isinstance(expected, list):
+            return all(holds(*pair) for pair in zip(found, expected, strict=True))
+        return found == pytest.approx(expected)
+
+    assert_holds(bdra("export", "s").csv, "export.csv")
+    assert holds(bdra("report", "s", "--json").json, json.loads(Path("report.json").read_text()))
+
+
+@pytest.mark.parametrize("altered", [False, True], ids=["today", "after altering jobs"])
+def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
+    before = rows(db)
+    assert [name for name in before if not before[name]] == ["workers"]
+    if altered:
+        next_migration('table.alter_column("owner", nullable=True)')
+    bdra("migrate")
+    assert migrate.revision(db) == migrate.REVISION
+    assert rows(db, like=before) == before
+    assert_reports_as_it_did(bdra)
+
+
+def test_the_sweeps_go_on_and_nothing_is_computed_again(db, bdra):
+    before = rows(db)
+    bdra("migrate")
+    assert "Nothing is left to do" in bdra("run", "s.toml").err
+    assert bdra("report", "unfinished", status=1).out.startswith("Incomplete")
+
+    assert "again" not in bdra("run", "unfinished.toml").err
+
+    assert_holds(bdra("export", "unfinished", "--predictions").csv, "finished.csv")
+    after = rows(db, like=before)
+    assert all(row in after["results"] for row in before["results"])
+    assert len(after["results"]) == sum(row["iterations"] for row in before["job_series"])
+    assert all(row in after["tasks"] for row in before["tasks"] if row["state"] == "done")
+    assert after["jobs"] == before["jobs"]
+
+
+def test_the_fit_goes_on_from_its_last_round(db, bdra):
+    before = rows(db)
+    bdra("migrate")
+    Path("fit.json").unlink()
+    bdra(*FIT)
+    assert_holds(bdra("classify", "fit.json", "students.csv").csv, "fit-classified.csv")
+    after = rows(db, like=before)
+    assert after["jobs"] == before["jobs"]
+    assert after["rounds"][: len(before["rounds"])] == before["rounds"] != after["rounds"]
