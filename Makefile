@@ -11,7 +11,7 @@ test: .venv/installed-dev servers
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install"
 
 quick: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not server"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not server and not slow"
 
 # Installs the wheel, the repository, the lowest versions and the image's steps,
 # each in a clean environment.

@@ -45,6 +45,7 @@ def test_a_fit_survives_its_worker_and_goes_on_from_the_last_round(cluster, bdra
     assert not any(task.output for task in cluster.tasks())
 
 
+@pytest.mark.slow
 def test_evaluate_scores_the_rows_held_out_and_a_bad_shard_stops_it(bdra):
     table = random_table(0, 3000).dropna(subset="y")
     place = write_parts(table, [1000, 2000], "csv")

@@ -62,6 +62,7 @@ def test_a_failed_download_says_which_file_to_put_where(monkeypatch):
         ("import bdra_scheduler.cli.sweeps", {"celery", "sklearn", "torch"}),
     ],
 )
+@pytest.mark.slow
 def test_imports_stay_light(code, unwanted):
     script = f"import sys\n{code}\nprint(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

@@ -31,7 +31,8 @@ def commands(page):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/your-data.md", "docs/sweeps.md", "docs/large-data.md"]
+    "name",
+    ["README.md", *(f"docs/{page}.md" for page in ("your-data", "python", "sweeps", "large-data"))],
 )
 def test_examples_run(name, bdra, monkeypatch, inline):
     monkeypatch.setattr(comparison, "CORE_SECONDS", 0.1)
@@ -44,7 +45,7 @@ def test_examples_run(name, bdra, monkeypatch, inline):
     churn.to_parquet("events/0.parquet")
 
     page = ROOT / name
-    assert commands(page)
+    assert commands(page) or blocks(page, "python")
     for arguments in commands(page):
         bdra(*arguments)
     for code in blocks(page, "python"):

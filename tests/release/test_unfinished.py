@@ -76,6 +76,7 @@ def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
     assert_reports_as_it_did(bdra)
 
 
+@pytest.mark.slow
 def test_the_sweeps_go_on_and_nothing_is_computed_again(db, bdra):
     before = rows(db)
     bdra("migrate")
@@ -92,6 +93,7 @@ def test_the_sweeps_go_on_and_nothing_is_computed_again(db, bdra):
     assert after["jobs"] == before["jobs"]
 
 
+@pytest.mark.slow
 def test_the_fit_goes_on_from_its_last_round(db, bdra):
     before = rows(db)
     bdra("migrate")

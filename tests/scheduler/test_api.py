@@ -183,6 +183,7 @@ def test_every_flag_is_a_keyword(call):
     assert {flag[2:].replace("-", "_") for flag in flags} <= keywords
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_guard(table):
     Path("script.py").write_text(
         "import json, pandas, bdra_scheduler\nprint('once')\n"

@@ -17,6 +17,7 @@ from tests.tables import ADRS_AND_PCA, ANN, model, write_sweep
 OUTCOME = ["preprocessor", "model", "config", "iteration", "error", "n_features", "epochs"]
 
 
+@pytest.mark.slow
 def test_one_process_and_two_store_the_same_and_more_repeats_add_to_it(bdra):
     sweep = write_sweep()
     bdra("run", sweep, "--jobs", 1, "--db", "sqlite:///one.db", "--repeats", 9)
@@ -34,6 +35,7 @@ def test_one_process_and_two_store_the_same_and_more_repeats_add_to_it(bdra):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_stopped_run_leaves_no_process_and_goes_on_at_once(bdra, troubles, stop):
     os.environ["BDRA_LEASE_SECONDS"] = "100000"  # Waiting it out would hang the test.
     gate = Path("gate").resolve()
@@ -68,6 +70,7 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_at_once(bdra, troubles, sto
 @pytest.mark.parametrize(
     ("kind", "cause"), [("Raises", "the estimator's own fault"), ("Dies", "killed by signal 9")]
 )
+@pytest.mark.slow
 def test_a_failing_task_stops_nothing_else_and_is_retried(bdra, troubles, kind, cause):
     fault = Path("fault").resolve()
     fault.touch()
@@ -83,6 +86,7 @@ def test_a_failing_task_stops_nothing_else_and_is_retried(bdra, troubles, kind, 
 
 
 @pytest.mark.torch
+@pytest.mark.slow
 def test_an_accelerator_trains_blocks_and_records_its_back_end(bdra):
     sweep = write_sweep(ADRS_AND_PCA + ANN + model("majority"))
     bdra("run", sweep, "--device", "torch-cpu")

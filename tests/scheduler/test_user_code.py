@@ -36,6 +36,7 @@ def write(path, text):
         py_compile.compile(path)
 
 
+@pytest.mark.slow
 def test_editing_an_estimator_makes_new_results_and_retry_takes_the_mended_one(bdra):
     write("mine.py", MINE.format(fit="raise KeyError"))
     bdra("run", write_sweep(model("mine.Mine"), resampling="repeats = 1"), status=1)
@@ -48,6 +49,7 @@ def test_editing_an_estimator_makes_new_results_and_retry_takes_the_mended_one(b
     assert set(bdra("export", "s", "--predictions").csv["prediction"]) == {"pass"}
 
 
+@pytest.mark.slow
 def test_an_edit_to_an_imported_module_and_a_reload_mix_no_results():
     table = students().assign(result=["a", "a", "a", "b"] * 50)
     write("mine.py", "import helper\n" + MINE.format(fit="self.label = helper.LABEL"))

@@ -86,7 +86,7 @@ def test_the_perceptron_records_every_epoch_and_tells_its_progress():
     assert accuracy[-1] == pytest.approx(1 - outcome.error)
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch-cpu"])
+@pytest.mark.parametrize("device", ["cpu", pytest.param("torch-cpu", marks=pytest.mark.torch)])
 @pytest.mark.parametrize("scale", [False, True])
 def test_pca_is_scikit_learns(device, scale, monkeypatch):
     monkeypatch.setattr(decomposition, "DEVICE_CELLS", 0)

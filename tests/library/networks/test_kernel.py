@@ -57,6 +57,7 @@ def test_training_stops_when_the_gradient_is_small():
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86 targets")
 @pytest.mark.parametrize("target", ["haswell", "generic"])
+@pytest.mark.slow
 def test_weights_agree_on_narrower_vectors(target, tmp_path):
     env = {"NUMBA_CPU_NAME": target, "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
     tests = f"{__file__}::test_weights_agree_with_float64"

@@ -64,6 +64,7 @@ def test_mean_errors_agree_with_the_kernels_on_real_sets(device, load):
     assert mean_error(batched.train(jobs, device)) == pytest.approx(by_kernel, abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_host_does_not_wait_for_the_device_at_each_epoch(device):
     def waits(epochs):
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
