@@ -9,6 +9,8 @@ import hashlib
 import importlib
 import importlib.metadata
 import importlib.util
+import os
+import re
 import sys
 import sysconfig
 import warnings
@@ -23,7 +25,7 @@ from bdra.errors import InputError
 _OURS = ("bdra", "bdra_db", "bdra_worker", "bdra_scheduler")
 _LOADS_CODE = {
     *("import_module", "__import__", "spec_from_file_location", "SourceFileLoader"),
-    *("exec", "run_module", "run_path"),
+    *("exec", "run_module", "run_path", "resolve_name", "locate"),
 }
 
 
@@ -112,8 +114,24 @@ def _imported(file: Path, source: bytes) -> Iterator[Path]:
                 names.add(module)
             case ast.Call(func=ast.Name(called) | ast.Attribute(attr=called)):
                 names.update(_beside(file) if called in _LOADS_CODE else ())
+    moves_path = re.search(rb"sys\.path\b|addsitedir", source)
     for package in sorted({name.partition(".")[0] for name in names} - {"", "__main__"}):
         yield from _files(package, only=_is_users)
+        if moves_path and not (package in sys.stdlib_module_names or _files(package)):
+            yield from _nearby(file, package)
+
+
+def _nearby(file: Path, package: str) -> Iterator[Path]:
+    """Where a module is likely to be, if the path to it is only added as the code runs."""
+    for folders in ("*", "*/*", "..", "../*"):
+        yield from sorted(file.parent.glob(f"{folders}/{package}.py"))
+        for init in sorted(file.parent.glob(f"{folders}/{package}/__init__.py")):
+            yield from _sources(init.parent)
+
+
+def _sources(folder: Path) -> list[Path]:
+    found = os.walk(folder, followlinks=True)
+    return sorted(Path(at, name) for at, _, names in found for name in names if name[-3:] == ".py")
 
 
 def _beside(file: Path) -> list[str]:
@@ -133,7 +151,7 @@ def _files(package: str, only: Callable[[Path], bool] = lambda _: True) -> list[
     if spec.submodule_search_locations is None:
         return list(filter(only, [Path(str(spec.origin))] if spec.has_location else []))
     folders = [Path(folder) for folder in spec.submodule_search_locations]
-    return [file for folder in filter(only, folders) for file in sorted(folder.rglob("*.py"))]
+    return [file for folder in filter(only, folders) for file in _sources(folder)]
 
 
 def _is_users(path: Path) -> bool:

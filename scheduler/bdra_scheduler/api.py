@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
+from bdra.errors import InputError
 from bdra.models.classifier import Classifier
 from bdra.parameters import suggest
 from bdra_scheduler.analysis.findings import Findings, Judging
@@ -199,7 +201,21 @@ def _asking(
         raise TypeError(f"There is no keyword {unknown!r}. {suggest(unknown, known)}")
     given = {key: flags[key] for key in _Settings.__optional_keys__ if flags.get(key) is not None}
     with settings.overridden(given):
-        yield Question.of(table, {**flags, **own, "target": target})
+        try:
+            yield Question.of(table, {**flags, **own, "target": target})
+        except InputError as error:
+            raise InputError(_with_keywords(str(error))) from None
+
+
+def _with_keywords(text: str) -> str:
+    """A message names flags, which here are keywords: ``--max-cells 9`` is ``max_cells=9``."""
+    known = {*_Flags.__optional_keys__, *compare.__annotations__, *evaluate.__annotations__}
+
+    def keyword(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        return f"{name}={flag[2] or ''}" if name in known else flag[0]
+
+    return re.sub(r"(?<= )--([a-z-]+)(?: (\d+))?", keyword, text)
 
 
 def _report_folder(out: AnyPath | None) -> Path | None:
@@ -222,6 +238,7 @@ class _Observer:
     """Warnings become Python's own, each once, and point at the line that made the call."""
 
     progress = staticmethod(progress_bar)
+    _words = staticmethod(_with_keywords)
 
     def __init__(self) -> None:
         self._told: list[str] = []
@@ -233,7 +250,7 @@ class _Observer:
             self.warn(warning)
 
     def note(self, text: str) -> None:
-        print(for_terminal(text), file=sys.stdout if in_notebook() else sys.stderr)
+        print(for_terminal(self._words(text)), file=sys.stdout if in_notebook() else sys.stderr)
 
     def warn(self, text: str) -> None:
         if text.endswith(tuple(self._told)):
@@ -241,9 +258,11 @@ class _Observer:
         self._told.append(text)
         callers = (each.frame.f_globals.get("__name__", "") for each in inspect.stack(0))
         ours = takewhile(lambda name: name.startswith(("bdra_scheduler.", "contextlib")), callers)
-        warnings.warn(text, stacklevel=len(list(ours)) + 1)
+        warnings.warn(self._words(text), stacklevel=len(list(ours)) + 1)
 
 
 class _SweepObserver(_Observer):
+    _words = staticmethod(lambda text: text)
+
     def read(self, table: Description) -> None:
         """The report gives each table's warnings, under its name."""

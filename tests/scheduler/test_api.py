@@ -192,3 +192,13 @@ def test_a_script_needs_no_guard(table):
     )
     once, found = subprocess.check_output([sys.executable, "script.py"], text=True).splitlines()
     assert (once, json.loads(found)["results"]) == ("once", 10)
+
+
+def test_messages_name_keywords_and_not_flags():
+    table = students(40).assign(id=range(40))
+    with pytest.warns(UserWarning, match="name it with use="):
+        train(table, "result")
+    with pytest.raises(InputError, match="Mend drop="):
+        train(table, "result", drop="result")
+    with pytest.raises(InputError, match="Give its name, not its values"):
+        train(table, table["result"])

@@ -52,7 +52,7 @@ def test_a_wrong_file_is_refused_before_anything_is_stored(bdra, parts, message)
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--device", "cuda:99"], "use --device cpu"),
+        pytest.param(["--device", "cuda:99"], "use --device cpu", marks=pytest.mark.torch),
         (["--device", "tpu"], "must be cpu, cuda"),
         (["--lease-seconds", "soon"], "BDRA_LEASE_SECONDS must be a number"),
         (["--broker", "redis://127.0.0.1:1"], "cannot share a SQLite file"),

@@ -78,6 +78,9 @@ def test_an_edit_to_an_imported_module_and_a_reload_mix_no_results():
         ("import importlib\nimportlib.import_module('helper')", "helper.py", True),
         ("def later(name):\n    __import__(name)", "helper.py", True),
         ("import sys\nsys.path.append('tools')\nimport deep", "tools/deep.py", True),
+        ("def later():\n    sys.path.append('tools')\n    import deep", "tools/deep.py", True),
+        ("def later():\n    pkgutil.resolve_name('helper')", "helper.py", True),
+        ("import linked.tools.deep", "tools/deep.py", True),
         ("import json, numpy, bdra\nimport between", "tools/deep.py", False),
         ("try:\n    import absent\nexcept ImportError:\n    pass", "helper.py", False),
     ],
@@ -86,10 +89,24 @@ def test_a_version_follows_the_users_imports(source, edited, counts):
     files = {"helper.py": "A = 1", "tools/deep.py": "A = 1", "between.py": "import helper, mine"}
     for name, text in (files | {"mine.py": source}).items():
         write(name, text)
+    Path("linked").mkdir()
+    Path("linked/tools").symlink_to("../tools")
     allow_imports_from()
     before = user_code.version("mine")
     write(edited, "A = 2")
     assert (user_code.version("mine") != before) == counts
+
+
+def test_each_sweep_gets_the_module_that_is_beside_it(inline):
+    students().assign(result=["a", "a", "a", "b"] * 50).to_csv("students.csv", index=False)
+    sweep = write_sweep(model("mine.Mine")).read_text().replace("students", "../students")
+
+    def error(label):
+        write(f"{label}/mine.py", MINE.format(fit=f"self.label = {label}"))
+        Path(f"{label}/s.toml").write_text(sweep)
+        return run_sweep(f"{label}/s.toml")["methods"]["error"].item()
+
+    assert (error(0), error(1)) == (0.25, 0.75)
 
 
 def test_a_module_that_pip_took_from_a_folder_counts_by_its_source():

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,8 @@ class Question:
             raise InputError(
                 f"The table must be a path, or a DataFrame with its target, not {kind}."
             )
+        if not isinstance(flags.get("target"), str | Integral):
+            raise InputError("The target is a column of the table. Give its name, not its values.")
         entry = DatasetEntry.of(among(_TABLE_KEYS) | source)
         return cls(entry, ADRSParameters.check(among(ADRSParameters.model_fields)), options)
 

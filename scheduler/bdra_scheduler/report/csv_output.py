@@ -15,7 +15,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
-    """UTF-8, under the first frame's headings. ResultArrays read back exactly."""
+    """UTF-8, under the first frame's headings. Numbers read back exactly."""
     for number, frame in enumerate(frames):
         if not number:
             file.write(",".join(map(_cell, frame.columns)).encode() + b"\n")

@@ -77,6 +77,7 @@ def test_a_split_is_decomposed_once_for_all_energies(monkeypatch):
     assert divergences[0] > 1e-3 > divergences[2]
 
 
+@pytest.mark.torch
 def test_the_perceptron_records_every_epoch_and_tells_its_progress():
     told, mlp = [], step("mlp", registry.model, epochs=30, layers=[16], learning_rate=0.05)
     outcome = Trial(as_data(students()), HELD_OUT, 0, 0).run(PREPROCESSORS[1], mlp, told.append)
