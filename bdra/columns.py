@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
+from bdra import float32
 from bdra.errors import InputError
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
@@ -28,6 +29,8 @@ def as_numbers(column: pd.Series) -> NDArray[np.float64]:
     """The column as floats, with NaN where a value is missing."""
     if column.dtype == np.float64:
         return np.array(column.to_numpy())  # A copy has one layout, so kernels compile once.
+    if column.dtype in (np.float32, "Float32"):
+        return float32.as_typed(column.to_numpy(np.float32, na_value=np.nan))
     try:
         return np.array(pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan))
     except (TypeError, ValueError) as error:

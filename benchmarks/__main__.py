@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-NAMES = ["kernel", "paper", "commands", "classifier", "fit", "cluster", "million", "soak", "large"]
+NAMES = [
+    "kernel",
+    "paper",
+    "commands",
+    "classifier",
+    "fit",
+    "reading",
+    "cluster",
+    "million",
+    "soak",
+    "large",
+]
 
 for name in sys.argv[1:] or NAMES:
     print(f"## {name}\n", flush=True)

@@ -149,7 +149,9 @@ class ADRSClassifier(ClassifierMixin, _ADRS):  # type: ignore[misc]
             target += "_"
         classes, as_text = tuple(map(str, self.classes_)), isinstance(self.classes_[0], str)
         columns = (*names, target)
-        return Classifier(self._table, classes, target, columns, self._trained_with, as_text)
+        return Classifier.of_columns(
+            self._table, classes, target, columns, self._trained_with, as_text
+        )
 
 
 class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]

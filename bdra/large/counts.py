@@ -16,14 +16,14 @@ from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache
-from bdra.large.corpus import Corpus, Part
+from bdra.large.dataset import Part, ShardedDataset
 
 MAX_COUNTS = 2**24
 """Of occupied cells times classes times all features' bins. Each takes 8 bytes."""
 
 
 class Binning(BaseModel, frozen=True):
-    corpus: Corpus
+    dataset: ShardedDataset
     bins: tuple[Bins, ...]
     empty: tuple[int, ...]
     """The features that are missing in every row."""
@@ -44,7 +44,8 @@ class Binning(BaseModel, frozen=True):
 
     def _bin(self, part: Part) -> NDArray[np.uint16]:
         """A row of slots per feature, and last the labels."""
-        table, labels, _ = self.corpus.read(part, self.corpus.layout.features)
+        known = {bins.name: bins.categories for bins in self.bins}
+        table, labels, _ = self.dataset.read(part, known)
         binned = np.zeros((len(self.bins) + 1, len(labels)), np.uint16)
         for feature, bins in enumerate(self.bins):
             if feature not in self.empty:

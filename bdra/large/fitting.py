@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from bdra.adrs import counting, pairs
 from bdra.adrs.bins import SAMPLE_ROWS, Bins
@@ -19,22 +18,27 @@ from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.large import counts
 from bdra.large.arrays import unpack
-from bdra.large.corpus import Corpus, Part
 from bdra.large.counts import Binning, Count
+from bdra.large.dataset import Part, Reading, ShardedDataset
 from bdra.large.passes import Ask, Score
-from bdra.large.schema import Schema
-from bdra.large.shards import Shard
 from bdra.large.survey import Labels, Survey, Values
 from bdra.models.classifier import Classifier
-from bdra.reading.labels import as_labels, check_classes
+from bdra.reading import read_labelled
+from bdra.reading.cells import Hints
+from bdra.reading.labelled import Labelled
+from bdra.reading.labels import check_classes, classes_of
+from bdra.reading.selection import Columns
+from bdra.reading.shards import Shard
+from bdra.reading.source import Source
 
+MAX_FEATURES = 2000
 SURVEY_CELLS = 10_000_000
 """Of the sample, in one round. A wider table is surveyed some features at a time."""
 
 
 @dataclass(frozen=True)
 class Census:
-    corpus: Corpus
+    dataset: ShardedDataset
     parts: list[Part]
     class_rows: dict[str, int]
     unlabelled: int
@@ -47,41 +51,55 @@ class Fit:
     missing_cells: int
 
 
-def census(ask: Ask, schema: Schema, shards: Sequence[Shard]) -> Census:
-    found, _ = unpack(ask(Labels(layout=schema), [Part(shard=shard) for shard in shards]))
+def inspect(
+    source: Source, target: str | int, hints: Hints, **chosen: Columns
+) -> tuple[Reading, Labelled]:
+    """How to read the shards, and the first rows. The rules are those for a small file."""
+    head = read_labelled(source, target, hints=hints, head=True, **chosen)
+    if head.features.shape[1] > MAX_FEATURES:
+        raise InputError(f"Large data may have {MAX_FEATURES:,} features. Leave out some.")
+    hints = hints if head.has_header else hints.model_copy(update={"header": False})
+    return Reading(columns=head.schema, hints=hints), head
+
+
+def census(ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes: bool) -> Census:
+    found, _ = unpack(ask(Labels(reading=reading), [Part(shard=shard) for shard in shards]))
     written: Counter[str] = Counter()
     for by_spelling, _ in found:
         written.update(by_spelling)
-    labels = as_labels(pa.array(list(written), pa.string()), schema.target)
-    classes = list(labels.cat.categories)
-    places = zip(written, labels.cat.codes.tolist(), strict=True)
-    class_of = {spelling: place for spelling, place in places if place >= 0}
+    spellings = classes_of(written)
+    classes = sorted(set(spellings.values()))
+    class_of = {spelling: classes.index(name) for spelling, name in sorted(spellings.items())}
     sizes = [sum(n for each, n in shard.items() if each in class_of) for shard, _ in found]
-    check_classes(schema.target, classes, sum(sizes), schema.declared_classes)
+    check_classes(reading.columns.target.name, classes, sum(sizes), declared_classes)
     class_rows = dict.fromkeys(classes, 0)
     for spelling, place in class_of.items():
         class_rows[classes[place]] += written[spelling]
     firsts = accumulate(sizes, initial=0)
     return Census(
-        Corpus(layout=schema, classes=tuple(classes), class_of=class_of, n_rows=sum(sizes)),
+        ShardedDataset(
+            reading=reading, classes=tuple(classes), class_of=class_of, n_rows=sum(sizes)
+        ),
         [Part(shard=shard, first_row=first) for shard, first in zip(shards, firsts, strict=False)],
         class_rows,
         unlabelled=sum(blank for _, blank in found) + written.total() - sum(sizes),
     )
 
 
-def fit(ask: Ask, corpus: Corpus, parts: Sequence[Part], parameters: ADRSParameters) -> Fit:
-    n_rows, n_bins = corpus.n_training, parameters.n_bins(corpus.n_training)
-    names, at_once = list(corpus.layout.features), SURVEY_CELLS // min(n_rows, SAMPLE_ROWS)
+def fit(
+    ask: Ask, dataset: ShardedDataset, parts: Sequence[Part], parameters: ADRSParameters
+) -> Fit:
+    n_rows, n_bins = dataset.n_training, parameters.n_bins(dataset.n_training)
+    names, at_once = list(dataset.reading.numeric), SURVEY_CELLS // min(n_rows, SAMPLE_ROWS)
     fitted: list[dict[str, Any]] = []
     gaps: dict[str, int] = {}
     for start in range(0, len(names), at_once):
-        survey = Survey(corpus=corpus, n_bins=n_bins, features=names[start : start + at_once])
+        survey = Survey(dataset=dataset, n_bins=n_bins, features=names[start : start + at_once])
         found, _ = unpack(ask(survey, parts))
         fitted += found["bins"]
         gaps |= found["missing"]
         if few := found["few"]:
-            fitted += unpack(ask(Values(corpus=corpus, n_bins=n_bins, features=few), parts))[0]
+            fitted += unpack(ask(Values(dataset=dataset, n_bins=n_bins, features=few), parts))[0]
     by_name = {b["name"]: Bins(b["name"], (*b["cuts"],), (*b["categories"],)) for b in fitted}
     bins, missing = [by_name[name] for name in names], [gaps[name] for name in names]
     present = np.flatnonzero(found["class_rows"])
@@ -89,21 +107,23 @@ def fit(ask: Ask, corpus: Corpus, parts: Sequence[Part], parameters: ADRSParamet
     margins = Margins(bins, [0 < n < n_rows for n in missing], class_rows)
     _check_backward(margins, n_rows, parameters)
     binning = Binning(
-        corpus=corpus,
+        dataset=dataset,
         bins=tuple(bins),
         empty=tuple(feature for feature, n in enumerate(missing) if n == n_rows),
         present=tuple(present.tolist()),
         unit=margins.unit(parameters),
     )
     table = search_table(_Remote(ask, binning, parts), margins, parameters)
-    classes, schema = tuple(corpus.classes[k] for k in present), corpus.layout
-    classifier = Classifier(table, classes, schema.target, schema.columns, parameters)
+    classes = tuple(dataset.classes[k] for k in present)
+    classifier = Classifier(table, classes, dataset.reading.columns, parameters)
     return Fit(classifier, binning, sum(missing))
 
 
-def confusion(ask: Ask, corpus: Corpus, parts: Sequence[Part], classifier: Classifier) -> Ints:
+def confusion(
+    ask: Ask, dataset: ShardedDataset, parts: Sequence[Part], classifier: Classifier
+) -> Ints:
     """Held-out rows by true and predicted class."""
-    _, arrays = unpack(ask(Score(corpus=corpus, classifier=classifier.to_json()), parts))
+    _, arrays = unpack(ask(Score(dataset=dataset, classifier=classifier.to_json()), parts))
     return np.asarray(arrays["confusion"])
 
 

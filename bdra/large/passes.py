@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache
-from bdra.large.corpus import Corpus, Part
 from bdra.large.counts import Count
+from bdra.large.dataset import Part, ShardedDataset
 from bdra.large.survey import Labels, Survey, Values
 from bdra.models.classifier import Classifier
 
@@ -18,15 +18,16 @@ class Score(BaseModel):
     """Gives the confusion matrix of the rows that are held out."""
 
     kind: Literal["score"] = "score"
-    corpus: Corpus
+    dataset: ShardedDataset
     classifier: str
 
     def run(self, parts: Iterable[Part]) -> bytes:
-        classifier, n_classes = Classifier.from_json(self.classifier), len(self.corpus.classes)
-        places = np.array([self.corpus.classes.index(name) for name in classifier.classes])
+        classifier, n_classes = Classifier.from_json(self.classifier), len(self.dataset.classes)
+        places = np.array([self.dataset.classes.index(name) for name in classifier.classes])
         table, confusion = classifier.table, np.zeros((n_classes, n_classes), np.int64)
+        known = {each.name: each.bins.categories for each in table.features}
         for part in parts:
-            features, labels, _ = self.corpus.read(part, table.names, held_out=True)
+            features, labels, _ = self.dataset.read(part, known, held_out=True)
             predicted = table.probabilities(table.assign(features)).argmax(axis=1)
             np.add.at(confusion, (labels, places[predicted]), 1)
         return pack(confusion=confusion)

@@ -14,23 +14,23 @@ from bdra.adrs import bins
 from bdra.adrs.fitting import MAX_CLASSES
 from bdra.errors import InputError
 from bdra.large.arrays import pack, unpack
-from bdra.large.corpus import Corpus, Part
-from bdra.large.schema import Schema
+from bdra.large.dataset import Part, Reading, ShardedDataset
+from bdra.reading.categories import unified
 
 
 class Labels(BaseModel):
     """Gives each shard's labelled rows by spelling, and its number of rows without a label."""
 
     kind: Literal["labels"] = "labels"
-    layout: Schema
+    reading: Reading
 
     def run(self, parts: Iterable[Part]) -> bytes:
         found = []
         for part in parts:
-            _, written = self.layout.read(part.shard, ())
+            _, written = self.reading.read(part.shard, {})
             if len(written.cat.categories) > 2 * MAX_CLASSES:
                 raise InputError(
-                    f"{part.shard.name}: the target {self.layout.target!r} has more than "
+                    f"{part.shard.name}: the target {written.name!r} has more than "
                     f"{MAX_CLASSES:,} values. Group them into classes, or choose another column."
                 )
             found.append([written.value_counts().to_dict(), int(written.isna().sum())])
@@ -48,16 +48,18 @@ class Survey(BaseModel):
     """
 
     kind: Literal["survey"] = "survey"
-    corpus: Corpus
+    dataset: ShardedDataset
     n_bins: int
     features: list[str]
 
     def run(self, parts: Iterable[Part]) -> bytes:
-        types, found = self.corpus.layout.features, _Found(len(self.corpus.classes))
+        types, found = self.dataset.reading.numeric, _Found(len(self.dataset.classes))
         samples = defaultdict(list)
         for part in parts:
-            table, labels, first = self.corpus.read(part, self.features)
-            sample = bins.sample_rows(np.arange(first, first + len(labels)), self.corpus.n_training)
+            table, labels, first = self.dataset.read(part, dict.fromkeys(self.features, ()))
+            sample = bins.sample_rows(
+                np.arange(first, first + len(labels)), self.dataset.n_training
+            )
             found.class_rows += np.bincount(labels, minlength=len(found.class_rows))
             for place, (name, column) in enumerate(table.items()):
                 found.missing[name] += int(column.isna().sum())
@@ -69,7 +71,8 @@ class Survey(BaseModel):
         return pack(found.as_json(), **{key: np.concatenate(each) for key, each in samples.items()})
 
     def add(self, outputs: Iterator[bytes]) -> bytes:
-        found, fitted, few = _Found(len(self.corpus.classes)), [], []
+        numeric = self.dataset.reading.numeric
+        found, fitted, few = _Found(len(self.dataset.classes)), [], []
         with tempfile.TemporaryDirectory() as folder:  # So that one column's sample is in memory.
             for about, samples in map(unpack, outputs):
                 found.add(about)
@@ -77,12 +80,13 @@ class Survey(BaseModel):
                     with Path(folder, key).open("ab") as file:
                         sample.tofile(file)
             for place, name in enumerate(self.features):
-                if not self.corpus.layout.features[name]:
-                    fitted.append(bins.of_categories(name, found.categories[name]))
+                if not numeric[name]:
+                    spellings = found.categories[name] - unified(found.categories[name]).keys()
+                    fitted.append(bins.of_categories(name, spellings))
                     continue
                 values, counts = bins.distinct(np.fromfile(Path(folder, f"f{place}")))
                 fitted.append(bins.of_numbers(name, values, counts, self.n_bins))
-                if len(values) <= self.n_bins and self.corpus.n_training > bins.SAMPLE_ROWS:
+                if len(values) <= self.n_bins and self.dataset.n_training > bins.SAMPLE_ROWS:
                     few.append(name)
         return pack(found.as_json() | {"categories": {}, "bins": [*map(vars, fitted)], "few": few})
 
@@ -91,14 +95,14 @@ class Values(BaseModel):
     """Gives bins from every training row, since the sample may have missed a rare value."""
 
     kind: Literal["values"] = "values"
-    corpus: Corpus
+    dataset: ShardedDataset
     n_bins: int
     features: list[str]
 
     def run(self, parts: Iterable[Part]) -> bytes:
         found: list[Counter[float]] = [Counter() for _ in self.features]
         for part in parts:
-            table = self.corpus.read(part, self.features).features
+            table = self.dataset.read(part, dict.fromkeys(self.features, ())).features
             for counts, name in zip(found, self.features, strict=True):
                 values, rows = bins.distinct(table[name].to_numpy())
                 counts.update(dict(zip(values.tolist(), rows.tolist(), strict=True)))

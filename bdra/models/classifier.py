@@ -3,6 +3,7 @@
 import json
 import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,9 +19,11 @@ from bdra.adrs.table import Table
 from bdra.arrays import Floats
 from bdra.errors import InputError, at
 from bdra.models import file, sql
-from bdra.reading import read_cases
+from bdra.reading.categories import unseen_warning
+from bdra.reading.cells import Hints
+from bdra.reading.schema import Schema
+from bdra.reading.source import Source
 
-_SHOWN = 8
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""
 
@@ -36,12 +39,34 @@ class Classifier:
     table: Table
     classes: tuple[str, ...]
     """As the training table spells them, in the order of ``table``."""
-    target: str
-    columns: tuple[str, ...]
-    """All of the training table's, in order, by which a file with no header is matched."""
+    schema: Schema
+    """How new rows are read."""
     parameters: ADRSParameters
     text_labels: bool = False
     """Whether the labels were given as text, so that ``"1"`` must not come back as a number."""
+
+    def __post_init__(self) -> None:
+        known = {each.name: each.bins.categories for each in self.table.features}
+        object.__setattr__(self, "schema", self.schema.knowing(known, self.classes))
+
+    @classmethod
+    def of_columns(
+        cls,
+        table: Table,
+        classes: Sequence[str],
+        target: str,
+        columns: Sequence[str],
+        parameters: ADRSParameters,
+        text_labels: bool = False,
+    ) -> Self:
+        """Where no more is known of the columns than their names and what the table shows."""
+        numeric = {each.name: each.bins.numeric for each in table.features}
+        schema = Schema.plain(columns, target, numeric)
+        return cls(table, tuple(classes), schema, parameters, text_labels)
+
+    @property
+    def target(self) -> str:
+        return self.schema.target.name
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -90,26 +115,14 @@ class Classifier:
     def class_rows(self) -> dict[str, int]:
         return dict(zip(self.classes, map(int, self.table.class_rows), strict=True))
 
-    @property
-    def feature_types(self) -> dict[str, bool]:
-        """For each kept feature, whether it is numeric."""
-        return {feature.name: feature.bins.numeric for feature in self.table.features}
-
-    def unseen(self, features: pd.DataFrame) -> dict[str, set[str]]:
-        """By feature, some of these rows' categories that training did not have."""
-        new = {
-            bins.name: sorted(set(features[bins.name].cat.categories) - set(bins.categories))
-            for bins in (each.bins for each in self.table.features if not each.bins.numeric)
-        }
-        return {name: set(values[:_SHOWN]) for name, values in new.items() if values}
-
     def to_json(self) -> str:
         content = {
             "format": file.FORMAT,
             "version": file.VERSION,
             "target": self.target,
             "classes": self.classes,
-            "columns": self.columns,
+            "columns": self.schema.names,
+            "schema": file.schema_keys(self.schema),
             "parameters": self.parameters.model_dump(),
             **file.table_keys(self.table),
         }
@@ -120,8 +133,10 @@ class Classifier:
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         saved = file.parse(text)
-        names = tuple(saved.classes), saved.target, tuple(saved.columns)
-        return cls(saved.table(), *names, saved.parameters, saved.text_labels)
+        classes = tuple(saved.classes)
+        return cls(
+            saved.table(), classes, saved.whole_schema(), saved.parameters, saved.text_labels
+        )
 
     @cached_property
     def _labels(self) -> NDArray[Any]:
@@ -130,21 +145,17 @@ class Classifier:
     def _features(self, rows: Any) -> pd.DataFrame:
         if isinstance(rows, dict | pd.Series):
             raise InputError("Give the rows as a DataFrame. For one row: pd.DataFrame([row]).")
-        cases = read_cases(rows, self.feature_types, columns=self.columns, target=self.target)
-        for name, values in self.unseen(cases.features).items():
-            warnings.warn(unseen_warning(name, values), stacklevel=3)
-        return cases.features
+        read = Source(rows).all_rows(self.schema, Hints())
+        unseen = (unseen_warning(*each) for each in self.schema.unseen(read.features).items())
+        for warning in (*read.warnings, *unseen):
+            warnings.warn(warning, stacklevel=3)
+        return read.features
 
 
 def load_model(path: str | os.PathLike[str]) -> Classifier:
     """Read a classifier file of this or any earlier release. Nothing in it is run."""
     with at(os.fspath(path)):
         return Classifier.from_json(file.read(Path(path).expanduser()))
-
-
-def unseen_warning(feature: str, values: set[str]) -> str:
-    shown = ", ".join(map(repr, sorted(values)[:_SHOWN]))
-    return f"Taken as missing, since training did not have them in {feature!r}: {shown}."
 
 
 def _typed(classes: tuple[str, ...]) -> NDArray[Any]:

@@ -16,8 +16,10 @@ from bdra.adrs.fitting import MAX_CELLS, MAX_CLASSES, ADRSParameters
 from bdra.adrs.levels import NO_LEVEL
 from bdra.adrs.table import Table
 from bdra.errors import InputError
+from bdra.reading.numerals import Mark
+from bdra.reading.schema import Column, Schema
 
-FORMAT, VERSION = "bdra-classifier", 1
+FORMAT, VERSION = "bdra-classifier", 2
 _MAX_COUNTS = 2**27
 _MAX_BYTES = 10**9
 
@@ -39,6 +41,14 @@ def table_keys(table: Table) -> dict[str, Any]:
         "features": [vars(each.bins) | {"levels": each.levels} for each in table.features],
         "cells": [{"levels": at, "rows": table.counts[tuple(at)].tolist()} for at in occupied],
     }
+
+
+def schema_keys(schema: Schema) -> dict[str, Any]:
+    """The part that holds the schema, less what other keys say: names, kinds and categories."""
+    said = {"name", "kind", "categories"}
+    own = {c.name: c.model_dump(exclude=said, exclude_defaults=True) for c in schema.columns}
+    shared = schema.model_dump(include={"decimal_mark", "exact_float32"}, exclude_defaults=True)
+    return shared | {"columns": {name: keys for name, keys in own.items() if keys}}
 
 
 def read(path: Path) -> bytes:
@@ -126,8 +136,21 @@ class _Cell(_Part):
     rows: list[Annotated[float, Field(ge=0, le=1e18)]]
 
 
+class _Column(_Part):
+    unit: str = ""
+    decimal_mark: Mark | None = None
+    value_labels: dict[str, str] = {}
+    captions: list[str] = []
+
+
+class _Schema(_Part):
+    decimal_mark: Mark | None = None
+    exact_float32: bool = False
+    columns: dict[str, _Column] = {}
+
+
 class File(_Part):
-    version: Literal[1]
+    version: Literal[1, 2]
     target: str
     classes: list[str] = Field(min_length=1, max_length=MAX_CLASSES)
     columns: list[str]
@@ -136,6 +159,20 @@ class File(_Part):
     features: list[_Feature]
     cells: list[_Cell]
     text_labels: bool = False
+    reading: _Schema = Field(_Schema(exact_float32=True), alias="schema")
+    """Version 1 has none, and reads rows as its release did."""
+
+    def whole_schema(self) -> Schema:
+        def column(name: str, numeric: bool) -> Column:
+            own = self.reading.columns.get(name, _Column()).model_dump()
+            return Column(name=name, kind="numbers" if numeric else "categories", **own)
+
+        return Schema(
+            names=self.columns,
+            target=column(self.target, numeric=False),
+            features=[column(each.name, not each.categories) for each in self.features],
+            **self.reading.model_dump(exclude={"columns"}),
+        )
 
     def table(self) -> Table:
         features = tuple(each.as_feature() for each in self.features)
@@ -149,6 +186,7 @@ class File(_Part):
     @model_validator(mode="after")
     def _check(self) -> Self:
         names, sizes = [f.name for f in self.features], [max(f.levels) + 1 for f in self.features]
+        _require(self.version == 1 or "reading" in self.model_fields_set, "the schema is missing")
         _require(len(set(self.classes)) == len(self.classes), "a class repeats")
         _require(len(set(names) & set(self.columns)) == len(names), "a feature is not a column")
         _require(math.prod(sizes) <= min(MAX_CELLS, _MAX_COUNTS / len(self.classes)), "too large")

@@ -1,6 +1,11 @@
-"""Tables from the files that people have: delimited text, workbooks, Parquet and ARFF."""
+"""The one way in for every table.
 
-from bdra.reading.cases import Cases, read_cases
+    files -> formats (a reader each) -> Cells -> Schema -> numbers and categories
+
+A reader gives `Cells`: typed columns, or text where the format has no types. `selection` infers
+a `Schema` from the training table, and that reads every later file, shard and DataFrame.
+"""
+
 from bdra.reading.tables import read_labelled, read_table
 
-__all__ = ["Cases", "read_cases", "read_labelled", "read_table"]
+__all__ = ["read_labelled", "read_table"]

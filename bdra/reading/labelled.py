@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from bdra.reading.schema import Schema
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -21,5 +23,10 @@ class Labelled:
     """What the user may want to change, such as a column that was left out."""
     columns: tuple[str, ...] = ()
     """All of the source's column names in order, with the target and those left out."""
+    schema: Schema | None = None
+    """How later rows are to be read. A data set of the catalogue has none."""
     text_labels: bool = False
     """Whether a DataFrame held the labels as text, whatever they look like."""
+    declared_classes: bool = False
+    """Whether the user or the file said that the target is categories."""
+    has_header: bool = True

@@ -4,11 +4,9 @@ import re
 from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
 from bdra.errors import InputError
-from bdra.reading.columns import categories
+from bdra.reading.categories import is_boolean, unified
 from bdra.reading.numerals import ABSENT, BLANK, is_numeral
 
 FEW_FRACTIONS = 10
@@ -16,22 +14,17 @@ FEW_CLASSES = 20
 MAX_NUMBERED_CLASSES = 100
 
 
-def as_labels(cells: pa.Array, name: str) -> pd.Series:
-    """Among numbers ``NA`` is no label and ``1.0`` joins ``1``. Among words, all stay."""
-    labels = categories(cells, BLANK).rename(name)
-    written = set(labels.cat.categories) - set(ABSENT)
-    if len(written) < 2 or not all(map(is_numeral, written)):
-        return labels
-    spelling = {label: _short(label) if _short(label) in written else label for label in written}
-    return labels.astype(object).map(spelling).astype("category")
+def no_label(classes: Collection[str]) -> Collection[str]:
+    """What stands for no label. ``NA`` does among numbers or Booleans, and is one among words."""
+    coded = len(classes) >= 2 and all(is_numeral(each) or is_boolean(each) for each in classes)
+    return ABSENT if coded else BLANK
 
 
-def respell(label: str, classes: Collection[str]) -> str | None:
-    """Another file's label, as ``classes`` write it. Among numbers, ``NA`` is no label."""
-    if label in classes or not all(map(is_numeral, classes)):
-        return label
-    alike = (name for name in classes if _short(name) == _short(label))
-    return None if label in ABSENT else next(alike, label)
+def classes_of(written: Collection[str]) -> dict[str, str]:
+    """The class of each spelling that is a label."""
+    words = set(written) - set(ABSENT)
+    labels = words if no_label(words) is ABSENT else written
+    return {label: label for label in labels} | unified(labels)
 
 
 def check_classes(target: str, classes: list[str], rows: int, declared: bool) -> None:
@@ -54,10 +47,6 @@ def check_classes(target: str, classes: list[str], rows: int, declared: bool) ->
             f"{column} has {len(classes):,} different values in {rows:,} rows, "
             f"too many to be classes. Choose another column. {insist}"
         )
-
-
-def _short(numeral: str) -> str:
-    return re.sub(r"[.,]0{1,2}$", "", numeral)
 
 
 def _is_measurement(classes: list[str], rows: int) -> bool:

@@ -5,54 +5,89 @@ import re
 import numpy as np
 import pandas as pd
 
+from bdra.arrays import Floats
+from bdra.reading.numerals import are_whole
+
 IDENTIFIER_NAME = re.compile(
     r"^id\b|\b(id|uuid|guid|key|no|nr)$|^(index|index level \d+|unnamed \d+|)$|"
     r"^(row|record|case|serial|ticket|order|invoice|account|customer|patient|sample|phone)"
     r" ?(id|no|num|number|code( number)?)$|^(row|serial|ticket|invoice|phone)$"
 )
-DATE_NAME = re.compile(r"\b(date|datetime|timestamp)\b")
+DATE_NAME = re.compile(
+    r"date\b|\b(datetime|timestamp|dob|dt|birthday|created|updated|modified)\b| (at|on)$"
+)
+CLOCK_NAME = re.compile(r"\b(time|ts|epoch|unixtime)\b")
+MONTH_NAME = re.compile(r"\b(month|period|yyyymm|yearmonth)\b")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d[.\d]*)? ?([ap]m)? ?(z|utc|[-+][\d:]+)?"
 DATE = re.compile(
     r"(?i)([a-z]{3,9},? )?("
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d|"
-    r"(19|20)\d\d-(0\d|1[012])|"
+    r"(19|20)\d\d[-/](0\d|1[012])|\d\d?/(19|20)\d\d|"
     rf"\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} (\d\d?(st|nd|rd|th)?,? )?\d{{4}}"
     rf")([t, ]+{_TIME})?"
 )
 SMALLEST_DATE = 20_000  # 1954 as a spreadsheet's day number; 20240131 and epoch times are larger
+SMALLEST_EPOCH = 6e8  # 1989, in seconds
 
 
-def reason_to_leave_out(name: str, column: pd.Series) -> str | None:
+def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = False) -> str | None:
     """What the column holds, if that is not a feature."""
-    present = column.dropna()
-    if present.empty:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        if may_name_rows and len(column.dtype.categories) == len(column) >= 3:
+            return "identifiers"
+        return _text_reason(name, column.dropna()) if len(column.dtype.categories) else None
+    numbers = column.to_numpy()
+    if np.isnan(numbers).any():
+        numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers) or np.isinf(numbers).any():
         return None
-    if column.dtype == "category":
-        return _text_reason(name, present)
-    return _number_reason(name, present.to_numpy())
+    return "dates" if _are_dates(name, numbers) else _id_reason(name, numbers, may_name_rows)
 
 
 def is_named_as_identifier(name: str) -> bool:
     return bool(IDENTIFIER_NAME.search(_words(name)))
 
 
-def _number_reason(name: str, numbers: np.ndarray) -> str | None:
+def _are_dates(name: str, numbers: Floats) -> bool:
+    """As a spreadsheet's days, as seconds since 1970, or spelled 20240131 or 202401."""
+    if (least := numbers.min()) <= SMALLEST_DATE:
+        return False
+    words = _words(name)
+    if DATE_NAME.search(words) or (CLOCK_NAME.search(words) and least > SMALLEST_EPOCH):
+        return True
+    if not are_whole(numbers):
+        return False
+    days = numbers * 100 + 1 if MONTH_NAME.search(words) and least < 10**6 else numbers
+    days = days // 10**6 if least > 10**13 else days
+    year, month, day = days // 10_000, days // 100 % 100, days % 100
+    valid = (abs(year - 2000) <= 100) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    return bool(valid.all()) and len(np.unique(numbers)) >= 2
+
+
+def _id_reason(name: str, numbers: Floats, may_name_rows: bool) -> str | None:
     """Values alone cannot tell an identifier from a measurement, unless they count the rows."""
-    if DATE_NAME.search(_words(name)) and numbers.min() > SMALLEST_DATE:
-        return "dates"
-    if not np.isfinite(numbers).all() or (numbers != np.round(numbers)).any():
+    if not are_whole(numbers):
         return None
-    if len(numbers) >= (10 if numbers[0] in (0, 1) else 200) and (np.diff(numbers) == 1).all():
-        return "row numbers"
+    rows, low, high = len(numbers), numbers.min(), numbers.max()
+    # In any order, and with up to one in ten gone.
+    from_the_start = rows >= 10 and low >= 0 and rows - 1 <= high <= 1.1 * rows + 1
+    counts_rows = from_the_start or (rows >= 200 and rows - 1 <= high - low <= 1.1 * rows)
     named = is_named_as_identifier(name)
-    return "identifiers" if named and _rarely_repeats(len(set(numbers)), len(numbers)) else None
+    if not (counts_rows or named or may_name_rows):
+        return None
+    distinct = len(np.unique(numbers))
+    if (counts_rows or may_name_rows) and distinct == rows >= 3:
+        return "row numbers"
+    if may_name_rows and np.mean(np.diff(numbers, prepend=low) == 1) >= 0.8:  # Joined tables.
+        return "row numbers"
+    return "identifiers" if named and _rarely_repeats(distinct, rows) else None
 
 
 def _text_reason(name: str, cells: pd.Series) -> str | None:
     distinct, rows = len(cells.cat.categories), len(cells)
     sample = list(cells.iloc[:: max(1, rows // 200)])
-    if sum(bool(DATE.fullmatch(cell)) for cell in sample) >= 0.8 * len(sample):
+    if sum(bool(DATE.fullmatch(cell[:100])) for cell in sample) >= 0.8 * len(sample):
         return "dates"
     if is_named_as_identifier(name) and _rarely_repeats(distinct, rows):
         return "identifiers"

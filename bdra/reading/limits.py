@@ -1,4 +1,6 @@
-"""The largest table that is read."""
+"""The largest table that is read whole."""
+
+from typing import IO
 
 from bdra.errors import InputError
 
@@ -17,3 +19,10 @@ def check_size(*, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:
     ):
         if size > limit:
             raise InputError(f"it is past the limit of {limit:,} {unit}. Save a part of it.")
+
+
+def check_stream(stream: IO[bytes]) -> None:
+    """Seeking unpacks as far as the limit, and holds nothing."""
+    stream.seek(MAX_BYTES)
+    check_size(unpacked=MAX_BYTES + len(stream.read(1)))
+    stream.seek(0)

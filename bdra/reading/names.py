@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from bdra.errors import InputError
@@ -16,7 +16,7 @@ def fold(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def match(wanted: str, names: Sequence[str]) -> str | None:
+def match(wanted: str, names: Collection[str]) -> str | None:
     if wanted in names:
         return wanted
     alike = [name for name in names if fold(name) == fold(wanted)]
@@ -47,12 +47,17 @@ def find_all(wanted: Iterable[str | int], names: Sequence[str]) -> list[str]:
 
 
 def column_names(header: Iterable[str]) -> list[str]:
-    """Tidy names, with ``column3`` for a third column that has none."""
-    tidy = (" ".join(unicodedata.normalize("NFC", cell).split()) for cell in header)
-    names = [name or f"column{number}" for number, name in enumerate(tidy, 1)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"more than one column is named {listed(repeated)}. Rename them.")
-    return names
+    """Tidy and unique: ``column3`` for a third that is blank, and ``a.1`` for a second ``a``."""
+    tidy = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in header]
+    names: dict[str, None] = {}
+    written, repeats = set(tidy), Counter[str]()
+    for number, own in enumerate(tidy, 1):
+        name = stem = own or f"column{number}"
+        while name in names or (name != own and name in written):
+            repeats[stem] += 1
+            name = f"{stem}.{repeats[stem]}"
+        names[name] = None
+    return list(names)
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

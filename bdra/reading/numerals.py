@@ -1,7 +1,8 @@
-"""Numbers as people write them. ``mark`` is the decimal mark, a point or a comma."""
+"""Numbers as people write them. The patterns mean the same to Python and to Arrow."""
 
 import re
 from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,32 +11,62 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 
+Mark = Literal[".", ","]
+"""The decimal mark."""
+
 BLANK = ("", "?")
 ABSENT = (*BLANK, "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N")
 NO_NUMBER = frozenset(
     [word.lower() for word in ABSENT]
-    + ["none", "missing", "n.a.", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}"]
+    + ["none", "missing", "n.a.", ".", "-", "--", "~", "\N{EN DASH}", "\N{EM DASH}"]
     + ["#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
 )
-OTHER_MARK = {".": ",", ",": "."}
-MINUS = "\N{MINUS SIGN}"
-GAPS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
-UNIT = re.compile(
-    r"[$€£¥] ?|(?<=\d)(\s?[%°]\w?|\s?[$€£¥]|\s[^\W\d][^\d\s]*|(?!st|nd|rd|th)[a-z]{2,3})$"
+OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
+CURRENCIES = "$€£¥"
+_MINUS = "\N{MINUS SIGN}"
+_SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+_GAPS = f"{_SPACES}'\N{RIGHT SINGLE QUOTATION MARK}"
+_LETTER = "[A-Za-z\u00aa-\u1fff\u2100-\u214f\u3000-\ud7ff]"
+_UNIT = re.compile(
+    rf"(?P<before>[{CURRENCIES}])[{_SPACES}]?|(?P<digit>[0-9])(?P<after>"
+    rf"[{_SPACES}]?([%°]{_LETTER}?|[{CURRENCIES}])|[{_SPACES}]{_LETTER}[^0-9 ]*|[a-z]{{2,3}})$"
 )
+_ORDINAL = re.compile("[0-9](st|nd|rd|th)$")
+_MAY_BE_A_NUMBER = "^([^A-Za-z]|[Ii][Nn][Ff])"
+_LONGEST = 400
+_ABSENT, _NO_NUMBER = pa.array(ABSENT), pa.array(NO_NUMBER)
 
 
-def _numeral(mark: str) -> str:
-    whole = rf"[1-9][0-9]{{0,2}}([{OTHER_MARK[mark]}{GAPS}][0-9]{{3}})+|[0-9]+"
+def _numeral(mark: Mark) -> str:
+    whole = rf"[1-9][0-9]{{0,2}}([{OTHER_MARK[mark]}{_GAPS}][0-9]{{3}})+|[0-9]+"
     size = rf"(({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)(e[-+]?[0-9]+)?"
-    return rf"(?i)^([-+{MINUS}]?({size}|inf|infinity)|\({size}\)|{size}-)$"
+    return rf"(?i)^([-+{_MINUS}]?({size}|inf|infinity)|\({size}\)|{size}-)$"
 
 
-NUMERAL = {mark: re.compile(_numeral(mark)) for mark in OTHER_MARK}
+_NUMERAL = {mark: re.compile(_numeral(mark)) for mark in OTHER_MARK}
+
+
+class Parsed(NamedTuple):
+    numbers: Floats
+    words: NDArray[np.bool_]
+    """The cells that are neither a number nor missing."""
+    units: NDArray[np.object_] | None = None
+    """Each number's unit, or "". None if no cell has one."""
+
+
+def largest(numbers: Floats) -> float:
+    """In size. NaN if all are."""
+    return float(max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers)))
+
+
+def are_whole(numbers: Floats) -> bool:
+    return all((each == np.round(each)).all() for each in (numbers[:100], numbers))
 
 
 def is_numeral(cell: str) -> bool:
-    return any(pattern.match(UNIT.sub("", cell)) for pattern in NUMERAL.values())
+    if len(cell) > _LONGEST or _ORDINAL.search(cell):
+        return False
+    return any(pattern.match(_UNIT.sub(r"\2", cell)) for pattern in _NUMERAL.values())
 
 
 def is_bare_numeral(cell: str) -> bool:
@@ -43,41 +74,110 @@ def is_bare_numeral(cell: str) -> bool:
     return is_numeral(cell) and not cell[-1].isalpha()
 
 
-def has_comma(cell: str) -> bool:
-    return "," in cell and is_numeral(cell)
+def parse(column: Any, mark: Mark) -> Parsed:
+    return plainly(column, mark) or by_spelling(encoded(column), mark)
 
 
-def decimal_mark(cells: Sequence[str], usual: str) -> str:
-    """The mark that most cells prove. ``1,234`` proves neither, so ``usual`` settles it."""
-    if not any(map(has_comma, cells)):
-        return "."
-    bare = [UNIT.sub("", cell) for cell in cells]
-    lead = sum(bool(NUMERAL["."].match(cell)) - bool(NUMERAL[","].match(cell)) for cell in bare)
-    return usual if lead == 0 else "." if lead > 0 else ","
+def plainly(column: Any, mark: Mark) -> Parsed | None:
+    """Quickly, if each cell is missing or a number as programs write them."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return Parsed(np.require(column, np.float64, "W"), np.zeros(len(column), np.bool_))
+    if not pa.types.is_string(column.type):
+        return None
+    for tidied in (_as_they_are, _without_absent):
+        # A cast is slow to fail, so it is tried on a few cells first.
+        promising = _cast(tidied(column[:200]), mark) is not None
+        if promising and (numbers := _cast(tidied(column), mark)) is not None:
+            return Parsed(numbers, np.zeros(len(column), np.bool_))
+    return None
 
 
-def parse(cells: pa.Array, mark: str) -> tuple[Floats, NDArray[np.bool_]]:
-    """The cells as numbers, and which of them are words: neither a number nor missing."""
-    if mark == "." and (numbers := _plain(cells)) is not None:
-        return numbers, np.zeros(len(cells), dtype=bool)
-    numeral = pc.match_substring_regex(cells, NUMERAL[mark].pattern)
-    missing = pc.is_in(pc.utf8_lower(cells), pa.array(NO_NUMBER))
-    digits = pc.if_else(numeral, cells, None)
-    digits = pc.replace_substring_regex(digits, f"[{OTHER_MARK[mark]}{GAPS})]", "")
-    digits = pc.replace_substring_regex(digits, f"^[({MINUS}](.*)|(.*)-$", r"-\1\2")
-    numbers = _plain(pc.replace_substring(digits, mark, "."))
-    assert numbers is not None
-    return numbers, ~np.asarray(pc.or_(numeral, missing))
+def by_spelling(coded: Any, mark: Mark) -> Parsed:
+    texts = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.string())).fill_null("")
+    numbers, words, units = _written(pa.concat_arrays([texts, pa.array([""])]), mark)
+    rows = np.asarray(coded.indices.cast(pa.int64()).fill_null(-1))
+    return Parsed(numbers[rows], words[rows], None if units is None else units[rows])
 
 
-def unit_of(cells: pa.Array) -> str:
-    """The unit or currency that the first number has, as it is written, or nothing."""
-    found = UNIT.search(next(filter(is_numeral, cells[:100].to_pylist()), ""))
-    return found[0] if found else ""
+def encoded(column: Any) -> Any:
+    """As one array of its distinct values, and each row's place among them."""
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return whole if pa.types.is_dictionary(whole.type) else whole.dictionary_encode()
 
 
-def _plain(cells: pa.Array) -> Floats | None:
+def lead_of_the_point(columns: Sequence[Any]) -> int:
+    """How many more cells are numbers only with a decimal point than only with a comma."""
+    bare = _without_units(pc.utf8_trim_whitespace(pa.concat_arrays([pa.array([""]), *columns])))
+    point, comma = (pc.sum(_numerals(bare, mark)).as_py() or 0 for mark in OTHER_MARK)
+    return int(point - comma)
+
+
+def first_with(sign: str, columns: Sequence[Any]) -> str | None:
+    """The first number that is written with a point, or with a comma."""
+    for column in columns:
+        if holds(column, sign):
+            cells = column.filter(pc.match_substring(column, sign)).unique()
+            bare = _without_units(pc.utf8_trim_whitespace(cells))
+            if len(found := bare.filter(pc.or_(_numerals(bare, "."), _numerals(bare, ",")))):
+                return str(found[0])
+    return None
+
+
+def holds(texts: Any, sign: str) -> bool:
+    """Whether a cell may have this sign before a digit. Looking at the bytes is far quicker."""
+    content = _bytes(texts)
+    signs = content[:-1] == ord(sign)
+    return bool(signs.any() and (signs & (content[1:] - np.uint8(ord("0")) < 10)).any())
+
+
+def _bytes(texts: Any) -> NDArray[np.uint8]:
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+
+
+def _as_they_are(texts: Any) -> Any:
+    return texts
+
+
+def _without_absent(texts: Any) -> Any:
+    return pc.if_else(pc.is_in(texts, _ABSENT), None, texts)
+
+
+def _cast(texts: Any, mark: Mark) -> Floats | None:
+    if mark == ",":  # Points become commas too, which no cast accepts.
+        whole = pa.concat_arrays(getattr(texts, "chunks", None) or [pa.array(texts)])
+        content = _bytes(whole)
+        swapped = content ^ ((content | 2) == ord(".")).view(np.uint8) * 2
+        buffers = [*whole.buffers()[:2], pa.py_buffer(swapped)]
+        texts = pa.Array.from_buffers(pa.string(), len(whole), buffers)
     try:
-        return np.array(cells.cast(pa.float64()), dtype=np.float64)
+        return np.asarray(np.require(texts.cast(pa.float64()), requirements="W"))
     except pa.ArrowInvalid:
         return None
+
+
+def _written(texts: Any, mark: Mark) -> Parsed:
+    missing = pc.is_in(pc.utf8_lower(texts), _NO_NUMBER)
+    if parsed := plainly(pc.if_else(missing, None, texts), mark):
+        return parsed
+    if not pc.any(pc.match_substring_regex(texts, _MAY_BE_A_NUMBER)).as_py():
+        return Parsed(np.full(len(texts), np.nan), ~np.asarray(missing))
+    bare = _without_units(texts)
+    numeral = pc.and_not(_numerals(bare, mark), pc.match_substring_regex(texts, _ORDINAL.pattern))
+    digits = pc.if_else(numeral, bare, None)
+    digits = pc.replace_substring_regex(digits, f"[{OTHER_MARK[mark]}{_GAPS})+]", "")
+    digits = pc.replace_substring_regex(digits, f"^[({_MINUS}](.*)|(.*)-$", r"-\1\2")
+    numbers = np.array(pc.replace_substring(digits, mark, ".").cast(pa.float64()), np.float64)
+    words, units = ~np.asarray(pc.or_(numeral, missing)), None
+    if (marked := np.asarray(pc.and_(numeral, pc.not_equal(bare, texts)))).any():
+        units = np.full(len(texts), "", object)
+        found = map(_UNIT.search, texts.filter(pa.array(marked)).to_pylist())
+        units[marked] = [(each["before"] or each["after"]).strip() for each in found if each]
+    return Parsed(numbers, words, units)
+
+
+def _without_units(texts: Any) -> Any:
+    return pc.replace_substring_regex(texts, _UNIT.pattern, r"\2")
+
+
+def _numerals(texts: Any, mark: Mark) -> Any:
+    return pc.match_substring_regex(texts, _NUMERAL[mark].pattern)

@@ -1,112 +1,156 @@
-"""What every format gives: named columns, a block of rows at a time."""
+"""A table wherever it is: a DataFrame, a file, a folder, a glob or a URL."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from numbers import Integral
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
+import pandas as pd
 
-from bdra.arrays import Floats
 from bdra.errors import InputError
+from bdra.reading import files, formats, shards
+from bdra.reading.cells import Cells, Hints
+from bdra.reading.files import naming
+from bdra.reading.formats import delimited, parquet
+from bdra.reading.formats.opened import Opened
 from bdra.reading.limits import check_size
-from bdra.reading.numerals import parse
+from bdra.reading.matching import as_part_of
+from bdra.reading.numerals import Mark
+from bdra.reading.schema import Rows, Schema
+from bdra.reading.shards import Shard
 
-Lines = NDArray[np.int64]
-Block = tuple[Lines, Sequence[pa.Array]]
-"""Each row's place in the file, and each column's cells: numbers, or text with no nulls."""
+LARGE_CELLS = 25_000_000
+LARGE_BYTES = 250_000_000
+MAX_SHARDS = 100_000
+HEAD_ROWS = 100_000
+HEAD_CELLS = 10_000_000
+_MARKS: dict[str, Mark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
+_NO_ROWS = "it has column names but no rows."
 
 
-class NoRowsError(InputError):
-    """No fault in one part of a table."""
+def hints_of(
+    sheet: str | int | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    transpose: bool = False,
+) -> Hints:
+    """From the user's flags."""
+    if decimal is not None and decimal.lower() not in _MARKS:
+        raise InputError(f"decimal must be point or comma, not {decimal!r}.")
+    mark = _MARKS[decimal.lower()] if decimal else None
+    return Hints(sheet=sheet, header=header, encoding=encoding, decimal=mark, transpose=transpose)
 
 
-@dataclass
 class Source:
-    names: list[str]
-    blocks: Callable[[], Iterator[Block]]
-    row_word: str = "line"
-    has_header: bool = True
-    decimal_mark: str = "."
-    numerals: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """The decimal mark and the unit of each column for which they have been settled."""
-    categorical: Collection[str] = ()
-    """The columns that the file itself declares to be categories."""
-    typed_text: Collection[str] = ()
-    """The columns that a DataFrame holds as text."""
-    may_end_in_total: bool = False
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    def __init__(self, table: Any) -> None:
+        self.is_frame, self._frame = not isinstance(table, str | os.PathLike), table
+        self.name = "the DataFrame" if self.is_frame else os.fspath(table)
+        self.files, self.warnings = ([], []) if self.is_frame else files.find(self.name)
 
-    def place(self, line: int) -> str:
-        return f"{self.row_word} {line}"
+    @property
+    def is_one_file(self) -> bool:
+        """As against a folder or a glob, even of one."""
+        return [file.name for file in self.files] == [self.name]
+
+    @cached_property
+    def is_large(self) -> bool:
+        """Whether it is too much to hold at once, and can be read by shards."""
+        share = 0.0
+        for file in self.files:
+            with file.open() as (stream, suffix):
+                reader = formats.reader_of(Opened(stream, suffix, file))
+                if reader is parquet.read:
+                    share += parquet.n_cells(stream) / LARGE_CELLS
+                elif reader is delimited.read or not file.alone:
+                    share += (
+                        (file.size or 0)
+                        * (4 if files.PACKED.search(file.path) else 1)
+                        / LARGE_BYTES
+                    )
+            if share > 1:
+                return True
+        return False
+
+    @cached_property
+    def shards(self) -> list[Shard]:
+        found: list[Shard] = []
+        for file in self.files:
+            found += shards.cut(file)
+            if len(found) > MAX_SHARDS:
+                raise InputError(f"it has over {MAX_SHARDS:,} shards. Write fewer, larger files.")
+        return found
+
+    def named(self, columns: Iterable[str | int]) -> list[str | int]:
+        """A DataFrame's columns may be named 0, 1 and 2, and a name wins over a number."""
+        names = self._frame.columns if isinstance(self._frame, pd.DataFrame) else ()
+        listed = [columns] if isinstance(columns, str) else columns
+        return [str(c) if isinstance(c, Integral) and c in names else c for c in listed]
+
+    def whole(self, hints: Hints) -> list[Cells]:
+        """A piece for each file."""
+        if self.is_frame:
+            return _with_rows([formats.read_frame(self._frame, hints)])
+        pieces, rows = [], 0
+        for cells in self._parts([Shard(**dict(file)) for file in self.files], hints):
+            pieces.append(cells)
+            check_size(rows=(rows := rows + len(cells.lines)), columns=len(cells.columns))
+        return _with_rows(pieces)
+
+    def head(self, hints: Hints) -> list[Cells]:
+        """The first rows of a large table, from which its schema is inferred."""
+        pieces, rows = [], 0
+        for cells in self._parts(self.shards, hints.model_copy(update={"most_rows": HEAD_ROWS})):
+            room = min(HEAD_ROWS, HEAD_CELLS // len(cells.columns)) - rows
+            cells.columns = {name: column[:room] for name, column in cells.columns.items()}
+            cells.lines = cells.lines[:room]
+            pieces.append(cells)
+            if len(cells.lines) >= room:
+                break
+            rows += len(cells.lines)
+        return _with_rows(pieces)
+
+    def rows(self, schema: Schema, given: Hints, keep: Sequence[str | int] = ()) -> Iterator[Rows]:
+        """All of it as a schema reads it: a file at a time, or a shard at a time if it is large."""
+        hints, labelled = schema.hints(given, keep), set[bool]()
+        if self.is_frame:
+            with naming(self.name):
+                yield schema.read(formats.read_frame(self._frame, hints), keep)
+            return
+        by_shards = self.is_large and not hints.transpose
+        for shard in self.shards if by_shards else [Shard(**dict(file)) for file in self.files]:
+            with naming(shard.name):
+                if not len((cells := shard.read(hints)).lines):
+                    continue
+                rows = schema.read(cells, keep)
+                labelled.add(rows.labels is not None)
+                if len(labelled) > 1:
+                    raise InputError(f"only some files have the column {schema.target.name!r}.")
+            yield rows
+        if not labelled:
+            raise InputError(f"{self.name}: {_NO_ROWS}")
+
+    def all_rows(self, schema: Schema, given: Hints) -> Rows:
+        return Rows.joined(list(self.rows(schema, given)))
+
+    def _parts(self, found: list[Shard], hints: Hints) -> Iterator[Cells]:
+        """Under the first one's names."""
+        names = None
+        for shard in found:
+            with naming(shard.name):
+                cells = shard.read(hints)
+                cells.file = "" if shard.alone else shard.name
+                if names is None:
+                    names = tuple(cells.names)
+                    captions, header = cells.captions, hints.header if cells.has_header else False
+                    update = {"known": names, "captions": captions, "header": header}
+                    hints = hints.model_copy(update=update)
+                cells = as_part_of(cells, names)
+            yield cells
 
 
-@dataclass
-class Table:
-    source: Source
-    columns: dict[str, Any]
-    """``Floats``, or a pyarrow array of text."""
-    lines: Lines
-
-    def place(self, row: int) -> str:
-        return self.source.place(int(self.lines[row]))
-
-
-def load(source: Source, wanted: Collection[str], text: Collection[str]) -> Table:
-    """Read the wanted columns: as numbers where all cells are, and otherwise as text.
-
-    Numbers are parsed block by block, because their text takes three times the memory.
-    """
-    wanted, text = set(wanted), set(text)
-    pieces: dict[str, list[Floats | pa.Array]] = {n: [] for n in source.names if n in wanted}
-    lines: list[Lines] = []
-    for block_lines, block in source.blocks():
-        lines.append(block_lines)
-        check_size(rows=sum(map(len, lines)), columns=len(source.names))
-        for name, cells in zip(source.names, block, strict=True):
-            if name in wanted:
-                mark, _ = source.numerals.get(name, (source.decimal_mark, ""))
-                numbers = None if name in text else _numbers(cells, mark)
-                pieces[name].append(_text(cells) if numbers is None else numbers)
-                text.update([name] if numbers is None else [])
-    if not any(map(len, lines)):
-        raise NoRowsError("it has column names but no rows. Check that all of it was saved.")
-    if any(isinstance(pieces[name][0], np.ndarray) for name in text & wanted):
-        pieces.clear()
-        return load(source, wanted, text)  # words came late, after text had been let go
-    columns = {
-        name: (pa.concat_arrays if name in text else np.concatenate)(pieces.pop(name))
-        for name in list(pieces)
-    }
-    table = Table(source, columns, np.concatenate(lines))
-    return _without_total(table) if source.may_end_in_total else table
-
-
-def _text(cells: pa.Array) -> pa.Array:
-    if pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
-        coded = cells.dictionary_encode()
-        cells = pa.array(map(str, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
-    # A copy, since a slice would keep its whole block in memory.
-    return pa.concat_arrays([cells.cast(pa.string()).fill_null("")])
-
-
-def _numbers(cells: pa.Array, mark: str) -> Floats | None:
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        return np.array(cells, dtype=np.float64)
-    numbers, words = parse(_text(cells), mark)
-    return None if words.any() or np.isnan(numbers).all() else numbers
-
-
-def _without_total(table: Table) -> Table:
-    first = next(iter(table.columns.values()), None)
-    if not isinstance(first, pa.Array) or len(first) < 3:
-        return table
-    totals = pc.match_substring_regex(first, "(?i)^(grand )?totals?:?$")
-    if pc.index(totals, True).as_py() != len(first) - 1:
-        return table
-    table.source.notes.append(f"Skipped the totals on {table.place(-1)}.")
-    columns = {name: cells[:-1] for name, cells in table.columns.items()}
-    return Table(table.source, columns, table.lines[:-1])
+def _with_rows(pieces: list[Cells]) -> list[Cells]:
+    if not (filled := [cells for cells in pieces if len(cells.lines)]):
+        raise InputError(_NO_ROWS)
+    return filled

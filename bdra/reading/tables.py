@@ -1,21 +1,24 @@
-"""A file as a typed table, or as a data set to learn from."""
+"""A table with all of its columns typed, or as labelled rows to learn from."""
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from bdra.reading.choice import Choice
-from bdra.reading.columns import case_warnings, categories, inferred
-from bdra.reading.files import errors_naming
-from bdra.reading.formats import open_source
+from bdra.reading import inference, labels
+from bdra.reading.categories import case_warnings
+from bdra.reading.cells import Cells, Hints, place
+from bdra.reading.files import naming
 from bdra.reading.labelled import Labelled
-from bdra.reading.labels import as_labels, check_classes
 from bdra.reading.names import find_all
-from bdra.reading.numerals import BLANK
-from bdra.reading.source import Table, load
+from bdra.reading.numerals import BLANK, are_whole, largest
+from bdra.reading.selection import Columns, Selection
+from bdra.reading.source import Source, hints_of
 
 
 def read_table(
@@ -25,77 +28,128 @@ def read_table(
     header: bool | None = None,
     encoding: str | None = None,
     categorical: Sequence[str | int] = (),
+    decimal: str | None = None,
+    transpose: bool = False,
 ) -> pd.DataFrame:
-    """Read every column of a CSV, TSV, whitespace, Excel, Parquet or ARFF file.
+    """Read every column of a file, a folder, a glob or a URL, in any of bdra's formats.
 
     Numbers are ``int64`` where whole and complete, and otherwise ``float64``. The other columns,
     and those in ``categorical``, are ``category``. Any of them may hold labels, so there ``NA``
-    and ``None`` stay text. ``sheet``, ``header`` and ``encoding`` are worked out when unset.
+    and ``None`` stay text. ``sheet``, ``header``, ``encoding`` and the ``decimal`` mark are worked
+    out when unset. ``transpose`` is for a table whose columns are the samples.
     Raises ``InputError`` for a file that cannot be read.
     """
-    with errors_naming(path):
-        source = open_source(path, sheet, header, encoding)
-        text = {*find_all(categorical, source.names), *source.categorical}
-        table = load(source, source.names, text)
-        columns = {
-            name: categories(cells, BLANK) if name in text else inferred(table, name, BLANK)
-            for name, cells in table.columns.items()
-        }
-    for warning in source.warnings:
+    source = Source(path)
+    with naming(source.name):
+        hints = hints_of(sheet, header, encoding, decimal, transpose)
+        pieces = source.whole(
+            hints.model_copy(update={"as_written": (*source.named(categorical),)})
+        )
+        coded = set(find_all(categorical, pieces[0].names))
+        inference.settle_marks(pieces)
+        columns = inference.by_column(pieces, pieces[0].names, partial(_typed, coded))
+    for warning in _told(source, pieces)[1]:
         warnings.warn(f"{path}: {warning}", stacklevel=2)
-    return pd.DataFrame({name: _narrowed(column) for name, column in columns.items()}, copy=False)
+    return pd.DataFrame(columns, copy=False)
 
 
 def read_labelled(
-    path: object,
+    table: Any,
     target: str | int,
     *,
-    drop: Sequence[str | int] = (),
-    use: Sequence[str | int] = (),
-    categorical: Sequence[str | int] = (),
-    sheet: str | int | None = None,
-    header: bool | None = None,
-    encoding: str | None = None,
+    drop: Columns = (),
+    use: Columns = (),
+    categorical: Columns = (),
+    hints: Hints | None = None,
+    head: bool = False,
 ) -> Labelled:
     """Read the labelled rows, without row numbers, identifiers, dates and free text.
 
-    A column is given by its name or, failing that, its number from 1. ``use`` keeps columns
-    that would be left out. Raises ``InputError`` for a file that cannot be read or learned from.
+    A column is given by its name or, failing that, its number from 1. ``use`` keeps columns that
+    would be left out. With ``head`` only the first rows are read, and their classes go unchecked.
     """
-    with errors_naming(path):
-        source = open_source(path, sheet, header, encoding)
-        choice = Choice.of(source, target, drop, use, categorical)
-        table = choice.load(source)
-        target = choice.target
-        labels = as_labels(table.columns.pop(target), target)
-        check_classes(target, list(labels.cat.categories), labels.count(), target in choice.text)
-        features = choice.features(table)
-    source.warnings += case_warnings(target, labels)
-    features, labels = _labelled(table, features, labels)
-    notes, names = tuple(source.notes), tuple(source.names)
+    source = table if isinstance(table, Source) else Source(table)
+    [target], *chosen = map(source.named, ([target], drop, use, categorical))
+    known = () if str(target).isdecimal() else (str(target),)
+    with naming(source.name):
+        given = (hints or Hints()).model_copy(
+            update={"known": known, "as_written": (target, *chosen[-1])}
+        )
+        pieces = source.head(given) if head else source.whole(given)
+        selection = Selection.of(pieces[0], target, *chosen)
+        as_text = source.is_frame and _is_text(pieces[0].columns[selection.target].type)
+        column, written = selection.labels(pieces)
+        classes = _classes(written).rename(column.name)
+        declared = column.name in selection.categorical
+        if not head:
+            found = classes.cat.categories.tolist()
+            labels.check_classes(column.name, found, classes.count(), declared)
+        schema, features = selection.infer(pieces, column)
+    if not head:
+        pieces[0].warnings += case_warnings(column.name, classes)
+        features, classes = _labelled(pieces, features, classes)
+    notes, warned = _told(source, pieces)
     return Labelled(
-        features, labels, notes, tuple(source.warnings), names, target in source.typed_text
+        features,
+        classes,
+        notes,
+        warned,
+        schema.names,
+        schema,
+        as_text,
+        declared,
+        pieces[0].has_header,
     )
 
 
+def _is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(getattr(kind, "value_type", kind)))
+
+
+def _classes(written: pd.Series) -> pd.Series:
+    class_of = labels.classes_of(spellings := written.cat.categories.tolist())
+    return written.cat.remove_categories([each for each in spellings if each not in class_of])
+
+
 def _labelled(
-    table: Table, features: pd.DataFrame, labels: pd.Series
+    pieces: list[Cells], features: pd.DataFrame, classes: pd.Series
 ) -> tuple[pd.DataFrame, pd.Series]:
-    unlabelled = labels.isna().to_numpy()
+    unlabelled = classes.isna().to_numpy()
     if not unlabelled.any():
-        return features, labels
-    count, first = unlabelled.sum(), table.place(unlabelled.argmax())
+        return features, classes
+    count, first = unlabelled.sum(), place(pieces, unlabelled.argmax())
     rows = "1 row with no label," if count == 1 else f"{count:,} rows with no label, the first"
-    table.source.warnings.append(f"Dropped {rows} on {first}.")
+    pieces[0].warnings.append(f"Dropped {rows} on {first}.")
     features = features[~unlabelled].reset_index(drop=True)
     for name in features.select_dtypes("category"):
         features[name] = features[name].cat.remove_unused_categories()
-    return features, labels[~unlabelled].reset_index(drop=True)
+    return features, classes[~unlabelled].reset_index(drop=True)
 
 
-def _narrowed(column: pd.Series) -> pd.Series:
-    if column.dtype == "category":
-        return column
-    numbers = column.to_numpy()
-    is_whole = ((np.abs(numbers) < 2**53) & (numbers == np.round(numbers))).all()
-    return column.astype(np.int64) if is_whole else column
+def _told(source: Source, pieces: list[Cells]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The notes and the warnings, each once."""
+    notes = (note for cells in pieces for note in cells.notes)
+    warned = [*source.warnings, *(warning for cells in pieces for warning in cells.warnings)]
+    return tuple(dict.fromkeys(notes)), tuple(dict.fromkeys(warned))
+
+
+def _typed(coded: set[str], pieces: list[Cells], name: str) -> pd.Series:
+    if name in coded or inference.is_declared(pieces, name):
+        return inference.as_categories(pieces, name, BLANK)[1]
+    column, values = inference.infer(pieces, name, BLANK)
+    if column.numeric:
+        numbers = values.to_numpy()
+        is_long = largest(numbers) >= inference.EXACT
+        if not is_long and are_whole(numbers):
+            values = values.astype(np.int64)
+    else:
+        is_long = values.cat.categories.astype(str).str.len().max() > 15
+    if is_long and (texts := inference.long_integers(pieces, name)) is not None:
+        try:
+            whole = texts.cast(pa.int64())
+            values = whole.to_pandas(
+                types_mapper=lambda _: pd.Int64Dtype() if whole.null_count else None
+            )
+        except pa.ArrowInvalid:  # Past 64 bits.
+            values = inference.as_categories(pieces, name)[1]
+    return values

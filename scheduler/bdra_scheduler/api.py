@@ -49,6 +49,8 @@ class _Flags(_Settings, total=False):
     sheet: str | int | None
     header: bool | None
     encoding: str | None
+    decimal: str | None
+    transpose: bool
     sample: int | None
     seed: int
     jobs: int | None

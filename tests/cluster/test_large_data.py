@@ -8,6 +8,7 @@ from pathlib import Path
 import fsspec
 import pytest
 
+from bdra.reading import source
 from tests.conftest import require_program
 from tests.library.large.test_fitting import in_memory, random_table, write_parts
 from tests.servers import PASSWORD, free_port, listens, wait_for
@@ -46,7 +47,8 @@ def test_a_fit_survives_its_worker_and_goes_on_from_the_last_round(cluster, bdra
 
 
 @pytest.mark.slow
-def test_evaluate_scores_the_rows_held_out_and_a_bad_shard_stops_it(bdra):
+def test_evaluate_scores_the_rows_held_out_and_a_bad_shard_stops_it(bdra, monkeypatch):
+    monkeypatch.setattr(source, "LARGE_BYTES", 1000)
     table = random_table(0, 3000).dropna(subset="y")
     place = write_parts(table, [1000, 2000], "csv")
     found = bdra("evaluate", place, "--target", "y", "--holdout", 500, "--json").json

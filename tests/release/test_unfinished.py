@@ -12,10 +12,12 @@ import sqlalchemy as sa
 from bdra_db import migrate
 from bdra_db.database import Database
 from bdra_db.schema import VERSION_TABLE
+from bdra_worker import shard_task
 from tests.release.store_fixtures import FIT, date_the_parts
 from tests.release.test_stored import STORED, assert_holds
 from tests.servers import find_program
 
+ENDED = {"done", "cancelled"}
 FOLDERS = sorted(dump.parent for dump in STORED.glob("*/postgresql.sql"))
 
 
@@ -94,12 +96,17 @@ def test_the_sweeps_go_on_and_nothing_is_computed_again(db, bdra):
 
 
 @pytest.mark.slow
-def test_the_fit_goes_on_from_its_last_round(db, bdra):
+def test_the_fit_goes_on_or_says_why_it_starts_again(db, bdra):
     before = rows(db)
+    [fit] = [job for job in before["jobs"] if job["kind"] == "fit"]
     bdra("migrate")
     Path("fit.json").unlink()
-    bdra(*FIT)
+    told = bdra(*FIT).err
     assert_holds(bdra("classify", "fit.json", "students.csv").csv, "fit-classified.csv")
     after = rows(db, like=before)
-    assert after["jobs"] == before["jobs"]
     assert after["rounds"][: len(before["rounds"])] == before["rounds"] != after["rounds"]
+    assert {task["state"] for task in after["tasks"] if task["job_id"] == fit["id"]} <= ENDED
+    if shard_task.VERSION in fit["spec"]["about"]:
+        assert (after["jobs"], "again" in told) == (before["jobs"], False)
+    else:
+        assert f"has changed since {fit['name']}, so its rounds are computed again" in told

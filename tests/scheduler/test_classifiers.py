@@ -129,7 +129,9 @@ def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda c: c.update(version=2), "newer bdra"),
+        (lambda c: c.update(version=3), "newer bdra"),
+        (lambda c: c.pop("schema"), "the schema is missing"),
+        (lambda c: c["schema"].update(decimal_mark=";"), "schema.decimal_mark"),
         (lambda c: c.pop("format"), "not a whole classifier"),
         (lambda c: c.pop("cells"), "cells Field required"),
         (lambda c: c["features"][0].update(cuts=[2, 1]), "cuts must rise"),

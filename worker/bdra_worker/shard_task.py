@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 
 from bdra.large import passes
 from bdra.large.cache import Cache
-from bdra.large.corpus import Part
+from bdra.large.dataset import Part
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
 from bdra_worker import settings
 
 KIND = "shards"
-VERSION = {"large data": "1"}
+VERSION = {"large data": "2"}
 
 
 class Spec(BaseModel):

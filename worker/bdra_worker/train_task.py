@@ -23,7 +23,9 @@ class Spec(BaseModel):
 
     def train(self, data: Dataset) -> Classifier:
         table = fit_table(data.features, data.labels, self.parameters)
-        return Classifier(table, data.classes, self.target, self.columns, self.parameters)
+        return Classifier.of_columns(
+            table, data.classes, self.target, self.columns, self.parameters
+        )
 
 
 def compute(db: Database, claim: Claim, _: Callable[[float], None]) -> Completion:

@@ -1,7 +1,7 @@
 """What would mislead a reader who was not told."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.metrics import ERROR
@@ -9,6 +9,7 @@ from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
+TINY_CLASS_ROWS = 5
 MANY_TWINS = 0.05
 
 
@@ -27,7 +28,18 @@ def missing(summary: Summary) -> str | None:
 def warnings(summary: Summary) -> list[str]:
     checks = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
     of_data = [f"{data.name}: {text}" for data in summary.plan.datasets for text in data.warnings]
+    of_data += tiny_classes(summary.plan.datasets)
     return [text for check in checks for text in check(summary)] + of_data
+
+
+def tiny_classes(datasets: Sequence[DatasetProfile]) -> Iterator[str]:
+    for data in datasets:
+        few = {label: n for label, n in data.classes.items() if n < TINY_CLASS_ROWS}
+        if tiny := [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]:
+            yield (
+                f"{data.name}: Too few rows to both learn and test the class {joined(tiny)}, so "
+                "the error says little about it. Add rows, or join it to another class."
+            )
 
 
 def twins_warning(*datasets: DatasetProfile) -> str:

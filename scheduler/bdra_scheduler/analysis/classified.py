@@ -7,9 +7,9 @@ import pandas as pd
 
 from bdra.adrs.fitting import MAX_CLASSES
 from bdra.adrs.rules import NO_SINGLE_RULE
-from bdra.models.classifier import Classifier, unseen_warning
-from bdra.reading import Cases
-from bdra.reading.labels import respell
+from bdra.models.classifier import Classifier
+from bdra.reading.categories import unseen_warning
+from bdra.reading.schema import Rows
 from bdra_scheduler.analysis.confusion import Confusion
 from bdra_scheduler.wording import counted, joined
 
@@ -23,16 +23,14 @@ class Classified:
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
 
-    def add(self, cases: Cases, explained: pd.DataFrame) -> None:
+    def add(self, rows: Rows, explained: pd.DataFrame) -> None:
         self.rows += len(explained)
         self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
-        for name, values in self._classifier.unseen(cases.features).items():
+        for name, values in self._classifier.schema.unseen(rows.features).items():
             self._unseen[name] |= values
-        if cases.labels is not None:
-            pairs = explained.groupby([cases.labels, explained["prediction"]], observed=True).size()
-            for (written, predicted), n in pairs.items():
-                if label := respell(written, self._classifier.classes):
-                    self._pairs[label, predicted] += n
+        if rows.labels is not None:
+            pairs = explained.groupby([rows.labels, explained["prediction"]], observed=True).size()
+            self._pairs.update(pairs.to_dict())
 
     @property
     def warnings(self) -> list[str]:

@@ -1,6 +1,7 @@
 """The ``bdra`` command. A command's module is imported only when it runs, so each starts fast."""
 
 import contextlib
+import io
 import logging
 import os
 import signal
@@ -24,6 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if name.startswith("BDRA_"):
             os.environ[name] = value if isinstance(value, str) else " ".join(value)
     _log_to_standard_error()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows gets the system's code page, which cannot hold every label.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     module, function = arguments.handler.split(".")
     try:
         status = getattr(import_module(f"{__name__}.{module}"), function)(arguments)

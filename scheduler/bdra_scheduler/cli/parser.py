@@ -105,11 +105,15 @@ def _allow(command: Command) -> None:
 
 def _table(command: Command) -> None:
     add = command.add_argument
-    add("file", metavar="FILE", help="a table; for large data also a folder, a glob or a URL")
+    add("file", metavar="FILE", help="a table: a file, a folder, a glob or a URL")
     add("--sheet", default=_UNSET, help="a workbook's sheet, by name or number")
     add("--header", action=argparse.BooleanOptionalAction, default=_UNSET,
         help="whether the first row names the columns (default: judged)")  # fmt: skip
     add("--encoding", default=_UNSET, help="if not UTF-8, UTF-16 or cp1252")
+    add("--decimal", default=_UNSET, metavar="MARK",
+        help="point or comma, if no number in the file shows which")  # fmt: skip
+    add("--transpose", action="store_true", default=_UNSET,
+        help="each column is a sample, and each row a feature")  # fmt: skip
 
 
 def _columns(command: Command) -> None:

@@ -11,12 +11,13 @@ from bdra.adrs.fitting import ADRSParameters
 from bdra.experiment import adrs
 from bdra.experiment.dataset import Dataset
 from bdra.large import fitting
-from bdra.large.corpus import Part
+from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
-from bdra.large.schema import Schema
-from bdra.large.shards import Shard
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
+from bdra.reading.shards import Shard
+from bdra_db import jobs, status
+from bdra_db.database import Database
 from bdra_db.jobs import NewJob
 from bdra_db.tasks import NewTask
 from bdra_scheduler.execution.runner import Runner
@@ -41,7 +42,9 @@ def in_memory(
         parameters=parameters,
     )
     classifier = _on_worker(name, spec, dataset, show) if spec.dataset else spec.train(dataset)
-    return replace(classifier, text_labels=labelled.text_labels)
+    return replace(
+        classifier, schema=labelled.schema or classifier.schema, text_labels=labelled.text_labels
+    )
 
 
 def _on_worker(name: str, spec: train_task.Spec, dataset: Dataset, show: Show) -> Classifier:
@@ -59,6 +62,8 @@ class Rounds:
     running: Running
     show: Show
     done: int = 0
+    superseded: Sequence[str] = ()
+    """Fits of this table by an earlier version, whose rounds cannot be used."""
 
     @classmethod
     @contextlib.contextmanager
@@ -68,7 +73,7 @@ class Rounds:
         """``about`` is all that decides which passes will be asked for."""
         job = _job(verb, name, {"about": about}, {})
         with Runner.open(processes) as runner, runner.start(job) as running:
-            yield cls(running, show)
+            yield cls(running, show, superseded=_supersede(runner.db, job))
 
     def __call__(self, asked: Pass, parts: Sequence[Part]) -> bytes:
         total = self.running.round(self.done, self._tasks(asked, parts), asked.add, self.show)
@@ -90,15 +95,27 @@ class Rounds:
             )
 
 
-def identity(schema: Schema, shards: Sequence[Shard], parameters: ADRSParameters) -> list[object]:
+def identity(reading: Reading, shards: Sequence[Shard], parameters: ADRSParameters) -> list[object]:
     files = digest([shard.model_dump() for shard in shards])
-    return [schema.model_dump(mode="json"), files, parameters.model_dump(), shard_task.VERSION]
+    return [reading.model_dump(mode="json"), files, parameters.model_dump(), shard_task.VERSION]
 
 
 def by_shards(ask: Rounds, census: fitting.Census, parameters: ADRSParameters) -> fitting.Fit:
-    fit = fitting.fit(ask, census.corpus, census.parts, parameters)
+    fit = fitting.fit(ask, census.dataset, census.parts, parameters)
     shard_task.cache().forget(fit.binning.digest)
     return fit
+
+
+def _supersede(db: Database, new: NewJob) -> list[str]:
+    """No worker of this release takes their tasks, so those are cancelled."""
+    names = []
+    for each in status.status(db):
+        if each.kind == KIND and each.name.rpartition("-")[0] == new.name.rpartition("-")[0]:
+            old = jobs.get(db, each.name)
+            if "about" in old.spec and shard_task.VERSION not in old.spec["about"]:
+                jobs.cancel(db, old.id)
+                names.append(old.name)
+    return names
 
 
 def _job(verb: str, name: str, spec: dict[str, Any], data: dict[str, Any]) -> NewJob:

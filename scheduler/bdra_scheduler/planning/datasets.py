@@ -14,38 +14,46 @@ from bdra.arrays import Ints
 from bdra.errors import InputError, at
 from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Resampling, Use, draw, stream
-from bdra.reading import read_cases, read_labelled
+from bdra.reading import read_labelled
+from bdra.reading.categories import unseen, unseen_warning
+from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
-from bdra.reading.labels import respell
-from bdra.reading.names import find
+from bdra.reading.names import find, listed
+from bdra.reading.schema import stacked
+from bdra.reading.source import Source
 from bdra_scheduler.planning.plan import DatasetProfile
-from bdra_scheduler.planning.sweep_file import DatasetEntry, Published
+from bdra_scheduler.planning.sweep_file import DUPLICATES, DatasetEntry, Published
 
-DUPLICATES = "duplicates"
-_FILE_KEYS = ("target", "use", "categorical", "sheet", "header", "encoding", "test_path")
+_FILE_KEYS = (
+    *("target", "use", "categorical", "test_path"),
+    *("sheet", "header", "encoding", "decimal", "transpose"),
+)
 
 
-def read(entry: DatasetEntry, folder: Path) -> Labelled:
-    """The rows as the source has them, with the group column still among the features."""
+def source(table: Any, folder: Path) -> Source:
+    """A path starts from this folder."""
+    is_local = isinstance(table, str) and "://" not in table
+    return Source(folder / Path(table).expanduser() if is_local else table)
+
+
+def load(entry: DatasetEntry, folder: Path, seed: int) -> tuple[Labelled, Dataset]:
     if not entry.path and entry.data is None:
-        return _from_catalogue(entry)
+        return arrange(_from_catalogue(entry), entry, folder, seed)
     if entry.target is None:
         raise InputError('the key "target" is missing. Add the column to predict.')
-    group = [] if entry.group in (None, DUPLICATES) else [str(entry.group)]
-    return read_labelled(
-        _located(entry.path or entry.data, folder),
-        entry.target,
-        drop=entry.drop,
-        use=entry.use,
-        categorical=[*entry.categorical, *group],
-        sheet=entry.sheet,
-        header=entry.header,
-        encoding=entry.encoding,
-    )
+    return arrange(read(entry, source(entry.path or entry.data, folder)), entry, folder, seed)
 
 
-def arrange(labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int) -> Dataset:
-    """Apply ``sample``, ``group`` and ``test_path``."""
+def read(entry: DatasetEntry, table: Source) -> Labelled:
+    """The rows as the source has them, with the group column still among the features."""
+    assert entry.target is not None
+    return read_labelled(table, entry.target, hints=entry.hints, **entry.chosen)
+
+
+def arrange(
+    labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int
+) -> tuple[Labelled, Dataset]:
+    """Apply ``sample``, ``group`` and ``test_path``. The last may add notes and warnings."""
     features, labels = labelled.features, labelled.labels
     if entry.sample and entry.sample < len(labels):
         rows, strata = np.arange(len(labels)), labels.cat.codes.to_numpy(np.int64)
@@ -59,10 +67,13 @@ def arrange(labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int) ->
             features, groups = _grouped(features, entry.group, labelled)
     n_training = len(labels)
     if entry.has_test_rows:
-        features, labels = _with_test_rows(features, labels, labelled, entry, folder)
+        labelled, tested = _test_rows(labelled, entry, folder)
+        usable = tested.labels.notna()
+        features = stacked([features, tested.features[usable]])
+        labels = pd.concat([labels, tested.labels[usable]], ignore_index=True).astype("category")
         groups = np.arange(len(labels))
     labels = labels.cat.remove_unused_categories()
-    return Dataset(
+    return labelled, Dataset(
         features.reset_index(drop=True),
         tuple(labels.cat.categories),
         labels.cat.codes.to_numpy(np.int64),
@@ -96,10 +107,6 @@ def profile(
     )
 
 
-def _located(table: Any, folder: Path) -> Any:
-    return folder / Path(table).expanduser() if isinstance(table, str) else table
-
-
 def _from_catalogue(entry: DatasetEntry) -> Labelled:
     if stray := [key for key in _FILE_KEYS if key in entry.model_fields_set]:
         raise InputError(f'the key "{stray[0]}" is for a file. Add its "path", or remove the key.')
@@ -123,27 +130,29 @@ def _grouped(
     return features.drop(columns=name), pd.factorize(np.where(codes < 0, alone, codes))[0]
 
 
-def _with_test_rows(
-    features: pd.DataFrame, labels: pd.Series, source: Labelled, entry: DatasetEntry, folder: Path
-) -> tuple[pd.DataFrame, pd.Series]:
-    table = _located(entry.test_path, folder)
-    encoding = entry.encoding if isinstance(table, Path) else None
-    numeric = {name: dtype == np.float64 for name, dtype in features.dtypes.items()}
-    cases = read_cases(
-        table, numeric, columns=source.columns, target=labels.name, encoding=encoding
-    )
-    if cases.labels is None or cases.labels.isna().all():
+def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[Labelled, Any]:
+    """Read as `classify` would read them."""
+    assert training.schema
+    table, known = source(entry.test_path, folder), {}
+    for name, column in training.features.items():
+        known[name] = column.cat.categories.tolist() if column.dtype == "category" else []
+    schema = training.schema.knowing(known, training.labels.cat.categories.tolist())
+    hints = entry.hints.model_copy(update={"sheet": None, "header": None})
+    rows = table.all_rows(schema, Hints() if table.is_frame else hints)
+    if rows.labels is None or rows.labels.isna().all():
         raise InputError(
-            f"{table if isinstance(table, Path) else 'test_path'} has no labels to test against. "
-            f"Give it the column {labels.name!r}."
+            f"{'test_path' if table.is_frame else table.name} has no labels to test against. "
+            f"Give it the column {schema.target.name!r}."
         )
-    known = labels.cat.categories.tolist()
-    tested = cases.labels.map(lambda label: respell(label, known), na_action="ignore")
-    usable = tested.notna()
-    both = pd.concat([features, cases.features[usable]], ignore_index=True)
-    both_labels = pd.concat([labels, tested[usable]], ignore_index=True)
-    text = {name: "category" for name, is_numeric in numeric.items() if not is_numeric}
-    return both.astype(text), both_labels.astype("category")
+    warnings = [*table.warnings, *rows.warnings]
+    warnings += (unseen_warning(*each) for each in schema.unseen(rows.features).items())
+    if new := sorted(unseen(rows.labels, schema.target.categories)):
+        warnings.append(f"Training did not have the labels {listed(new)}, so they count as errors.")
+    return replace(
+        training,
+        notes=(*training.notes, *(f"Test rows: {note}" for note in rows.notes)),
+        warnings=(*training.warnings, *(f"Test rows: {warning}" for warning in warnings)),
+    ), rows
 
 
 def _check(dataset: Dataset, resampling: Resampling) -> None:

@@ -3,7 +3,7 @@
 from bdra.errors import InputError
 from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Resampling
-from bdra.large.corpus import HoldOut
+from bdra.large.dataset import HoldOut
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.planning import methods, sweep
 from bdra_scheduler.planning.plan import Plan, derived_name

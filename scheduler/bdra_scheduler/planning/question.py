@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,10 @@ from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Resampling
 from bdra.parameters import Parameters
 from bdra.reading.labelled import Labelled
+from bdra.reading.source import Source
 from bdra_scheduler.planning import datasets
 from bdra_scheduler.planning.plan import DatasetProfile
-from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepName
+from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepName, stem_of
 
 _TABLE_KEYS = DatasetEntry.model_fields.keys() - {"name", "path", "data", "published"}
 
@@ -68,10 +70,12 @@ class Question:
         """What to call the table in a message."""
         return self.entry.path or "The DataFrame"
 
-    def read(self) -> Labelled:
-        return datasets.read(self.entry, Path())
+    @cached_property
+    def table(self) -> Source:
+        return datasets.source(self.entry.path or self.entry.data, Path())
 
-    def arrange(self, labelled: Labelled) -> Dataset:
+    def read(self) -> tuple[Labelled, Dataset]:
+        labelled = datasets.read(self.entry, self.table)
         with at(self.source):
             return datasets.arrange(labelled, self.entry, Path(), self.options.seed)
 
@@ -82,5 +86,5 @@ class Question:
 
 
 def _name_of(path: str) -> str:
-    stem = Path(path.removesuffix(".gz")).stem
+    stem = stem_of(path)
     return re.sub(r"^\W+|[\x00-\x1f/\\*?]", "", stem)[:100] or "table"

@@ -45,8 +45,7 @@ def build(content: dict[str, Any], folder: Path) -> Sweep:
     for number, values in enumerate(file.datasets, 1):
         with at(methods.place("datasets", number, values)):
             entry = DatasetEntry.of(values)
-            labelled = datasets.read(entry, folder)
-            dataset = datasets.arrange(labelled, entry, folder, file.seed)
+            labelled, dataset = datasets.load(entry, folder, file.seed)
             profile = datasets.profile(dataset, entry, [*labelled.warnings], resampling, file.seed)
         profiles.append(profile)
         by_digest[profile.digest] = dataset

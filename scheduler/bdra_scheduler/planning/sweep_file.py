@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
@@ -11,7 +11,11 @@ from pydantic import AfterValidator, Field
 from bdra import frames
 from bdra.errors import InputError
 from bdra.parameters import Parameters, suggest
+from bdra.reading.cells import Hints
+from bdra.reading.source import hints_of
 from bdra_scheduler.planning import studies
+
+DUPLICATES = "duplicates"
 
 
 def _frame(value: Any) -> Any:
@@ -76,6 +80,8 @@ class DatasetEntry(Parameters):
     sheet: str | int | None = None
     header: bool | None = None
     encoding: str | None = None
+    decimal: str | None = None
+    transpose: bool = False
     sample: int | None = Field(None, ge=2)
     test_path: Annotated[Any, AfterValidator(_path_or_frame)] = Field(
         None, description="a path or a DataFrame"
@@ -93,10 +99,20 @@ class DatasetEntry(Parameters):
             many = isinstance(plain[key], Iterable) and not isinstance(plain[key], str | dict)
             plain[key] = list(plain[key]) if many else [plain[key]]
         path = plain.get("path")
-        entry = cls.check({"name": Path(path).stem} | plain if isinstance(path, str) else plain)
+        entry = cls.check({"name": stem_of(path)} | plain if isinstance(path, str) else plain)
         if entry.path is not None and entry.data is not None:
             raise InputError('it has both "path" and "data". Keep one.')
         return entry
+
+    @property
+    def hints(self) -> Hints:
+        return hints_of(self.sheet, self.header, self.encoding, self.decimal, self.transpose)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """Which columns to read, and as what. A group's is kept, to be taken out later."""
+        group = [] if self.group in (None, DUPLICATES) else [str(self.group)]
+        return {"drop": self.drop, "use": self.use, "categorical": [*self.categorical, *group]}
 
     @property
     def has_test_rows(self) -> bool:
@@ -118,6 +134,13 @@ class ModelEntry(PreprocessorEntry):
         description="a list of tables, such as [{ momentum = 0.1 }, { momentum = 0.6 }]",
     )
     preprocessors: Annotated[list[str], Field(min_length=1)] | None = None
+
+
+def stem_of(path: str) -> str:
+    """What to call a table: its file's name without the suffix, or a glob's folder's."""
+    parts = PurePosixPath(path.partition("::")[0].removesuffix(".gz")).parts
+    plain = [part for part in parts if "*" not in part]
+    return PurePosixPath(plain[-1]).stem if plain else "table"
 
 
 def read(sweep: str | Path) -> tuple[dict[str, Any], Path]:

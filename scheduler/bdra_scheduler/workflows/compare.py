@@ -21,9 +21,8 @@ def compare(question: Question, judging: Judging, observer: Observer) -> Finding
 
 
 def _plan(question: Question, observer: Observer) -> Sweep:
-    labelled = question.read()
+    labelled, dataset = question.read()
     observer.read(description := Description.of(question.source, labelled))
-    dataset = question.arrange(labelled)
     plan, shortened = comparison.plan(question, labelled, dataset)
     if shortened:
         observer.note(shortened)

@@ -20,17 +20,19 @@ from bdra_scheduler.workflows.observer import Observer
 
 
 def evaluate(question: Question, observer: Observer) -> Evaluation:
-    return (_by_shards if sharded.is_needed(question) else _in_memory)(question, observer)
+    by_shards = sharded.is_possible(question) and question.table.is_large
+    return (_by_shards if by_shards else _in_memory)(question, observer)
 
 
 def _in_memory(question: Question, observer: Observer) -> Evaluation:
-    labelled = question.read()
+    labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
-    dataset = question.arrange(labelled)
     plan = planning.plan(question, labelled, dataset)
     [about], (_, seconds) = plan.datasets, blocks.estimate(plan)
     if about.twins >= cautions.MANY_TWINS:
         observer.warn(cautions.twins_warning(about))
+    for warning in cautions.tiny_classes([about]):
+        observer.warn(warning)
     if plan.resampling.kind == "loo" and question.options.repeats:
         observer.warn("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
 
@@ -61,9 +63,9 @@ def _by_shards(question: Question, observer: Observer) -> Evaluation:
         raise InputError("Leave-one-out is not for large data. Give a larger --holdout.")
     asked = options.holdout, options.repeats, options.seed
     with sharded.start("evaluate", question, observer, *asked) as (ask, census, head):
-        for hold_out in planning.hold_outs(options, census.corpus.n_rows):
-            corpus = census.corpus.model_copy(update={"hold_out": hold_out})
-            made.append(fits.by_shards(ask, replace(census, corpus=corpus), question.adrs))
-            matrices.append(fitting.confusion(ask, corpus, census.parts, made[-1].classifier))
+        for hold_out in planning.hold_outs(options, census.dataset.n_rows):
+            dataset = census.dataset.model_copy(update={"hold_out": hold_out})
+            made.append(fits.by_shards(ask, replace(census, dataset=dataset), question.adrs))
+            matrices.append(fitting.confusion(ask, dataset, census.parts, made[-1].classifier))
     observer.read(Description.of_head(question.source, head, census.class_rows, None))
     return evaluation.of_fits(census.class_rows, made, matrices)

@@ -3,33 +3,20 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from bdra.errors import InputError
-from bdra.large import fitting, schema, shards
+from bdra.large import fitting
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.execution import fits
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.wording import counted
+from bdra_scheduler.wording import counted, joined
 from bdra_scheduler.workflows.observer import Observer
 
-_IN_MEMORY_KEYS = {"sheet", "sample", "group", "test_path"}
-_READING_KEYS = {"drop", "use", "categorical", "header", "encoding"}
 
-
-def is_needed(question: Question) -> bool:
-    """One large file is read whole after all if a flag needs that."""
-    if (path := question.entry.path) is None:
-        return False
-    whole = Path(path).is_file() and _IN_MEMORY_KEYS & question.entry.model_fields_set
-    return not whole and shards.is_large(path)
-
-
-def find(place: str, observer: Observer) -> list[shards.Shard]:
-    found, warnings = shards.find(place)
-    for warning in warnings:
-        observer.warn(warning)
-    return found
+def is_possible(question: Question) -> bool:
+    """Whether no flag needs the table whole."""
+    entry = question.entry
+    needs = entry.sheet, entry.sample, entry.group, entry.has_test_rows, entry.transpose
+    return entry.path is not None and not any(needs)
 
 
 @contextlib.contextmanager
@@ -40,22 +27,22 @@ def start(
 
     ``asked`` is whatever else decides the passes.
     """
-    entry = question.entry
-    for key in sorted(_IN_MEMORY_KEYS & entry.model_fields_set):
-        raise InputError(f"--{key.replace('_', '-')} is not for large data. Leave it out.")
-    found = find(question.source, observer)
-    layout, head = schema.inspect(
-        found, entry.target or "", **entry.model_dump(include=_READING_KEYS)
-    )
+    entry, source = question.entry, question.table
+    reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
     fitting.check_first_rows(head.features, question.adrs)
     head = replace(head, features=head.features[:0].copy())
-    about = [*fits.identity(layout, found, question.adrs), *asked]
+    about = [*fits.identity(reading, source.shards, question.adrs), *asked]
     with (
         observer.progress(lambda: f"round {ask.done + 1}") as show,
         fits.Rounds.start(verb, entry.name, about, question.options.jobs, show) as ask,
     ):
-        observer.note(f"{ask.running.job.name}: {counted(len(found), 'shard')}.")
-        census = fitting.census(ask, layout, found)
+        observer.note(f"{ask.running.job.name}: {counted(len(source.shards), 'shard')}.")
+        if ask.superseded:
+            observer.note(
+                f"The version of large data's reading has changed since {joined(ask.superseded)}, "
+                "so its rounds are computed again. `bdra delete` removes the old fit."
+            )
+        census = fitting.census(ask, reading, source.shards, head.declared_classes)
         if census.unlabelled:
             observer.warn(f"Dropped {counted(census.unlabelled, 'row')} with no label.")
         yield ask, census, head

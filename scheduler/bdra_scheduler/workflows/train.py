@@ -14,8 +14,7 @@ from bdra_scheduler.workflows.observer import Observer
 def train(question: Question, observer: Observer, out: Path | None = None) -> Classifier:
     if out:
         file.check_writable(out)
-    fit = _by_shards if sharded.is_needed(question) else _in_memory
-    classifier = fit(question, observer)
+    classifier = (_by_shards if _goes_by_shards(question) else _in_memory)(question, observer)
     if out:
         classifier.save(out)
     for warning in classifier.table.cautions():
@@ -23,10 +22,15 @@ def train(question: Question, observer: Observer, out: Path | None = None) -> Cl
     return classifier
 
 
+def _goes_by_shards(question: Question) -> bool:
+    """A folder is shared out among the workers, however small. The fit is the same."""
+    table = question.table
+    return sharded.is_possible(question) and (not table.is_one_file or table.is_large)
+
+
 def _in_memory(question: Question, observer: Observer) -> Classifier:
-    labelled = question.read()
+    labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
-    dataset = question.arrange(labelled)
     with observer.progress(lambda: "train") as show:
         return fits.in_memory(question.entry.name, labelled, dataset, question.adrs, show)
 

@@ -1,5 +1,6 @@
 """A fit over shards is the in-memory fit, however the rows are divided."""
 
+import json
 import os
 from itertools import product
 from pathlib import Path
@@ -11,11 +12,14 @@ import pytest
 from bdra import InputError
 from bdra.adrs import bins
 from bdra.adrs.fitting import ADRSParameters, fit_table
-from bdra.large import counts, fitting, passes, schema, shards
+from bdra.large import counts, fitting, passes
 from bdra.large.cache import Cache
-from bdra.large.corpus import HoldOut
+from bdra.large.dataset import HoldOut
 from bdra.models.classifier import Classifier
-from bdra.reading import read_labelled
+from bdra.reading import read_labelled, shards, source
+from bdra.reading.cells import Hints
+from bdra.reading.formats import delimited
+from bdra.reading.source import Source
 
 NAMES = ("criterion", "direction", "technique", "missing")
 SETTINGS = [
@@ -67,17 +71,18 @@ def workers(n, limit=1e9):
     return ask
 
 
-def by_shards(place, parameters=None, ask=None):
-    found, ask = shards.find(place)[0], ask or workers(2)
-    census = fitting.census(ask, schema.inspect(found, "y")[0], found)
-    return fitting.fit(ask, census.corpus, census.parts, parameters or ADRSParameters()).classifier
+def by_shards(place, parameters=None, ask=None, **chosen):
+    table, ask = Source(place), ask or workers(2)
+    reading, _ = fitting.inspect(table, "y", Hints(), **chosen)
+    census = fitting.census(ask, reading, table.shards, declared_classes=False)
+    return fitting.fit(ask, census.dataset, census.parts, parameters or ADRSParameters()).classifier
 
 
 def in_memory(table, parameters=None):
     table.to_parquet("whole.parquet", index=False)
     data, parameters = read_labelled("whole.parquet", "y"), parameters or ADRSParameters()
     fitted = fit_table(data.features, data.labels.cat.codes.to_numpy(np.int64), parameters)
-    return Classifier(fitted, tuple(data.labels.cat.categories), "y", data.columns, parameters)
+    return Classifier(fitted, tuple(data.labels.cat.categories), data.schema, parameters)
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: "-".join(s.values()))
@@ -101,29 +106,31 @@ def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_
     monkeypatch.setattr(shards, "SHARD_CELLS", 500)
     table = random_table(1)
     table.to_parquet("one.parquet", index=False, row_group_size=group_rows)
-    assert len(shards.find("one.parquet")[0]) > 3
+    assert len(Source("one.parquet").shards) > 3
     assert by_shards("one.parquet").to_json() == in_memory(table).to_json()
 
 
 @pytest.mark.parametrize("name", ["one.csv", "one.csv.gz"])
 def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, name):
     monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
-    monkeypatch.setattr(shards, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 1000)
     table = random_table(1).replace({"p": "two\nlines", "q": 'a "quote"', "r": "Total", "s": "é"})
     table.to_csv(name, index=False, sep=";", decimal=",", encoding="cp1252")
-    assert len(shards.find(name)[0]) > 3
-    assert by_shards(name).to_json() == in_memory(table).to_json()
+    assert len(Source(name).shards) > 3
+    expected = json.loads(in_memory(table).to_json())
+    expected["schema"]["decimal_mark"] = ","
+    assert json.loads(by_shards(name).to_json()) == expected
 
 
 def test_an_error_in_a_late_shard_has_its_file_and_line(monkeypatch):
     monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
-    monkeypatch.setattr(shards, "HEAD_BYTES", 1000)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 1000)
     table = random_table(0).astype({"b": object})
     table.loc[500, "b"] = "oops"
     table.to_csv("one.csv", index=False)
-    with pytest.raises(InputError, match=r"line 502 of .*one\.csv has 'oops'"):
+    with pytest.raises(InputError, match=r"one\.csv: line 502 has 'oops' .*--categorical"):
         by_shards("one.csv")
-    monkeypatch.setattr(schema, "HEAD_ROWS", 100)
+    monkeypatch.setattr(source, "HEAD_ROWS", 100)
     with pytest.raises(InputError, match=r"one\.csv: line 502 has 'oops'"):
         by_shards("one.csv")
 
@@ -137,7 +144,7 @@ def test_an_error_in_a_late_shard_has_its_file_and_line(monkeypatch):
     ],
 )
 def test_a_bad_shard_is_named(monkeypatch, spoil, message):
-    monkeypatch.setattr(schema, "HEAD_ROWS", 100)
+    monkeypatch.setattr(source, "HEAD_ROWS", 100)
     place = write_parts(random_table(0), [200, 400])
     spoil(Path(place, "001.parquet"))
     with pytest.raises(InputError, match=rf"001\.parquet: {message}"):
@@ -145,7 +152,7 @@ def test_a_bad_shard_is_named(monkeypatch, spoil, message):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [(os.remove, "no such file"), (os.utime, "changed")]
+    ("change", "message"), [(os.remove, "No such file"), (os.utime, "changed")]
 )
 def test_a_shard_that_changes_between_rounds_is_named_though_it_is_cached(change, message):
     place, asked = write_parts(random_table(0), [200, 400]), []
@@ -172,7 +179,7 @@ def test_the_cache_keeps_to_its_limit_and_may_be_damaged():
 
 def test_a_backward_search_that_is_too_large_is_refused_before_any_pass(monkeypatch):
     monkeypatch.setattr(counts, "MAX_COUNTS", 10_000)
-    _, head = schema.inspect(shards.find(write_parts(random_table(0), []))[0], "y")
+    _, head = fitting.inspect(Source(write_parts(random_table(0), [])), "y", Hints())
     with pytest.raises(InputError, match="Use --direction forward"):
         fitting.check_first_rows(head.features, ADRSParameters(direction="backward"))
 
@@ -191,9 +198,9 @@ def test_a_folder_leaves_out_only_records_and_says_what_else_it_does():
     place = write_parts(random_table(0), [300])
     for name in ("_SUCCESS", ".001.parquet.crc", "notes.md"):
         Path(place, name).write_text("x")
-    found, [warning] = shards.find(place)
-    assert (len(found), "notes.md" in warning) == (2, True)
-    assert shards.find(f"{place}/*.parquet") == (found, [])
+    folder, glob = Source(place), Source(f"{place}/*.parquet")
+    assert (len(folder.files), "notes.md" in folder.warnings[0]) == (2, True)
+    assert (glob.files, glob.warnings) == (folder.files, [])
 
 
 def test_symbolic_links_are_followed():
@@ -211,9 +218,9 @@ def read_parts(*texts):
     Path("parts").mkdir()
     for number, text in enumerate(texts):
         Path(f"parts/{number}.csv").write_text("k,x,y\n" + text)
-    found = shards.find("parts")[0]
-    layout, _ = schema.inspect(found, "y")
-    return pd.concat([layout.read(shard, ["x"])[0] for shard in found])["x"].tolist()
+    table = Source("parts")
+    reading, _ = fitting.inspect(table, "y", Hints())
+    return pd.concat([reading.read(shard, {"x": ()})[0] for shard in table.shards])["x"].tolist()
 
 
 def test_every_shard_is_read_as_the_first_and_loses_no_row():
@@ -222,6 +229,17 @@ def test_every_shard_is_read_as_the_first_and_loses_no_row():
 
 
 def test_another_unit_in_a_later_shard_is_refused(monkeypatch):
-    monkeypatch.setattr(schema, "HEAD_ROWS", 2)
+    monkeypatch.setattr(source, "HEAD_ROWS", 2)
     with pytest.raises(InputError, match=r"1\.csv: line 2 has '3 lb'"):
         read_parts("a,1 kg,p\nb,2 kg,q\n", "a,3 lb,p\n")
+
+
+def test_a_category_that_shards_spell_differently_is_one(monkeypatch):
+    monkeypatch.setattr(source, "HEAD_ROWS", 10)
+    Path("parts").mkdir()
+    for part, zero in enumerate([".0", ""]):
+        rows = "".join(f"{i % 3}{zero},{i % 3 == 1}\n" for i in range(30))
+        Path(f"parts/{part}.csv").write_text("code,y\n" + (rows.upper() if part else rows))
+    found = by_shards("parts", categorical=["code"])
+    assert found.table.features[0].bins.categories == ("0", "1", "2")
+    assert found.table.counts.tolist() == [[40, 0], [0, 20]]

@@ -26,6 +26,14 @@ def with_labels(saved):
     ("name", "values", "reason"),
     [
         ("", list(ROWS), "row numbers"),
+        ("", [3 * i for i in ROWS], "row numbers"),
+        ("", [i % 30 for i in ROWS], "row numbers"),
+        ("n", [i + 1 + (i > 20) + (i > 40) for i in ROWS], "row numbers"),
+        ("n", [i * 7 % 60 for i in ROWS], "row numbers"),
+        ("signup", [20240131, 20231201] * 30, "dates"),
+        ("month", [202401, 202312] * 30, "dates"),
+        ("created_at", [1_700_000_000 + i**3 for i in ROWS], "dates"),
+        ("DOB", [25_000 + i**2 for i in ROWS], "dates"),
         ("CustomerID", [7 * i + 500 for i in ROWS], "identifiers"),
         ("Ticket", [9000 + i // 2 * 3 for i in ROWS], "identifiers"),
         ("InvoiceNo", ["C17", *range(100, 159)], "identifiers"),
@@ -57,12 +65,15 @@ def test_a_column_that_describes_no_row_is_left_out_unless_used(with_column, nam
         ("NO", [i / 7 for i in ROWS]),
         ("store_id", [1, 2, 3] * 20),
         ("peak", [np.inf, *range(59)]),
+        ("price", [20240131, 20245501] * 30),
+        ("response time", [30_000 + i**2 for i in ROWS]),
+        ("", [i / 7 for i in ROWS]),
         ("constant", [4] * 60),
         ("unasked", [np.nan] * 60),
     ],
 )
 def test_a_measurement_is_kept(with_column, name, values):
-    feature = read_labelled(with_column(name, values), "y").features[name]
+    feature = read_labelled(with_column(name, values), "y").features[name or "column1"]
     assert feature.dtype == "float64"
     np.testing.assert_array_equal(feature, values)
 
@@ -74,6 +85,7 @@ def test_a_measurement_is_kept(with_column, name, values):
         (["None", "NA", "mild"], ["None", "NA", "mild"]),
         (["1.0", "2.0"], ["1.0", "2.0"]),
         (["1", "1.0", "2"], ["1", "1", "2"]),
+        (["TRUE", "True", "NA", "FALSE"], ["TRUE", "TRUE", "FALSE"]),
         (["0", "NA", "1"], ["0", "1"]),
         (["True", "?", "", "False"], ["True", "False"]),
     ],

@@ -5,19 +5,12 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
 from bdra.reading import read_labelled, read_table
-
-ARFF = """% a comment
-@RELATION\tmy weather
-@attribute 'wind speed' integer
-@attribute grade{1,2}
-@attribute day date "yyyy-MM-dd"
-@data
-"""
 
 
 @pytest.fixture
@@ -64,6 +57,7 @@ def test_parquet_keeps_its_types_and_labels(tmp_path):
         "count": pd.array([1, None, 3], "Int64"),
         "flag": pd.array([True, False, None], "boolean"),
         "code": pd.Categorical(["01", "02", "01"]),
+        "zone": pd.Categorical([7, 3, 7]),
         "seen": pd.date_range("2024-01-01", periods=3),
         "y": [1.0, 2.0, 1.0],
     }
@@ -73,6 +67,7 @@ def test_parquet_keeps_its_types_and_labels(tmp_path):
         "count": [1, np.nan, 3],
         "flag": pd.Categorical(["True", "False", None]),
         "code": pd.Categorical(["01", "02", "01"]),
+        "zone": pd.Categorical(["7", "3", "7"]),
     }
     assert_frame_equal(data.features, pd.DataFrame(expected))
     assert list(data.labels) == ["1.0", "2.0", "1.0"]
@@ -89,22 +84,59 @@ def test_damaged_parquet_is_refused(saved):
         read_table(saved(b"PAR1 and no more", "t.parquet"))
 
 
-@pytest.mark.parametrize(
-    "rows", ["2.5,2,2024-01-31\n0,1,?\n?,1,?\n", "{0 2.5,1 2,2 2024-01-31}\n{2 ?}\n{0 ?,2 ?}\n"]
-)
-def test_dense_and_sparse_arff_give_the_declared_types(saved, rows):
-    expected = {
-        "wind speed": [2.5, 0, np.nan],
-        "grade": pd.Categorical(["2", "1", "1"]),
-        "day": pd.Categorical(["2024-01-31", None, None]),
-    }
-    assert_frame_equal(read_table(saved(ARFF + rows, "t.arff")), pd.DataFrame(expected))
+def test_a_workbooks_numbers_are_safe_from_decimal_commas_in_its_text():
+    pd.DataFrame({"x": [1.125, 2.25], "typed": ["1,5", "2,5"]}).to_excel("t.xlsx", index=False)
+    assert read_table("t.xlsx").to_dict("list") == {"x": [1.125, 2.25], "typed": [1.5, 2.5]}
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_value_labels_are_categories_unless_only_some_values_have_one(suffix):
+    frame = pd.DataFrame({"sex": [1, 2, None], "score": [1, 3, 5], "y": [0, 1, 1], "month": 612.0})
+    labels = {"sex": {1: "male", 2: "female"}, "score": {1: "worst", 5: "best"}}
+    getattr(pyreadstat, f"write_{suffix}")(
+        frame.astype(float),
+        "survey",
+        variable_value_labels=labels,
+        variable_format={"month": {"sav": "MOYR8", "dta": "%tm"}[suffix]},
+    )
+    data = read_labelled("survey", "y")
+    expected = {"sex": pd.Categorical(["male", "female", None]), "score": [1.0, 3, 5]}
+    assert_frame_equal(data.features, pd.DataFrame(expected))
+    assert data.labels.tolist() == ["0", "1", "1"]
+
+
+def test_what_spss_declares_missing_is_missing():
+    pyreadstat.write_sav(pd.DataFrame({"age": [30.0, 99]}), "t.sav", missing_ranges={"age": [99]})
+    assert read_table("t.sav")["age"].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta", "sas7bdat", "xpt"])
+def test_a_damaged_statistical_file_is_refused(saved, suffix):
+    with pytest.raises(InputError, match="cannot be read as SPSS, Stata or SAS"):
+        read_table(saved(b"\x00no table", f"t.{suffix}"))
+
+
+@pytest.mark.parametrize("name", ["heart", "t.txt", "t.libsvm"])
+def test_libsvm_is_known_by_its_content(saved, name):
+    data = read_labelled(saved("# made up\n+1 1:0.5 3:2 # a\n-1\n\n-1 qid:4 2:-1e1\n", name), 1)
+    assert data.labels.tolist() == ["+1", "-1", "-1"]
+    expected = {"feature1": [0.5, 0, 0], "feature2": [0, 0, -10], "feature3": [2, 0, 0]}
+    assert data.features.to_dict("list") == expected
 
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("1,3,?", "value that its attribute does not list"), ("1,2", "one value"), ("a,1,?", "word")],
+    [("1,2 1:1", "line 2 is not one label"), ("1 2:1 1:1", "sorted"), ("1 99999999:1", "limit")],
 )
-def test_broken_arff_is_refused_with_the_line(saved, row, message):
-    with pytest.raises(InputError, match=f"line 8 .*{message}"):
-        read_table(saved(f"{ARFF}1,1,?\n{row}\n", "t.arff"))
+def test_broken_libsvm_is_refused(saved, row, message):
+    with pytest.raises(InputError, match=message):
+        read_table(saved(f"1 1:1\n{row}\n"))
+
+
+def test_a_frames_columns_may_be_numbered_or_hold_intervals():
+    frame = pd.DataFrame({0: ["a", "b"], 1: pd.cut([1, 9], [0, 5, 10]), 2: [3, 4]})
+    data = read_labelled(frame, 0, drop=[2])
+    assert (data.labels.tolist(), data.features["1"].tolist()) == (
+        ["a", "b"],
+        ["(0, 5]", "(5, 10]"],
+    )

@@ -6,7 +6,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
-from bdra.reading import delimited, files, limits, read_labelled, read_table
+from bdra.reading import limits, read_labelled, read_table
+from bdra.reading.formats import delimited, splitting
+from bdra.reading.formats.splitter import Dialect
+from bdra.reading.numerals import OTHER_MARK
 
 CLEAN = "hours,pay,city\n1.5,1200,Köln\n-2.25,900,Paris\n3,15000,Köln\n,40,Paris\n"
 EXPECTED = pd.DataFrame(
@@ -44,6 +47,16 @@ SPELLINGS = {
     "metadata": "Author:,Kim,\nYear:,2024,\n\n" + CLEAN,
     "separator line": "sep=;\n" + EUROPEAN,
     "totals": CLEAN + "Total,17140,\n",
+    "short totals": CLEAN + "Total,17140\n",
+    "notes below": CLEAN + "\nCounted by hand in May\n",
+    "source below": CLEAN + "Source: payroll,,\n",
+    "units": CLEAN.replace("city\n", "city\nh,EUR,\n"),
+    "joined files": CLEAN.replace("\n3,", "\nhours,pay,city\n3,"),
+    "wide title, set apart": "Staff,survey,May\n\n" + CLEAN,
+    "every cell quoted": "".join(f'"{line}"\n' for line in CLEAN.replace(",", '","').split()),
+    "spaces around quotes": CLEAN.replace(",Paris", ', "Paris" '),
+    "decomposed accents": CLEAN.replace("ö", "o\N{COMBINING DIAERESIS}"),
+    "no last line end": CLEAN.strip(),
     "BOM": CLEAN.encode("utf-8-sig"),
     "cp1252": CLEAN.encode("cp1252"),
     "UTF-16": CLEAN.encode("utf-16"),
@@ -54,7 +67,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @pytest.mark.parametrize("block", [20, 10_000])
 def test_a_file_as_people_save_it_gives_the_clean_table(saved, monkeypatch, spelling, block):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", block)
     assert_frame_equal(read_table(saved(SPELLINGS[spelling])), EXPECTED)
 
 
@@ -69,7 +82,7 @@ def test_notes_say_what_was_understood(saved):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_an_accent_late_in_a_long_file_is_read(saved, monkeypatch, encoding):
-    monkeypatch.setattr(files, "PIECE_BYTES", 64)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 64)
     path = saved(("x,city\n" + "1,Rome\n" * 100 + "2,Köln\n").encode(encoding))
     assert read_table(path)["city"].iloc[-1] == "Köln"
 
@@ -93,6 +106,8 @@ def test_another_encoding_can_be_named(saved):
         (",x\n0,1.5\n1,2.5\n", ["column1", "x"], 2),
         ('"x" "y"\n"1" 2.5 "a"\n"2" 3.5 "b"\n', ["column1", "x", "y"], 2),
         ("x\n1\n2\n", ["x"], 2),
+        ("weight\n11 lb\n12 lb\n", ["weight"], 2),
+        ("a,a,,a.1,a\n1,2,3,4,5\n", ["a", "a.2", "column3", "a.1", "a.3"], 1),
         ("2019 sales,2020 sales\n5,3\n7,1\n", ["2019 sales", "2020 sales"], 2),
     ],
 )
@@ -113,7 +128,7 @@ def test_floats_come_back_exactly(saved):
 
 
 def test_late_fractions_and_words_decide_a_columns_type(saved, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 50)
+    monkeypatch.setattr(delimited, "PIECE_BYTES", 50)
     table = read_table(saved("x,code\n" + "1,01\n" * 50 + "2.6,a\n" * 60))
     assert table["x"].iloc[-1] == 2.6
     assert list(table["code"].cat.categories) == ["01", "a"]
@@ -141,12 +156,17 @@ def test_words_that_may_be_labels_stay_in_a_table(saved):
         ("a,b,c\n1,2\n3,4\n5,6\n", "line 1 does not fit the table's 2 columns: it has 3"),
         ('a,b\n1,"x\n2,y\n', "line 2 has a quote that does not close"),
         pytest.param('a,b\n1,x\n2,"x\n' + "3,y\n" * 50_000, "line 3 has a quote", id="long quote"),
-        ("x,y\n1,a\nx,y\n2,b\n3,a\n", "line 3 has 'x' in column 'x'"),
-        (gzip.compress(b"PK\x03\x04", mtime=0), "Unpack it first"),
-        ("a,a\n1,2\n", "more than one column is named 'a'"),
+        ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2 has a quote that does not close"),
+        ("a,b\nfive,x\n1,x\n2,y\n3,x\n", "line 2 has 'five' in column 'a'"),
+        (
+            "a,b\n" + "".join(f"{n} {'kg' if n % 2 else 'lb'},x\n" for n in range(20)),
+            "'1 kg'.*'lb'",
+        ),
+        ("a,b\n10,x\n20,x\n3 million,y\n", "line 4 has '3 million'"),
+        pytest.param("a,b\n1," + "x" * 6_000_000, "line of over 4 MB", id="long line"),
         ("a,b\n1,2\n3,4\nfive,6\n", "line 4 has 'five' in column 'a'.*--categorical"),
         ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
-        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "gzip file is damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged or cut short"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_name_and_the_cause(saved, content, message):
@@ -159,6 +179,7 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(saved, content, me
     [
         ({"encoding": "klingon"}, "no encoding 'klingon'"),
         ({"encoding": "ascii"}, "not ascii text"),
+        ({"decimal": "both"}, "point or comma"),
         ({"sheet": 1}, "not a workbook"),
         ({"categorical": ["citty"]}, "Did you mean 'city'"),
     ],
@@ -180,3 +201,36 @@ def test_a_file_past_a_limit_is_refused(saved, monkeypatch, limit):
     monkeypatch.setattr(limits, f"MAX_{limit}", 2)
     with pytest.raises(InputError, match=f"past the limit of 2 {limit.lower()}"):
         read_table(saved(SPELLINGS["gzip"]))
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_cell_of_200_000_characters_is_read(saved, quote):
+    long = "word " * 40_000 + "end"
+    table = read_table(saved(f"x,remark\n1,{quote}{long}{quote}\n2,short\n3,short,\n"))
+    assert table["remark"].tolist() == [long, "short", "short"]
+
+
+def test_arrow_and_the_csv_module_split_alike():
+    random, regular = np.random.default_rng(0), 0
+    cells = ["a", "", " ", '"b"', '"c,d"', '"e""f"', '5"', ' "g"', '"h" ', '"i"j', '"k\nl"', "é "]
+    for _ in range(400):
+        text = "\n".join(",".join(row) for row in random.choice(cells, (2, 2)))
+        if table := Dialect(",", 2).by_arrow(text.encode()):
+            by_arrow = [
+                [(cell or "").strip() for cell in row.values()] for row in table.to_pylist()
+            ]
+            rows = [row for _, row in splitting.rows(text, ",", 1) if row]
+            assert by_arrow == [[cell.strip() for cell in row] for row in rows], text
+            regular += 1
+    assert regular > 100
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_measurements_that_are_parsed_early_lose_no_spelling_and_no_late_word(saved, mark):
+    codes = [f"{n}{mark}10" for n in range(1500)]
+    text = "x;code;z\n" + "".join(f"{code};{code};1{OTHER_MARK[mark]}250\n" for code in codes)
+    table = read_table(saved(text), categorical=["code"])
+    assert (table["x"][2], table["code"].tolist(), table["z"][0]) == (2.1, codes, 1250)
+    assert read_table(saved(f"{text}1 000{mark}5;0;0\n"))["x"].iloc[-1] == 1000.5
+    with pytest.raises(InputError, match="line 1502 has 'V57' in column 'code'"):
+        read_table(saved(f"{text}0;V57;0\n"))

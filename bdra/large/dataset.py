@@ -1,0 +1,105 @@
+"""The labelled rows of all shards, numbered through, and which of them are held out."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from bdra.arrays import Ints
+from bdra.experiment.resampling import Use, stream
+from bdra.reading.cells import Hints
+from bdra.reading.files import naming
+from bdra.reading.matching import as_part_of
+from bdra.reading.schema import Schema
+from bdra.reading.shards import Shard
+
+_RUN = 1 << 16
+
+Known = Mapping[str, Sequence[str]]
+"""The features to read, each with its categories as far as they are known."""
+
+
+class Reading(BaseModel, frozen=True):
+    """How each shard is read."""
+
+    columns: Schema
+    hints: Hints
+
+    @property
+    def numeric(self) -> dict[str, bool]:
+        return {column.name: column.numeric for column in self.columns.features}
+
+    def read(self, shard: Shard, known: Known) -> tuple[pd.DataFrame, pd.Series]:
+        """Some features, and the labels as they are written."""
+        schema = self.columns.knowing(known)
+        wanted = frozenset(column.name for column in schema.columns)
+        hints = self.columns.hints(self.hints).model_copy(update={"wanted": wanted})
+        shard.check_unchanged()
+        with naming(shard.name):
+            rows = schema.read(as_part_of(shard.read(hints), schema.names))
+        shard.check_unchanged()
+        return rows.features, rows.labels
+
+
+class Part(BaseModel, frozen=True):
+    shard: Shard
+    first_row: int = 0
+    """The labelled rows before it."""
+
+
+class NumberedRows(NamedTuple):
+    features: pd.DataFrame
+    labels: Ints
+    first: int
+    """For training rows: how many come before them."""
+
+
+class HoldOut(BaseModel, frozen=True):
+    """Exactly ``size`` rows. Each run of 65,536 gives its share, drawn at random."""
+
+    size: int = 0
+    seed: int = 0
+    iteration: int = 0
+
+    def mark(self, start: int, stop: int, n_rows: int) -> tuple[NDArray[np.bool_], int]:
+        """Which of these rows are held out, and how many before them are."""
+        if not self.size or start == stop:
+            return np.zeros(stop - start, np.bool_), 0
+        begin = start - start % _RUN
+        marks = np.concatenate([self._run(first, n_rows) for first in range(begin, stop, _RUN)])
+        before = self.size * begin // n_rows + int(marks[: start - begin].sum())
+        return marks[start - begin : stop - begin], before
+
+    def _run(self, start: int, n_rows: int) -> NDArray[np.bool_]:
+        stop = min(start + _RUN, n_rows)
+        share = self.size * stop // n_rows - self.size * start // n_rows
+        lots = stream(self.seed, self.iteration, Use.SPLIT).advance(start).random_raw(stop - start)
+        marks = np.zeros(stop - start, np.bool_)
+        marks[np.argpartition(lots, share - 1)[:share]] = True
+        return marks
+
+
+class ShardedDataset(BaseModel, frozen=True):
+    reading: Reading
+    classes: tuple[str, ...]
+    class_of: dict[str, int]
+    """For each way in which a label is written, its place in ``classes``."""
+    n_rows: int
+    hold_out: HoldOut = HoldOut()
+
+    @property
+    def n_training(self) -> int:
+        return self.n_rows - self.hold_out.size
+
+    def read(self, part: Part, known: Known, *, held_out: bool = False) -> NumberedRows:
+        table, written = self.reading.read(part.shard, known)
+        places = [self.class_of.get(spelling, -1) for spelling in written.cat.categories]
+        labels = np.array([*places, -1])[written.array.codes]
+        rows = np.flatnonzero(labels >= 0)
+        marks, before = self.hold_out.mark(part.first_row, part.first_row + len(rows), self.n_rows)
+        if len(rows := rows[marks == held_out]) < len(labels):
+            table, labels = table.take(rows), labels[rows]
+        return NumberedRows(table, labels, part.first_row - before)

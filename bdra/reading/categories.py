@@ -1,0 +1,137 @@
+"""A column's cells as categories. One value in two spellings is one category."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from decimal import Decimal
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bdra.reading.cells import Cells
+from bdra.reading.names import listed
+from bdra.reading.numerals import ABSENT
+
+_WHOLE = re.compile(r"([-+]?\d+)[.,]00?")
+_DECIMAL = re.compile(r"[-+]?\d{0,30}[.,]?\d{1,30}(e[-+]?\d{1,3})?", re.ASCII | re.IGNORECASE)
+_NO_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ T]00:00:00(\.0+)?$|(?<=:\d\d)\.0+$")
+_MAY_DIFFER = (".0", ",0", ".00", ",00", "e", "E")
+"""How a spelling ends that is not its value's plainest."""
+_SHOWN = 8
+
+
+def read(
+    pieces: Sequence[Cells],
+    name: str,
+    missing: Collection[str] = ABSENT,
+    known: Collection[str] = (),
+    value_labels: Mapping[str, str] | None = None,
+) -> pd.Series:
+    """With sorted categories, spelled as the ``known`` ones are wherever one fits."""
+    codes, spelled, respell = [], list[str](), speller(known)
+    for cells in pieces:
+        rows, written = cells.distinct(name)
+        codes.append(np.where(rows < 0, -1, rows + len(spelled)))
+        shown = written
+        if labels := cells.value_labels.get(name) or value_labels:
+            shown = [labels.get(_value(cell.strip()), cell) for cell in written]
+        absent = {""} if cells.literal else set(missing)
+        tidy = map(partial(unicodedata.normalize, "NFC"), map(str.strip, shown))
+        texts = ["" if text in absent else text for text in tidy]
+        if known:
+            each = zip(shown, written, texts, strict=True)
+            texts = [respell(label) or respell(cell) or text for label, cell, text in each]
+        spelled += texts
+    rows, by_place = np.concatenate(codes), np.array([*spelled, ""], object)
+    occurs = np.zeros(len(by_place), np.bool_)
+    occurs[rows] = True
+    by_place[~occurs] = ""
+    same = {old: new for old, new in unified(by_place).items() if old not in known}
+    whole = pa.array([same.get(text, text) for text in by_place] if same else by_place, pa.string())
+    names = whole.unique().sort()[1:]  # The empty text comes first.
+    places = np.asarray(pc.index_in(whole, names).fill_null(-1))
+    dtype = pd.CategoricalDtype(names.to_numpy(zero_copy_only=False).tolist())
+    return pd.Series(pd.Categorical.from_codes(places[rows], dtype=dtype, validate=False))
+
+
+def unified(spellings: Collection[str]) -> dict[str, str]:
+    """For any that is surely another's value, the shortest: ``3`` for ``3.0``, if both occur."""
+    groups = _grouped(
+        {text for text in spellings if text.endswith(_MAY_DIFFER) and _value(text) != text}, _value
+    )
+    for text in groups.keys() & set(spellings):
+        groups[text].append(text)
+    shortest = {value: min(sorted(group), key=len) for value, group in groups.items()}
+    return {t: shortest[value] for value in groups for t in groups[value] if t != shortest[value]}
+
+
+def speller(known: Collection[str]) -> Callable[[str], str | None]:
+    """Finds the known category that a cell means, however another program has saved it."""
+    exact = set(known)
+
+    @cache
+    def by(key: Callable[[str], str]) -> dict[str, list[str]]:
+        return _grouped(known, key)
+
+    def respell(cell: str) -> str | None:
+        if cell in exact:
+            return cell
+        text = unicodedata.normalize("NFC", cell.strip())
+        fitting = (by(key).get(key(text), []) for key in (str, _value, _meaning))
+        return next((each[0] for each in fitting if len(each) == 1), None)
+
+    return respell
+
+
+def unseen(column: pd.Series, known: Collection[str]) -> set[str]:
+    """Some of a column's categories that are not known."""
+    return set(sorted(set(column.cat.categories).difference(known))[:_SHOWN])
+
+
+def unseen_warning(name: str, values: set[str]) -> str:
+    shown = ", ".join(map(repr, sorted(values)[:_SHOWN]))
+    return f"Taken as missing, since training did not have them in {name!r}: {shown}."
+
+
+def case_warnings(name: str, column: pd.Series) -> list[str]:
+    """Letter case can matter, as in genotypes Aa and AA, so such spellings are never merged."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return []
+    groups = _grouped(
+        column.cat.categories.tolist(),
+        lambda text: unicodedata.normalize("NFKC", text).casefold().rstrip("."),
+    )
+    alike = [text for group in groups.values() if len(group) > 1 for text in group]
+    advice = "They differ only in letter case or typing; if they mean the same, spell them alike."
+    return [f"Column {name!r} has the values {listed(alike)}. {advice}"] if alike else []
+
+
+def is_boolean(text: str) -> bool:
+    return text.lower() in ("true", "false")
+
+
+def _value(text: str) -> str:
+    if text[-1:] == "0" and (whole := _WHOLE.fullmatch(text)):
+        return whole[1]
+    return text.lower() if is_boolean(text) else text
+
+
+def _meaning(text: str) -> str:
+    """What is left when a program drops leading zeros, or has no Booleans or no plain dates."""
+    text = unicodedata.normalize("NFC", text.strip())
+    if _DECIMAL.fullmatch(text):
+        return str(Decimal(text.replace(",", ".")).as_integer_ratio())
+    return (
+        _meaning(str(int(text.lower() == "true"))) if is_boolean(text) else _NO_TIME.sub("", text)
+    )
+
+
+def _grouped(texts: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for text in texts:
+        groups[key(text)].append(text)
+    return groups

@@ -1,0 +1,113 @@
+"""What every reader is told, and what it gives."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic import BaseModel
+
+from bdra.arrays import Ints
+from bdra.reading.numerals import Mark, encoded
+
+
+class Hints(BaseModel, frozen=True):
+    """The user's flags, and what training showed."""
+
+    sheet: str | int | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    decimal: Mark | None = None
+    transpose: bool = False
+    known: tuple[str, ...] = ()
+    """Names that the header should have: all of training's, or the target alone."""
+    captions: dict[str, tuple[str, ...]] = {}
+    """What stood below those names, in further header rows."""
+    wanted: frozenset[str] | None = None
+    """A reader that can may leave the other columns empty."""
+    as_written: tuple[str | int, ...] | None = None
+    """A reader of text may give measurements as numbers, but for these. None is all columns."""
+    most_rows: int | None = None
+    """A reader that can may stop here."""
+    exact_float32: bool = False
+
+
+class Declared(StrEnum):
+    """What a file itself says of a column. But for the first, it is a reason to leave it out."""
+
+    CATEGORIES = "categories"
+    DATES = "dates"
+    NO_FEATURE = "marked as no feature"
+
+
+@dataclass
+class Cells:
+    """Rows of one file or DataFrame, before any column's meaning is settled."""
+
+    columns: dict[str, Any]
+    """Arrow arrays of text, float64, integers or Booleans. A null is missing in any column."""
+    lines: Ints
+    """Each row's place in its file."""
+    row_word: str = "row"
+    has_header: bool = True
+    has_row_names: bool = False
+    """Whether the first column may only name the rows, as one with a blank name does."""
+    has_integers: bool = True
+    """False for a format with one type of number, whose 1.0 is spelled 1."""
+    literal: bool = False
+    """Whether text such as NA is a value, since the format has its own sign for a missing one."""
+    separator: str = ""
+    has_commas: bool = True
+    """False if no cell has one, which saves looking."""
+    lead: int = 0
+    """How many cells the reader has found to have a decimal point, less those with a comma."""
+    mark: Mark | None = None
+    """The decimal mark, once it is settled. None if nothing called the point into question."""
+    declared: dict[str, Declared] = field(default_factory=dict)
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By column, what each code stands for."""
+    captions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    file: str = ""
+    """Its name, where it is read along with others."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.columns)
+
+    def place(self, row: int) -> str:
+        return f"{self.row_word} {self.lines[row]}" + f" of {self.file}" * bool(self.file)
+
+    def coded(self, name: str) -> Any:
+        """A column as an Arrow dictionary, which it then stays."""
+        self.columns[name] = encoded(self.columns[name])
+        return self.columns[name]
+
+    def distinct(self, name: str) -> tuple[Ints, list[str]]:
+        """A column as text: its spellings, and each row's place among them, or -1."""
+        coded = self.coded(name)
+        if pa.types.is_string(coded.dictionary.type):
+            texts = coded.dictionary.fill_null("").to_numpy(zero_copy_only=False).tolist()
+        else:
+            zero = "" if self.has_integers else ".0"
+            texts = [str(value).removesuffix(zero) for value in coded.dictionary.to_pylist()]
+            texts = ["" if text in ("nan", "None") else text for text in texts]
+        return np.asarray(coded.indices.cast(pa.int64()).fill_null(-1)), texts
+
+    def text(self, name: str) -> Any:
+        """As it is written, with value labels in place of their codes."""
+        codes, texts = self.distinct(name)
+        labels = self.value_labels.get(name, {})
+        shown = [labels.get(text, text).strip() for text in texts]
+        return pa.array(shown, pa.string()).take(pa.array(codes, mask=codes < 0)).fill_null("")
+
+
+def place(pieces: list[Cells], row: int) -> str:
+    """Of a row that is counted through several."""
+    for cells in pieces:
+        if row < len(cells.lines):
+            break
+        row -= len(cells.lines)
+    return cells.place(row)

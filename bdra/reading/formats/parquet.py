@@ -1,0 +1,119 @@
+"""Parquet files."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bdra.arrays import Ints
+from bdra.errors import InputError
+from bdra.reading.cells import Cells, Declared, Hints
+from bdra.reading.formats.opened import Opened, Span
+from bdra.reading.limits import check_size
+from bdra.reading.names import column_names, fold
+
+
+def read(source: Opened, hints: Hints) -> Cells:
+    with opened(source.stream) as file:
+        schema, metadata = _written_schema(file), file.metadata
+        if source.span is None:
+            groups = map(metadata.row_group, range(metadata.num_row_groups))
+            unpacked = sum(group.total_byte_size for group in groups)
+            check_size(rows=metadata.num_rows, columns=len(schema), unpacked=unpacked)
+        span = source.span or Span()
+        rows = range(span.start, span.stop or metadata.num_rows)[: hints.most_rows]
+        names = column_names(schema.names)
+        taken = list(range(len(names)))
+        if len(set(schema.names)) == len(names):
+            taken = wanted(names, hints)
+        own = [schema.names[at] for at in taken] if len(taken) < len(names) else None
+        table = _rows(file, rows, own)
+    columns = dict.fromkeys(names, pa.nulls(0))
+    columns |= {names[at]: column for at, column in zip(taken, table.columns, strict=True)}
+    cells = typed(columns, np.arange(rows.start, rows.stop) + 1)
+    coded = (name for name, kind in zip(names, schema.types, strict=True) if _is_coded(kind))
+    cells.declared = dict.fromkeys(coded, Declared.CATEGORIES) | cells.declared
+    cells.has_row_names = schema.names[:1] == [""]
+    return cells
+
+
+def wanted(names: list[str], hints: Hints) -> list[int]:
+    """The positions to read. All, if they may have to be matched by position."""
+    folded = set(map(fold, hints.wanted or ()))
+    taken = [at for at, name in enumerate(names) if fold(name) in folded]
+    return taken or list(range(len(names)))
+
+
+def typed(columns: Mapping[str, Any], lines: Ints) -> Cells:
+    """Arrow columns of any type, as numbers, Booleans or text."""
+    cells = Cells({}, lines)
+    for name, column in columns.items():
+        if _is_coded(column.type):
+            cells.declared[name] = Declared.CATEGORIES
+            if not pa.types.is_string(column.type.value_type):
+                column = column.cast(column.type.value_type)
+        if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
+            cells.declared[name] = Declared.DATES
+        cells.columns[name] = _flat(column)
+    return cells
+
+
+def n_cells(stream: IO[bytes]) -> int:
+    with opened(stream) as file:
+        return int(file.metadata.num_rows * file.metadata.num_columns)
+
+
+def group_starts(file: pq.ParquetFile) -> Ints:
+    """Each row group's first row, from 0, and the number of rows."""
+    sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
+    return np.cumsum([0, *sizes])
+
+
+@contextmanager
+def opened(stream: IO[bytes]) -> Iterator[pq.ParquetFile]:
+    try:
+        yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"the Parquet file is damaged ({error}). Write it again.") from None
+
+
+def _written_schema(file: pq.ParquetFile) -> pa.Schema:
+    """Arrow gives back categories of text as such, but those of integers as plain integers."""
+    stored = (file.metadata.metadata or {}).get(b"ARROW:schema")
+    schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(stored))) if stored else None
+    return schema if schema and schema.names == file.schema_arrow.names else file.schema_arrow
+
+
+def _rows(file: pq.ParquetFile, rows: range, columns: list[str] | None) -> pa.Table:
+    starts = group_starts(file)
+    groups = np.flatnonzero((starts[1:] > rows.start) & (starts[:-1] < rows.stop)).tolist()
+    if not groups:
+        return file.read_row_groups([], columns)
+    row, batches = int(starts[groups[0]]), []
+    for batch in file.iter_batches(row_groups=groups, columns=columns):
+        if row + len(batch) > rows.start:
+            batches.append(batch[max(rows.start - row, 0) : rows.stop - row])
+        if (row := row + len(batch)) >= rows.stop:
+            break
+    return pa.Table.from_batches(batches)
+
+
+def _is_coded(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_dictionary(kind))
+
+
+def _flat(column: Any) -> Any:
+    kind = column.type
+    if pa.types.is_float16(kind):
+        return pa.array(np.asarray(column).astype(str).astype(np.float64), from_pandas=True)
+    if _is_coded(kind) or (pa.types.is_primitive(kind) and not pa.types.is_temporal(kind)):
+        return column
+    try:
+        return column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Intervals, lists and raw bytes.
+        texts = column.to_pandas().astype(object).map(str, na_action="ignore")
+        return pa.array(texts, pa.string(), from_pandas=True)

@@ -1,0 +1,64 @@
+"""Excel and OpenDocument workbooks."""
+
+import zipfile
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from bdra.errors import InputError
+from bdra.reading.cells import Cells, Hints
+from bdra.reading.formats.opened import Opened
+from bdra.reading.grid.layout import lay_out
+from bdra.reading.limits import check_size, check_stream
+from bdra.reading.names import find, listed
+
+
+def read(source: Opened, hints: Hints) -> Cells:
+    check_stream(source.stream)
+    try:
+        if zipfile.is_zipfile(source.stream):
+            members = zipfile.ZipFile(source.stream).infolist()
+            check_size(unpacked=sum(member.file_size for member in members))
+        source.stream.seek(0)
+        with CalamineWorkbook.from_filelike(source.stream) as book:
+            sheet = _choose(book, hints.sheet)
+            skipped = [name for name in book.sheet_names if name != sheet.name]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"it cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
+    check_size(rows=sheet.height, columns=sheet.width)
+    rows, top = sheet.to_python(), 1 + (sheet.start or (0, 0))[0]
+    texts = (list(map(_shown, row)) for row in rows)
+    layout = lay_out(enumerate(texts, top), hints, "row")
+    body = rows[layout.start - top :]
+    columns = [_column([row[at] for row in body]) for at in range(sheet.width)]
+    cells = layout.cells(np.arange(len(body)) + layout.start, columns, alone=source.file.alone)
+    cells.has_integers = False
+    if skipped:
+        note = f"Read sheet {sheet.name!r} and skipped {listed(skipped)}; --sheet picks another."
+        cells.notes.insert(0, note)
+    return cells
+
+
+def _choose(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
+    """The sheet asked for, or else the visible one with the most cells."""
+    if sheet is not None:
+        return book.get_sheet_by_name(find(sheet, book.sheet_names, "sheet"))
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    sheets = map(book.get_sheet_by_name, visible or book.sheet_names)
+    return max(sheets, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _column(cells: Sequence[object]) -> Any:
+    """Numbers stay numbers, so that no decimal mark in the sheet's text can change them."""
+    if all(type(cell) in (float, int) or cell == "" for cell in cells):
+        return pa.array([None if cell == "" else cell for cell in cells], pa.float64())
+    return pa.array(map(_shown, cells), pa.string())
+
+
+def _shown(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

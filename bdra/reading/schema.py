@@ -1,0 +1,169 @@
+"""What each column means. It is inferred once, saved with the model, and reads all later rows."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel
+
+from bdra.errors import InputError
+from bdra.reading import categories, labels, matching, numbers
+from bdra.reading.cells import Cells, Hints, place
+from bdra.reading.names import find_all
+from bdra.reading.numerals import ABSENT, Mark, Parsed
+
+
+class Column(BaseModel, frozen=True):
+    name: str
+    kind: Literal["numbers", "categories"]
+    unit: str = ""
+    decimal_mark: Mark | None = None
+    """Only if it is not the table's."""
+    categories: tuple[str, ...] = ()
+    """As training spelled them. There are none until a model has been fitted."""
+    value_labels: dict[str, str] = {}
+    captions: tuple[str, ...] = ()
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind == "numbers"
+
+    def as_categories(self, cells: Cells, own: str, missing: Collection[str] = ABSENT) -> pd.Series:
+        return categories.read([cells], own, missing, self.categories, self.value_labels)
+
+    def as_numbers(self, cells: Cells, own: str, mark: Mark) -> pd.Series:
+        parsed, _ = numbers.parse(cells, own, mark)
+        if parsed.words.any():  # One program's 1 is another's TRUE.
+            ones = pc.replace_substring_regex(cells.text(own), "(?i)^true$", "1")
+            digits = pc.replace_substring_regex(ones, "(?i)^false$", "0")
+            parsed, _ = numbers.parse(replace(cells, columns={own: digits}), own, mark)
+        parsed, unit = numbers.in_one_unit(parsed, self.unit)
+        if parsed.words.any():
+            fault = first_word([cells], own, parsed, unit)
+            raise InputError(f"{fault}. Correct or empty the cell.")
+        stated = numbers.unit_in_header(cells, own)
+        if stated and self.unit and not unit and not numbers.same_unit(stated, self.unit):
+            raise InputError(f"{own!r} is in {stated!r}, and in training it was in {self.unit!r}.")
+        if unit and not self.unit:
+            cells.notes.append(f"Read {own!r} as numbers without the unit {unit!r}.")
+        elif self.unit and not (unit or stated):
+            cells.notes.append(f"Took {own!r} to be in {self.unit!r}, as in training.")
+        return pd.Series(parsed.numbers, copy=False)
+
+
+@dataclass(frozen=True)
+class Rows:
+    features: pd.DataFrame
+    """Under training's names. Each is ``float64``, or ``category`` with sorted text."""
+    labels: pd.Series | None
+    """NaN for a row with no label, and None for a table with no target column."""
+    kept: pd.DataFrame
+    """The columns that were asked for as text."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Rows"]) -> "Rows":
+        if len(pieces) == 1:
+            return pieces[0]
+        labelled = [each.labels for each in pieces if each.labels is not None]
+        return cls(
+            stacked([each.features for each in pieces]),
+            pd.concat(labelled, ignore_index=True).astype("category") if labelled else None,
+            pd.concat([each.kept for each in pieces], ignore_index=True),
+            tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
+            tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
+        )
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One below the other, with the categories of all."""
+    coded = dict.fromkeys(frames[0].select_dtypes("category"), "category")
+    return pd.concat(frames, ignore_index=True).astype(coded)
+
+
+class Schema(BaseModel, frozen=True):
+    names: tuple[str, ...]
+    """All of the training table's, in order, by which a file with no header is matched."""
+    target: Column
+    features: tuple[Column, ...]
+    decimal_mark: Mark | None = None
+    exact_float32: bool = False
+    """Whether a float32 0.7 is 0.699999988, as it was for version 1 of the classifier file."""
+
+    @classmethod
+    def plain(cls, names: Sequence[str], target: str, numeric: Mapping[str, bool]) -> Self:
+        """For columns of which only the kind is known."""
+        features = [
+            Column(name=name, kind="numbers" if numeric[name] else "categories") for name in numeric
+        ]
+        return cls(names=names, target=Column(name=target, kind="categories"), features=features)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.features, self.target)
+
+    def knowing(self, known: Mapping[str, Sequence[str]], classes: Sequence[str] = ()) -> Self:
+        """With only these features, in this order, and with their categories."""
+        by_name = {column.name: column for column in self.features}
+        features = [by_name[n].model_copy(update={"categories": (*known[n],)}) for n in known]
+        target = self.target.model_copy(update={"categories": tuple(classes)})
+        return self.model_copy(update={"features": tuple(features), "target": target})
+
+    def hints(self, given: Hints, keep: Sequence[str | int] = ()) -> Hints:
+        """For the reader of a later file."""
+        columns = self.columns
+        shown = {
+            "known": self.names,
+            "captions": {column.name: column.captions for column in columns if column.captions},
+            "wanted": None if keep else frozenset(column.name for column in columns),
+            "as_written": (*keep, *(column.name for column in self.features if not column.numeric)),
+            "exact_float32": self.exact_float32,
+        }
+        return given.model_copy(update=shown)
+
+    def read(self, cells: Cells, keep: Sequence[str | int] = ()) -> Rows:
+        needed = [column.name for column in self.features]
+        own = matching.locate(cells, self.names, self.target.name, needed)
+        numbers.settle_mark(cells, self.decimal_mark)
+        mark = cells.mark or "."
+        as_in_training = mark == (self.decimal_mark or ".")
+        features = {
+            c.name: c.as_numbers(cells, own[c.name], (as_in_training and c.decimal_mark) or mark)
+            if c.numeric
+            else c.as_categories(cells, own[c.name])
+            for c in self.features
+        }
+        written, target = None, self.target
+        if target.name in own:
+            missing = labels.no_label(target.categories)
+            written = target.as_categories(cells, own[target.name], missing).rename(target.name)
+        kept = {name: cells.text(name).to_pandas() for name in find_all(keep, cells.names)}
+        index = pd.RangeIndex(len(cells.lines))
+        return Rows(
+            pd.DataFrame(features, index, copy=False),
+            written,
+            pd.DataFrame(kept, index),
+            tuple(cells.notes),
+            tuple(cells.warnings),
+        )
+
+    def unseen(self, features: pd.DataFrame) -> dict[str, set[str]]:
+        """By feature, some of these rows' categories that training did not have."""
+        coded = (column for column in self.features if not column.numeric)
+        new = {c.name: categories.unseen(features[c.name], c.categories) for c in coded}
+        return {name: values for name, values in new.items() if values}
+
+
+def first_word(pieces: list[Cells], name: str, parsed: Parsed, unit: str) -> str:
+    """Says where a column of numbers first has something else."""
+    row = int(np.argmax(parsed.words))
+    word = pa.chunked_array([cells.text(name) for cells in pieces])[row].as_py()
+    expected = f"a number in {unit!r}" if unit else "a number"
+    return (
+        f"{place(pieces, row)} has {word[:40]!r} in column {name!r}, where {expected} is expected"
+    )

@@ -1,0 +1,100 @@
+"""Titles, further header rows, totals, and tables that lie on their side."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from bdra import InputError, read_table
+from bdra.reading import read_labelled
+from bdra.reading.cells import Hints
+
+ANSWERS = "".join(
+    f"R_{i},{['Agree', 'Neutral'][i % 3 == 0]},{['Yes', 'No'][i % 2]},{i % 5}\n" for i in range(40)
+)
+QUESTIONS = "Response ID,The staff were helpful,Would you return?,Rate us\n"
+IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{i}""}}"' for i in range(4)) + "\n"
+
+
+@pytest.mark.parametrize(
+    "more", [QUESTIONS, QUESTIONS + IMPORT_IDS, ",,,stars\n", "text,text,text,integer\n"]
+)
+def test_further_header_rows_are_skipped_with_a_note(saved, more):
+    data = read_labelled(saved("ResponseId,Q1,Q2,Q3\n" + more + ANSWERS), "Q2")
+    assert data.labels.value_counts().to_dict() == {"No": 20, "Yes": 20}
+    assert data.features.dtypes.astype(str).to_dict() == {"Q1": "category", "Q3": "float64"}
+    assert "as more of the header" in data.notes[0]
+
+
+def test_questions_are_skipped_where_no_column_is_numeric(saved):
+    rows = "".join(line.rpartition(",")[0] + "\n" for line in (QUESTIONS + ANSWERS).splitlines())
+    assert len(read_table(saved("ResponseId,Q1,Q2\n" + rows))) == 40
+
+
+@pytest.mark.parametrize("first", ["R_x,Rare,No,3", "R_x,Agree,Odd,", "R_x,Rare,Yes,"])
+def test_a_first_row_with_a_rare_value_is_data(saved, first):
+    assert len(read_table(saved(f"ResponseId,Q1,Q2,Q3\n{first}\n{ANSWERS}"))) == 41
+
+
+@pytest.mark.parametrize("title", ["Hotel survey,May,north,final", "About,,Answers,"])
+def test_a_title_as_wide_as_the_table_is_told_by_the_target(saved, title):
+    data = read_labelled(saved(f"{title}\nResponseId,Q1,Q2,Q3\n{ANSWERS}"), "Q2")
+    assert (data.columns, len(data.labels)) == (("ResponseId", "Q1", "Q2", "Q3"), 40)
+
+
+def test_numbers_are_names_beside_the_target(saved):
+    data = read_labelled(saved("400.5,402,409.5,kind\n.1,.2,.3,a\n.3,.1,.2,b\n"), "kind")
+    assert list(data.features) == ["400.5", "402", "409.5"]
+
+
+@pytest.mark.parametrize("roles", ["meta\t\t\t\tclass", "i\t\tnote=a\\ b", "\t\t\t\t"])
+def test_oranges_types_and_roles_are_obeyed(saved, roles):
+    rows = "".join(f"n{i % 2}\t{i % 3}\t{i / 4}\t{i % 2}\t{'ab'[i % 2]}\n" for i in range(8))
+    text = f"name\tlegs\tsize\tfur\tkind\nstring\td\tc\tdiscrete\td\n{roles}\n{rows}n0\t1\t2\n"
+    data = read_labelled(saved(text, "zoo.tab"), "kind")
+    kinds = data.features.dtypes.astype(str).to_dict()
+    assert (kinds.pop("name", None) is None) == bool(roles.strip())
+    assert (kinds, len(data.labels)) == (
+        {"legs": "category", "size": "float64", "fur": "category"},
+        8,
+    )
+
+
+def test_a_table_of_single_letters_is_not_taken_for_oranges(saved):
+    assert len(read_table(saved("cap,gill\nc,d\nw,m\nc,d\nw,d\n"))) == 4
+
+
+@pytest.mark.parametrize("total", ["Total,203,21", "Grand total:,203,", "Sum,80,20"])
+def test_a_row_of_totals_is_skipped_though_its_first_column_is_dropped(saved, total):
+    rows = "".join(f"r{i % 4},2,{i % 2}\n" for i in range(40))
+    data = read_labelled(saved(f"region,x,won\n{rows}{total}\n"), "won", drop=["region"])
+    assert data.labels.value_counts().to_dict() == {"0": 20, "1": 20}
+
+
+def test_rs_bare_na_is_no_label_and_its_quoted_one_is(saved):
+    text = '"";"x";"group"\n"1";1,5;"EU"\n"2";NA;NA\n"3";2,5;"NA"\n"4";3;"EU"\n'
+    assert read_labelled(saved(text), "group").labels.tolist() == ["EU", "NA", "EU"]
+
+
+@pytest.fixture
+def genes():
+    values = np.random.default_rng(0).normal(8, 1, (12, 30)).round(2)
+    table = pd.DataFrame(values, [f"S{i}" for i in range(12)], [f"G{i}" for i in range(30)])
+    table.insert(0, "class", ["tumour"] * 6 + ["normal"] * 6)
+    return table
+
+
+@pytest.mark.parametrize("form", ["tsv", "xlsx", "frame", "no corner"])
+def test_samples_in_columns_need_the_flag_and_then_give_the_same_table(genes, form):
+    lying, source = genes.T.rename_axis("gene"), "t.xlsx" if form == "xlsx" else "t.tsv"
+    if form == "frame":
+        source = lying.reset_index()
+    elif form == "xlsx":
+        lying.to_excel(source)
+    else:
+        lying.to_csv(source, sep="\t", index_label=form == "tsv" and "gene")
+    with pytest.raises(InputError, match=r"'class' is a row.*--transpose"):
+        read_labelled(source, "class")
+    data = read_labelled(source, "class", hints=Hints(transpose=True))
+    assert data.labels.tolist() == genes["class"].tolist()
+    assert_frame_equal(data.features, genes.drop(columns="class").reset_index(drop=True))
