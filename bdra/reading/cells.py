@@ -64,6 +64,7 @@ class Cells:
     """How many cells the reader has found to have a decimal point, less those with a comma."""
     mark: Mark | None = None
     """The decimal mark, once it is settled. None if nothing called the point into question."""
+    mark_is_given: bool = False
     declared: dict[str, Declared] = field(default_factory=dict)
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     """By column, what each code stands for."""

@@ -31,6 +31,7 @@ _PACKINGS = {
 PACKED = re.compile(r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz))+$")
 _PARTS = {".parquet", ".pq", ".csv", ".tsv", ".txt", ".data"}
 _TABLES = {".tab", ".arff", ".xlsx", ".xls", ".ods", ".libsvm", ".svm", ".sav", ".dta", ".sas7bdat"}
+_ABOUT = re.compile(r"(?i)read.?me|licen[cs]e|index$|.*\.(names|md|pdf|docx?|html?)$")
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _OUR_FAULTS = AssertionError, AttributeError, IndexError, NameError, TypeError
 _DOWNLOADED_BYTES = 250_000_000
@@ -209,7 +210,8 @@ def _member(stream: IO[bytes], start: bytes, name: str) -> tuple[IO[bytes], str]
     for member, size in members:
         check_size(unpacked=(total := total + size))
         names += [] if _is_hidden(member) and _is_hidden(PurePosixPath(member).name) else [member]
-    tables = _tables(names, (_PARTS | _TABLES) - {".txt"}, {".txt"}) or names
+    names = [each for each in names if not _ABOUT.match(PurePosixPath(each).name)]
+    tables = _tables(names, (_PARTS | _TABLES) - {".txt"}, {".txt", ".dat"}) or names
     if len(tables) != 1:
         raise InputError(
             f"it holds {listed(tables) or 'no file'}, and not one table. Unpack it, or name one "

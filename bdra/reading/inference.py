@@ -46,7 +46,11 @@ def by_column(
         own = [replace(c, columns={name: c.columns[name]}, notes=[], warnings=[]) for c in pieces]
         for cells in pieces:
             cells.columns[name] = pa.nulls(0)
-        return work(own, name), [note for c in own for note in c.notes], own[0].warnings
+        return (
+            work(own, name),
+            [note for c in own for note in c.notes],
+            [w for c in own for w in c.warnings],
+        )
 
     found, is_long = {}, sum(len(cells.lines) for cells in pieces) >= _ROWS_FOR_THREADS
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

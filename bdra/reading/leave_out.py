@@ -14,9 +14,10 @@ IDENTIFIER_NAME = re.compile(
     r" ?(id|no|num|number|code( number)?)$|^(row|serial|ticket|invoice|phone)$"
 )
 DATE_NAME = re.compile(
-    r"date\b|\b(datetime|timestamp|dob|dt|birthday|created|updated|modified)\b| (at|on)$"
+    r"\b((birth|start|end|due|order|ship|hire|sale)?date|datetime|timestamp|dob|birthday)\b|"
+    r"^(created|updated|modified)( at| on)?$"
 )
-CLOCK_NAME = re.compile(r"\b(time|ts|epoch|unixtime)\b")
+CLOCK_NAME = re.compile(r"\b(time|ts|dt|epoch|unixtime)\b| at$")
 MONTH_NAME = re.compile(r"\b(month|period|yyyymm|yearmonth)\b")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d[.\d]*)? ?([ap]m)? ?(z|utc|[-+][\d:]+)?"

@@ -9,16 +9,16 @@ import pyarrow as pa
 
 from bdra.reading import numerals
 from bdra.reading.cells import Cells
+from bdra.reading.grid.captions import TYPE
 from bdra.reading.numerals import OTHER_MARK, Mark, Parsed
 
 _SAMPLE_CELLS = 10_000
 _UNIT_CAPTION = re.compile(r"[(\[](\S{1,12})[)\]]|(?![A-Z][a-z]{2})(\S{1,8})")
-_TYPES = re.compile(r"(?i)(u?int|float|num|real|double|dbl|cont|dec|text|str)\w*|<.*>")
 
 
 def settle_mark(cells: Cells, usual: Mark | None) -> None:
     """By the cells that only one mark explains. Failing those, ``usual`` or the separator."""
-    if cells.mark:  # The user or the format gave it.
+    if cells.mark_is_given:
         return
     texts = [
         chunk
@@ -55,6 +55,8 @@ def settle_mark(cells: Cells, usual: Mark | None) -> None:
 
 def parse(cells: Cells, name: str, mark: Mark) -> tuple[Parsed, Mark]:
     """With this mark, or with the other if that explains every cell."""
+    if mark == "," and cells.separator != ";" and not cells.mark_is_given:
+        mark = _despite_commas_elsewhere(cells, name)
     if parsed := numerals.plainly(cells.columns[name], mark):
         return parsed, mark
     parsed, other = numerals.by_spelling(cells.coded(name), mark), OTHER_MARK[mark]
@@ -66,6 +68,25 @@ def parse(cells: Cells, name: str, mark: Mark) -> tuple[Parsed, Mark]:
         return parsed, mark
     cells.notes.append(f"Read {name!r} with {other!r} as its decimal mark.")
     return again, other
+
+
+def _despite_commas_elsewhere(cells: Cells, name: str) -> Mark:
+    """Without semicolons, another column's ``1,2`` may be two ticked boxes and prove nothing."""
+    column = cells.columns[name]
+    if pa.types.is_primitive(column.type):
+        return ","
+    point, comma = (numerals.parse(column, mark) for mark in OTHER_MARK)
+    differ = np.nan_to_num(point.numbers) != np.nan_to_num(comma.numbers)
+    if point.words.any() or comma.words.any() or not differ.any():
+        return ","
+    cell = cells.text(name)[int(differ.argmax())].as_py()
+    if "." in cell and cells.separator in ("", ","):
+        return "."
+    cells.warnings.append(
+        f"Column {name!r} does not show its decimal mark, so {cell!r} was read as "
+        f"{comma.numbers[differ.argmax()]:.15g}. To settle it, give --decimal point or comma."
+    )
+    return ","
 
 
 def joined(pieces: Sequence[Parsed]) -> Parsed:
@@ -93,21 +114,25 @@ def in_one_unit(parsed: Parsed, unit: str = "") -> tuple[Parsed, str]:
         [(commonest, _)] = counts.most_common(1)
         unit = commonest if counts.total() >= bare or commonest in numerals.CURRENCIES else ""
     others = np.isin(parsed.units, [each for each in counts if not same_unit(each, unit)])
+    if unit == "%":  # Is 0.05 beside 5% the same, or a hundredth of it?
+        others |= (parsed.units == "") & (np.abs(parsed.numbers) < 1) & (parsed.numbers != 0)
     return parsed._replace(
         numbers=np.where(others, np.nan, parsed.numbers), words=parsed.words | others
     ), unit
 
 
 def same_unit(one: str, other: str) -> bool:
-    """``1 day`` and ``2 days`` have one unit, and ``m`` and ``ms`` are two."""
-    stems = {re.sub(r"(?<=..)s?\.?$", "", unit.lower()) for unit in (one, other)}
-    return len(stems) == 1
+    """``1 day`` and ``2 Days`` have one unit. ``m`` and ``ms`` are two, as are mW and MW."""
+    stems = {re.sub(r"(?i)(?<=..)s?\.?$", "", unit) for unit in (one, other)}
+    if all(len(stem) <= 3 and not stem.islower() for stem in stems):
+        return len({re.sub("[^MB]+", lambda rest: rest[0].lower(), stem) for stem in stems}) == 1
+    return len({stem.lower() for stem in stems}) == 1
 
 
 def unit_in_header(cells: Cells, name: str) -> str:
     """What a row of units says of a column. A question or a type is no unit."""
     for caption in cells.captions.get(name, ()):
         found = _UNIT_CAPTION.fullmatch(caption)
-        if found and not _TYPES.fullmatch(caption) and caption.lower() not in numerals.NO_NUMBER:
+        if found and not TYPE.fullmatch(caption) and caption.lower() not in numerals.NO_NUMBER:
             return found[1] or found[2]
     return ""

@@ -156,7 +156,7 @@ def _cast(texts: Any, mark: Mark) -> Floats | None:
 
 
 def _written(texts: Any, mark: Mark) -> Parsed:
-    missing = pc.is_in(pc.utf8_lower(texts), _NO_NUMBER)
+    missing = pc.is_in(pc.utf8_lower(pc.utf8_trim(texts, f"{CURRENCIES} ")), _NO_NUMBER)
     if parsed := plainly(pc.if_else(missing, None, texts), mark):
         return parsed
     if not pc.any(pc.match_substring_regex(texts, _MAY_BE_A_NUMBER)).as_py():

@@ -43,12 +43,18 @@ class Column(BaseModel, frozen=True):
             parsed, _ = numbers.parse(replace(cells, columns={own: digits}), own, mark)
         parsed, unit = numbers.in_one_unit(parsed, self.unit)
         if parsed.words.any():
-            fault = first_word([cells], own, parsed, unit)
-            raise InputError(f"{fault}. Correct or empty the cell.")
+            converts = parsed.units is not None and parsed.units[parsed.words.argmax()] and unit
+            fix = "Convert the column." if converts else "Correct or empty the cell."
+            raise InputError(f"{first_word([cells], own, parsed, unit)}. {fix}")
         stated = numbers.unit_in_header(cells, own)
         if stated and self.unit and not unit and not numbers.same_unit(stated, self.unit):
             raise InputError(f"{own!r} is in {stated!r}, and in training it was in {self.unit!r}.")
-        if unit and not self.unit:
+        if {unit or stated, self.unit} == {"", "%"}:
+            cells.warnings.append(
+                f"{own!r} has a % sign only {'here' if unit else 'in training'}, and 55% is read "
+                "as 55. A workbook holds it as 0.55: if so, save it in the same form as the other."
+            )
+        elif unit and not self.unit:
             cells.notes.append(f"Read {own!r} as numbers without the unit {unit!r}.")
         elif self.unit and not (unit or stated):
             cells.notes.append(f"Took {own!r} to be in {self.unit!r}, as in training.")

@@ -61,5 +61,5 @@ def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
 
             cells.columns[name] = pa.array(float32.as_typed(np.asarray(column)), from_pandas=True)
     cells = transposed(cells, hints) if hints.transpose else cells
-    cells.mark = cells.mark or hints.decimal
+    cells.mark, cells.mark_is_given = hints.decimal, bool(hints.decimal)
     return cells

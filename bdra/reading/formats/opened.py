@@ -34,7 +34,7 @@ def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
 
 def as_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
     text, name = _decoded(content, encoding, notes)
-    return content.removeprefix(codecs.BOM_UTF8) if name == "utf-8" else text.encode()
+    return content if name == "utf-8" and len(text) == len(content) else text.encode()
 
 
 def with_newlines(text: str) -> str:
@@ -44,6 +44,8 @@ def with_newlines(text: str) -> str:
 def _decoded(content: bytes, encoding: str | None, notes: list[str]) -> tuple[str, str]:
     from bs4 import UnicodeDammit  # It takes a tenth of a second, which Parquet need not wait.
 
+    if not content:
+        return "", "utf-8"
     if encoding is None:
         found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
         text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"

@@ -110,6 +110,8 @@ def _flat(column: Any) -> Any:
     kind = column.type
     if pa.types.is_float16(kind):
         return pa.array(np.asarray(column).astype(str).astype(np.float64), from_pandas=True)
+    if pa.types.is_decimal(kind) and kind.scale > 0:  # By way of text, which rounds best.
+        return column.cast(pa.string()).cast(pa.float64())
     if _is_coded(kind) or (pa.types.is_primitive(kind) and not pa.types.is_temporal(kind)):
         return column
     try:

@@ -38,6 +38,10 @@ def read(source: Opened, hints: Hints) -> Cells:
     columns = [_column([row[at] for row in body]) for at in range(sheet.width)]
     cells = layout.cells(np.arange(len(body)) + layout.start, columns, alone=source.file.alone)
     cells.has_integers = False
+    # A number among text is written with a point, whatever the text's own mark is.
+    mixed = [at for at, column in enumerate(columns) if column.type == pa.string()]
+    among_text = (row[at] for at in mixed for row in body)
+    cells.lead = sum(isinstance(cell, float) and not cell.is_integer() for cell in among_text)
     if skipped:
         note = f"Read sheet {sheet.name!r} and skipped {listed(skipped)}; --sheet picks another."
         cells.notes.insert(0, note)

@@ -1,24 +1,29 @@
 """The rows among a table's own that are no data: empty ones, repeated headers, totals and notes."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bdra.arrays import Ints
+from bdra.arrays import Floats, Ints
 from bdra.reading import numerals
 from bdra.reading.cells import Cells
 from bdra.reading.grid.header import Row
 
-_TOTAL = "(?i)^((grand |overall )?totals?|sum|gesamt|summe|totale?s?):?$"
+_TOTAL = r"(?i)^((grand |overall )?total(e?s)?|sum|summe|gesamt|average|mean):?( \(.*\))?$"
+_SUMMARY_ROWS = 3
 _FOOTER_ROWS = 30
 
 
 def tidy(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
     """``ends`` says that these rows end the file, and ``alone`` that it is the table's only one."""
-    _remove(cells, _rows_equal(cells, [""] * len(cells.columns)))
+    empty = _rows_equal(cells, [""] * len(cells.columns))
+    if len(empty) and empty[0] + len(empty) < len(cells.lines):
+        cells.notes.append(f"Skipped empty rows, the first on {cells.place(empty[0])}.")
+    _remove(cells, empty)
     if header and len(header) > 1 and len(again := _rows_equal(cells, header)):
         cells.notes.append(
             f"Skipped the header where it repeats, first on {cells.place(again[0])}."
@@ -27,9 +32,9 @@ def tidy(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
     if ends and (first := _footer(cells)) < len(cells.lines):
         cells.notes.append(f"Skipped the notes from {cells.place(first)} on.")
         _remove(cells, np.arange(first, len(cells.lines)))
-    if ends and _ends_in_totals(cells, alone):
-        cells.notes.append(f"Skipped the totals on {cells.place(-1)}.")
-        _remove(cells, np.array([len(cells.lines) - 1]))
+    if ends and (first := _totals(cells, alone)) < len(cells.lines):
+        cells.notes.append(f"Skipped the totals on {cells.place(first)}.")
+        _remove(cells, np.arange(first, len(cells.lines)))
 
 
 def first_filled(column: Any) -> int | None:
@@ -76,22 +81,46 @@ def _footer(cells: Cells) -> int:
         if not rest or any(rest) or numerals.is_bare_numeral(text):
             break
         apart = cells.lines[row] - cells.lines[row - 1] > cells.lines[1] - cells.lines[0]
-        if (apart and " " in text) or re.match(r"(?i)[#*(]|(source|notes?)\b.*:", text):
+        if (apart and " " in text) or re.match(r"(?i)[#*(].* |(source|notes?)\b.*:", text):
             first = row
     return first
 
 
-def _ends_in_totals(cells: Cells, alone: bool) -> bool:
-    """In one of several files, the word may just be a rare category, so a sum must bear it out."""
-    if len(cells.lines) < 3:
+def _totals(cells: Cells, alone: bool) -> int:
+    """The first of any last rows that sum up the others."""
+    end = len(cells.lines)
+    for row in range(max(end - _SUMMARY_ROWS, 2), end):
+        labels = [next(filter(None, _row(cells, later))) for later in range(row + 1, end)]
+        if all(re.match(_TOTAL, label) for label in labels) and _is_total(cells, row, alone):
+            return row
+    return end
+
+
+def _is_total(cells: Cells, row: int, alone: bool) -> bool:
+    """The word may be a rare category, so it needs a sum or no other word to bear it out."""
+    texts, columns = _row(cells, row), list(cells.columns.values())
+    words = [at for at, text in enumerate(texts) if text and not numerals.is_numeral(text)]
+    if not words:  # Then it has gaps where the others have their words, and only sums.
+        gaps = [each for each, text in zip(columns, texts, strict=True) if not text]
+        filled = [each for each, text in zip(columns, texts, strict=True) if text]
+        suspect = row >= 5 and any(first_filled(each[:row]) is not None for each in gaps)
+        return suspect and all(_adds_up(each, row) for each in filled)
+    if not re.match(_TOTAL, texts[words[0]]):
         return False
-    last, columns = _row(cells, len(cells.lines) - 1), list(cells.columns.values())
-    at = next(at for at, text in enumerate(last) if text)
-    if not re.match(_TOTAL, last[at]):
+    above = pc.utf8_trim_whitespace(columns[words[0]][:row])
+    if pc.any(pc.match_substring_regex(above, _TOTAL)).as_py():
         return False
-    if pc.any(pc.match_substring_regex(pc.utf8_trim_whitespace(columns[at][:-1]), _TOTAL)).as_py():
-        return False
-    if alone and at == 0 and "total" in last[at].lower():
+    if alone and words == [0] and "total" in texts[0].lower():
         return True
-    parsed = (numerals.parse(column, mark).numbers for column in columns for mark in (".", ","))
-    return any(each[-1] and np.isclose(np.nansum(each[:-1]), each[-1]) for each in parsed)
+    return any(_adds_up(column, row, np.nansum, np.nanmean) for column in columns)
+
+
+def _adds_up(column: Any, row: int, *ways: Callable[[Floats], Any]) -> bool:
+    parsed = (numerals.parse(column[: row + 1], mark).numbers for mark in numerals.OTHER_MARK)
+    return any(
+        np.isclose(way(each[:-1]), each[-1], rtol=1e-3)
+        for each in parsed
+        if len(np.unique(each[np.isfinite(each)])) > 1
+        and np.nan_to_num(each[:-1]).astype(bool).sum() > 1
+        for way in ways or [np.nansum]
+    )

@@ -1,5 +1,7 @@
 """The header rows below the names: a survey's questions, units or types."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from bdra.reading.cells import Hints
@@ -9,6 +11,10 @@ from bdra.reading.numerals import NO_NUMBER, is_bare_numeral, is_numeral
 MOST = 3
 _ENOUGH_ROWS = 10
 _SAMPLE = 30
+_OF_SURVEYMONKEY = "Response", "Open-Ended Response"
+TYPE = re.compile(
+    r"(?i)(u?int|float|num|real|double|dbl|contin|decimal|text|str|char|categ|nominal|factor)\w*|<\w+>"
+)
 
 
 def find(
@@ -25,30 +31,45 @@ def find(
 
 
 def _is_caption(names: list[str], rows: Sequence[Row], hints: Hints) -> bool:
-    """Whether the first row is as it was in training, or is unlike those below in every column."""
+    """To skip a row of data is the worse mistake, so being unlike the rest is not enough."""
     row, below = rows[0], rows[1:]
-    as_before = [
-        c in hints.captions[n] for n, c in zip(names, row, strict=True) if c and n in hints.captions
-    ]
-    if (as_before and all(as_before)) or any(each[0].startswith('{"ImportId') for each in rows[:2]):
+    said = [(c, hints.captions[n]) for n, c in zip(names, row, strict=True) if n in hints.captions]
+    if said and all(cell in before for cell, before in said):
         return True
-    if not below or any(map(is_bare_numeral, row)):
+    if any(each[0].startswith('{"ImportId') for each in rows[:2]):  # Qualtrics.
+        return True
+    signs = Counter(_sign(cell, cells) for cell, *cells in zip(row, *below, strict=True))
+    if signs["survey"]:
+        return True
+    if signs["data"]:
         return False
-    over_numbers = over_categories = over_text = 0
-    for cell, *cells in zip(row, *below, strict=True):
-        present = [each for each in cells if each.lower() not in NO_NUMBER]
-        if cell.lower() in NO_NUMBER or not present:
-            continue
-        if cell in present[MOST - 1 :] or (cell in present and len(below) < _ENOUGH_ROWS):
-            return False
-        sample = present[-_SAMPLE:]
-        if sum(map(is_numeral, sample)) >= max(len(sample) - MOST + 1, len(sample) / 2):
-            if is_numeral(cell):
-                return False
-            over_numbers += 1
-        else:
-            over_text += 1
-            over_categories += 3 * len(set(present[MOST - 1 :])) <= len(present)
-    if len(below) < _ENOUGH_ROWS:
-        return over_numbers > min(over_text, 1)
-    return over_numbers > 0 or over_categories > 1
+    over_numbers, wordy = signs["over numbers"], signs["question"] + signs["phrase"]
+    over_text = wordy + signs["type"] + signs["new category"] + signs["other text"]
+    if over_numbers:
+        new = signs["new category"] * (len(below) >= _ENOUGH_ROWS)
+        return not over_text or over_numbers + wordy + signs["type"] + new > 1
+    is_training = len(hints.known) < 2
+    return 2 * wordy > over_text > 1 and (is_training or signs["question"] > 0)
+
+
+def _sign(cell: str, cells: Sequence[str]) -> str:
+    """What a cell of the row shows, against those below it."""
+    present = [each for each in cells if each.lower() not in NO_NUMBER]
+    if cell.lower() in NO_NUMBER:
+        return "none"
+    if cell in present or is_bare_numeral(cell.lstrip("<>=~≤≥ ").rstrip("+*")):
+        return "data"
+    if not present:
+        return "none"
+    if cell in _OF_SURVEYMONKEY:
+        return "survey"
+    sample = present[-_SAMPLE:]
+    if sum(map(is_numeral, sample)) >= max(len(sample) - MOST + 1, len(sample) / 2):
+        return "data" if is_numeral(cell) else "over numbers"
+    if cell.endswith("?"):
+        return "question"
+    if " " in cell and len(cell) > max(map(len, present[MOST - 1 :] or present[-1:])):
+        return "phrase"
+    if TYPE.fullmatch(cell):
+        return "type"
+    return "new category" if 3 * len(set(present)) <= len(present) else "other text"

@@ -14,6 +14,7 @@ from bdra.reading.grid.header import Row, is_header
 from bdra.reading.grid.title import TITLE_ROWS, title_height
 from bdra.reading.limits import check_size
 from bdra.reading.names import column_names, fold
+from bdra.reading.numerals import is_numeral
 
 HEAD_ROWS = 1_000
 HEAD_CELLS = 200_000
@@ -92,10 +93,14 @@ def lay_out(rows: Iterable[Numbered], hints: Hints, row_word: str) -> Layout:
     known = {fold(name) for name in hints.known}
     top = title_height(lines, head, known)
     first, *below = head[top:]
+    if first[0] == "#" and below and len(first) == len(below[0]) + 1:  # NumPy's header.
+        first = first[1:]
     has_header = is_header(first, below, known) if hints.header is None else hints.header
     if (has_header or hints.transpose) and _leaves_out_row_names(first, below):
         first, has_header = ["", *first], True
     width, positions = _used_columns(first, below, has_header)
+    if not has_header and len(hints.known) == width:  # The last may just be empty here.
+        positions = list(range(width))
     layout = Layout(row_word, lines[top], lines[top] + has_header, width, positions, None)
     if len(first) <= positions[-1] or any(first[positions[-1] + 1 :]):
         raise layout.ragged(lines[top], first)
@@ -148,5 +153,6 @@ def _used_columns(first: Row, body: Sequence[Row], has_header: bool) -> tuple[in
 
 def _leaves_out_row_names(header: Row, body: Sequence[Row]) -> bool:
     """R's write.table has no header cell above the row names."""
-    names = {row[0] for row in body if len(row) == len(header) + 1 and "." not in row[0]}
+    wider = (row[0] for row in body if len(row) == len(header) + 1)
+    names = {name for name in wider if not ("." in name and is_numeral(name))}
     return len(names) == len(body) > 1 and any(row[-1] for row in body)

@@ -65,6 +65,8 @@ def test_a_column_that_describes_no_row_is_left_out_unless_used(with_column, nam
         ("NO", [i / 7 for i in ROWS]),
         ("store_id", [1, 2, 3] * 20),
         ("peak", [np.inf, *range(59)]),
+        ("votes_candidate", [30_000 + i**2 for i in ROWS]),
+        ("salary_updated", [30_000 + i**2 for i in ROWS]),
         ("price", [20240131, 20245501] * 30),
         ("response time", [30_000 + i**2 for i in ROWS]),
         ("", [i / 7 for i in ROWS]),

@@ -31,7 +31,9 @@ def test_questions_are_skipped_where_no_column_is_numeric(saved):
     assert len(read_table(saved("ResponseId,Q1,Q2\n" + rows))) == 40
 
 
-@pytest.mark.parametrize("first", ["R_x,Rare,No,3", "R_x,Agree,Odd,", "R_x,Rare,Yes,"])
+@pytest.mark.parametrize(
+    "first", ["R_x,Rare,No,3", "R_x,Agree,Odd,", "R_x,Rare,Yes,", "R_x,Rare,Odd,"]
+)
 def test_a_first_row_with_a_rare_value_is_data(saved, first):
     assert len(read_table(saved(f"ResponseId,Q1,Q2,Q3\n{first}\n{ANSWERS}"))) == 41
 
@@ -64,7 +66,16 @@ def test_a_table_of_single_letters_is_not_taken_for_oranges(saved):
     assert len(read_table(saved("cap,gill\nc,d\nw,m\nc,d\nw,d\n"))) == 4
 
 
-@pytest.mark.parametrize("total", ["Total,203,21", "Grand total:,203,", "Sum,80,20"])
+@pytest.mark.parametrize(
+    "total",
+    [
+        "Total,203,21",
+        "Grand total:,203,",
+        "Sum,80,20",
+        ",80,20",
+        "Total (all),80,20\nAverage,2,0.5",
+    ],
+)
 def test_a_row_of_totals_is_skipped_though_its_first_column_is_dropped(saved, total):
     rows = "".join(f"r{i % 4},2,{i % 2}\n" for i in range(40))
     data = read_labelled(saved(f"region,x,won\n{rows}{total}\n"), "won", drop=["region"])
@@ -79,7 +90,7 @@ def test_rs_bare_na_is_no_label_and_its_quoted_one_is(saved):
 @pytest.fixture
 def genes():
     values = np.random.default_rng(0).normal(8, 1, (12, 30)).round(2)
-    table = pd.DataFrame(values, [f"S{i}" for i in range(12)], [f"G{i}" for i in range(30)])
+    table = pd.DataFrame(values, [f"S{i}" for i in range(12)], [f"G{i}.1" for i in range(30)])
     table.insert(0, "class", ["tumour"] * 6 + ["normal"] * 6)
     return table
 
@@ -98,3 +109,28 @@ def test_samples_in_columns_need_the_flag_and_then_give_the_same_table(genes, fo
     data = read_labelled(source, "class", hints=Hints(transpose=True))
     assert data.labels.tolist() == genes["class"].tolist()
     assert_frame_equal(data.features, genes.drop(columns="class").reset_index(drop=True))
+
+
+@pytest.mark.parametrize(
+    "first", ["Albania,Tirana,a\n", "Albania,Tirana,a\n" * 2, "New Zealand,Port Moresby,b\n"]
+)
+def test_rare_categories_at_the_top_of_a_sorted_table_are_data(saved, first):
+    text = "country,city,y\n" + first + "Peru,Lima,b\nChad,Mao,c\n" * 8
+    assert len(read_table(saved(text))) == 16 + first.count("\n")
+
+
+def test_a_value_below_a_limit_is_no_unit(saved):
+    with pytest.raises(InputError, match=r"line 2 has '<0\.5'"):
+        read_table(saved("x,y\n<0.5,\n" + "".join(f"{i},a\n" for i in range(20))))
+
+
+def test_surveymonkeys_second_row_may_repeat_its_answers(saved):
+    text = "Contact by,,Age,Buy\nEmail,Phone,Open-Ended Response,Response\n"
+    data = read_labelled(saved(text + "Email,,31,Yes\n,Phone,45,No\n" * 3), "Buy")
+    assert (data.labels.tolist(), data.features["Age"].max()) == (["Yes", "No"] * 3, 45)
+
+
+@pytest.mark.parametrize("last", ["Total,66,a", "#4,,", ",7,"])
+def test_a_last_row_that_sums_nothing_is_data(saved, last):
+    rows = "".join(f"Partial,{i},{'ab'[i % 2]}\n" for i in range(9))
+    assert len(read_table(saved(f"procedure,x,y\n{rows}{last}\n"))) == 10

@@ -78,6 +78,13 @@ def test_another_unit_is_refused_with_both_named(later, training, table):
         later(training, table)
 
 
+@pytest.mark.parametrize(("trained", "written"), [("55%", "0.55"), ("0.55", "55%")])
+def test_a_percent_sign_on_one_side_only_is_warned_of(saved, trained, written):
+    schema = read_labelled(saved(f"x,y\n{trained},a\n{trained},b\n"), "y").schema
+    [warning] = Source(saved(f"x\n{written}\n")).all_rows(schema, Hints()).warnings
+    assert "has a % sign only" in warning
+
+
 def test_a_row_of_questions_is_known_again_above_a_single_row(later):
     training = "x,y\nYour colour?,Happy?\n" + "red,a\nblue,b\n" * 6
     assert later(training, "x,y\nYour colour?,Happy?\nred,a\n") == ["red"]

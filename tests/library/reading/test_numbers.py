@@ -1,6 +1,7 @@
 """Decimal marks, units, and numbers that a float cannot hold."""
 
 import warnings
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,10 @@ from bdra.reading import read_labelled
         (",", '"1,250",7', 1250),
         (",", '"1,250","2,5"', 1.25),
         (",", "1.250,7", 1.25),
+        (",", '1.250,"1,2"', 1.25),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*does not show its decimal mark")
 def test_no_cells_meaning_depends_on_its_place(saved, rows_before, separator, last, expected):
     text = f"x{separator}z\n" + f"1{separator}2\n" * rows_before + last
     assert read_table(saved(text))["x"].iloc[-1] == expected
@@ -78,3 +81,25 @@ def test_files_of_one_table_in_two_units_are_refused(saved):
     folder = saved("x,y\nlb,\n1,a\n2,b\n", "1.csv").parent
     with pytest.raises(InputError, match="'x' in 'kg', 'lb'"):
         read_table(folder)
+
+
+def test_a_comma_that_only_another_column_explains_is_warned_of(saved):
+    with pytest.warns(UserWarning, match=r"'45,000' was read as 45\. .*--decimal"):
+        read_table(saved('pay,ticked\n"45,000","1,2"\n'))
+
+
+def test_typed_numbers_are_safe_from_decimal_commas_in_text():
+    pd.DataFrame({"x": [Decimal("1.250")], "z": ["1,5"]}).to_parquet("t.parquet")
+    pd.DataFrame({"x": [1.234, "n/a"], "z": ["1,5", "2"]}).to_excel("t.xlsx", index=False)
+    assert (read_table("t.parquet")["x"][0], read_table("t.xlsx")["x"][0]) == (1.25, 1.234)
+
+
+@pytest.mark.parametrize(("one", "other"), [(" mW", " MW"), (" Mb", " MB"), ("%", "e-2")])
+def test_units_that_look_alike_are_two(saved, one, other):
+    rows = "".join(f"{n}{one},a\n" for n in range(1, 20))
+    with pytest.raises(InputError, match=f"line 21 has '5{other}'"):
+        read_table(saved(f"x,y\n{rows}5{other},b\n"))
+
+
+def test_an_accounting_dash_is_missing(saved):
+    assert read_table(saved("x,y\n $5 ,a\n $-   ,b\n"))["x"].isna().tolist() == [False, True]

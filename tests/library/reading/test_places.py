@@ -29,8 +29,9 @@ def zipped(members, name="t.zip"):
     return name
 
 
-def test_a_zip_gives_its_one_table_whatever_lies_beside_it():
-    members = {"README.txt": "Read me", "data/t.csv": TEXT, "__MACOSX/data/._t.csv": "\0"}
+@pytest.mark.parametrize("name", ["data/t.csv", "t.txt", "t.dat", "t"])
+def test_a_zip_gives_its_one_table_whatever_lies_beside_it(name):
+    members = {"README.txt": "Read me", name: TEXT, "__MACOSX/data/._t.csv": "\0"}
     assert read_table(zipped(members)).shape == (2, 2)
 
 

@@ -106,6 +106,7 @@ def test_another_encoding_can_be_named(saved):
         (",x\n0,1.5\n1,2.5\n", ["column1", "x"], 2),
         ('"x" "y"\n"1" 2.5 "a"\n"2" 3.5 "b"\n', ["column1", "x", "y"], 2),
         ("x\n1\n2\n", ["x"], 2),
+        ("# a b\n1.5 2\n2.5 3\n", ["a", "b"], 2),
         ("weight\n11 lb\n12 lb\n", ["weight"], 2),
         ("a,a,,a.1,a\n1,2,3,4,5\n", ["a", "a.2", "column3", "a.1", "a.3"], 1),
         ("2019 sales,2020 sales\n5,3\n7,1\n", ["2019 sales", "2020 sales"], 2),
