@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from bdra.reading.cells import Hints
 from bdra.reading.grid.header import Row
+from bdra.reading.names import fold
 from bdra.reading.numerals import NO_NUMBER, is_bare_numeral, is_numeral
 
 MOST = 3
@@ -43,6 +44,8 @@ def _is_caption(names: list[str], rows: Sequence[Row], hints: Hints) -> bool:
         return True
     if signs["data"]:
         return False
+    if any(cell and fold(cell) == fold(name) for name, cell in zip(names, row, strict=True)):
+        return bool(below)  # As Start Date below StartDate.
     over_numbers, wordy = signs["over numbers"], signs["question"] + signs["phrase"]
     over_text = wordy + signs["type"] + signs["new category"] + signs["other text"]
     if over_numbers:

@@ -96,6 +96,8 @@ def lay_out(rows: Iterable[Numbered], hints: Hints, row_word: str) -> Layout:
     if first[0] == "#" and below and len(first) == len(below[0]) + 1:  # NumPy's header.
         first = first[1:]
     has_header = is_header(first, below, known) if hints.header is None else hints.header
+    if not has_header and len(known) > 1 and all(len(row) == len(first) for row in head[:top]):
+        top, (first, *below) = 0, head  # Rows to classify may be all but empty.
     if (has_header or hints.transpose) and _leaves_out_row_names(first, below):
         first, has_header = ["", *first], True
     width, positions = _used_columns(first, below, has_header)

@@ -134,3 +134,7 @@ def test_surveymonkeys_second_row_may_repeat_its_answers(saved):
 def test_a_last_row_that_sums_nothing_is_data(saved, last):
     rows = "".join(f"Partial,{i},{'ab'[i % 2]}\n" for i in range(9))
     assert len(read_table(saved(f"procedure,x,y\n{rows}{last}\n"))) == 10
+
+
+def test_a_question_that_echoes_its_name_shows_a_header_above_few_rows(saved):
+    assert len(read_table(saved("StartDate,Q1\nStart Date,Colour\nMonday,red\n"))) == 1

@@ -143,3 +143,7 @@ def test_a_classifier_with_no_feature_still_gets_every_row(saved):
 def test_rows_that_do_not_match_are_refused(saved, content, message):
     with pytest.raises(InputError, match=message):
         read(saved(content))
+
+
+def test_a_first_row_that_is_all_but_empty_is_no_title(saved):
+    assert len(read(saved("a,,\nb,2.5,01\nc,3,02\n")).features) == 3
