@@ -1,39 +1,40 @@
 """A float32 as the number that was typed: 0.7, and not 0.699999988079071."""
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 from bdra.compiled import compiled
 
-_POWERS = np.array([float(f"1e{power}") for power in range(60)])
-_DECIMALS = 8 - np.floor((np.arange(256) - 127) * np.log10(2)).astype(np.int64)
-"""By binary exponent, the decimal places that give nine digits or ten, which always suffice."""
+_DECIMALS = 4 - np.floor((np.arange(256) - 127) * np.log10(2))
+"""By binary exponent, the decimal places that give five digits or six."""
+_SCALES = np.where((_DECIMALS >= 0) & (_DECIMALS <= 18), 10.0 ** _DECIMALS.clip(0, 18), np.nan)
+_SCALES[[0, 255]] = 1  # Zero, infinity and NaN.
 
 
 def as_typed(numbers: NDArray[np.float32]) -> Floats:
     """Each number with the fewest digits that gives the same float32, as text would hold it."""
-    own = np.array(numbers, np.float32)
-    return _shortest(own, own.view(np.uint32), _DECIMALS, _POWERS)
+    own = np.require(numbers, np.float32, "CW")
+    found, extreme = _shortest(own, own.view(np.uint32), _SCALES)
+    found[extreme] = pa.array(own[extreme]).cast(pa.string()).cast(pa.float64())
+    return found
 
 
 @compiled
 def _shortest(
-    numbers: NDArray[np.float32],
-    bits: NDArray[np.uint32],
-    decimals: NDArray[np.int64],
-    powers: Floats,
-) -> Floats:
-    found = np.empty(len(numbers))
+    numbers: NDArray[np.float32], bits: NDArray[np.uint32], scales: Floats
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Also tells which have no exact scale. With no branch, the second loop runs in vectors."""
+    found, extreme = np.empty(len(numbers)), np.empty(len(numbers), np.bool_)
+    for row in range(len(numbers)):
+        found[row] = scales[(bits[row] >> 23) & 255]
+        extreme[row] = np.isnan(found[row])
     for row in range(len(numbers)):
         best = exact = np.float64(numbers[row])
-        most = decimals[(bits[row] >> 23) & 255]
-        for fewer in range(5):  # Six digits survive float32, so fewer would find nothing new.
-            power = powers[abs(most - fewer)]
-            if most >= fewer:
-                rounded = np.rint(exact * power) / power
-            else:
-                rounded = np.rint(exact / power) * power
+        for more in (1e4, 1e3, 1e2, 1e1, 1e0):  # Nine digits always suffice.
+            power = found[row] * more
+            rounded = np.rint(exact * power) / power
             best = rounded if np.float32(rounded) == numbers[row] else best
         found[row] = best
-    return found
+    return found, extreme

@@ -59,7 +59,7 @@ def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
         if column.type == pa.float32() and not hints.exact_float32:
             from bdra import float32  # numba takes a second to load.
 
-            cells.columns[name] = pa.array(float32.as_typed(np.asarray(column)), from_pandas=True)
+            cells.columns[name] = pa.array(float32.as_typed(np.asarray(column)))
     cells = transposed(cells, hints) if hints.transpose else cells
     cells.mark, cells.mark_is_given = hints.decimal, bool(hints.decimal)
     return cells
