@@ -15,7 +15,7 @@ _SCALES[[0, 255]] = 1  # Zero, infinity and NaN.
 
 def as_typed(numbers: NDArray[np.float32]) -> Floats:
     """Each number with the fewest digits that gives the same float32, as text would hold it."""
-    own = np.require(numbers, np.float32, "CW")
+    own = np.require(numbers, np.float32, ["C", "W"])
     found, extreme = _shortest(own, own.view(np.uint32), _SCALES)
     found[extreme] = pa.array(own[extreme]).cast(pa.string()).cast(pa.float64())
     return found

@@ -1,16 +1,13 @@
-"""Find a table's files, and open them wherever they are and however they are packed."""
+"""Find a table's files, and open them wherever they are."""
 
 import contextlib
 import glob
-import importlib
 import re
-import sys
-import tarfile
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
@@ -19,20 +16,8 @@ from pydantic import BaseModel
 
 from bdra.errors import InputError
 from bdra.reading.limits import check_size
-from bdra.reading.names import listed
+from bdra.reading.packing import PARTS, TABLES, is_hidden, named_as, unpacked
 
-_PACKINGS = {
-    b"\x1f\x8b": "gzip",
-    b"BZh91AY&SY": "bz2",
-    b"\xfd7zXZ": "lzma",
-    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
-}
-"""The module that opens a file that starts so."""
-PACKED = re.compile(r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz))+$")
-_PARTS = {".parquet", ".pq", ".csv", ".tsv", ".txt", ".data"}
-_TABLES = {".tab", ".arff", ".xlsx", ".xls", ".ods", ".libsvm", ".svm", ".sav", ".dta", ".sas7bdat"}
-_ABOUT = re.compile(r"(?i)read.?me|licen[cs]e|index$|.*\.(names|md|pdf|docx?|html?)$")
-_WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 _OUR_FAULTS = AssertionError, AttributeError, IndexError, NameError, TypeError
 _DOWNLOADED_BYTES = 250_000_000
 
@@ -76,18 +61,7 @@ class File(BaseModel, frozen=True):
             system, _ = _system(self.url)  # An archive's closes when it is let go.
             stream = self._fetched(system, held)
             name = urlsplit(self.path).path if "://" in self.path else self.path
-            for _ in range(3):
-                start = stream.read(262)
-                stream.seek(0)
-                start = re.sub(rb"^BZh\d", b"BZh9", start)  # The digit is the level.
-                if module := next((m for s, m in _PACKINGS.items() if start.startswith(s)), None):
-                    stream = held.enter_context(importlib.import_module(module).open(stream))
-                elif member := _member(stream, start, name):
-                    stream, name = held.enter_context(member[0]), member[1]
-                else:
-                    break
-            stream.seek(0)
-            yield stream, _suffix(name)
+            yield unpacked(stream, name, held)
 
     def _fetched(self, system: Any, held: contextlib.ExitStack) -> IO[bytes]:
         """Many web servers cannot send a part of a file, so a small one is taken whole."""
@@ -110,18 +84,14 @@ def find(place: str) -> tuple[list[File], list[str]]:
     with _reading(place):
         system, path = _system(url)
         path = path if url else Path(place).absolute().as_posix()
-        is_glob = glob.has_magic(path.partition("?")[0] if url.startswith("http") else path)
-        if not (path.endswith("/") or (is_glob and url.startswith("http"))) and system.isfile(path):
+        is_web = url.startswith("http")  # There a folder is a page, and ? starts a query.
+        is_glob = glob.has_magic(path.partition("?")[0] if is_web else path)
+        if not (is_web and (is_glob or path.endswith("/"))) and system.isfile(path):
             return [_file(place, url, path, system.info(path))], []
-        if is_glob and (url.startswith("http") or not system.isdir(path)):
-            root = re.split(r"[*?[]", path)[0].rpartition("/")[0]
-            found = _followed(system, system.glob(path, detail=True))
-            tables = [name for name in found if found[name]["type"] == "file"]
-            found = {name: found[name] for name in tables}
+        if is_glob and (is_web or not system.isdir(path)):
+            root, found, tables = _of_glob(system, path)
         elif system.isdir(path):
-            root, found = path, _followed(system, system.find(path, detail=True), into_folders=True)
-            found = {n: found[n] for n in found if not _is_hidden(n.removeprefix(root))}
-            tables = _tables(list(found), _PARTS, _TABLES)
+            root, found, tables = _of_folder(system, path)
         elif not url and Path(path).exists():
             raise InputError("it is a pipe or a device. Name a file that holds a table.")
         else:
@@ -175,6 +145,19 @@ def _version(info: dict[str, Any]) -> str:
     return f"{info['size']} {next(marks, '')}"
 
 
+def _of_glob(system: Any, path: str) -> tuple[str, dict[str, Any], list[str]]:
+    """The folder that it starts from, what is known of each file, and those that are tables."""
+    found = _followed(system, system.glob(path, detail=True))
+    found = {name: info for name, info in found.items() if info["type"] == "file"}
+    return re.split(r"[*?[]", path)[0].rpartition("/")[0], found, list(found)
+
+
+def _of_folder(system: Any, path: str) -> tuple[str, dict[str, Any], list[str]]:
+    found = _followed(system, system.find(path, detail=True), into_folders=True)
+    found = {name: found[name] for name in found if not is_hidden(name.removeprefix(path))}
+    return path, found, named_as(list(found), PARTS, TABLES)
+
+
 def _followed(system: Any, found: dict[str, Any], *, into_folders: bool = False) -> dict[str, Any]:
     """A listing describes a symbolic link itself. This describes what it leads to."""
     followed = {}
@@ -189,47 +172,3 @@ def _followed(system: Any, found: dict[str, Any], *, into_folders: bool = False)
 def _keys(path: str) -> dict[str, str | None]:
     pairs = (unquote(folder).partition("=") for folder in path.split("/")[:-1])
     return {k: None if v == "__HIVE_DEFAULT_PARTITION__" else v for k, is_, v in pairs if k and is_}
-
-
-def _member(stream: IO[bytes], start: bytes, name: str) -> tuple[IO[bytes], str] | None:
-    """The one table in an archive. A workbook is a zip file too, but no archive."""
-    archive: Any
-    if start.startswith(b"PK\x03\x04") and _suffix(name) not in (".xlsx", ".ods"):
-        archive = zipfile.ZipFile(stream)
-        if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
-            return None
-        members = ((m.filename, m.file_size) for m in archive.infolist() if not m.is_dir())
-        protocol, opened = "zip", archive.open
-    elif start.endswith(b"ustar") and b"\0" in start:
-        archive = tarfile.TarFile(fileobj=stream)
-        members = ((m.name, m.size) for m in archive if m.isfile())
-        protocol, opened = "tar", archive.extractfile
-    else:
-        return None
-    names, total = [], 0
-    for member, size in members:
-        check_size(unpacked=(total := total + size))
-        names += [] if _is_hidden(member) and _is_hidden(PurePosixPath(member).name) else [member]
-    names = [each for each in names if not _ABOUT.match(PurePosixPath(each).name)]
-    tables = _tables(names, (_PARTS | _TABLES) - {".txt"}, {".txt", ".dat"}) or names
-    if len(tables) != 1:
-        raise InputError(
-            f"it holds {listed(tables) or 'no file'}, and not one table. Unpack it, or name one "
-            f"as in {protocol}://{next(iter(tables), 'table.csv')}::{name}."
-        )
-    return opened(tables[0]), tables[0]
-
-
-def _tables(names: list[str], *suffixes: set[str]) -> list[str]:
-    """Those with one of the first suffixes or, if there are none, of the next."""
-    found = ([name for name in names if _suffix(name) in these] for these in suffixes)
-    return next(filter(None, found), [])
-
-
-def _is_hidden(path: str) -> bool:
-    """Spark, macOS and others keep their records under such names."""
-    return any(part[0] in "._" for part in PurePosixPath(path).parts)
-
-
-def _suffix(name: str) -> str:
-    return PurePosixPath(PACKED.sub("", name)).suffix.lower()

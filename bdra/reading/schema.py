@@ -1,7 +1,7 @@
 """What each column means. It is inferred once, saved with the model, and reads all later rows."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from bdra.reading import categories, labels, matching, numbers
 from bdra.reading.cells import Cells, Hints, place
 from bdra.reading.names import find_all
 from bdra.reading.numerals import ABSENT, Mark, Parsed
+from bdra.reading.rows import Rows
 
 
 class Column(BaseModel, frozen=True):
@@ -61,37 +62,6 @@ class Column(BaseModel, frozen=True):
         return pd.Series(parsed.numbers, copy=False)
 
 
-@dataclass(frozen=True)
-class Rows:
-    features: pd.DataFrame
-    """Under training's names. Each is ``float64``, or ``category`` with sorted text."""
-    labels: pd.Series | None
-    """NaN for a row with no label, and None for a table with no target column."""
-    kept: pd.DataFrame
-    """The columns that were asked for as text."""
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-
-    @classmethod
-    def joined(cls, pieces: Sequence["Rows"]) -> "Rows":
-        if len(pieces) == 1:
-            return pieces[0]
-        labelled = [each.labels for each in pieces if each.labels is not None]
-        return cls(
-            stacked([each.features for each in pieces]),
-            pd.concat(labelled, ignore_index=True).astype("category") if labelled else None,
-            pd.concat([each.kept for each in pieces], ignore_index=True),
-            tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
-            tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
-        )
-
-
-def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One below the other, with the categories of all."""
-    coded = dict.fromkeys(frames[0].select_dtypes("category"), "category")
-    return pd.concat(frames, ignore_index=True).astype(coded)
-
-
 class Schema(BaseModel, frozen=True):
     names: tuple[str, ...]
     """All of the training table's, in order, by which a file with no header is matched."""
@@ -122,12 +92,13 @@ class Schema(BaseModel, frozen=True):
 
     def hints(self, given: Hints, keep: Sequence[str | int] = ()) -> Hints:
         """For the reader of a later file."""
-        columns = self.columns
+        # Rows to classify often lack the target, and known classes are found in any spelling.
+        columns, spelled = self.columns, self.features if self.target.categories else self.columns
         shown = {
             "known": self.names,
             "captions": {column.name: column.captions for column in columns if column.captions},
             "wanted": None if keep else frozenset(column.name for column in columns),
-            "as_written": (*keep, *(column.name for column in self.features if not column.numeric)),
+            "as_written": (*keep, *(column.name for column in spelled if not column.numeric)),
             "exact_float32": self.exact_float32,
         }
         return given.model_copy(update=shown)

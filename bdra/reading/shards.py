@@ -8,9 +8,11 @@ import pyarrow as pa
 from bdra.errors import InputError
 from bdra.reading import formats
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.files import PACKED, File
+from bdra.reading.files import File
 from bdra.reading.formats import delimited, parquet
+from bdra.reading.formats.delimited import cutting
 from bdra.reading.formats.opened import Opened, Span
+from bdra.reading.packing import PACKED
 
 SHARD_CELLS = 12_000_000
 SHARD_BYTES = 32 << 20
@@ -40,7 +42,7 @@ def cut(file: File) -> list[Shard]:
         if reader is parquet.read:
             spans += _parquet_spans(opened)
         elif reader is delimited.read and (file.size or 0) * (16 if packed else 1) > SHARD_BYTES:
-            for span in delimited.spans(stream, SHARD_BYTES):
+            for span in cutting.spans(stream, SHARD_BYTES):
                 if packed and span.start > MAX_PACKED_BYTES:
                     raise InputError("it unpacks to over 1 GB. Unpack it, or pack it in parts.")
                 spans.append(span)

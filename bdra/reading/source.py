@@ -17,7 +17,9 @@ from bdra.reading.formats.opened import Opened
 from bdra.reading.limits import check_size
 from bdra.reading.matching import as_part_of
 from bdra.reading.numerals import Mark
-from bdra.reading.schema import Rows, Schema
+from bdra.reading.packing import PACKED
+from bdra.reading.rows import Rows
+from bdra.reading.schema import Schema
 from bdra.reading.shards import Shard
 
 LARGE_CELLS = 25_000_000
@@ -64,11 +66,7 @@ class Source:
                 if reader is parquet.read:
                     share += parquet.n_cells(stream) / LARGE_CELLS
                 elif reader is delimited.read or not file.alone:
-                    share += (
-                        (file.size or 0)
-                        * (4 if files.PACKED.search(file.path) else 1)
-                        / LARGE_BYTES
-                    )
+                    share += (file.size or 0) * (4 if PACKED.search(file.path) else 1) / LARGE_BYTES
             if share > 1:
                 return True
         return False

@@ -9,7 +9,7 @@ from bdra.adrs.fitting import MAX_CLASSES
 from bdra.adrs.rules import NO_SINGLE_RULE
 from bdra.models.classifier import Classifier
 from bdra.reading.categories import unseen_warning
-from bdra.reading.schema import Rows
+from bdra.reading.rows import Rows
 from bdra_scheduler.analysis.confusion import Confusion
 from bdra_scheduler.wording import counted, joined
 

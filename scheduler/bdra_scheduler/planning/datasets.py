@@ -19,7 +19,7 @@ from bdra.reading.categories import unseen, unseen_warning
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, listed
-from bdra.reading.schema import stacked
+from bdra.reading.rows import stacked
 from bdra.reading.source import Source
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DUPLICATES, DatasetEntry, Published

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bdra.adrs import outputs, rules
 from bdra.models.classifier import Classifier, load_model
-from bdra.reading.schema import Rows
+from bdra.reading.rows import Rows
 from bdra.reading.source import Source, hints_of
 from bdra_scheduler.analysis.classified import Classified
 from bdra_scheduler.workflows.observer import Observer

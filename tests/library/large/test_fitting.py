@@ -18,7 +18,7 @@ from bdra.large.dataset import HoldOut
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, shards, source
 from bdra.reading.cells import Hints
-from bdra.reading.formats import delimited
+from bdra.reading.formats.delimited import cutting
 from bdra.reading.source import Source
 
 NAMES = ("criterion", "direction", "technique", "missing")
@@ -113,7 +113,7 @@ def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_
 @pytest.mark.parametrize("name", ["one.csv", "one.csv.gz"])
 def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, name):
     monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
-    monkeypatch.setattr(delimited, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(cutting, "PIECE_BYTES", 1000)
     table = random_table(1).replace({"p": "two\nlines", "q": 'a "quote"', "r": "Total", "s": "é"})
     table.to_csv(name, index=False, sep=";", decimal=",", encoding="cp1252")
     assert len(Source(name).shards) > 3
@@ -124,7 +124,7 @@ def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, nam
 
 def test_an_error_in_a_late_shard_has_its_file_and_line(monkeypatch):
     monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
-    monkeypatch.setattr(delimited, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(cutting, "PIECE_BYTES", 1000)
     table = random_table(0).astype({"b": object})
     table.loc[500, "b"] = "oops"
     table.to_csv("one.csv", index=False)

@@ -11,8 +11,8 @@ from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, shards, source
 from bdra.reading.cells import Hints
-from bdra.reading.formats import delimited
-from bdra.reading.schema import stacked
+from bdra.reading.formats.delimited import cutting
+from bdra.reading.rows import stacked
 from tests.library.large.test_fitting import by_shards
 from tests.library.reading.forms import FORMS
 
@@ -52,7 +52,7 @@ def cut_small(monkeypatch):
         (source, "HEAD_ROWS", 100),
         (shards, "SHARD_BYTES", 2000),
         (shards, "SHARD_CELLS", 500),
-        (delimited, "PIECE_BYTES", 1000),
+        (cutting, "PIECE_BYTES", 1000),
     ]:
         monkeypatch.setattr(module, name, value)
 

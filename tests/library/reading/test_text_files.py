@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
 from bdra.reading import limits, read_labelled, read_table
-from bdra.reading.formats import delimited, splitting
-from bdra.reading.formats.splitter import Dialect
+from bdra.reading.formats.delimited import cutting, rows
+from bdra.reading.formats.delimited.dialect import Dialect
 from bdra.reading.numerals import OTHER_MARK
 
 CLEAN = "hours,pay,city\n1.5,1200,Köln\n-2.25,900,Paris\n3,15000,Köln\n,40,Paris\n"
@@ -67,7 +67,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @pytest.mark.parametrize("block", [20, 10_000])
 def test_a_file_as_people_save_it_gives_the_clean_table(saved, monkeypatch, spelling, block):
-    monkeypatch.setattr(delimited, "PIECE_BYTES", block)
+    monkeypatch.setattr(cutting, "PIECE_BYTES", block)
     assert_frame_equal(read_table(saved(SPELLINGS[spelling])), EXPECTED)
 
 
@@ -82,7 +82,7 @@ def test_notes_say_what_was_understood(saved):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_an_accent_late_in_a_long_file_is_read(saved, monkeypatch, encoding):
-    monkeypatch.setattr(delimited, "PIECE_BYTES", 64)
+    monkeypatch.setattr(cutting, "PIECE_BYTES", 64)
     path = saved(("x,city\n" + "1,Rome\n" * 100 + "2,Köln\n").encode(encoding))
     assert read_table(path)["city"].iloc[-1] == "Köln"
 
@@ -129,7 +129,7 @@ def test_floats_come_back_exactly(saved):
 
 
 def test_late_fractions_and_words_decide_a_columns_type(saved, monkeypatch):
-    monkeypatch.setattr(delimited, "PIECE_BYTES", 50)
+    monkeypatch.setattr(cutting, "PIECE_BYTES", 50)
     table = read_table(saved("x,code\n" + "1,01\n" * 50 + "2.6,a\n" * 60))
     assert table["x"].iloc[-1] == 2.6
     assert list(table["code"].cat.categories) == ["01", "a"]
@@ -220,8 +220,8 @@ def test_arrow_and_the_csv_module_split_alike():
             by_arrow = [
                 [(cell or "").strip() for cell in row.values()] for row in table.to_pylist()
             ]
-            rows = [row for _, row in splitting.rows(text, ",", 1) if row]
-            assert by_arrow == [[cell.strip() for cell in row] for row in rows], text
+            split = [row for _, row in rows.split(text, ",", 1) if row]
+            assert by_arrow == [[cell.strip() for cell in row] for row in split], text
             regular += 1
     assert regular > 100
 

@@ -38,7 +38,7 @@ def separator_of(head: str, known: Sequence[str]) -> str:
     return " " if spaced and (spaced_width >= width or count < len(lines) / 2) else best
 
 
-def rows(text: str, separator: str, first_line: int) -> Iterator[Numbered]:
+def split(text: str, separator: str, first_line: int) -> Iterator[Numbered]:
     """A row may span lines inside quotes, but only if those are in perfect order."""
     lines = tidy_lines([*text.split("\n"), ""], separator)
     reader, done = _reader(lines, separator), 0

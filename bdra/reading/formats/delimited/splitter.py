@@ -1,10 +1,8 @@
-"""Split a long text into columns: by Arrow where its rows are regular, which is far quicker."""
+"""Gather a long text's columns from its pieces."""
 
-import codecs
-import contextlib
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,68 +12,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bdra.arrays import Ints
-from bdra.reading import numerals
-from bdra.reading.formats import splitting
+from bdra.reading.formats.delimited import rows
+from bdra.reading.formats.delimited.dialect import Dialect
 from bdra.reading.formats.opened import with_newlines
 from bdra.reading.grid.layout import Layout, Numbered
-from bdra.reading.numerals import Mark
 
 _BARE_NA = re.compile(r"NA(?<![^\s,;|]NA)(?![^\s,;|])")
-_PADDED_QUOTE = re.compile(rb' "(?<=[\s,;|] ")')
-
-
-class NotANumberError(Exception):
-    """A column that began as measurements has something else."""
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    width: int
-    bare_na_is_missing: bool = False
-    measured: frozenset[int] = frozenset()
-    """The columns to give as numbers at once, since their text takes three times the memory."""
-    mark: Mark = "."
-
-    def by_arrow(self, content: bytes) -> pa.Table | None:
-        """Only if each line is one row of the usual number of cells."""
-        if self.separator == " ":
-            lines = with_newlines(content.decode()).removesuffix("\n").split("\n")
-            content = "".join(splitting.tidy_lines(lines, " ")).encode()
-        if (quotes := count(content, b'"')) % 2 or content.startswith((codecs.BOM_UTF8, b" ")):
-            return None
-        if quotes and self.separator != " " and _PADDED_QUOTE.search(content):
-            return None
-        types = {str(at): pa.string() for at in range(self.width)}
-        types |= {str(at): pa.float64() for at in self.measured}
-        with contextlib.suppress(pa.ArrowInvalid):
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(content),
-                pyarrow.csv.ReadOptions(
-                    column_names=list(types), block_size=len(content) + 1, use_threads=False
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=types,
-                    decimal_point=self.mark,
-                    null_values=["", "NA"] if self.bare_na_is_missing else numerals.ABSENT,
-                    strings_can_be_null=self.bare_na_is_missing,
-                    quoted_strings_can_be_null=False,
-                ),
-            )
-            n_lines = count(content, b"\n") + (not content.endswith(b"\n"))
-            return table if len(table) == n_lines else None
-        return None
-
-    def as_table(self, rows: Sequence[Sequence[str]]) -> pa.Table:
-        by_column = zip(*rows, strict=True) if rows else [()] * self.width
-        columns = [pa.array(cells, pa.string()) for cells in by_column]
-        for at in self.measured:
-            if not (parsed := numerals.plainly(columns[at], self.mark)):
-                raise NotANumberError
-            columns[at] = pa.array(parsed.numbers, from_pandas=True)
-        return pa.table({str(at): column for at, column in enumerate(columns)})
 
 
 @dataclass
@@ -129,7 +71,7 @@ class Splitter:
             parts[::2] = [_BARE_NA.sub('""', part) for part in parts[::2]]
             text = '"'.join(parts)
         lines, filled, width = [], [], self.dialect.width
-        for line, row in splitting.rows(text, self.dialect.separator, self.line):
+        for line, row in rows.split(text, self.dialect.separator, self.line):
             if len(row) != width:
                 if not "".join(row).strip():
                     continue
@@ -140,9 +82,3 @@ class Splitter:
             lines.append(line)
             filled.append(row)
         return np.array(lines, np.int64), self.dialect.as_table(filled)
-
-
-def count(content: bytes, sign: bytes) -> int:
-    """Many times as quick as ``bytes.count``."""
-    signs = np.frombuffer(content if sign in content else b"", np.uint8)
-    return int(np.count_nonzero(signs == ord(sign)))
