@@ -29,6 +29,7 @@ DATE = re.compile(
     rf")([t, ]+{_TIME})?"
 )
 SMALLEST_DATE = 20_000  # 1954 as a spreadsheet's day number; 20240131 and epoch times are larger
+RECENT_DAYS = 36_526, 49_310  # 2000 to 2035
 SMALLEST_EPOCH = 6e8  # 1989, in seconds
 
 
@@ -44,6 +45,16 @@ def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = Fals
     if not len(numbers) or np.isinf(numbers).any():
         return None
     return "dates" if _are_dates(name, numbers) else _id_reason(name, numbers, may_name_rows)
+
+
+def date_warnings(name: str, column: pd.Series) -> list[str]:
+    """Nothing but their range tells a spreadsheet's days from amounts, so they are kept."""
+    numbers = column.to_numpy() if column.dtype == np.float64 else np.empty(0)
+    if not len(numbers) or not RECENT_DAYS[0] <= np.fmin.reduce(numbers):
+        return []
+    if np.fmax.reduce(numbers) > RECENT_DAYS[1] or len(np.unique(numbers)) < 10:
+        return []
+    return [f"Column {name!r} may be a spreadsheet's dates as numbers. If so, name it with --drop."]
 
 
 def is_named_as_identifier(name: str) -> bool:

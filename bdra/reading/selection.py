@@ -11,7 +11,7 @@ from bdra.errors import InputError
 from bdra.reading import inference, matching
 from bdra.reading.categories import case_warnings
 from bdra.reading.cells import Cells, Declared
-from bdra.reading.leave_out import is_named_as_identifier, reason_to_leave_out
+from bdra.reading.leave_out import date_warnings, is_named_as_identifier, reason_to_leave_out
 from bdra.reading.names import find, find_all, listed, match
 from bdra.reading.numerals import BLANK
 from bdra.reading.schema import Column, Schema
@@ -64,6 +64,7 @@ class Selection:
                 columns.append(found[0])
                 features[name] = found[1]
                 first.warnings += case_warnings(name, found[1])
+                first.warnings += [] if name in self.forced else date_warnings(name, found[1])
         told = [
             f"Left out {listed(names)} ({reason}). To keep a column, name it with --use."
             for reason, names in left_out.items()

@@ -80,6 +80,12 @@ def test_a_measurement_is_kept(with_column, name, values):
     np.testing.assert_array_equal(feature, values)
 
 
+def test_numbers_in_the_range_of_a_spreadsheets_days_are_kept_with_a_warning(with_column):
+    data = read_labelled(with_column("seen", [45_292 + i % 28 for i in ROWS]), "y")
+    assert ("seen" in data.features, "may be a spreadsheet's dates" in data.warnings[0]) == (1, 1)
+    assert not read_labelled(with_column("pay", [45_000 + 99 * i for i in ROWS]), "y").warnings
+
+
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
