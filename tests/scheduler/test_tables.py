@@ -85,6 +85,16 @@ def test_test_rows_are_read_and_warned_of_as_classify_does(bdra):
     assert warning in bdra("compare", *flags, "--repeats", 1).err
 
 
+def test_row_names_of_sorted_rows_do_not_pass_for_a_feature(bdra):
+    noise = np.random.default_rng(1).normal(size=62).round(1)
+    pd.DataFrame({"x": noise, "y": sorted("ab" * 31)}).drop([5, 40]).to_csv("t.csv")
+    done = bdra("evaluate", "t.csv", "--target", "y", "--json")
+    assert "Left out 'column1' (row numbers)" in done.err
+    assert done.json["error"] == pytest.approx(0.5, abs=0.1)
+    asked = bdra("evaluate", "t.csv", "--target", "y", "--json", "--holdout", 1)
+    assert (asked.json["error"] > 0.9, "too high" in asked.err) == (True, True)
+
+
 def test_a_class_with_too_few_rows_is_warned_of(bdra):
     table = students(60)
     table.assign(result=["odd", *table["result"][1:]]).to_csv("t.csv", index=False)

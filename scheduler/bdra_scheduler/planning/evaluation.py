@@ -13,9 +13,8 @@ LEAVE_ONE_OUT_ROWS = 2000
 REPEATS = 30
 
 
-def plan(question: Question, labelled: Labelled, dataset: Dataset) -> Plan:
+def plan(question: Question, labelled: Labelled, dataset: Dataset, resampling: Resampling) -> Plan:
     """An evaluation is a sweep of one method."""
-    resampling = _resampling(question.options, dataset)
     profile = question.profile(labelled, dataset, resampling)
     compared = methods.of(
         [{"kind": "none"}], [{"kind": "adrs", "params": question.adrs.model_dump()}]
@@ -30,7 +29,13 @@ def hold_outs(options: Options, rows: int) -> list[HoldOut]:
     return [HoldOut(size=size, seed=options.seed, iteration=i) for i in range(options.repeats or 1)]
 
 
-def _resampling(options: Options, dataset: Dataset) -> Resampling:
+def in_proportion(options: Options, dataset: Dataset) -> Resampling:
+    """Hold-outs that keep the classes' shares, for where leaving one row out tips them."""
+    share = min(max(0.1, len(dataset.classes) / len(dataset.labels)), 0.5)
+    return Resampling.check({"repeats": options.repeats or REPEATS, "test_fraction": share})
+
+
+def as_asked(options: Options, dataset: Dataset) -> Resampling:
     rows = len(dataset.labels)
     size = _holdout_size(options.holdout, rows)
     if dataset.fixed_test_rows:

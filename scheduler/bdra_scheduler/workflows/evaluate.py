@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bdra.adrs.fitting import fit_table_and_bins
 from bdra.errors import InputError
+from bdra.experiment.dataset import Dataset
 from bdra.large import fitting
 from bdra_scheduler.analysis import cautions, evaluation
 from bdra_scheduler.analysis.evaluation import Evaluation
@@ -13,6 +14,7 @@ from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import blocks
 from bdra_scheduler.planning import evaluation as planning
 from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import sharded
@@ -27,15 +29,32 @@ def evaluate(question: Question, observer: Observer) -> Evaluation:
 def _in_memory(question: Question, observer: Observer) -> Evaluation:
     labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
-    plan = planning.plan(question, labelled, dataset)
-    [about], (_, seconds) = plan.datasets, blocks.estimate(plan)
+    options = question.options
+    plan = planning.plan(question, labelled, dataset, planning.as_asked(options, dataset))
+    [about], one_out = plan.datasets, plan.resampling.kind == "loo"
     if about.twins >= cautions.MANY_TWINS:
         observer.warn(cautions.twins_warning(about))
     for warning in cautions.tiny_classes([about]):
         observer.warn(warning)
-    if plan.resampling.kind == "loo" and question.options.repeats:
+    if one_out and options.repeats:
         observer.warn("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
 
+    found = _run(question, plan, dataset, observer)
+    if not (one_out and about.tied_majority and found.error > found.majority_error):
+        return found
+    observer.warn(
+        f"Leave-one-out's error of {found.error:.1%} is too high. With classes of equal size, a "
+        "row that is left out is always in the minority, so a guess is always wrong. "
+        + ("Give a larger --holdout." if options.holdout else "Hold-outs are used instead.")
+    )
+    if options.holdout:
+        return found
+    plan = planning.plan(question, labelled, dataset, planning.in_proportion(options, dataset))
+    return _run(question, plan, dataset, observer)
+
+
+def _run(question: Question, plan: Plan, dataset: Dataset, observer: Observer) -> Evaluation:
+    [about], (_, seconds) = plan.datasets, blocks.estimate(plan)
     with Runner.scratch(question.options.jobs, seconds) as runner:
         estimate = duration(seconds / runner.slots)
         observer.note(f"Fitting {counted(about.splits, 'time')}, in about {estimate}.")
@@ -48,12 +67,6 @@ def _in_memory(question: Question, observer: Observer) -> Evaluation:
         shown = fit_table_and_bins(trained.features, trained.labels, question.adrs)
         if (found := evaluation.of_sweep(StoredResults(runner.db, plan, about), *shown)) is None:
             raise running.failure()
-
-    if plan.resampling.kind == "loo" and about.tied_majority and found.error > found.majority_error:
-        observer.warn(
-            "This error is too high. With classes of equal size, a row that is left out is "
-            "always in the minority, so a guess is always wrong. Give a larger --holdout."
-        )
     return found
 
 

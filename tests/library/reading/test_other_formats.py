@@ -105,6 +105,18 @@ def test_value_labels_are_categories_unless_only_some_values_have_one(suffix):
     assert data.labels.tolist() == ["0", "1", "1"]
 
 
+def test_sas_takes_value_labels_from_the_catalog_beside_it(saved, monkeypatch):
+    """No library writes these two formats, so SPSS's reader stands in for theirs."""
+    labels = {"sex": {1: "male", 2: "female"}}
+    pyreadstat.write_sav(pd.DataFrame({"sex": [1.0, 2]}), "t.sav", variable_value_labels=labels)
+    read = pyreadstat.read_sav("t.sav")
+    monkeypatch.setattr(pyreadstat, "read_sas7bdat", lambda *_, **__: read)
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda _: read)
+    assert read_table(saved("", "t.sas7bdat"))["sex"].tolist() == [1, 2]
+    saved("", "formats.sas7bcat")
+    assert read_table("t.sas7bdat")["sex"].tolist() == ["male", "female"]
+
+
 def test_what_spss_declares_missing_is_missing():
     pyreadstat.write_sav(pd.DataFrame({"age": [30.0, 99]}), "t.sav", missing_ranges={"age": [99]})
     assert read_table("t.sav")["age"].isna().tolist() == [False, True]
