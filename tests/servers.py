@@ -1,7 +1,9 @@
 """Real servers on free loopback ports, thrown away afterwards. The benchmarks use them too."""
 
 import contextlib
+import itertools
 import os
+import random
 import shutil
 import signal
 import socket
@@ -25,9 +27,15 @@ def find_program(name):
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
 
 
+_PORTS = itertools.cycle(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the ports of outgoing connections, one of which could take it before the server."""
+    while True:
+        port = next(_PORTS)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_for(condition, seconds=120, pause=0.05):
