@@ -1,4 +1,4 @@
-"""ADRS, the paper's network, and a reader for the tables that people have."""
+"""The scorecard, ADRS, the paper's network, and a reader for the tables that people have."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from bdra.models.classifier import load_model
     from bdra.networks.estimator import ANNClassifier
     from bdra.reading import read_table
+    from bdra.scorecard.estimators import ScorecardClassifier
 
 __all__ = [
     "ADRSClassifier",
     "ADRSTransformer",
     "ANNClassifier",
     "InputError",
+    "ScorecardClassifier",
     "load_model",
     "read_table",
 ]
@@ -24,6 +26,7 @@ _HOMES = {
     "ADRSTransformer": "bdra.adrs.estimators",
     "ANNClassifier": "bdra.networks.estimator",
     "InputError": "bdra.errors",
+    "ScorecardClassifier": "bdra.scorecard.estimators",
     "load_model": "bdra.models.classifier",
     "read_table": "bdra.reading",
 }

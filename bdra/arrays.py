@@ -1,8 +1,15 @@
 """The types of the arrays that are passed around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Floats32 = NDArray[np.float32]
 Ints = NDArray[np.int64]
+
+
+def totals(places: NDArray[np.integer[Any]], weights: Floats, at_least: int = 0) -> Floats:
+    """The sum of the weights at each place."""
+    return np.asarray(np.bincount(places, weights, at_least), np.float64)

@@ -52,13 +52,23 @@ def as_codes(column: pd.Series, categories: Sequence[str], *, unseen: int) -> ND
     return np.array([*places, len(categories)], np.int32)[codes]
 
 
+def as_texts(values: list[Any]) -> list[str]:
+    return [value if type(value) is str else _text(value) for value in values]
+
+
+def numbered(values: NDArray[np.float64]) -> pd.DataFrame:
+    """Columns that a step has made, under the names that the next step knows them by."""
+    names = pd.Index([str(place) for place in range(values.shape[1])], object)
+    return pd.DataFrame(values, columns=names, copy=False)
+
+
 def _factorise(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
     """Codes, which are -1 for a missing value, and the text that each stands for."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, values = column.array.codes, column.dtype.categories
     else:
         codes, values = pd.factorize(column)
-    return codes.astype(np.intp), [_text(value) for value in values.tolist()]
+    return codes.astype(np.intp), as_texts(values.tolist())
 
 
 def _text(value: Any) -> str:

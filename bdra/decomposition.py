@@ -54,8 +54,12 @@ class Decomposition:
         short = int(np.searchsorted(np.cumsum(self.shares), energy - _ROUNDING))
         return min(short + 1, len(self.shares))
 
+    def axes(self, size: int) -> Floats:
+        """Shape (columns, components)."""
+        return (self.components[:size] / self.scale).T
+
     def project(self, rows: Floats, size: int) -> Floats:
-        axes = (self.components[:size] / self.scale).T
+        axes = self.axes(size)
         projected = rows @ axes
         projected -= self.mean @ axes
         return projected

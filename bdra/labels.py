@@ -23,12 +23,16 @@ def encode(y: Any, rows: Any) -> tuple[NDArray[Any], NDArray[np.int64]]:
             "Unknown label type: the target is continuous, and this is a classifier. "
             "Cut it into ranges first, for example with pandas.qcut."
         )
+    check_classes(classes)
+    return classes, codes.astype(np.int64)
+
+
+def check_classes(classes: NDArray[Any]) -> None:
     if len(classes) < 2:
         raise InputError(
             f"The target has {'only one class' if len(classes) else 'no label'}, so there is "
             "nothing to tell apart. Check the target column, or add rows of another class."
         )
-    return classes, codes.astype(np.int64)
 
 
 def _keep_types(y: Any) -> Any:

@@ -16,9 +16,8 @@ SIZES = [(100_000, 20), (1_000_000, 20), (1000, 4000)]
 
 
 def beside_the_forest():
-    from sklearn.ensemble import RandomForestClassifier
-
     from bdra.experiment.encoding import encode
+    from sklearn.ensemble import RandomForestClassifier
 
     times = {}
     for name in catalogue.UCI:

@@ -58,11 +58,18 @@ def sample_rows(row_numbers: NDArray[np.int64], n_rows: int) -> NDArray[np.bool_
     return np.asarray(mixed % np.uint64(n_rows) < SAMPLE_ROWS)
 
 
-def fit_bins(column: pd.Series, n_bins: int, sample: NDArray[np.bool_]) -> Bins:
+def fit_bins(
+    column: pd.Series, n_bins: int, sample: NDArray[np.bool_], weights: Floats | None = None
+) -> Bins:
     name = str(column.name)
     if not columns.is_numeric(column):
         return of_categories(name, columns.categories_in(column))
     numbers = columns.as_numbers(column)
+    if weights is not None:
+        present = ~np.isnan(numbers)
+        values, places = np.unique(numbers[present], return_inverse=True)
+        totals = np.bincount(places, weights[present], len(values))
+        return of_numbers(name, values, np.ceil(totals * 2**10).astype(np.intp), n_bins)
     values, counts = distinct(numbers[sample])
     if len(values) <= n_bins and not sample.all():  # The sample may have missed a rare value.
         values, counts = distinct(numbers)
@@ -103,13 +110,13 @@ def _cuts_between(values: Floats, counts: NDArray[np.intp], n_bins: int) -> Floa
             is_nearest = True
             percentile += 1
         if is_nearest:
-            cuts[n_cuts] = _shortest(values[gap], values[gap + 1])
+            cuts[n_cuts] = shortest(values[gap], values[gap + 1])
             n_cuts += 1
     return cuts[:n_cuts]
 
 
 @inner
-def _shortest(low: float, high: float) -> float:
+def shortest(low: float, high: float) -> float:
     """The number with the fewest digits in (low, high], and of those the most central."""
     if low < 0 <= high:
         return 0.0

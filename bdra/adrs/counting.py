@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.adrs.levels import NO_LEVEL, Levels
-from bdra.arrays import Ints
+from bdra.arrays import Floats, Ints
 from bdra.compiled import compiled, inner
 
 MAX_SPREAD = 64
@@ -29,6 +29,8 @@ class BinnedRows(NamedTuple):
     labels: Ids
     n_classes: int
     unit: int
+    weights: Ints = np.empty(0, np.int64)
+    """What each row counts, if not ``unit``."""
 
 
 class Pieces(NamedTuple):
@@ -63,6 +65,12 @@ def unit_for(spread_bins: list[int]) -> int:
     return min(math.prod(spread_bins), _MAX_UNIT)
 
 
+def weighted_unit(unit: int, weights: Floats) -> int:
+    """Fine enough for fractional weights, and coarse enough that no sum overflows."""
+    finer = unit if (weights == weights.round()).all() else unit * 2**20
+    return min(finer, int(2**48 / max(weights.sum(), 1)))
+
+
 def tally(rows: BinnedRows, levels: Levels) -> Tally:
     return _histograms(rows, levels, place(rows, levels))
 
@@ -72,7 +80,7 @@ def place(rows: BinnedRows, levels: Levels) -> Pieces:
     """Find each row's cell, one kept feature at a time, numbering only the occupied cells."""
     n_rows = len(rows.labels)
     row_of = np.arange(n_rows, dtype=np.int32)
-    weights = np.full(n_rows, rows.unit)
+    weights = rows.weights if len(rows.weights) else np.full(n_rows, rows.unit)
     cell_of = np.zeros(n_rows, np.int32)
     reach = np.ones(n_rows, np.int32)
     cells = np.zeros((0, 1), np.int32)

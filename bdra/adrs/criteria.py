@@ -20,6 +20,8 @@ SEARCH_PENALTY = 0.5
 """The share of a table's description length that the search charges."""
 KEEPING_PENALTY = 0.8
 """The share that the table found must pay to be preferred to no feature at all."""
+DOUBT = 3.0
+"""How hard log-odds are drawn back when a table is hardly shorter than its gain."""
 
 _TABULATED_ROWS = 4096
 
@@ -38,6 +40,9 @@ class Criterion(Protocol):
 
     def best(self, levels: Levels, scored: Scored) -> tuple[Ints, Merit]:
         """The first of the moves with the highest value, and that value."""
+
+    def trust(self, levels: Levels, totals: Ints) -> float:
+        """The share of the cells' log-odds that is expected to hold on new rows."""
 
 
 class ErrorCriterion:
@@ -89,6 +94,10 @@ class ErrorCriterion:
         move = max(values, key=values.__getitem__)
         return scored.moves[move], values[move]
 
+    def trust(self, levels: Levels, totals: Ints) -> float:
+        """The paper takes the cells as they are."""
+        return 1.0
+
     def _exact(self, credit: list[int], n_cells: int) -> Fraction:
         numerator, denominator = 0, 1
         for won, (prior, rows) in zip(credit, self._classes, strict=True):
@@ -116,9 +125,12 @@ class EvidenceCriterion:
         self._selection = gammaln(varying + kept) - gammaln(kept + 1) - gammaln(varying)
 
     def value(self, levels: Levels, totals: Ints, penalty: float | None = None) -> float:
-        evidence = table_credit(totals, 0.0, self.terms)[0] / EVIDENCE_SCALE
-        length = self._selection[len(levels.kept)] + self._groupings(levels).sum()
-        return float(evidence - (penalty or SEARCH_PENALTY) * length)
+        return self._evidence(totals) - (penalty or SEARCH_PENALTY) * self._length(levels)
+
+    def trust(self, levels: Levels, totals: Ints) -> float:
+        """The nearer the gain is to what so wide a search finds by chance, the less of it holds."""
+        gain = self._evidence(totals) - self._evidence(totals.sum(axis=0, keepdims=True))
+        return 1 / (1 + DOUBT * (self._length(levels) / gain) ** 2) if gain > 0 else 1.0
 
     def best(self, levels: Levels, scored: Scored) -> tuple[Ints, float]:
         kinds, features = scored.moves[:, 0], scored.moves[:, 1]
@@ -132,10 +144,20 @@ class EvidenceCriterion:
         return scored.moves[move], float(values[move])
 
     def pair_penalties(self, levels: Levels, features: Ints) -> Floats:
-        """The penalty after splitting each two of these eliminated features."""
-        halved = self._grouping[self._starts[features] + 2]
-        rest = self._selection[len(levels.kept) + 2] + self._groupings(levels).sum()
-        return np.asarray(SEARCH_PENALTY * (rest + halved[:, None] + halved))
+        """The penalty after splitting each two of these features."""
+        groupings, sizes = self._groupings(levels), levels.sizes[features]
+        regrouped = self._grouping[self._starts[features] + sizes + 1] - groupings[features]
+        new = (sizes == 1).astype(np.int64)
+        selection = self._selection.take(len(levels.kept) + new[:, None] + new, mode="clip")
+        return np.asarray(
+            SEARCH_PENALTY * (selection + groupings.sum() + regrouped[:, None] + regrouped)
+        )
+
+    def _evidence(self, totals: Ints) -> float:
+        return float(table_credit(totals, 0.0, self.terms)[0] / EVIDENCE_SCALE)
+
+    def _length(self, levels: Levels) -> float:
+        return float(self._selection[len(levels.kept)] + self._groupings(levels).sum())
 
     def _groupings(self, levels: Levels) -> Floats:
         return np.asarray(self._grouping[self._starts + levels.sizes])

@@ -1,6 +1,6 @@
 """A feature that the search kept: its levels, and how they read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -105,3 +105,11 @@ class Feature:
 
     def _slots(self, levels: Collection[int]) -> list[int]:
         return [slot for slot, level in enumerate(self.levels[:-1]) if level in levels]
+
+
+def levels_of(features: Sequence[Feature], rows: pd.DataFrame) -> Ints:
+    """Shape (rows, features): each row's levels, `NO_LEVEL` where a feature has none for it."""
+    levels = np.empty((len(rows), len(features)), np.int64)
+    for axis, feature in enumerate(features):
+        levels[:, axis] = feature.assign(rows[feature.name])
+    return levels

@@ -16,7 +16,7 @@ from bdra.adrs.levels import Levels
 from bdra.adrs.moves import MERGE, SPLIT
 from bdra.adrs.search import Counter, Search
 from bdra.adrs.table import Table
-from bdra.arrays import Ints
+from bdra.arrays import Floats, Ints
 from bdra.errors import InputError
 from bdra.parameters import Parameters
 
@@ -53,12 +53,13 @@ class Margins:
     bins: list[Bins]
     has_missing: list[bool]
     class_rows: Ints
+    weights: Floats | None = None
 
     def unit(self, parameters: ADRSParameters) -> int:
-        if parameters.missing == "pseudo-bin":
-            return 1
+        spreads = parameters.missing == "mean-field"
         gappy = zip(self.bins, self.has_missing, strict=True)
-        return counting.unit_for([bins.missing_slot for bins, missing in gappy if missing])
+        unit = counting.unit_for([bins.missing_slot for bins, gaps in gappy if gaps and spreads])
+        return unit if self.weights is None else counting.weighted_unit(unit, self.weights)
 
 
 @dataclass(frozen=True)
@@ -72,32 +73,32 @@ class _InMemory:
         return pairs.count_pairs(self.rows, levels, splits)
 
 
-def fit_table(features: pd.DataFrame, labels: Ints, parameters: ADRSParameters) -> Table:
-    """``labels`` number the classes from 0, and every class occurs."""
-    return fit_table_and_bins(features, labels, parameters)[0]
-
-
-def fit_table_and_bins(
-    features: pd.DataFrame, labels: Ints, parameters: ADRSParameters
-) -> tuple[Table, list[Bins]]:
-    """The bins are every feature's, whether or not it was kept."""
+def fit_table(
+    features: pd.DataFrame, labels: Ints, parameters: ADRSParameters, weights: Floats | None = None
+) -> Table:
+    """``labels`` number the classes from 0. Every class occurs, and every weight is above 0."""
     n_rows = len(features)
     slots = np.empty((features.shape[1], n_rows), np.uint16)
-    margins = Margins([], [], np.bincount(labels))
-    for feature, (column, bins) in enumerate(_with_bins(features, parameters)):
+    class_rows = np.maximum(np.bincount(labels, weights).round(), 1).astype(np.int64)
+    margins = Margins([], [], class_rows, weights)
+    for feature, (column, bins) in enumerate(_with_bins(features, parameters, weights)):
         slots[feature] = bins.slots(column)
         n_missing = np.count_nonzero(slots[feature] == bins.missing_slot)
         if n_missing == n_rows:
             slots[feature] = 0
         margins.bins.append(bins)
         margins.has_missing.append(bool(0 < n_missing < n_rows))
-    n_classes = len(margins.class_rows)
-    rows = counting.BinnedRows(slots, labels.astype(np.int32), n_classes, margins.unit(parameters))
-    return search_table(_InMemory(rows), margins, parameters), margins.bins
+    unit = margins.unit(parameters)
+    rows = counting.BinnedRows(slots, labels.astype(np.int32), len(class_rows), unit)
+    if weights is not None:
+        rows = rows._replace(weights=np.ceil(weights * unit).astype(np.int64))
+    return search_table(_InMemory(rows), margins, parameters)
 
 
-def fit_all_bins(features: pd.DataFrame, parameters: ADRSParameters) -> list[Bins]:
-    return [bins for _, bins in _with_bins(features, parameters)]
+def fit_all_bins(
+    features: pd.DataFrame, parameters: ADRSParameters, weights: Floats | None = None
+) -> list[Bins]:
+    return [bins for _, bins in _with_bins(features, parameters, weights)]
 
 
 def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters) -> Table:
@@ -125,22 +126,29 @@ def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters)
         by_evidence=by_evidence,
         equal_priors=equal_priors,
         search_error=error.error(levels, tally.totals),
+        trust=criterion.trust(levels, tally.totals),
     )
 
 
-def _with_bins(features: pd.DataFrame, given: ADRSParameters) -> Iterator[tuple[pd.Series, Bins]]:
+def _with_bins(
+    features: pd.DataFrame, given: ADRSParameters, weights: Floats | None = None
+) -> Iterator[tuple[pd.Series, Bins]]:
     sample = sample_rows(np.arange(len(features)), len(features))
+    n_bins = given.n_bins(len(features) if weights is None else round(weights.sum()))
     for _, column in features.items():
-        yield column, fit_bins(column, given.n_bins(len(features)), sample)
+        yield column, fit_bins(column, n_bins, sample, weights)
 
 
-def _check_size(margins: Margins, parameters: ADRSParameters) -> None:
-    n_classes = len(margins.class_rows)
+def check_classes(n_classes: int) -> None:
     if n_classes > MAX_CLASSES:
         raise InputError(
             f"There are {n_classes:,} classes and the limit is {MAX_CLASSES:,}. "
             "Check the target column, or group its labels."
         )
+
+
+def _check_size(margins: Margins, parameters: ADRSParameters) -> None:
+    check_classes(n_classes := len(margins.class_rows))
     n_rows, n_bins = int(margins.class_rows.sum()), sum(b.missing_slot for b in margins.bins)
     merges = sum(len(bins.categories) ** 2 for bins in margins.bins)
     work = n_bins * (n_rows * len(margins.bins) + merges * n_classes)

@@ -6,10 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from bdra.adrs.feature import Feature
+from bdra.adrs.feature import Feature, levels_of
 from bdra.adrs.fitting import ADRSParameters
 from bdra.adrs.levels import NO_LEVEL
-from bdra.adrs.table import Table
 
 
 class TransformerParameters(ADRSParameters):
@@ -24,15 +23,15 @@ def output_names(features: Sequence[Feature], output: str) -> list[str]:
     return [feature.name for feature in features]
 
 
-def reduce(table: Table, rows: pd.DataFrame, output: str) -> pd.DataFrame:
-    names = output_names(table.features, output)
+def reduce(features: Sequence[Feature], rows: pd.DataFrame, output: str) -> pd.DataFrame:
+    names = output_names(features, output)
     if output == "select":
         return rows.take([rows.columns.get_loc(name) for name in names], axis=1)
-    levels = table.assign(rows)
+    levels = levels_of(features, rows)
     if output == "ordinal":
         values = np.where(levels == NO_LEVEL, np.nan, levels)
     else:
-        sizes = [feature.size for feature in table.features]
+        sizes = [feature.size for feature in features]
         every_level = [level for size in sizes for level in range(size)]
         values = (np.repeat(levels, sizes, axis=1) == every_level).astype(float)
     return pd.DataFrame(values, index=rows.index, columns=names)

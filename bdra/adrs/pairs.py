@@ -1,4 +1,4 @@
-"""Find the two eliminated features that help most when both are split at once."""
+"""Find the two features that help most when both are split at once."""
 
 import math
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bdra.adrs.counting import BinnedRows, Ids, Pieces, Tally, place
 from bdra.adrs.credit import EVIDENCE_SCALE, Terms, add_credit
 from bdra.adrs.criteria import EvidenceCriterion
-from bdra.adrs.levels import NO_LEVEL, Levels
+from bdra.adrs.levels import Levels
 from bdra.arrays import Ints
 from bdra.compiled import compiled, inner
 
@@ -22,7 +22,7 @@ _CHUNK = 4096
 
 
 class Splits(NamedTuple):
-    """Splits of eliminated features. Missing values stay on the right."""
+    """Splits of one level each. Missing values stay on the right."""
 
     features: Ints
     firsts: Ints
@@ -38,19 +38,25 @@ class PairCounts(NamedTuple):
 
 
 def coarse_splits(levels: Levels, tally: Tally) -> Splits:
-    """Each feature's median and quartiles, or its first categories against the rest.
+    """Each level's median and quartiles, or its first categories against the rest of it.
 
-    Where there are too many, every feature's first split comes before any feature's second.
+    Where there are too many, every level's first split comes before any level's second.
     """
     by_rank: list[list[tuple[int, int, int]]] = [[], [], []]
     n_bins = (np.diff(levels.starts) - 1).tolist()
-    for feature in np.flatnonzero(levels.sizes == 1).tolist():
-        bins = n_bins[feature]
+    whole = [(f, range(n_bins[f])) for f in np.flatnonzero(levels.sizes == 1).tolist()]
+    parts = [
+        (feature, np.flatnonzero(levels.of(feature)[:-1] == level).tolist())
+        for feature in levels.kept.tolist()
+        for level in range(levels.sizes[feature])
+    ]
+    for feature, slots in (*parts, *whole):
+        bins = len(slots)
         if levels.numeric[feature]:
             cuts = (bins // 2, bins // 4, bins - max(bins // 4, 1))
-            sides = [(0, cut - 1) for cut in dict.fromkeys(cuts) if cut]
+            sides = [(slots[0], slots[cut - 1]) for cut in dict.fromkeys(cuts) if cut > 0]
         else:
-            sides = [(slot, slot) for slot in range(bins if bins > 2 else bins - 1)]
+            sides = [(slot, slot) for slot in slots[: 3 if bins > 2 else bins // 2]]
         for splits, side in zip(by_rank, sides, strict=False):
             splits.append((feature, *side))
     room = min(MAX_SPLITS, math.isqrt(_MAX_COUNTS // tally.totals.size))
@@ -63,28 +69,43 @@ def count_pairs(rows: BinnedRows, levels: Levels, splits: Splits) -> PairCounts:
     cell_of = np.repeat(np.arange(len(pieces.starts) - 1), np.diff(pieces.starts))
     group_of = cell_of * rows.n_classes + rows.labels[pieces.rows]
     # Pieces of one cell, class and weight are counted together, as bits.
+    if len(rows.weights):
+        pieces, group_of = _by_powers_of_two(pieces, group_of)
     order = np.lexsort((pieces.weights, group_of))
     grouped = pieces._replace(rows=pieces.rows[order], weights=pieces.weights[order])
     return _count_pairs(rows, grouped, group_of[order], splits)
 
 
+def possible(levels: Levels, splits: Splits, max_cells: int) -> NDArray[np.bool_]:
+    """Shape (splits, splits), lower triangle: the pairs that may be made."""
+    growth = 1 + 1 / levels.sizes[splits.features]
+    fits = levels.rough_n_cells * growth[:, None] * growth < max_cells + 0.5
+    return np.asarray(np.tril(fits & (splits.features[:, None] != splits.features)))
+
+
 def best_pair(
-    levels: Levels, splits: Splits, counts: PairCounts, criterion: EvidenceCriterion
+    levels: Levels, splits: Splits, counts: PairCounts, criterion: EvidenceCriterion, max_cells: int
 ) -> Levels | None:
     """The table after the best pair of splits, if that is better than the table before."""
     evidence = _pair_credits(counts, criterion.terms) / EVIDENCE_SCALE
     values = evidence - criterion.pair_penalties(levels, splits.features)
-    possible = np.tril(splits.features[:, None] != splits.features)
-    values[~possible] = -math.inf
+    values[~possible(levels, splits, max_cells)] = -math.inf
     pair = np.unravel_index(values.argmax(), values.shape)
     if values[pair] <= criterion.value(levels, counts.totals) + criterion.tie:
         return None
     for split in pair:
         feature = int(splits.features[split])
-        groups = np.where(levels.of(feature) == NO_LEVEL, NO_LEVEL, 0)
-        groups[splits.firsts[split] : splits.lasts[split] + 1] = 1
+        groups = levels.of(feature).copy()
+        groups[splits.firsts[split] : splits.lasts[split] + 1] = levels.sizes[feature]
         levels = levels.regroup(feature, groups)
     return levels
+
+
+def _by_powers_of_two(pieces: Pieces, group_of: Ints) -> tuple[Pieces, Ints]:
+    """Rows with many different weights, as more pieces with few."""
+    powers = 1 << np.arange(int(pieces.weights.max()).bit_length())
+    source, power = np.nonzero(pieces.weights[:, None] & powers)
+    return pieces._replace(rows=pieces.rows[source], weights=powers[power]), group_of[source]
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -1,8 +1,7 @@
-"""The table as it is printed: neighbouring cells of one class are joined into one rule."""
+"""The table as it is printed: a rule for each box of cells."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,16 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.adrs.feature import Condition, Feature
+from bdra.adrs.feature import Condition
+from bdra.adrs.joining import Box
 from bdra.adrs.levels import NO_LEVEL
 from bdra.adrs.table import Table
 from bdra.arrays import Ints
+from bdra.costs import decide
 
 NO_RULE = -1
 NO_SINGLE_RULE = "no single rule"
-
-Box = tuple[tuple[int, ...], ...]
-"""Some levels of each feature, and so every cell that combines them."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,20 @@ class Rule:
     conditions: tuple[Condition | None, ...]
     """One per kept feature, or None where any of its levels will do."""
     label: int
-    probability: float
+    probabilities: tuple[float, ...]
     rows: float
+    rates: tuple[float, ...]
+    """How often each class is expected, which under equal priors is not its probability."""
+    extremes: tuple[float, float]
+    """Of its class's probability over its cells. They differ only in a file of version 1 or 2."""
+
+    @property
+    def probability(self) -> float:
+        return self.probabilities[self.label]
+
+    def deciding(self, costs: Sequence[float]) -> "Rule":
+        """With the class that costs least, given what it costs to miss each."""
+        return replace(self, label=int(decide(np.array(self.probabilities), costs)))
 
     def __str__(self) -> str:
         texts = [str(condition) for condition in self.conditions if condition]
@@ -41,17 +51,9 @@ class Rule:
 @lru_cache(maxsize=8)
 def find_rules(table: Table) -> list[Rule]:
     """Rules that do not overlap, cover every cell, and give each cell its predicted class."""
-    labels = table.cell_probabilities.argmax(axis=-1)
-    cells: dict[Box, int] = {
-        tuple((level,) for level in cell): int(labels[cell]) for cell in np.ndindex(labels.shape)
-    }
-    axes = list(range(len(table.features)))
-    turns = [axes[first:] + axes[:first] for first in axes] or [axes]
-    orders = [order for turn in turns for order in (turn[::-1], turn)]
-    boxes = min((_join(cells, table.features, order) for order in orders), key=len)
-    rules = [_rule(table, box, label) for box, label in sorted(boxes.items())]
+    rules = [_rule(table, box) for box in table.boxes]
     # One or two features read best in the order of their values. With more, that is lost anyway.
-    return rules if len(axes) <= 2 else sorted(rules, key=lambda rule: -rule.rows)
+    return rules if len(table.features) <= 2 else sorted(rules, key=lambda rule: -rule.rows)
 
 
 def fired(table: Table, levels: Ints) -> Ints:
@@ -62,65 +64,45 @@ def fired(table: Table, levels: Ints) -> Ints:
     return np.where((levels == NO_LEVEL).any(axis=1), NO_RULE, by_cell[tuple(levels.T)])
 
 
-def explain(table: Table, classes: NDArray[Any], rows: pd.DataFrame) -> pd.DataFrame:
-    """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` that it met."""
-    levels = table.assign(rows)
-    probabilities = table.probabilities(levels)
-    frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in classes])
-    frame.insert(0, "prediction", pd.Categorical.from_codes(probabilities.argmax(axis=1), classes))
+def reasons(table: Table, rows: pd.DataFrame) -> pd.Categorical:
+    """The rule that each row meets."""
     texts = [*map(str, find_rules(table)), NO_SINGLE_RULE]
-    frame["rule"] = pd.Categorical(texts).take(fired(table, levels) % len(texts))
-    return frame
+    return pd.Categorical(texts).take(fired(table, table.assign(rows)) % len(texts))
 
 
-def as_frame(table: Table, classes: NDArray[Any]) -> pd.DataFrame:
-    """A column of conditions per kept feature, then ``class``, ``probability`` and ``rows``."""
-    outcome = ["class", "probability", "rows"]
-    headings = [f"{name} (feature)" if name in outcome else name for name in table.names]
-    rows = [
-        [
-            *(str(condition) if condition else "any" for condition in rule.conditions),
-            classes[rule.label],
-            rule.probability,
-            int(rule.rows) if rule.rows.is_integer() else rule.rows,
+def as_frame(table: Table, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
+    """A column of conditions per kept feature, then ``class``, ``probability`` and ``rows``.
+
+    Equal priors add ``rate``. A table whose rules hide unlike cells adds their ``lowest`` and
+    ``highest`` probability.
+    """
+    rules = [rule.deciding(costs) for rule in find_rules(table)]
+    outcome: dict[str, Any] = {
+        "class": [labels[rule.label] for rule in rules],
+        "probability": [rule.probability for rule in rules],
+        "rows": [int(rule.rows) if rule.rows.is_integer() else rule.rows for rule in rules],
+    }
+    if table.equal_priors:
+        outcome["rate"] = [rule.rates[rule.label] for rule in rules]
+    if not table.by_rule:
+        outcome["lowest"], outcome["highest"] = zip(*(rule.extremes for rule in rules), strict=True)
+    conditions = {
+        f"{name} (feature)" if name in outcome else name: [
+            str(rule.conditions[axis] or "any") for rule in rules
         ]
-        for rule in find_rules(table)
-    ]
-    numbers = pd.RangeIndex(1, len(rows) + 1, name="rule")
-    return pd.DataFrame(rows, index=numbers, columns=headings + outcome)
+        for axis, name in enumerate(table.names)
+    }
+    return pd.DataFrame(conditions | outcome, pd.RangeIndex(1, len(rules) + 1, name="rule"))
 
 
-def _join(boxes: dict[Box, int], features: Sequence[Feature], axes: list[int]) -> dict[Box, int]:
-    while True:
-        before = len(boxes)
-        for axis in axes:
-            boxes = _join_along(boxes, features[axis], axis)
-        if len(boxes) == before:
-            return boxes
-
-
-def _join_along(boxes: dict[Box, int], feature: Feature, axis: int) -> dict[Box, int]:
-    lines: dict[tuple[Box, Box, int], list[tuple[int, ...]]] = defaultdict(list)
-    for box, label in boxes.items():
-        lines[box[:axis], box[axis + 1 :], label].append(box[axis])
-    joined = {}
-    for (before, after, label), parts in lines.items():
-        first, *others = sorted(parts)
-        runs = [first]
-        for part in others:
-            if feature.can_join(runs[-1] + part):
-                runs[-1] = tuple(sorted(runs[-1] + part))
-            else:
-                runs.append(part)
-        joined.update({(*before, run, *after): label for run in runs})
-    return joined
-
-
-def _rule(table: Table, box: Box, label: int) -> Rule:
-    """Its probability is the mean over its cells, weighted by their rows if it has any."""
+def _rule(table: Table, box: Box) -> Rule:
     cells = np.ix_(*box)
-    rows = table.counts[cells].sum(axis=-1)
-    by_cell = table.cell_probabilities[cells][..., label]
+    rows = table.counts[cells].sum(axis=-1).ravel()
+    by_cell, rates = (
+        each[cells].reshape(len(rows), -1) for each in (table.cell_probabilities, table.cell_rates)
+    )
+    label, weights = int(by_cell[0].argmax()), rows if rows.any() else None
+    mean = by_cell[0] if table.by_rule else np.average(by_cell, axis=0, weights=weights)
     return Rule(
         box=box,
         conditions=tuple(
@@ -128,6 +110,8 @@ def _rule(table: Table, box: Box, label: int) -> Rule:
             for feature, levels in zip(table.features, box, strict=True)
         ),
         label=label,
-        probability=float(np.average(by_cell, weights=rows if rows.any() else None)),
+        probabilities=tuple(mean.tolist()),
         rows=round(float(rows.sum()), 6),
+        rates=tuple(np.average(rates, axis=0, weights=weights).tolist()),
+        extremes=(float(by_cell[:, label].min()), float(by_cell[:, label].max())),
     )

@@ -67,15 +67,15 @@ class Search:
         return np.array(allowed, np.int64).reshape(-1, 2)
 
     def _best_pair(self, levels: Levels, tally: Tally) -> tuple[Levels, Tally] | None:
-        """Split two eliminated features at once, since neither half of an XOR helps alone."""
+        """Split two features at once, since neither half of an XOR helps alone."""
         criterion = self.criterion
         if not isinstance(criterion, EvidenceCriterion) or SPLIT not in self.kinds:
             return None
         splits = pairs.coarse_splits(levels, tally)
-        if len(set(splits.features.tolist())) < 2 or 4 * levels.n_cells > self.max_cells:
+        if not pairs.possible(levels, splits, self.max_cells).any():
             return None
         counts = self.counter.pair_counts(levels, splits)
-        after = pairs.best_pair(levels, splits, counts, criterion)
+        after = pairs.best_pair(levels, splits, counts, criterion, self.max_cells)
         if after is None:
             return None
         tally_after = self.counter.tally(after)

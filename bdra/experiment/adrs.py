@@ -4,22 +4,31 @@ from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.adrs.outputs import TransformerParameters, reduce
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced, Shape
+from bdra.models.steps import Levelling, Preprocessing
+from bdra.models.stored_table import StoredFeature
 
-VERSION = "1"
+VERSION = "2"
 
 
 def _reduce(params: Params, inputs: Inputs, _: Context) -> Reduced:
     parameters = TransformerParameters(**params)
-    table = fit_table(inputs.train, inputs.labels, parameters)
-    train, test = (reduce(table, part, parameters.output) for part in (inputs.train, inputs.test))
-    return Reduced(inputs.with_features(train, test), kept=table.names)
+    table, output = (
+        fit_table(inputs.train, inputs.labels, parameters, inputs.weights),
+        parameters.output,
+    )
+
+    def steps() -> list[Preprocessing]:
+        features = [*map(StoredFeature.of, table.features)]
+        return [] if output == "select" else [Levelling(output=output, features=features)]
+
+    train, test = (reduce(table.features, part, output) for part in (inputs.train, inputs.test))
+    return Reduced(inputs.with_features(train, test), kept=table.names, steps=steps)
 
 
 def _predict(params: Params, inputs: Inputs, _: Context) -> Predicted:
-    train, test = (part.rename(columns=str) for part in (inputs.train, inputs.test))
-    table = fit_table(train, inputs.labels, ADRSParameters(**params))
-    scores = table.probabilities(table.assign(test))
-    return Predicted(scores, kept=table.names, measures={"cells": table.counts[..., 0].size})
+    table = fit_table(inputs.train, inputs.labels, ADRSParameters(**params), inputs.weights)
+    scores, cells = table.probabilities(inputs.test), table.counts[..., 0].size
+    return Predicted(scores, lambda: table, kept=table.names, measures={"cells": cells})
 
 
 def _seconds(params: Params, shape: Shape) -> float:

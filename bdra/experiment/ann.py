@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bdra.devices import Device
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Call, Context, Kind, Params, Predicted, Shape
+from bdra.models.layered import Tanh
 from bdra.networks import kernel
 from bdra.networks.network import ANNParameters, Network, Problem, Weights
 
@@ -31,16 +32,23 @@ def _training(
     params: Params, inputs: Inputs, context: Context
 ) -> tuple[Problem, Weights, ANNParameters]:
     parameters = ANNParameters(**params)
-    problem = inputs.shared("ann", lambda: Problem.of(inputs.encoded()[0], inputs.labels))
+    problem = inputs.shared(
+        "ann", lambda: Problem.of(inputs.encoded().train, inputs.labels, inputs.weights)
+    )
     seed = context.seed if parameters.random_state is None else parameters.random_state
     key = "weights", parameters.hidden, seed
     return problem, inputs.shared(key, lambda: problem.initial_weights(*key[1:])), parameters
 
 
 def _predicted(network: Network, inputs: Inputs, backend: str, device: str) -> Predicted:
-    scores = network.probabilities(inputs.encoded()[1])
+    _, test, encoding = inputs.encoded()
     return Predicted(
-        scores, epochs=network.epochs, diverged=network.diverged, backend=backend, device=device
+        network.probabilities(test),
+        lambda: Tanh.of(network, encoding),
+        epochs=network.epochs,
+        diverged=network.diverged,
+        backend=backend,
+        device=device,
     )
 
 

@@ -4,12 +4,14 @@ import numpy as np
 
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced
+from bdra.models.layered import Shares
 from bdra.parameters import Parameters
 
 
 def majority(inputs: Inputs) -> Predicted:
-    shares = np.bincount(inputs.labels) / len(inputs.labels)
-    return Predicted(np.tile(shares, (len(inputs.test), 1)))
+    cases = np.bincount(inputs.labels, inputs.weights)
+    model = Shares(shares=cases / cases.sum())
+    return Predicted(model.probabilities(inputs.test), lambda: model)
 
 
 def _unreduced(_: Params, inputs: Inputs, __: Context) -> Reduced:

@@ -1,6 +1,7 @@
 """Any estimator in scikit-learn's style, named by its import path."""
 
 import contextlib
+import inspect
 from functools import partial
 from typing import Any
 
@@ -73,11 +74,17 @@ def _fit(cls: type, params: Params, inputs: Inputs, context: Context) -> tuple[A
     estimator = cls(**params)
     if getattr(estimator, "random_state", 0) is None:
         estimator.random_state = context.seed
-    parts = (inputs.train, inputs.test) if context.raw else inputs.encoded()
+    parts = (inputs.train, inputs.test) if context.raw else inputs.encoded()[:2]
     # Copies, since the next method gets the same rows whatever this one does to them.
     train, test = (part.copy() for part in parts)
-    estimator.fit(train.copy(), inputs.labels.copy())
+    weighs = inputs.weights is not None and _takes_weights(estimator)
+    weights = {"sample_weight": np.array(inputs.weights)} if weighs else {}
+    estimator.fit(train.copy(), inputs.labels.copy(), **weights)
     return estimator, train, test
+
+
+def _takes_weights(estimator: Any) -> bool:
+    return "sample_weight" in inspect.signature(estimator.fit).parameters
 
 
 def _transform(cls: type, params: Params, inputs: Inputs, context: Context) -> Reduced:
@@ -88,12 +95,25 @@ def _transform(cls: type, params: Params, inputs: Inputs, context: Context) -> R
 
 def _as_table(output: Any) -> pd.DataFrame:
     table = pd.DataFrame(output.toarray() if sparse.issparse(output) else output)
+    names = [*map(str, table.columns)]
+    table = table.set_axis(
+        names if len({*names}) == len(names) else [*map(str, range(len(names)))], axis=1
+    )
     categorical = table.select_dtypes("category").columns
     return table.astype({name: "float64" for name in table if name not in categorical})
 
 
 def _predict(cls: type, params: Params, inputs: Inputs, context: Context) -> Predicted:
     estimator, _, test = _fit(cls, params, inputs, context)
+    if inputs.weights is not None and not _takes_weights(estimator):
+        raise InputError(
+            f"{cls.__name__}.fit takes no sample_weight. Remove the weight, or the model."
+        )
+    if context.needs_probabilities and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"Costs need probabilities, and {cls.__name__} has no predict_proba. Remove the cost, "
+            "or the model."
+        )
     n_classes = int(inputs.labels.max()) + 1
     labels = np.asarray(estimator.predict(test)).ravel()
     if len(labels) != len(test) or not np.isin(labels, np.arange(n_classes)).all():
@@ -107,7 +127,7 @@ def _predict(cls: type, params: Params, inputs: Inputs, context: Context) -> Pre
         scores = np.c_[-margins, margins] if margins.ndim == 1 else margins
     if np.shape(scores) != (len(test), n_classes):
         scores = np.eye(n_classes)[labels]
-    return Predicted(np.asarray(scores, float), labels)
+    return Predicted(np.asarray(scores, float), labels=labels)
 
 
 def _seconds(_: Params, shape: Shape) -> float:

@@ -3,14 +3,20 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
 from bdra.arrays import Floats, Ints
-from bdra.experiment import encoding
+from bdra.models.encoding import Encoding
 
 Value = TypeVar("Value")
+
+
+class Encoded(NamedTuple):
+    train: Floats
+    test: Floats
+    encoding: Encoding
 
 
 @dataclass(eq=False)
@@ -19,6 +25,8 @@ class Inputs:
     test: pd.DataFrame
     labels: Ints
     """Of the training rows. Only the classes that occur there are numbered, from 0."""
+    weights: Floats | None = None
+    """The cases that each training row stands for, if not one."""
     _shared: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
     _seconds_saved: float = 0.0
 
@@ -37,9 +45,14 @@ class Inputs:
         value = compute()
         return value, time.perf_counter() - start + self._seconds_saved - saved
 
-    def encoded(self) -> tuple[Floats, Floats]:
+    def encoded(self, *, as_in_papers: bool = True) -> Encoded:
         """Both parts as finite numbers."""
-        return self.shared("encoded", lambda: encoding.encode(self.train, self.test))
 
-    def with_features(self, train: Any, test: Any) -> "Inputs":
-        return Inputs(pd.DataFrame(train, copy=False), pd.DataFrame(test, copy=False), self.labels)
+        def encode() -> Encoded:
+            encoding = Encoding.of(self.train, as_in_papers=as_in_papers)
+            return Encoded(encoding(self.train), encoding(self.test), encoding)
+
+        return self.shared(("encoded", as_in_papers), encode)
+
+    def with_features(self, train: pd.DataFrame, test: pd.DataFrame) -> "Inputs":
+        return Inputs(train, test, self.labels, self.weights)

@@ -4,9 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from bdra.adrs.table import Table
 from bdra.arrays import Floats, Ints
 from bdra.devices import CPU, Device
 from bdra.experiment.inputs import Inputs
+from bdra.models.file import Model
+from bdra.models.steps import Preprocessing
 
 Params = dict[str, Any]
 Output = TypeVar("Output")
@@ -29,6 +32,7 @@ class Context:
     raw: bool = False
     """Whether an imported estimator takes the table as it is."""
     device: Device = CPU
+    needs_probabilities: bool = False
     accuracy: Callable[[Ints], float] = lambda _: 0.0
     """Scores predictions for the test rows, for a learning curve. It must not steer training."""
     progress: Callable[[float], None] = lambda _: None
@@ -52,12 +56,16 @@ class Reduced:
     """The original features that it kept, if it selects among them."""
     measure: Callable[[], dict[str, Any]] = dict
     """Gives named measures. It is called apart, so that they cost the method no time."""
+    steps: Callable[[], list[Preprocessing]] = list
+    """Gives what a classifier file holds of it."""
 
 
 @dataclass(frozen=True)
 class Predicted:
     scores: Floats
     """Shape (test rows, training classes): the higher, the likelier."""
+    model: Callable[[], Table | Model] | None = None
+    """Gives what a classifier file holds of it, if one can."""
     labels: Ints | None = None
     """The predictions, if they may not be the classes with the highest scores."""
     epochs: int | None = None

@@ -10,6 +10,7 @@ from pydantic import Field
 from bdra.experiment import baselines
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Shape
+from bdra.models.layered import Softmax
 from bdra.parameters import Parameters
 
 _FLOPS_PER_SECOND = 6e10
@@ -33,10 +34,18 @@ class MLPParameters(Parameters):
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
     from bdra.networks.perceptron import Perceptron
 
-    given, (train, test) = MLPParameters(**params), inputs.encoded()
+    given, (train, test, encoding) = MLPParameters(**params), inputs.encoded()
     seed = context.seed if given.random_state is None else given.random_state
     device = context.device
-    network = Perceptron(train, inputs.labels, given.layers, given.learning_rate, seed, device)
+    network = Perceptron(
+        train, inputs.labels, given.layers, given.learning_rate, seed, device, inputs.weights
+    )
+
+    def model() -> Softmax:
+        return Softmax(
+            encoding=encoding, layers=network.layers, centre=network.centre, scale=network.scale
+        )
+
     test_rows, losses, accuracies = network.load(test), [], []
     for epoch in range(1, given.epochs + 1):
         losses.append(network.train_epoch(given.batch_size))
@@ -47,7 +56,7 @@ def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
         accuracies.append(context.accuracy(scores.argmax(axis=1)))
         context.progress(epoch / given.epochs)
     else:
-        predicted = Predicted(scores, measures={"loss": losses, "accuracy": accuracies})
+        predicted = Predicted(scores, model, measures={"loss": losses, "accuracy": accuracies})
     return replace(predicted, epochs=len(losses), backend="torch", device=device.kind)
 
 

@@ -2,9 +2,11 @@
 
 from pydantic import Field
 
+from bdra import columns
 from bdra.decomposition import Decomposition
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Reduced, Shape
+from bdra.models.steps import Projection
 from bdra.parameters import Parameters
 
 
@@ -16,14 +18,18 @@ class PCAParameters(Parameters):
 
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Reduced:
-    given, (train, test) = PCAParameters(**params), inputs.encoded()
+    given, (train, test, encoding) = PCAParameters(**params), inputs.encoded()
     scale = given.scale
     decomposition = inputs.shared(
         ("pca", scale), lambda: Decomposition.of(train, scale=scale, device=context.device)
     )
     size = decomposition.size_for(given.energy)
+    projected = (columns.numbered(decomposition.project(part, size)) for part in (train, test))
     return Reduced(
-        inputs.with_features(decomposition.project(train, size), decomposition.project(test, size)),
+        inputs.with_features(*projected),
+        steps=lambda: [
+            Projection(encoding=encoding, axes=decomposition.axes(size), mean=decomposition.mean)
+        ],
         measure=lambda: {
             "variance": float(decomposition.shares[:size].sum()),
             "divergence": decomposition.divergence(test, size),

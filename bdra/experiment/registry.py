@@ -6,7 +6,7 @@ from typing import Any
 
 from bdra.devices import has_torch
 from bdra.errors import InputError
-from bdra.experiment import adrs, ann, baselines, imported, mlp, pca, user_code
+from bdra.experiment import adrs, ann, baselines, imported, mlp, pca, rivals, scorecard, user_code
 from bdra.experiment.kind import Kind, Output, Predicted, Reduced
 from bdra.parameters import suggest
 
@@ -19,10 +19,16 @@ MODELS: dict[str, Kind[Predicted]] = {
     "ann": ann.MODEL,
     "mlp": mlp.MODEL,
     "adrs": adrs.MODEL,
+    "scorecard": scorecard.MODEL,
+    "logistic": rivals.LOGISTIC,
+    "forest": rivals.FOREST,
+    "boosting": rivals.BOOSTING,
     "majority": baselines.MAJORITY,
 }
 TRIAL_VERSION = {"trial": "1"}
 """The version of what all methods share: splitting, encoding and the search among parameters."""
+WEIGHING_VERSION = {"weights and costs": "1"}
+"""Needed for a data set that has either, so that no worker takes it that would ignore them."""
 
 
 def preprocessor(kind: str) -> Kind[Reduced]:
@@ -46,7 +52,13 @@ def offers(allowed: Iterable[str] = ()) -> dict[str, str]:
         del built_in[mlp.MODEL.name]
     packages = {f"{name} package": user_code.pin(name) for name in allowed}
     # Its version is asked of the installer, since importing it takes seconds.
-    return TRIAL_VERSION | built_in | {"sklearn package": version("scikit-learn")} | packages
+    return (
+        TRIAL_VERSION
+        | WEIGHING_VERSION
+        | built_in
+        | {"sklearn package": version("scikit-learn")}
+        | packages
+    )
 
 
 def _find(

@@ -68,6 +68,11 @@ def stream(seed: int, iteration: int, use: Use) -> np.random.PCG64:
     return np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(iteration, use)))
 
 
+def random_state(seed: int, iteration: int) -> int:
+    """For an estimator whose own is not set."""
+    return int(stream(seed, iteration, Use.ESTIMATOR).random_raw()) % 2**32
+
+
 def draw(groups: Ints, strata: Ints, n: int, random: np.random.PCG64) -> NDArray[np.bool_]:
     """Mark the rows of ``n`` groups, at even steps along the line-up from a random start.
 

@@ -1,5 +1,6 @@
 """A preprocessor, or one configuration of a model, with its parameters resolved."""
 
+import json
 from itertools import product
 from typing import Any
 
@@ -30,3 +31,11 @@ class Step(BaseModel):
 
 def combinations(candidates: dict[str, list[Any]]) -> list[Params]:
     return [dict(zip(candidates, values, strict=True)) for values in product(*candidates.values())]
+
+
+def spell(values: dict[str, Any]) -> str:
+    """Parameters as they appear in a method's name: ``energy=0.8,scale=true``."""
+    texts = (
+        v if isinstance(v, str) else json.dumps(v, separators=(",", ":")) for v in values.values()
+    )
+    return ",".join(f"{key}={text}" for key, text in zip(values, texts, strict=True))

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Ints
+from bdra.costs import decide
 from bdra.devices import CPU, Device
 from bdra.experiment import baselines, registry
 from bdra.experiment.dataset import Dataset
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Call, Context, Predicted, Reduced
-from bdra.experiment.resampling import Use, deal, stream
+from bdra.experiment.resampling import Use, deal, random_state, stream
 from bdra.experiment.step import Step
 
 SEARCH_FOLDS = 5
@@ -60,13 +61,14 @@ class Trial:
         iteration: int,
         device: Device = CPU,
     ) -> None:
-        self._class_names, self._groups = data.classes, data.groups[~held_out]
+        self._training = training = data.take(np.flatnonzero(~held_out))
         self._seed, self._iteration, self._device = seed, iteration, device
-        self._random_state = int(stream(seed, iteration, Use.ESTIMATOR).random_raw()) % 2**32
-        self._classes, labels = np.unique(data.labels[~held_out], return_inverse=True)
+        self._random_state = random_state(seed, iteration)
+        self._classes, labels = np.unique(training.labels, return_inverse=True)
         self._truth = data.labels[held_out]
-        train, test = (data.features.take(np.flatnonzero(rows)) for rows in (~held_out, held_out))
-        self._inputs = Inputs(train, test, labels)
+        self._test_weights = None if data.weights is None else data.weights[held_out]
+        test = data.features.take(np.flatnonzero(held_out))
+        self._inputs = Inputs(training.features, test, labels, training.cases)
         self._last: _Reduction | None = None
 
     def run(
@@ -88,14 +90,17 @@ class Trial:
 
     def outcome(self, preprocessor: Step, predicted: Predicted, seconds: float) -> Outcome:
         reduction = self._reduce(preprocessor)
-        best = predicted.scores.argmax(axis=1) if predicted.labels is None else predicted.labels
+        costs = [self._training.costs[k] for k in self._classes if self._training.costs]
+        best = predicted.labels
+        if best is None or costs:
+            best = decide(predicted.scores, costs)
         lowest = min(0.0, predicted.scores.min())
-        scores = np.full((len(best), len(self._class_names)), lowest, np.float32)
+        scores = np.full((len(best), len(self._training.classes)), lowest, np.float32)
         scores[:, self._classes] = predicted.scores
         return Outcome(
             predictions=self._classes[best],
             scores=scores,
-            error=float(np.mean(self._classes[best] != self._truth)),
+            error=float(np.average(self._classes[best] != self._truth, weights=self._test_weights)),
             n_train=len(self._inputs.train),
             n_features=reduction.output.inputs.train.shape[1],
             preprocess_seconds=reduction.seconds,
@@ -119,10 +124,16 @@ class Trial:
         return self._last
 
     def _context(self, step: Step) -> Context:
-        return Context(self._random_state, step.raw, self._device)
+        return Context(self._random_state, step.raw, self._device, bool(self._training.costs))
 
     def _accuracy(self, predicted: Ints) -> float:
         return float(np.mean(self._classes[predicted] == self._truth))
+
+    def _cost_of(self, outcome: Outcome) -> float:
+        """With no weights and no costs, the number of errors."""
+        each = np.take(self._training.costs or 1.0, self._truth, mode="clip")
+        each *= 1.0 if self._test_weights is None else self._test_weights
+        return float(each[outcome.predictions != self._truth].sum())
 
     def _search(
         self, preprocessor: Step, model: Step, progress: Callable[[float], None]
@@ -133,7 +144,7 @@ class Trial:
         errors, seconds = np.zeros(len(choices)), 0.0
         for done, (fold, (place, choice)) in enumerate(fits, 1):
             outcome = fold.run(*choice)
-            errors[place] += round(outcome.error * len(outcome.predictions))
+            errors[place] += fold._cost_of(outcome)
             seconds += outcome.preprocess_seconds + outcome.train_seconds
             progress(done / (len(fits) + 1))
         best = choices[errors.argmin()]
@@ -153,9 +164,8 @@ class Trial:
 
     @cached_property
     def _folds(self) -> list["Trial"]:
-        labels = self._classes[self._inputs.labels]
-        groups = np.unique(self._groups, return_inverse=True)[1]
-        training = Dataset(self._inputs.train, self._class_names, labels, groups)
+        training = self._training
+        groups, labels = training.groups, training.labels
         n_folds = min(SEARCH_FOLDS, int(groups.max()) + 1)
         folds = deal(groups, labels, n_folds, stream(self._seed, self._iteration, Use.SEARCH))
         return [

@@ -1,1 +1,1 @@
-"""ADRS on files too large to load: passes over shards, whose outputs add up."""
+"""Fits on files too large to load: passes over shards, whose outputs add up."""

@@ -1,15 +1,18 @@
-"""Binned shards on this machine's disk. Any of them may be lost at any time."""
+"""Shards, as a fit has read them, on this machine's disk. Any of them may be lost at any time."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 _IN_USE_SECONDS = 600
 
@@ -20,7 +23,7 @@ class Cache:
     limit: float
     """In bytes."""
 
-    def get(self, fit: str, key: str, make: Callable[[], NDArray[np.uint16]]) -> NDArray[np.uint16]:
+    def get(self, fit: str, key: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         file = self.folder / fit / f"{key}.npy"
         with contextlib.suppress(OSError, ValueError, EOFError):
             os.utime(file.parent)
@@ -57,3 +60,7 @@ def _size(file: Path) -> int:
         return file.stat().st_size
     except FileNotFoundError:  # Another process has just renamed its draft.
         return 0
+
+
+def key_of(model: BaseModel) -> str:
+    return hashlib.sha256(model.model_dump_json().encode()).hexdigest()[:24]

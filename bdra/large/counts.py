@@ -1,6 +1,5 @@
 """The passes that the search asks for. Each gives whole numbers by cell, which add exactly."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal
@@ -15,7 +14,7 @@ from bdra.adrs.levels import Levels
 from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.large.arrays import pack, unpack
-from bdra.large.cache import Cache
+from bdra.large.cache import Cache, key_of
 from bdra.large.dataset import Part, ShardedDataset
 
 MAX_COUNTS = 2**24
@@ -33,11 +32,11 @@ class Binning(BaseModel, frozen=True):
 
     @cached_property
     def digest(self) -> str:
-        return _digest(self)
+        return key_of(self)
 
     def rows(self, part: Part, cache: Cache) -> counting.BinnedRows:
         part.shard.check_unchanged()
-        binned = cache.get(self.digest, _digest(part), lambda: self._bin(part))
+        binned = cache.get(self.digest, key_of(part), lambda: self._bin(part))
         return counting.BinnedRows(
             binned[:-1], binned[-1].astype(np.int32), len(self.present), self.unit
         )
@@ -153,7 +152,3 @@ def _bounded(n_cells: int, width: int) -> tuple[int, int]:
             "or fewer --bins."
         )
     return n_cells, width
-
-
-def _digest(model: BaseModel) -> str:
-    return hashlib.sha256(model.model_dump_json().encode()).hexdigest()[:24]

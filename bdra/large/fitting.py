@@ -1,28 +1,28 @@
-"""Lead one fit over shards. The search is the in-memory one; only its counts come from afar."""
+"""Lead one fit over shards. It gives the classifier that a fit in memory would."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from bdra.adrs import counting, pairs
-from bdra.adrs.bins import SAMPLE_ROWS, Bins
-from bdra.adrs.fitting import ADRSParameters, Margins, fit_all_bins, search_table
-from bdra.adrs.levels import Levels
-from bdra.arrays import Ints
+from bdra.adrs.fitting import ADRSParameters
+from bdra.arrays import Floats, Floats32, Ints
 from bdra.errors import InputError
-from bdra.large import counts
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.recipe import Recipe
+from bdra.large import cards, tables
 from bdra.large.arrays import unpack
-from bdra.large.counts import Binning, Count
 from bdra.large.dataset import Part, Reading, ShardedDataset
+from bdra.large.found import Found
 from bdra.large.passes import Ask, Score
-from bdra.large.survey import Labels, Survey, Values
+from bdra.large.samples import Sample
+from bdra.large.survey import Labels
+from bdra.models import drift
 from bdra.models.classifier import Classifier
+from bdra.models.fitted import Fitted
+from bdra.models.inputs import Input
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
@@ -30,10 +30,10 @@ from bdra.reading.labels import check_classes, classes_of
 from bdra.reading.selection import Columns
 from bdra.reading.shards import Shard
 from bdra.reading.source import Source
+from bdra.scorecard.fitting import ScorecardParameters, sampling_rates
 
 MAX_FEATURES = 2000
-SURVEY_CELLS = 10_000_000
-"""Of the sample, in one round. A wider table is surveyed some features at a time."""
+METHODS = (("none", "adrs"), ("none", "scorecard"))
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,19 @@ class Census:
 @dataclass(frozen=True)
 class Fit:
     classifier: Classifier
-    binning: Binning
-    missing_cells: int
+    found: Found
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The rows that were held out."""
+
+    confusion: Ints
+    truth: Ints
+    predicted: Ints
+    scores: Floats32
+    weights: Floats
+    """These four are of a sample, in which each row stands for so many."""
 
 
 def inspect(
@@ -86,80 +97,39 @@ def census(ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes
     )
 
 
-def fit(
-    ask: Ask, dataset: ShardedDataset, parts: Sequence[Part], parameters: ADRSParameters
-) -> Fit:
-    n_rows, n_bins = dataset.n_training, parameters.n_bins(dataset.n_training)
-    names, at_once = list(dataset.reading.numeric), SURVEY_CELLS // min(n_rows, SAMPLE_ROWS)
-    fitted: list[dict[str, Any]] = []
-    gaps: dict[str, int] = {}
-    for start in range(0, len(names), at_once):
-        survey = Survey(dataset=dataset, n_bins=n_bins, features=names[start : start + at_once])
-        found, _ = unpack(ask(survey, parts))
-        fitted += found["bins"]
-        gaps |= found["missing"]
-        if few := found["few"]:
-            fitted += unpack(ask(Values(dataset=dataset, n_bins=n_bins, features=few), parts))[0]
-    by_name = {b["name"]: Bins(b["name"], (*b["cuts"],), (*b["categories"],)) for b in fitted}
-    bins, missing = [by_name[name] for name in names], [gaps[name] for name in names]
-    present = np.flatnonzero(found["class_rows"])
-    class_rows = np.array(found["class_rows"])[present]
-    margins = Margins(bins, [0 < n < n_rows for n in missing], class_rows)
-    _check_backward(margins, n_rows, parameters)
-    binning = Binning(
-        dataset=dataset,
-        bins=tuple(bins),
-        empty=tuple(feature for feature, n in enumerate(missing) if n == n_rows),
-        present=tuple(present.tolist()),
-        unit=margins.unit(parameters),
+def fit(ask: Ask, census: Census, recipe: Recipe, costs: Sequence[float] = ()) -> Fit:
+    dataset, parts, params = census.dataset, census.parts, recipe.model.params
+    if recipe.model.kind == "adrs":
+        found = tables.fit(ask, dataset, parts, ADRSParameters(**params))
+    else:
+        found = cards.fit(
+            ask, dataset, parts, [*census.class_rows.values()], ScorecardParameters(**params)
+        )
+    inputs = _inputs(ask, census, found.model.names)
+    fitted = Fitted(recipe.name, params, found.model, inputs, found.class_rows)
+    classes = tuple(dataset.classes[k] for k in found.present)
+    own_costs = tuple(costs[k] for k in found.present if costs)
+    return Fit(Classifier(fitted, classes, dataset.reading.columns, costs=own_costs), found)
+
+
+def test(ask: Ask, census: Census, classifier: Classifier) -> Tested:
+    dataset = census.dataset
+    expected = np.array([*census.class_rows.values()]) * dataset.hold_out.size // dataset.n_rows
+    rates = sampling_rates(expected + 1, len(expected))
+    asked = Score(dataset=dataset, classifier=classifier.to_json(), rates=rates.tolist())
+    _, arrays = unpack(ask(asked, census.parts))
+    return Tested(**arrays, weights=1 / rates[arrays["truth"]])
+
+
+def _inputs(ask: Ask, census: Census, names: list[str]) -> tuple[Input, ...]:
+    if not names:
+        return ()
+    dataset = census.dataset
+    rates = [drift.sampling_rate(dataset.n_training)] * len(dataset.classes)
+    sample = Dataset.from_parquet(
+        ask(Sample(dataset=dataset, features=names, rates=rates), census.parts)
     )
-    table = search_table(_Remote(ask, binning, parts), margins, parameters)
-    classes = tuple(dataset.classes[k] for k in present)
-    classifier = Classifier(table, classes, dataset.reading.columns, parameters)
-    return Fit(classifier, binning, sum(missing))
-
-
-def confusion(
-    ask: Ask, dataset: ShardedDataset, parts: Sequence[Part], classifier: Classifier
-) -> Ints:
-    """Held-out rows by true and predicted class."""
-    _, arrays = unpack(ask(Score(dataset=dataset, classifier=classifier.to_json()), parts))
-    return np.asarray(arrays["confusion"])
-
-
-def check_first_rows(features: pd.DataFrame, parameters: ADRSParameters) -> None:
-    """Refuse a backward search that the first rows alone show to be too large."""
-    if parameters.direction == "backward":
-        bins = fit_all_bins(features, parameters)
-        _check_backward(
-            Margins(bins, [False] * len(bins), np.ones(2, int)), len(features), parameters
-        )
-
-
-def _check_backward(margins: Margins, n_rows: int, parameters: ADRSParameters) -> None:
-    sizes = [
-        b.missing_slot + gaps for b, gaps in zip(margins.bins, margins.has_missing, strict=True)
-    ]
-    width = len(margins.class_rows) * (1 + sum(bins.missing_slot + 1 for bins in margins.bins))
-    n_counts = min(math.prod(sizes), n_rows) * width
-    if parameters.direction == "backward" and n_counts > counts.MAX_COUNTS:
-        raise InputError(
-            f"A backward search starts from the full table, which needs at least {n_counts:,} "
-            f"counts here, and the limit for large data is {counts.MAX_COUNTS:,}. "
-            "Use --direction forward, or fewer --bins and columns."
-        )
-
-
-@dataclass(frozen=True)
-class _Remote:
-    ask: Ask
-    binning: Binning
-    parts: Sequence[Part]
-
-    def tally(self, levels: Levels) -> counting.Tally:
-        total = self.ask(Count.of(self.binning, levels), self.parts)
-        return counts.as_tally(total, levels, len(self.binning.present))
-
-    def pair_counts(self, levels: Levels, splits: pairs.Splits) -> pairs.PairCounts:
-        total = self.ask(Count.of(self.binning, levels, splits), self.parts)
-        return counts.as_pair_counts(total, splits, len(self.binning.present))
+    return tuple(
+        Input.of(column, [*getattr(column.dtype, "categories", ())])
+        for _, column in sample.features.items()
+    )

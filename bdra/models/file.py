@@ -1,46 +1,46 @@
-"""The classifier file. docs/your-data.md describes the format."""
+"""The classifier file. docs/models.md describes the format."""
 
 import json
-import math
 import os
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from bdra.adrs.bins import MAX_BINS, MAX_CATEGORIES, Bins
-from bdra.adrs.feature import Feature
-from bdra.adrs.fitting import MAX_CELLS, MAX_CLASSES, ADRSParameters
-from bdra.adrs.levels import NO_LEVEL
+from bdra.adrs.fitting import MAX_CLASSES
 from bdra.adrs.table import Table
 from bdra.errors import InputError
+from bdra.models.inputs import Input
+from bdra.models.layered import Shares, Softmax, Tanh
+from bdra.models.steps import Preprocessing
+from bdra.models.stored_table import StoredTable
+from bdra.models.trees import Trees
 from bdra.reading.numerals import Mark
 from bdra.reading.schema import Column, Schema
+from bdra.scorecard.card import Card
+from bdra.stored import require
 
-FORMAT, VERSION = "bdra-classifier", 2
-_MAX_COUNTS = 2**27
+FORMAT, VERSION = "bdra-classifier", 3
 _MAX_BYTES = 10**9
 
 
-def parse(text: str | bytes) -> "File":
+Model = Card | Shares | Softmax | Tanh | Trees
+"""What a file holds under ``model``. A table has keys of its own, as in the first version."""
+
+
+def parse(text: str | bytes) -> tuple["File", Table | Model]:
+    content = _of_this_version(text)
     try:
-        return File.model_validate(_of_this_version(text))
+        saved = File.model_validate(content)
+        return saved, saved.model or StoredTable.model_validate(content).as_table()
     except ValidationError as error:
         first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
-        raise InputError(f"the classifier is damaged ({problem}). Train it again.") from None
+        raise damaged(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
 
 
-def table_keys(table: Table) -> dict[str, Any]:
-    """The part of the file that holds the table."""
-    occupied = np.argwhere(table.counts.any(axis=-1)).tolist()
-    return {
-        "search_error": table.search_error,
-        "features": [vars(each.bins) | {"levels": each.levels} for each in table.features],
-        "cells": [{"levels": at, "rows": table.counts[tuple(at)].tolist()} for at in occupied],
-    }
+def damaged(problem: object) -> InputError:
+    return InputError(f"the classifier is damaged ({problem}). Train it again.")
 
 
 def schema_keys(schema: Schema) -> dict[str, Any]:
@@ -62,6 +62,11 @@ def read(path: Path) -> bytes:
 def write(path: Path, text: str) -> None:
     """Whatever happens, the file is the old one or the new one, whole."""
     check_writable(path)
+    if len(text) >= _MAX_BYTES:
+        raise InputError(
+            f"The classifier takes {len(text) / 1e6:,.0f} MB, and a file may have "
+            f"{_MAX_BYTES / 1e6:,.0f}. Use a smaller method, or --sample."
+        )
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with draft.open("w", encoding="utf-8") as file:
@@ -100,40 +105,8 @@ def _of_this_version(text: str | bytes) -> dict[str, Any]:
     return content
 
 
-def _require(holds: bool, what: str) -> None:
-    if not holds:
-        raise ValueError(what)
-
-
 class _Part(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
-
-
-class _Feature(_Part):
-    name: str
-    cuts: list[float] = Field(max_length=MAX_BINS)
-    categories: list[str] = Field(max_length=MAX_CATEGORIES)
-    levels: list[int]
-
-    def as_feature(self) -> Feature:
-        return Feature(Bins(self.name, tuple(self.cuts), tuple(self.categories)), (*self.levels,))
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        feature, present = self.as_feature(), self.levels[:-1]
-        _require(all(low < high for low, high in pairwise(self.cuts)), "cuts must rise")
-        _require(not (self.cuts and self.categories), "it has both cuts and categories")
-        _require(len(set(self.categories)) == len(self.categories), "a category repeats")
-        _require(len(present) == feature.bins.missing_slot, "every bin needs a level")
-        used = {*present, *({self.levels[-1]} - {NO_LEVEL})}
-        _require(used == set(range(len(used))) and len(used) > 1, "levels must count from 0")
-        _require(bool(self.categories) or present == sorted(set(present)), "levels must rise")
-        return self
-
-
-class _Cell(_Part):
-    levels: list[Annotated[int, Field(ge=0)]]
-    rows: list[Annotated[float, Field(ge=0, le=1e18)]]
 
 
 class _Column(_Part):
@@ -150,19 +123,22 @@ class _Schema(_Part):
 
 
 class File(_Part):
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     target: str
     classes: list[str] = Field(min_length=1, max_length=MAX_CLASSES)
     columns: list[str]
-    parameters: ADRSParameters
-    search_error: float
-    features: list[_Feature]
-    cells: list[_Cell]
     text_labels: bool = False
     reading: _Schema = Field(_Schema(exact_float32=True), alias="schema")
     """Version 1 has none, and reads rows as its release did."""
+    method: str = "none+adrs"
+    parameters: dict[str, Any]
+    class_rows: list[Annotated[int, Field(ge=0)]] = []
+    costs: list[Annotated[float, Field(gt=0)]] = []
+    inputs: list[Input] = []
+    steps: list[Preprocessing] = []
+    model: Annotated[Model, Field(discriminator="kind")] | None = None
 
-    def whole_schema(self) -> Schema:
+    def whole_schema(self, inputs: Sequence[Input]) -> Schema:
         def column(name: str, numeric: bool) -> Column:
             own = self.reading.columns.get(name, _Column()).model_dump()
             return Column(name=name, kind="numbers" if numeric else "categories", **own)
@@ -170,30 +146,17 @@ class File(_Part):
         return Schema(
             names=self.columns,
             target=column(self.target, numeric=False),
-            features=[column(each.name, not each.categories) for each in self.features],
+            features=[column(each.name, each.numeric) for each in inputs],
             **self.reading.model_dump(exclude={"columns"}),
         )
 
-    def table(self) -> Table:
-        features = tuple(each.as_feature() for each in self.features)
-        counts = np.zeros((*(feature.size for feature in features), len(self.classes)))
-        for cell in self.cells:
-            counts[tuple(cell.levels)] = cell.rows
-        by_evidence = self.parameters.criterion == "evidence"
-        equal_priors = self.parameters.priors == "equal"
-        return Table(features, counts, by_evidence, equal_priors, self.search_error)
-
     @model_validator(mode="after")
     def _check(self) -> Self:
-        names, sizes = [f.name for f in self.features], [max(f.levels) + 1 for f in self.features]
-        _require(self.version == 1 or "reading" in self.model_fields_set, "the schema is missing")
-        _require(len(set(self.classes)) == len(self.classes), "a class repeats")
-        _require(len(set(names) & set(self.columns)) == len(names), "a feature is not a column")
-        _require(math.prod(sizes) <= min(MAX_CELLS, _MAX_COUNTS / len(self.classes)), "too large")
-        for cell in self.cells:
-            fits = len(cell.levels) == len(sizes) and len(cell.rows) == len(self.classes)
-            _require(fits and all(np.less(cell.levels, sizes)), "a cell is not in the table")
-        _require(len({(*cell.levels,) for cell in self.cells}) == len(self.cells), "a cell repeats")
-        class_rows = np.sum([cell.rows for cell in self.cells], axis=0)
-        _require(bool(np.all(class_rows > 0.5)), "a class has no rows")
+        given, n_classes = self.model_fields_set, len(self.classes)
+        require(self.version == 1 or "reading" in given, "the schema is missing")
+        require(len(set(self.classes)) == n_classes, "a class repeats")
+        require(len(self.costs) in (0, n_classes), "every class needs a cost")
+        if self.version > 2 or self.model:
+            require(self.version > 2 and {"method", "inputs"} <= given, "a key is missing")
+            require(len(self.class_rows) == n_classes, "every class needs its rows")
         return self

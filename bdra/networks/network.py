@@ -1,5 +1,6 @@
 """What every back end shares: the training problem, the initial weights and the trained network."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Ints
 from bdra.parameters import Parameters
 
 _SHARPNESS = 50.0
@@ -45,7 +46,7 @@ class Weights(NamedTuple):
 class Scaling:
     """Maps each input's training range to [-1, 1], and drops those that never varied."""
 
-    varies: NDArray[np.bool_]
+    inputs: Ints
     centre: Floats
     radius: Floats
 
@@ -53,10 +54,10 @@ class Scaling:
     def of(cls, inputs: Floats) -> "Scaling":
         low, high = inputs.min(axis=0) / 2, inputs.max(axis=0) / 2
         varies = low < high
-        return cls(varies, (high + low)[varies], (high - low)[varies])
+        return cls(np.flatnonzero(varies), (high + low)[varies], (high - low)[varies])
 
     def __call__(self, inputs: Floats) -> Floats:
-        return np.asarray((inputs[:, self.varies] - self.centre) / self.radius)
+        return np.asarray((inputs[:, self.inputs] - self.centre) / self.radius)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +75,16 @@ class Problem:
     """Shape (distinct rows, classes)."""
 
     @classmethod
-    def of(cls, inputs: Floats, labels: NDArray[np.integer[Any]]) -> "Problem":
+    def of(
+        cls, inputs: Floats, labels: NDArray[np.integer[Any]], weights: Floats | None = None
+    ) -> "Problem":
         """``labels`` number the classes from 0."""
         scaling = Scaling.of(inputs)
         scaled = np.ascontiguousarray(np.c_[scaling(inputs), np.ones(len(inputs))], np.float32)
         as_bytes = scaled.view(f"V{scaled[0].nbytes}").ravel()
         _, first, row_of = np.unique(as_bytes, return_index=True, return_inverse=True)
         class_counts = np.zeros((len(first), int(labels.max()) + 1))
-        np.add.at(class_counts, (row_of, labels), 1)
+        np.add.at(class_counts, (row_of, labels), 1 if weights is None else weights)
         return cls(scaling, scaled[first, :-1], class_counts)
 
     @property
@@ -117,15 +120,22 @@ class Network:
     def diverged(self) -> bool:
         return not all(np.isfinite(layer).all() for layer in self.weights)
 
+    @property
+    def learned_nothing(self) -> bool:
+        return self.diverged or not len(self.scaling.inputs)
+
     def probabilities(self, inputs: Floats) -> Floats:
-        """The outputs, kept above 0 without changing their order, and scaled to sum to 1."""
-        if self.diverged or not self.scaling.varies.any():
+        if self.learned_nothing:
             return np.tile(self.priors, (len(inputs), 1))
-        activations = self.scaling(inputs)
-        for layer in self.weights:
-            activations = np.tanh(activations @ layer[:, :-1].T + layer[:, -1])
-        positive = np.logaddexp(0, _SHARPNESS * activations)
-        return np.asarray(positive / positive.sum(axis=1, keepdims=True))
+        return outputs(self.weights, self.scaling(inputs))
+
+
+def outputs(layers: Iterable[NDArray[np.floating[Any]]], activations: Floats) -> Floats:
+    """They are kept above 0 without changing their order, and scaled to sum to 1."""
+    for layer in layers:
+        activations = np.tanh(activations @ layer[:, :-1].T + layer[:, -1])
+    positive = np.logaddexp(0, _SHARPNESS * activations)
+    return np.asarray(positive / positive.sum(axis=1, keepdims=True))
 
 
 def _nguyen_widrow(units: int, inputs: int, random: np.random.RandomState) -> NDArray[np.float32]:

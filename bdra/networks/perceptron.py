@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.nn.functional import cross_entropy
 
 from bdra.arrays import Floats
 from bdra.devices import Device
@@ -27,11 +28,17 @@ class Perceptron:
         learning_rate: float,
         seed: int,
         device: Device,
+        weights: Floats | None = None,
     ) -> None:
         self._device, self._random = device.for_torch, torch.Generator().manual_seed(seed)
-        self._centre = train.mean(axis=0)
-        self._scale = max(float(column.std()) for column in train.T) or 1.0
+        self.centre = train.mean(axis=0)
+        self.scale = max(float(column.std()) for column in train.T) or 1.0
         self._train, self._labels = self.load(train), torch.tensor(labels, device=self._device)
+        self._weights = (
+            None
+            if weights is None
+            else torch.tensor(weights / weights.mean(), dtype=torch.float32, device=self._device)
+        )
         sizes = [train.shape[1], *layers, int(labels.max()) + 1]
         parts = [part for size in pairwise(sizes) for part in (self._layer(*size), torch.nn.ReLU())]
         self._network = torch.nn.Sequential(*parts[:-1]).to(self._device)
@@ -41,7 +48,7 @@ class Perceptron:
         scaled = np.empty(rows.shape, np.float32)
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            scaled[part] = (rows[part] - self._centre) / self._scale
+            scaled[part] = (rows[part] - self.centre) / self.scale
         return torch.from_numpy(scaled).to(self._device)
 
     def train_epoch(self, batch_size: int) -> float:
@@ -53,8 +60,7 @@ class Perceptron:
         try:
             for batch in order.split(batch_size):  # type: ignore[no-untyped-call]
                 self._adam.zero_grad()
-                outputs = self._network(self._train.index_select(0, batch))
-                loss = torch.nn.functional.cross_entropy(outputs, self._labels[batch])
+                loss = self._loss(batch)
                 loss.backward()  # type: ignore[no-untyped-call]
                 self._adam.step()
                 total += loss.detach() * len(batch)
@@ -66,6 +72,18 @@ class Perceptron:
         with torch.no_grad():
             outputs = torch.cat([self._network(part) for part in torch.split(rows, _ROWS_AT_ONCE)])
         return np.asarray(outputs.softmax(dim=1).cpu().numpy(), np.float64)
+
+    @property
+    def layers(self) -> list[Floats]:
+        """Each has a row per unit, with its bias last."""
+        values = [each.detach().cpu().numpy() for each in self._network.parameters()]
+        return [np.c_[layer] for layer in zip(values[::2], values[1::2], strict=True)]
+
+    def _loss(self, batch: torch.Tensor) -> torch.Tensor:
+        outputs, labels = self._network(self._train.index_select(0, batch)), self._labels[batch]
+        if self._weights is None:
+            return cross_entropy(outputs, labels)
+        return (cross_entropy(outputs, labels, reduction="none") * self._weights[batch]).mean()
 
     def _layer(self, inputs: int, units: int) -> torch.nn.Linear:
         layer = torch.nn.Linear(inputs, units)

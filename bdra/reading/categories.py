@@ -87,6 +87,25 @@ def speller(known: Collection[str]) -> Callable[[str], str | None]:
     return respell
 
 
+def other_spellings(
+    known: Collection[str], value_labels: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """By known category, what else a database may show for it when a column is cast to text."""
+    respell, tried = speller(known), [*value_labels]
+    for text in (*known, *value_labels):
+        tried += [unicodedata.normalize("NFD", text), f"{text} 00:00:00", _NO_TIME.sub("", text)]
+        if is_boolean(text) or text in ("0", "1", "0.0", "1.0"):
+            tried += ["true", "false", "True", "False", "TRUE", "FALSE", "1", "0", "1.0", "0.0"]
+        elif _DECIMAL.fullmatch(text):
+            number = repr(float(text.replace(",", ".")))
+            tried += [number, number.removesuffix(".0")]
+    found = defaultdict(list)
+    for text in dict.fromkeys(tried):
+        if (meant := respell(value_labels.get(_value(text), text))) not in (None, text):
+            found[str(meant)].append(text)
+    return found
+
+
 def unseen(column: pd.Series, known: Collection[str]) -> set[str]:
     """Some of a column's categories that are not known."""
     return set(sorted(set(column.cat.categories).difference(known))[:_SHOWN])

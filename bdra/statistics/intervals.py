@@ -24,7 +24,7 @@ def interval(values: Floats, overlap: float = 0.0, bounds: Interval = (0.0, 1.0)
     return max(float(mean - reach), bounds[0]), min(float(mean + reach), bounds[1])
 
 
-def wilson(rate: float, n: int) -> Interval:
+def wilson(rate: float, n: float) -> Interval:
     """The 95% interval of a rate that was seen on ``n`` independent rows."""
     z = float(special.ndtri(1 - LEVEL / 2))
     centre, scale = rate + z * z / (2 * n), 1 + z * z / n

@@ -23,9 +23,11 @@ class Test:
     """Why there was no test, in which case ``p`` is 1."""
 
 
-def paired_test(differences: Floats, overlap: float, *, units: str = "splits") -> Test:
+def paired_test(
+    differences: Floats, overlap: float, *, units: str = "splits", widest: float = 1.0
+) -> Test:
     """The corrected two-sided t-test of a mean difference against 0."""
-    mean, ci = float(differences.mean()), interval(differences, overlap, (-1.0, 1.0))
+    mean, ci = float(differences.mean()), interval(differences, overlap, (-widest, widest))
     if len(differences) < MIN_SPLITS:
         return Test(mean, ci, 1.0, f"fewer than {MIN_SPLITS} {units}")
     if np.ptp(differences) < _NO_VARIANCE:

@@ -52,6 +52,8 @@ class _Flags(_Settings, total=False):
     decimal: str | None
     transpose: bool
     sample: int | None
+    weight: str | int | None
+    cost: Mapping[Any, float] | Sequence[str] | str | None
     seed: int
     jobs: int | None
     bins: int | str
@@ -70,7 +72,7 @@ def compare(
     repeats: int | None = None,
     group: str | int | None = None,
     test_path: Any = None,
-    metric: str = "error",
+    metric: str | None = None,
     tolerance: float = 1.0,
     name: str | None = None,
     replace: bool = False,
@@ -93,13 +95,15 @@ def compare(
         A column whose rows stay on one side of a split, or "duplicates".
     test_path : path, DataFrame or None
         Rows to test on, in place of random splits.
-    metric : {"error", "balanced-error", "macro-f1", "auc"}
+    metric : str or None
+        "error", "balanced-error", "macro-f1", "auc", "average-precision", "log-loss" or "cost".
+        None is the error or, with ``cost``, the cost.
     name : str or None
         Of the sweep that holds the results. ``replace`` takes the name from another user.
     out : path or None
         A folder to write the HTML report, figures and tables in.
     **flags
-        Any other flag of the command, such as ``drop=["notes"]``, ``max_cells=12`` or ``seed=1``.
+        Any other flag of the command, such as ``drop=["notes"]`` or ``cost={"fraud": 20}``.
     """
     judging, folder = Judging.of(metric, tolerance), _report_folder(out)
     own = {
@@ -119,41 +123,58 @@ def evaluate(
     table: Any,
     target: str | int,
     *,
+    method: str = "adrs",
+    max_rows: int | None = None,
+    metric: str | None = None,
     holdout: int | None = None,
     repeats: int | None = None,
     group: str | int | None = None,
     test_path: Any = None,
     **flags: Unpack[_Flags],
 ) -> EvaluationResult:
-    """Estimate ADRS's error on new rows, as ``bdra evaluate`` does.
+    """Estimate a method's error on new rows, as ``bdra evaluate`` does.
 
     Parameters
     ----------
     holdout : int or None
-        The rows to test on in a split. None is leave-one-out up to 2,000 rows, and a tenth above.
+        The rows to test on in a split. None is a tenth, or 1 for ADRS's error on up to 2,000 rows.
     repeats : int or None
         The number of such hold-outs. None is 30.
-    table, target, group, test_path, **flags
+    method, max_rows
+        As for `train`. A method may also be an estimator's import path.
+    table, target, metric, group, test_path, **flags
         As for `compare`.
     """
     own = {"holdout": holdout, "repeats": repeats, "group": group, "test_path": test_path}
+    own |= {"method": method, "max_rows": max_rows}
     with _asking(table, target, own, flags) as question:
-        return EvaluationResult(evaluating.evaluate(question, _Observer()))
+        return EvaluationResult(evaluating.evaluate(question, _Observer(), metric))
 
 
 def train(
-    table: Any, target: str | int, *, out: AnyPath | None = None, **flags: Unpack[_Flags]
+    table: Any,
+    target: str | int,
+    *,
+    method: str = "adrs",
+    max_rows: int | None = None,
+    out: AnyPath | None = None,
+    **flags: Unpack[_Flags],
 ) -> Classifier:
-    """Fit ADRS on all rows, as ``bdra train`` does.
+    """Fit a method on all rows, as ``bdra train`` does.
 
     Parameters
     ----------
+    method : str
+        "adrs", "scorecard", "logistic", "forest", "boosting", "ann", "mlp" or "majority". A
+        preprocessor may go in front, and settings behind: ``"pca+ann[hidden=5]"``.
+    max_rows : int or None
+        A bound on a scorecard's rows. None is 40.
     out : path or None
         A file to save the classifier in.
     table, target, **flags
         As for `compare`.
     """
-    with _asking(table, target, {}, flags) as question:
+    with _asking(table, target, {"method": method, "max_rows": max_rows}, flags) as question:
         return training.train(
             question, _Observer(), None if out is None else Path(out).expanduser()
         )
@@ -163,7 +184,7 @@ def run_sweep(
     sweep: AnyPath | dict[str, Any],
     *,
     jobs: int | None = None,
-    metric: str = "error",
+    metric: str | None = None,
     out: AnyPath | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Run or resume a sweep as ``bdra run`` does, under the same ``BDRA_`` settings.
@@ -175,7 +196,8 @@ def run_sweep(
         set may be ``{"name": ..., "data": frame, "target": ...}``.
     jobs : int or None
         Local processes. None is one per core.
-    metric : {"error", "balanced-error", "macro-f1", "auc"}
+    metric : str or None
+        As for `compare`.
     out : path or None
         A folder to write the HTML report, figures and tables in.
 
@@ -215,9 +237,10 @@ def _with_keywords(text: str) -> str:
 
     def keyword(flag: re.Match[str]) -> str:
         name = flag[1].replace("-", "_")
-        return f"{name}={flag[2] or ''}" if name in known else flag[0]
+        value = flag[2] or ""
+        return f"{name}={repr(value) if value.isalpha() else value}" if name in known else flag[0]
 
-    return re.sub(r"(?<= )--([a-z-]+)(?: (\d+))?", keyword, text)
+    return re.sub(r"(?<= )--([a-z-]+)(?: (\d+|scorecard))?", keyword, text)
 
 
 def _report_folder(out: AnyPath | None) -> Path | None:

@@ -30,7 +30,7 @@ class HandBack(BaseException):
 def offers(allowed: Iterable[str]) -> dict[str, str]:
     """What this process can compute, and on what."""
     device = settings.device().name.partition(":")[0]
-    return registry.offers(allowed) | shard_task.VERSION | {"device": device}
+    return registry.offers(allowed) | shard_task.VERSION | train_task.VERSION | {"device": device}
 
 
 def perform(

@@ -13,7 +13,7 @@ from bdra_db.tasks import Claim, Completion
 from bdra_worker import settings
 
 KIND = "shards"
-VERSION = {"large data": "2"}
+VERSION = {"large data": "3"}
 
 
 class Spec(BaseModel):

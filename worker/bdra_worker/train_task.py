@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
-from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.experiment.dataset import Dataset
+from bdra.experiment.recipe import Recipe
+from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
+from bdra_worker import settings
 from bdra_worker.sweep_task import load_data
 
 KIND = "train"
+VERSION = {"classifier file": str(file.VERSION)}
 
 
 class Spec(BaseModel):
@@ -19,15 +22,16 @@ class Spec(BaseModel):
     """Its digest."""
     target: str
     columns: tuple[str, ...]
-    parameters: ADRSParameters
+    recipe: Recipe
+    seed: int
 
-    def train(self, data: Dataset) -> Classifier:
-        table = fit_table(data.features, data.labels, self.parameters)
+    def train(self, data: Dataset, report: Callable[[float], None] = lambda _: None) -> Classifier:
+        fitted = self.recipe.fit(data, self.seed, settings.device(), report)
         return Classifier.of_columns(
-            table, data.classes, self.target, self.columns, self.parameters
+            fitted, data.classes, self.target, self.columns, costs=data.costs
         )
 
 
-def compute(db: Database, claim: Claim, _: Callable[[float], None]) -> Completion:
+def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
     spec = Spec.model_validate(claim.spec)
-    return Completion(output=spec.train(load_data(db, spec.dataset)).to_json().encode())
+    return Completion(output=spec.train(load_data(db, spec.dataset), report).to_json().encode())

@@ -14,7 +14,7 @@ from bdra.statistics import intervals, paired
 from bdra.statistics.intervals import Interval
 from bdra.statistics.paired import Test
 from bdra_db.database import Database
-from bdra_scheduler.analysis.metrics import ERROR, Metric
+from bdra_scheduler.analysis.metrics import ERROR, Metric, Scored
 from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
 from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan, Variant
 
@@ -50,8 +50,8 @@ class MethodResult:
     def n_used(self) -> float:
         """The mean number of columns that the model went by."""
         model = self.model.steps[0].kind
-        if self.preprocessor.steps[0].kind == "none" and model == "adrs":
-            return sum((self.kept or {}).values())
+        if self.preprocessor.steps[0].kind == "none" and self.kept is not None:
+            return sum(self.kept.values())
         return 0.0 if model == "majority" else self.n_features
 
 
@@ -112,7 +112,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class _Scored:
+class _Measured:
     """What is left of a method for comparing it with others."""
 
     result: MethodResult
@@ -141,7 +141,9 @@ def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
     )
 
 
-def _score(stored: StoredResults, method: Method, numbers: ResultArrays, metric: Metric) -> _Scored:
+def _score(
+    stored: StoredResults, method: Method, numbers: ResultArrays, metric: Metric
+) -> _Measured:
     data, complete = stored.about, numbers.complete
     by_split = {name: column.mean(axis=0) for name, column in numbers.columns.items()}
     sizes = np.array([by_split["n_test"], by_split["n_train"]])
@@ -150,16 +152,24 @@ def _score(stored: StoredResults, method: Method, numbers: ResultArrays, metric:
     seconds = (by_split["preprocess_seconds"] + by_split["train_seconds"])[complete]
     devices = numbers.devices[complete]
 
+    if data.weight and not data.fixed_test:
+        errors = _by_weight(errors, stored.weight_shares(complete))
     error = float(errors.mean())
     ci = intervals.interval(errors, overlap)
-    values, untested = by_split["error"], None
+    values, untested = by_split["error"].copy(), None
+    values[complete] = errors
     if data.fixed_test:  # Its splits differ only in their seeds, so the test rows are the sample.
-        ci, values = intervals.wilson(error, data.test_rows), _row_errors(stored, method, complete)
+        ci, values = (
+            intervals.wilson(error, data.test_rows * data.effective_share),
+            _row_errors(stored, method, complete),
+        )
     value, value_ci = error, ci if metric is ERROR else None
     if metric is not ERROR:
         values, untested = _metric_values(stored, method, complete, metric)
         value = float(values[complete].mean())
-        value_ci = None if untested else intervals.interval(values[complete], overlap)
+        value_ci = (
+            None if untested else intervals.interval(values[complete], overlap, metric.bounds)
+        )
 
     n_results = int(np.count_nonzero(~np.isnan(numbers.columns["error"])))
     kept = {name: n / n_results for name, n in numbers.kept.most_common()}
@@ -184,7 +194,7 @@ def _score(stored: StoredResults, method: Method, numbers: ResultArrays, metric:
         measures=numbers.measures,
         origins=numbers.origins,
     )
-    return _Scored(result, values, sizes, untested)
+    return _Measured(result, values, sizes, untested)
 
 
 def _overlap(sizes: Floats) -> float:
@@ -196,7 +206,8 @@ def _row_errors(stored: StoredResults, method: Method, complete: Any) -> Floats:
     """How often each row of a fixed test set was wrong."""
     keys = stored.plan.series(stored.about, method)
     parts = (part for key in keys for part in stored.tested(key) if complete[part.iteration])
-    wrong = sum((part.truth != part.predicted for part in parts), np.zeros(stored.about.test_rows))
+    each = ((s.truth != s.predicted) * s.weights / s.weights.mean() for *_, s in parts)
+    wrong = sum(each, np.zeros(stored.about.test_rows))
     return np.asarray(wrong / (len(keys) * complete.sum()))
 
 
@@ -208,21 +219,28 @@ def _metric_values(
     values = np.where(complete, 0.0, np.nan)
     untested = "a fixed test set has no splits to test by" if stored.about.fixed_test else None
     for key in keys:
-        parts = [part for part in stored.tested(key) if complete[part.iteration]]
-        scored = [(part.truth, part.predicted, part.scores) for part in parts]
-        if all(len(np.unique(part.truth)) == n_classes for part in parts):
-            values[complete] += [metric.score(*part) for part in scored]
+        parts = [part.scored for part in stored.tested(key) if complete[part.iteration]]
+        if not metric.by_class or all(len(np.unique(part.truth)) == n_classes for part in parts):
+            values[complete] += [metric.score(part, stored.stakes) for part in parts]
         else:
-            values += metric.score(*map(np.concatenate, zip(*scored, strict=True)))
+            values += metric.score(Scored.joined(parts), stored.stakes)
             untested = "some test parts lack a class, so the splits are pooled"
+    if stored.about.weight and not metric.by_class:
+        values[complete] = _by_weight(values[complete], stored.weight_shares(complete))
     return values / len(keys), untested
 
 
-def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Scored], metric: Metric) -> list[Pair]:
+def _by_weight(means: Floats, shares: Floats) -> Floats:
+    """Values whose plain mean and variance are those of the weighted mean of the splits."""
+    mean = np.average(means, weights=shares)
+    return np.asarray(mean + (means - mean) * shares / shares.mean())
+
+
+def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Measured], metric: Metric) -> list[Pair]:
     tested = [
         (a.result.name, b.result.name, *outcome)
         for a, b in combinations(scored, 2)
-        if (outcome := _test(plan, data, a, b))
+        if (outcome := _test(plan, data, a, b, metric))
     ]
     pairs = []
     adjusted = paired.holm([test.p for *_, test in tested])
@@ -233,17 +251,22 @@ def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Scored], metric: Metr
     return pairs
 
 
-def _test(plan: Plan, data: DatasetProfile, a: _Scored, b: _Scored) -> tuple[int, Test] | None:
+def _test(
+    plan: Plan, data: DatasetProfile, a: _Measured, b: _Measured, metric: Metric
+) -> tuple[int, Test] | None:
     both = ~np.isnan(a.sizes[0] + b.sizes[0])
     if not both.any():
         return None
     differences = a.values - b.values
     if why := a.untested or b.untested or _misleading(plan, data, a.result, b.result):
-        test = Test(float(differences[both].mean()), (-1.0, 1.0), 1.0, why)
+        widest = 1.0 if metric.is_share else max(a.result.value, b.result.value)
+        test = Test(float(differences[both].mean()), (-widest, widest), 1.0, why)
     elif data.fixed_test:
         test = paired.paired_test(differences, 0.0, units="test rows")
     else:
-        test = paired.paired_test(differences[both], _overlap(a.sizes[:, both]))
+        test = paired.paired_test(
+            differences[both], _overlap(a.sizes[:, both]), widest=metric.bounds[1]
+        )
     return int(both.sum()), test
 
 

@@ -1,4 +1,4 @@
-"""What classifying rows shows: values that are new and, if they have labels, the error."""
+"""What classifying rows shows: new or moved values and, if they have labels, the error."""
 
 from collections import Counter, defaultdict
 
@@ -8,6 +8,7 @@ import pandas as pd
 from bdra.adrs.fitting import MAX_CLASSES
 from bdra.adrs.rules import NO_SINGLE_RULE
 from bdra.models.classifier import Classifier
+from bdra.models.inputs import Moves
 from bdra.reading.categories import unseen_warning
 from bdra.reading.rows import Rows
 from bdra_scheduler.analysis.confusion import Confusion
@@ -20,12 +21,15 @@ class Classified:
     def __init__(self, classifier: Classifier) -> None:
         self.rows = 0
         self._classifier, self._without_rule = classifier, 0
+        self._moves = Moves(classifier.fitted.inputs)
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
 
     def add(self, rows: Rows, explained: pd.DataFrame) -> None:
         self.rows += len(explained)
-        self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
+        self._moves.add(rows.features)
+        if "rule" in explained:
+            self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
         for name, values in self._classifier.schema.unseen(rows.features).items():
             self._unseen[name] |= values
         if rows.labels is not None:
@@ -35,6 +39,7 @@ class Classified:
     @property
     def warnings(self) -> list[str]:
         found = [unseen_warning(name, values) for name, values in self._unseen.items()]
+        found += self._moves.warnings
         if self._without_rule:
             found.append(
                 f"No single rule fired for {counted(self._without_rule, 'row')}, with a missing "

@@ -1,16 +1,18 @@
 """Tested rows by their true and their predicted class."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from bdra.arrays import Ints
+from numpy.typing import NDArray
+
 from bdra.statistics.intervals import Interval, wilson
 
 
 @dataclass(frozen=True)
 class Confusion:
     classes: list[str]
-    counts: Ints
-    """A row per true class, and a column per predicted one."""
+    counts: NDArray[Any]
+    """A row per true class, and a column per predicted one. Rows count by their weights."""
 
     @property
     def rows(self) -> int:
@@ -18,7 +20,7 @@ class Confusion:
 
     @property
     def error(self) -> float:
-        return float((self.rows - self.counts.trace()) / self.rows)
+        return float((self.counts.sum() - self.counts.trace()) / self.counts.sum())
 
     @property
     def ci(self) -> Interval:
@@ -34,5 +36,5 @@ class Confusion:
         return _right(self.counts.T)
 
 
-def _right(counts: Ints) -> list[float | None]:
+def _right(counts: NDArray[Any]) -> list[float | None]:
     return [float(row[k] / row.sum()) if row.any() else None for k, row in enumerate(counts)]

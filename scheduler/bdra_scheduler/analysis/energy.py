@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bdra.experiment.step import spell
 from bdra.statistics.intervals import Interval
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.metrics import Metric
-from bdra_scheduler.planning.plan import spell
-from bdra_scheduler.wording import percent, span
+from bdra_scheduler.analysis.metrics import ERROR, Metric
 
 _BYTES_PER_VALUE = 4
 
@@ -39,7 +38,11 @@ class EnergyCurve:
     title: str
     levels: list[EnergyLevel]
     tolerance: float
-    measure: str
+    metric: Metric
+
+    @property
+    def measure(self) -> str:
+        return "accuracy" if self.metric is ERROR else self.metric.title
 
     @property
     def fit(self) -> tuple[float, float] | None:
@@ -66,10 +69,11 @@ class EnergyCurve:
     def answer(self) -> list[str]:
         top, enough, sure = self.levels[-1], self.enough, self.surely_enough
         points = f"{100 * self.tolerance:g} point{'s' * (self.tolerance != 0.01)} of {self.measure}"
+        points = points if self.metric.is_share else f"{self.tolerance:g} of {self.measure}"
         if enough is top:
             return [f"For {self.title}, every lower level costs over {points}."]
-        points_lost = f"{percent(enough.loss)} points"
-        points_lost += f" (95% interval {span(enough.loss_ci)})" if enough.loss_ci else ""
+        points_lost = self.metric.gap(enough.loss)
+        points_lost += f" (95% interval {self.metric.span(enough.loss_ci)})" * bool(enough.loss_ci)
         points_lost += ", so a gain" if enough.loss < 0 else ""
         memory = enough.megabytes / top.megabytes
         seconds = enough.method.seconds / top.method.seconds
@@ -99,9 +103,8 @@ def curves(summary: Summary, tolerance: float) -> list[EnergyCurve]:
             name = pca.entry + f"[{rest}]" * bool(rest)
             title = f"{name}+{method.model.name} on {method.data.name}"
             groups[title][pca.point["energy"]] = method
-    measure = "accuracy" if summary.metric.name == "error" else summary.metric.title
     return [
-        EnergyCurve(title, _levels(summary, by_energy, summary.metric), tolerance, measure)
+        EnergyCurve(title, _levels(summary, by_energy, summary.metric), tolerance, summary.metric)
         for title, by_energy in groups.items()
         if len(by_energy) > 1
     ]

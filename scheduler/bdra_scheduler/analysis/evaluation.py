@@ -1,4 +1,4 @@
-"""ADRS's error on a table: held-out predictions, gathered into one estimate."""
+"""A method's error on a table: held-out predictions, gathered into one estimate."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,36 +6,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.adrs.bins import Bins
-from bdra.adrs.table import Table
-from bdra.arrays import Ints
-from bdra.large.fitting import Fit
+from bdra.large.fitting import Tested
 from bdra.statistics import intervals, paired
+from bdra.statistics.intervals import Interval
+from bdra_scheduler.analysis.aggregate import aggregate
 from bdra_scheduler.analysis.confusion import Confusion
+from bdra_scheduler.analysis.feature_use import FeatureUse
+from bdra_scheduler.analysis.metrics import ERROR, Metric, Scored, Stakes
 from bdra_scheduler.analysis.stored import StoredResults
 
 
 @dataclass(frozen=True)
-class FeatureUse:
-    name: str
-    type: str
-    bins: int
-    levels: list[str]
-    """In one fit. There are none if that eliminated it."""
-    kept: float
-    """The share of splits that kept it."""
-
-
-@dataclass(frozen=True)
-class Evaluation:
+class Estimate:
     classes: dict[str, int]
     """Each one's rows."""
+    class_sizes: Sequence[float]
+    """By weight, if there is one."""
+    costs: Sequence[float]
     holdout: int
     splits: int
     confusion: Confusion
     """Over all splits."""
-    ci: intervals.Interval
-    features: list[FeatureUse]
+    ci: Interval
+    metric: Metric
+    value: float
+    value_ci: Interval | None
 
     @property
     def rows(self) -> int:
@@ -47,73 +42,118 @@ class Evaluation:
 
     @property
     def majority_error(self) -> float:
-        return 1 - max(self.classes.values()) / self.rows
+        return 1 - max(self.class_sizes) / sum(self.class_sizes)
 
     @property
-    def beats_majority(self) -> bool:
-        return self.ci[1] < self.majority_error
-
-    @property
-    def selected_features(self) -> list[str]:
-        return [feature.name for feature in self.features if feature.levels]
-
-
-def of_sweep(stored: StoredResults, table: Table, bins: Sequence[Bins]) -> Evaluation | None:
-    """None if results are missing. ``table`` and ``bins`` are from a fit on all rows."""
-    plan, about = stored.plan, stored.about
-    [series] = plan.series(about, plan.methods[0])
-    counts, errors = np.zeros((len(about.classes),) * 2, np.int64), []
-    for part in stored.tested(series):
-        np.add.at(counts, (part.truth, part.predicted), 1)
-        errors.append(float(np.mean(part.truth != part.predicted)))
-    if len(errors) < about.splits:
-        return None
-    confusion = Confusion(list(about.classes), counts)
-    if plan.resampling.kind == "loo":  # Rows of one group are no independent evidence.
-        size, ci = 1, intervals.wilson(confusion.error, about.splits)
-    else:
-        size = round(confusion.rows / about.splits)
-        ci = _interval(errors, size, about.rows)
-    kept = Counter(name for (names,) in stored.read(series, ["kept"]) for name in names or ())
-    features = _features(table, bins, kept, about.splits)
-    return Evaluation(about.classes, size, about.splits, confusion, ci, features)
-
-
-def of_fits(
-    class_rows: dict[str, int], fits: Sequence[Fit], matrices: Sequence[Ints]
-) -> Evaluation:
-    """For large data: each hold-out's fit, and its confusion matrix."""
-    classes, size = list(class_rows), int(matrices[0].sum())
-    errors = [Confusion(classes, counts).error for counts in matrices]
-    ci = _interval(errors, size, sum(class_rows.values()))
-    kept = Counter(name for fit in fits for name in fit.classifier.table.names)
-    features = _features(fits[0].classifier.table, fits[0].binning.bins, kept, len(fits))
-    confusion = Confusion(classes, np.sum(matrices, axis=0))
-    return Evaluation(class_rows, size, len(fits), confusion, ci, features)
-
-
-def _interval(errors: Sequence[float], tested: int, rows: int) -> intervals.Interval:
-    """Over random hold-outs of ``tested`` rows.
-
-    Wilson's where the splits are too few, or too alike, to have a variance: no error at all must
-    not give an interval of no width.
-    """
-    if len(errors) < paired.MIN_SPLITS or len(set(errors)) == 1:
-        return intervals.wilson(float(np.mean(errors)), tested)
-    return intervals.interval(np.array(errors), tested / (rows - tested))
-
-
-def _features(
-    table: Table, bins: Sequence[Bins], kept: Mapping[str, int], splits: int
-) -> list[FeatureUse]:
-    levels = {feature.name: feature.level_names() for feature in table.features}
-    return [
-        FeatureUse(
-            name=each.name,
-            type="numeric" if each.numeric else "categorical",
-            bins=each.missing_slot,
-            levels=levels.get(each.name, []),
-            kept=kept.get(each.name, 0) / splits,
+    def baseline(self) -> float:
+        """The metric's value for a model that knows only the classes' shares."""
+        shares, stakes = (
+            np.divide(self.class_sizes, sum(self.class_sizes)),
+            Stakes.of(self.class_sizes, self.costs),
         )
-        for each in bins
-    ]
+        truth, always = np.arange(len(shares)), (shares * stakes.costs).argmax()
+        scores = np.tile(shares, (len(shares), 1))
+        return self.metric.score(Scored(truth, np.full_like(truth, always), scores, shares), stakes)
+
+    @property
+    def beats_baseline(self) -> bool | None:
+        """None if the metric has no interval."""
+        if self.value_ci is None:
+            return None
+        low, high = self.value_ci
+        return high < self.baseline if self.metric.lower_is_better else low > self.baseline
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    method: str
+    estimate: Estimate
+    selected_features: list[str]
+    features: list[FeatureUse]
+
+
+def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
+    """None if results are missing."""
+    plan, about = stored.plan, stored.about
+    summary = aggregate(stored.db, plan, metric)
+    if summary.missing:
+        return None
+    [result], [series] = summary.methods, plan.series(about, plan.methods[0])
+    counts, tested = np.zeros((len(about.classes),) * 2), 0
+    for _, rows, part in stored.tested(series):
+        np.add.at(counts, (part.truth, part.predicted), part.weights)
+        tested += len(rows)
+    confusion = Confusion(list(about.classes), counts if about.weight else counts.astype(np.int64))
+    one_out = plan.resampling.kind == "loo"  # Rows of one group are no independent evidence.
+    size, ci = 1 if one_out else round(tested / about.splits), result.ci
+    if one_out or _has_no_variance(about.splits, ci):
+        ci = intervals.wilson(
+            confusion.error, (about.splits if one_out else size) * about.effective_share
+        )
+    value = confusion.error
+    value_ci: Interval | None = ci
+    if metric is not ERROR:
+        value = result.value
+        value_ci = None if _has_no_variance(about.splits, result.value_ci) else result.value_ci
+    return Estimate(
+        about.classes,
+        about.class_sizes,
+        about.costs,
+        size,
+        about.splits,
+        confusion,
+        ci,
+        metric,
+        value,
+        value_ci,
+    )
+
+
+def of_hold_outs(
+    class_rows: dict[str, int], costs: Sequence[float], parts: Sequence[Tested], metric: Metric
+) -> Estimate:
+    """For large data."""
+    classes, sizes, size = (
+        list(class_rows),
+        list(class_rows.values()),
+        int(parts[0].confusion.sum()),
+    )
+    confusion, overlap = (
+        Confusion(classes, np.sum([each.confusion for each in parts], axis=0)),
+        size / (sum(sizes) - size),
+    )
+    ci = intervals.interval(
+        np.array([Confusion(classes, each.confusion).error for each in parts]), overlap
+    )
+    if _has_no_variance(len(parts), ci):
+        ci = intervals.wilson(confusion.error, size)
+    value = confusion.error
+    value_ci: Interval | None = ci
+    if metric is not ERROR:
+        samples = (Scored(each.truth, each.predicted, each.scores, each.weights) for each in parts)
+        values = np.array([metric.score(each, Stakes.of(sizes, costs)) for each in samples])
+        value, found = float(values.mean()), intervals.interval(values, overlap, metric.bounds)
+        value_ci = None if _has_no_variance(len(parts), found) else found
+    return Estimate(
+        class_rows, sizes, costs, size, len(parts), confusion, ci, metric, value, value_ci
+    )
+
+
+def kept_shares(stored: StoredResults) -> Mapping[str, float] | None:
+    """The share of splits that kept each feature, if the method selects any."""
+    [series] = stored.plan.series(stored.about, stored.plan.methods[0])
+    kept = [names for (names,) in stored.read(series, ["kept"])]
+    return (
+        None if all(names is None for names in kept) else shares_of([names or () for names in kept])
+    )
+
+
+def shares_of(kept: Sequence[Sequence[str]]) -> dict[str, float]:
+    return {
+        name: n / len(kept) for name, n in Counter(name for names in kept for name in names).items()
+    }
+
+
+def _has_no_variance(splits: int, ci: Interval | None) -> bool:
+    """Too few splits, or too alike: no error at all must not give an interval of no width."""
+    return ci is None or splits < paired.MIN_SPLITS or ci[1] - ci[0] < 1e-12

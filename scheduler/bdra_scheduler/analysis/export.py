@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bdra_db.database import Database
+from bdra_scheduler.analysis.metrics import Scored
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.planning.plan import Plan
 
@@ -38,14 +39,15 @@ def predictions(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
     for keys, stored, series in _series(db, plan):
         names, parts = list(stored.about.classes), stored.tested(series)
         while batch := list(islice(parts, 1 + _BATCH // stored.about.test_rows)):
-            iterations, rows, truth, predicted, scores = zip(*batch, strict=True)
-            frame = pd.DataFrame(np.concatenate(scores), columns=[f"score_{n}" for n in names])
+            iterations, rows, scored = zip(*batch, strict=True)
+            truth, predicted, scores, _ = Scored.joined(scored)
+            frame = pd.DataFrame(scores, columns=[f"score_{n}" for n in names])
             yield frame.assign(
                 **dict(zip(_KEYS, keys, strict=True)),
                 iteration=np.repeat(iterations, [len(each) for each in rows]),
                 row=np.concatenate(rows) + 1,
-                label=pd.Categorical.from_codes(np.concatenate(truth), names),
-                prediction=pd.Categorical.from_codes(np.concatenate(predicted), names),
+                label=pd.Categorical.from_codes(truth, names),
+                prediction=pd.Categorical.from_codes(predicted, names),
             ).reindex(columns=columns)
 
 

@@ -18,17 +18,20 @@ from bdra_scheduler.planning.plan import Plan
 class Judging:
     """How results are to be judged. It is checked when it is made, before hours are spent."""
 
-    metric: metrics.Metric
+    metric: metrics.Metric | None
+    """None is the error or, for data with costs, the cost."""
     tolerance: float
     """The loss that fewer PCA dimensions may cost, as a fraction."""
     typical_tables: bool
     """Whether to fit the tables that only the HTML shows."""
 
     @classmethod
-    def of(cls, metric: str, points: float = 1.0, *, typical_tables: bool = True) -> "Judging":
+    def of(
+        cls, metric: str | None, points: float = 1.0, *, typical_tables: bool = True
+    ) -> "Judging":
         if not 0 <= points <= 100:
             raise InputError("--tolerance is in points of accuracy, from 0 to 100.")
-        return cls(metrics.find(metric), points / 100, typical_tables)
+        return cls(metrics.find(metric) if metric else None, points / 100, typical_tables)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class Findings:
 
 
 def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] = ()) -> Findings:
-    summary = aggregate(db, plan, judging.metric)
+    usual = metrics.usual(has_costs=any(data.costs for data in plan.datasets))
+    summary = aggregate(db, plan, judging.metric or usual)
     over_sets, curves = across.compare(summary), energy.curves(summary, judging.tolerance)
     shown = plan.datasets if judging.typical_tables else []
     return Findings(

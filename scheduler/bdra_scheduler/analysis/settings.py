@@ -3,8 +3,8 @@
 from collections import defaultdict
 from statistics import fmean
 
+from bdra.experiment.step import spell
 from bdra_scheduler.analysis.aggregate import Summary
-from bdra_scheduler.planning.plan import spell
 
 
 def by_configuration(summary: Summary) -> list[tuple[str, str, float, int]]:

@@ -13,6 +13,7 @@ from bdra.arrays import Floats, Ints
 from bdra.experiment.dataset import Dataset
 from bdra_db import jobs, results
 from bdra_db.database import Database
+from bdra_scheduler.analysis.metrics import Scored, Stakes
 from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
 from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
 
@@ -33,9 +34,7 @@ class Tested(NamedTuple):
 
     iteration: int
     rows: Ints
-    truth: Ints
-    predicted: Ints
-    scores: NDArray[np.float32]
+    scored: Scored
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,20 @@ class StoredResults:
     def data(self) -> Dataset:
         return Dataset.from_parquet(jobs.data(self.db, self.about.digest))
 
+    @property
+    def stakes(self) -> Stakes:
+        return Stakes.of(self.about.class_sizes, self.about.costs)
+
     def test_rows(self, iteration: int) -> Ints:
         return np.flatnonzero(self.plan.resampling.held_out(self.data, self.plan.seed, iteration))
+
+    def weight_shares(self, splits: NDArray[np.bool_]) -> Floats:
+        """How much each of these splits' test rows weigh together."""
+        assert self.data.weights is not None
+        relative = self.data.weights / self.data.weights.max()
+        return np.array(
+            [relative[self.test_rows(i)].sum() for i in np.flatnonzero(splits).tolist()]
+        )
 
     def read(self, series: str, columns: Sequence[str]) -> Iterator[Any]:
         return results.read(self.db, series, self.about.splits, columns)
@@ -79,13 +90,14 @@ class StoredResults:
             series, ("iteration", "predictions", "scores")
         ):
             rows = self.test_rows(iteration)
-            yield Tested(
-                iteration,
-                rows,
+            weights = self.data.weights
+            scored = Scored(
                 self.data.labels[rows],
                 np.frombuffer(predicted, PREDICTION_TYPE).astype(np.int64),
                 np.frombuffer(scores, SCORE_TYPE).reshape(len(rows), -1),
+                np.ones(len(rows)) if weights is None else weights[rows],
             )
+            yield Tested(iteration, rows, scored)
 
     def numbers(self, method: Method) -> ResultArrays:
         keys = self.plan.series(self.about, method)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.adrs.table import Table
+from bdra.experiment.dataset import Dataset
 from bdra.experiment.step import Step
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.planning.plan import Method
@@ -15,7 +16,8 @@ from bdra_scheduler.planning.plan import Method
 @dataclass(frozen=True)
 class TypicalTable:
     table: Table
-    classes: list[str]
+    classes: tuple[str, ...]
+    costs: tuple[float, ...]
     method: str
     iteration: int
     splits: int
@@ -33,8 +35,10 @@ def typical_table(stored: StoredResults) -> TypicalTable | None:
         if sets := Counter(tuple(kept or ()) for _, kept, _ in splits):
             [(usual, n)] = sets.most_common(1)
             iteration, _, measures = next(row for row in splits if tuple(row[1] or ()) == usual)
-            table, classes = _fit(stored, iteration, *found, measures.get("chosen", {}))
-            return TypicalTable(table, classes, method.name, iteration, len(splits), n)
+            table, data = _fit(stored, iteration, *found, measures.get("chosen", {}))
+            return TypicalTable(
+                table, data.classes, data.costs, method.name, iteration, len(splits), n
+            )
     return None
 
 
@@ -48,11 +52,9 @@ def _adrs_in(method: Method) -> tuple[str, Step] | None:
 
 def _fit(
     stored: StoredResults, iteration: int, role: str, step: Step, chosen: dict[str, object]
-) -> tuple[Table, list[str]]:
+) -> tuple[Table, Dataset]:
     params = step.params | {name: chosen[f"{role}.{name}"] for name in step.search}
     params.pop("output", None)
-    data = stored.data
-    rows = np.delete(np.arange(len(data.labels)), stored.test_rows(iteration))
-    present, labels = np.unique(data.labels[rows], return_inverse=True)
-    table = fit_table(data.features.take(rows), labels, ADRSParameters.check(params))
-    return table, [data.classes[k] for k in present]
+    rows = np.delete(np.arange(stored.about.rows), stored.test_rows(iteration))
+    data = stored.data.take(rows).with_own_classes()
+    return fit_table(data.features, data.labels, ADRSParameters.check(params), data.cases), data

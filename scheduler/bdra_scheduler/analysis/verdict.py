@@ -4,7 +4,7 @@ from bdra.statistics import intervals
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.energy import EnergyCurve
-from bdra_scheduler.wording import joined, p_value, percent, span
+from bdra_scheduler.wording import joined, p_value
 
 _MOST_ANSWERS = 3
 
@@ -25,8 +25,9 @@ def sentences(summary: Summary, across: Across | None, curves: list[EnergyCurve]
 
 def _on_one(summary: Summary, dataset: str) -> list[str]:
     best, *others = summary.ranked(dataset)
-    level = f"{summary.metric.title} of {percent(best.value)}%"
-    level += f" (95% interval {span(best.value_ci)})" if best.value_ci else ""
+    metric = summary.metric
+    level = f"{metric.title} of {metric.level(best.value)}"
+    level += f" (95% interval {metric.span(best.value_ci)})" if best.value_ci else ""
     if not others:
         return [f"On {dataset}, {best.name} has a mean {level}."]
     pairs = [(other, summary.pair(dataset, best.name, other.name)) for other in others]
@@ -56,7 +57,8 @@ def _difference(summary: Summary, best: MethodResult, other: MethodResult) -> st
         return f"It was not tested against {other.name}: {pair.test.untested}."
     lead, interval = pair.lead(best.name, summary.metric)
     figures = (
-        f"{percent(lead)} points (95% interval {span(interval)}, Holm's p {p_value(pair.p_holm)})"
+        f"{summary.metric.gap(lead)} (95% interval {summary.metric.span(interval)}, "
+        f"Holm's p {p_value(pair.p_holm)})"
     )
     if pair.winner:
         return f"Its lead over {other.name} is {figures}."
@@ -75,7 +77,7 @@ def _across(summary: Summary, across: Across) -> list[str]:
     else:
         rivals = joined([first, *(other for other in others if other not in beaten)], 4)
         found = [f"{sets} there is no clear winner{f' among {rivals}' * bool(beaten)}."]
-    mean = f"a mean {summary.metric.title} of {percent(across.means[first])}%"
+    mean = f"a mean {summary.metric.title} of {summary.metric.level(across.means[first])}"
     found.append(f"{first} has the best mean rank, {across.ranks[first]:.2f}, and {mean}.")
     if across.friedman:
         finding = "that the methods differ" if differ else "no evidence that the methods differ"
@@ -88,9 +90,9 @@ def _across(summary: Summary, across: Across) -> list[str]:
     pair = pairs[others[0]]
     wins, losses = (pair.wins, pair.losses) if pair.a == first else (pair.losses, pair.wins)
     found.append(
-        f"Against {others[0]} ({percent(across.means[others[0]])}%), Wilcoxon's test gives "
-        f"p {p_value(pair.p_holm)}. Set by set it wins {wins} and loses {losses}, and on "
-        f"{pair.ties} there is no evidence of a difference."
+        f"Against {others[0]} ({summary.metric.level(across.means[others[0]])}), "
+        f"Wilcoxon's test gives p {p_value(pair.p_holm)}. Set by set it wins {wins} and "
+        f"loses {losses}, and on {pair.ties} there is no evidence of a difference."
     )
     return found
 

@@ -5,9 +5,10 @@ import sys
 from argparse import Namespace
 from dataclasses import fields
 
+from bdra.errors import InputError
 from bdra.models.classifier import load_model
 from bdra_scheduler.cli.observer import STDERR
-from bdra_scheduler.report import markdown, rule_tables
+from bdra_scheduler.report import classifiers, markdown
 from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.terminal import print_sheet, say
@@ -40,17 +41,20 @@ def transform(arguments: Namespace) -> None:
 
 
 def show(arguments: Namespace) -> None:
-    classifier = load_model(arguments.model)
-    if arguments.format == "text":
-        print_sheet(rule_tables.classifier_sheet(classifier))
-    elif arguments.format == "csv":
-        write_csv([rule_tables.as_frame(classifier)], sys.stdout.buffer)
-    elif arguments.format == "markdown":
-        print(markdown.table(rule_tables.classifier_sheet(classifier)))
+    classifier, for_sql = load_model(arguments.model), (arguments.dialect, arguments.score)
+    form = arguments.format or ("text" if for_sql == (None, None) else "sql")
+    if form != "sql" and for_sql != (None, None):
+        raise InputError("--dialect and --score are for --format sql.")
+    if form == "text":
+        print_sheet(classifiers.sheet(classifier))
+    elif form == "csv":
+        write_csv([classifiers.as_frame(classifier)], sys.stdout.buffer)
+    elif form == "markdown":
+        print(markdown.table(classifiers.sheet(classifier)))
     elif sys.stdout.isatty():
-        say(*classifier.to_sql().split("\n"))
+        say(*classifier.to_sql(*for_sql).split("\n"))
     else:
-        print(classifier.to_sql())
+        print(classifier.to_sql(*for_sql))
 
 
 def _rows(arguments: Namespace) -> NewRows:

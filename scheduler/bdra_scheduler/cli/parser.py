@@ -29,15 +29,16 @@ def build_parser() -> argparse.ArgumentParser:
         for group in (*groups, _settings):
             group(command)
 
-    learning = _table, _columns, _adrs, _jobs, _json
+    learning = _table, _columns, _weighing, _adrs, _jobs, _json
     add("sweeps.compare", "Compare ADRS, PCA and no reduction on your table.",
         *learning, _splitting, _repeats, _naming, _replace, _device, _reporting)  # fmt: skip
-    add("training.evaluate", "Estimate ADRS's error, and analyse the features.",
-        *learning, _splitting, _repeats, _holdout)  # fmt: skip
-    add("training.train", "Write a classifier file, and print its table.", *learning, _model_out)
+    add("training.evaluate", "Estimate a method's error, and analyse the features.",
+        *learning, _method, _splitting, _repeats, _holdout, _metric)  # fmt: skip
+    add("training.train", "Write a classifier file, and print its rules.",
+        *learning, _method, _model_out)  # fmt: skip
     add("applying.classify", "Classify a table's rows, as CSV.", _model, _table, _keep)
     add("applying.transform", "Reduce a table, as CSV.", _model, _table, _keep, _output)
-    add("applying.show", "Print a classifier's table.", _model, _format)
+    add("applying.show", "Print a classifier's table or card, or its SQL.", _model, _showing)
     add("sweeps.init", "Write a commented sweep file to edit.", _study)
     add("sweeps.check", "Validate a sweep, and estimate its time.", _sweep, _repeats, _jobs)
     add("sweeps.run", "Run or resume a sweep, and report on it.",
@@ -131,6 +132,30 @@ def _columns(command: Command) -> None:
     add("--seed", type=_at_least(0), default=0, metavar="N", help="for all that is random")
 
 
+def _weighing(command: Command) -> None:
+    add = command.add_argument
+    add("--weight", default=_UNSET, metavar="COL", help="how much each row counts")
+    add("--cost", action="append", default=_UNSET, metavar="LABEL=R",
+        help="missing a row of LABEL costs R times any other mistake")  # fmt: skip
+
+
+def _method(command: Command) -> None:
+    add = command.add_argument
+    add("--method", metavar="M",
+        help="adrs (default), scorecard, logistic, forest, boosting, ann, mlp or majority; "
+        "adrs+ or pca+ may go in front, and settings behind: pca+ann[hidden=5]")  # fmt: skip
+    add("--max-rows", type=_at_least(1), default=_UNSET, metavar="N",
+        help="bound a scorecard (default: 40)")  # fmt: skip
+
+
+def _showing(command: Command) -> None:
+    add = command.add_argument
+    add("--format", type=str.lower, choices=("text", "csv", "markdown", "sql"))
+    add("--dialect", metavar="D",
+        help="postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake")  # fmt: skip
+    add("--score", metavar="LABEL", help="SQL for this label's probability, not for the class")
+
+
 def _splitting(command: Command) -> None:
     add = command.add_argument
     add("--group", default=_UNSET, metavar="COL",
@@ -155,7 +180,7 @@ def _adrs(command: Command) -> None:
 def _reporting(command: Command) -> None:
     add = command.add_argument
     add("--out", type=Path, metavar="DIR", help="the report's folder (default: NAME-report)")
-    add("--metric", default="error", help="error (default), balanced-error, macro-f1 or auc")
+    _metric(command)
     add("--tolerance", type=float, default=1.0, metavar="POINTS",
         help="the loss of accuracy that fewer PCA dimensions may cost (default: 1)")  # fmt: skip
 
@@ -185,8 +210,10 @@ _repeats = _flag("--repeats", type=_at_least(1), metavar="N", help="the number o
 _replace = _flag("--replace", action="store_true", help="replace someone else's sweep of this name")
 _predictions = _flag("--predictions", action="store_true", help="a row per test row, with scores")
 _keep = _flag("--keep", action="append", default=[], metavar="COL", help="copy this column too")
-_format = _flag(
-    "--format", type=str.lower, choices=("text", "csv", "markdown", "sql"), default="text"
+_metric = _flag(
+    "--metric",
+    help="error, balanced-error, macro-f1, auc, average-precision, log-loss or cost "
+    "(default: error, or cost if there are costs)",
 )
 _output = _flag(
     "--output",
@@ -199,5 +226,7 @@ _holdout = _flag(
     "--holdout",
     type=_at_least(1),
     metavar="N",
-    help="rows to test on; 1 is leave-one-out (default: 1 up to 2,000 rows, a tenth above)",
+    help=(
+        "rows to test on; 1 is leave-one-out (default: a tenth; 1 for ADRS on 2,000 rows or fewer)"
+    ),
 )

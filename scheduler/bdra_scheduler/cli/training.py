@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from bdra_scheduler.cli.observer import STDERR
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import evaluation, rule_tables
+from bdra_scheduler.report import classifiers, evaluation
 from bdra_scheduler.report.terminal import print_json, print_sheet, say
 from bdra_scheduler.workflows import evaluate as evaluating
 from bdra_scheduler.workflows import train as training
@@ -13,14 +13,16 @@ from bdra_scheduler.workflows import train as training
 def train(arguments: Namespace) -> None:
     classifier = training.train(Question.of(arguments.file, vars(arguments)), STDERR, arguments.out)
     if arguments.json:
-        print_json(rule_tables.as_json(classifier))
+        print_json(classifiers.as_json(classifier))
     else:
-        print_sheet(rule_tables.classifier_sheet(classifier))
+        print_sheet(classifiers.sheet(classifier))
     STDERR.note(f"Wrote {arguments.out}. `bdra evaluate` estimates its error on new rows.")
 
 
 def evaluate(arguments: Namespace) -> None:
-    found = evaluating.evaluate(Question.of(arguments.file, vars(arguments)), STDERR)
+    found = evaluating.evaluate(
+        Question.of(arguments.file, vars(arguments)), STDERR, arguments.metric
+    )
     if arguments.json:
         print_json(evaluation.as_json(found))
         return

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from bdra.adrs.fitting import ADRSParameters
-from bdra.experiment import adrs
 from bdra.experiment.dataset import Dataset
+from bdra.experiment.recipe import Recipe
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
@@ -29,17 +28,16 @@ KIND = "fit"
 MAX_TASK_SHARDS = 32
 """A task's output is the same size however many shards it adds up, but a lost one is redone."""
 
-_ADRS_VERSION = {"adrs": adrs.VERSION}
-
 
 def in_memory(
-    name: str, labelled: Labelled, dataset: Dataset, parameters: ADRSParameters, show: Show
+    name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int, show: Show
 ) -> Classifier:
     spec = train_task.Spec(
         dataset=dataset.digest() if settings.broker_url() else "",
         target=labelled.labels.name,
         columns=labelled.columns,
-        parameters=parameters,
+        recipe=recipe,
+        seed=seed,
     )
     classifier = _on_worker(name, spec, dataset, show) if spec.dataset else spec.train(dataset)
     return replace(
@@ -48,10 +46,10 @@ def in_memory(
 
 
 def _on_worker(name: str, spec: train_task.Spec, dataset: Dataset, show: Show) -> Classifier:
-    content = spec.model_dump(mode="json")
-    job = _job("train", name, content, {spec.dataset: dataset.to_parquet})
+    content, needs = spec.model_dump(mode="json"), spec.recipe.needs() | train_task.VERSION
+    job = _job("train", name, content | {"versions": needs}, {spec.dataset: dataset.to_parquet})
     with Runner.open() as runner, runner.start(job) as running:
-        task = NewTask(train_task.KIND, job.name, content, _ADRS_VERSION)
+        task = NewTask(train_task.KIND, job.name, content, needs)
         return Classifier.from_json(running.round(0, [task], next, show))
 
 
@@ -61,6 +59,7 @@ class Rounds:
 
     running: Running
     show: Show
+    needs: dict[str, str]
     done: int = 0
     superseded: Sequence[str] = ()
     """Fits of this table by an earlier version, whose rounds cannot be used."""
@@ -68,12 +67,19 @@ class Rounds:
     @classmethod
     @contextlib.contextmanager
     def start(
-        cls, verb: str, name: str, about: list[object], processes: int | None, show: Show
+        cls,
+        verb: str,
+        name: str,
+        recipe: Recipe,
+        about: list[object],
+        processes: int | None,
+        show: Show,
     ) -> Iterator["Rounds"]:
         """``about`` is all that decides which passes will be asked for."""
-        job = _job(verb, name, {"about": about}, {})
+        needs = recipe.needs() | shard_task.VERSION
+        job = _job(verb, name, {"about": about, "versions": needs}, {})
         with Runner.open(processes) as runner, runner.start(job) as running:
-            yield cls(running, show, superseded=_supersede(runner.db, job))
+            yield cls(running, show, needs, superseded=_supersede(runner.db, job))
 
     def __call__(self, asked: Pass, parts: Sequence[Part]) -> bytes:
         total = self.running.round(self.done, self._tasks(asked, parts), asked.add, self.show)
@@ -90,19 +96,21 @@ class Rounds:
                 shard_task.KIND,
                 f"{label} {start + 1}-{stop}",
                 spec.model_dump(mode="json"),
-                _ADRS_VERSION | shard_task.VERSION,
+                self.needs,
                 seconds=stop - start,
             )
 
 
-def identity(reading: Reading, shards: Sequence[Shard], parameters: ADRSParameters) -> list[object]:
+def identity(reading: Reading, shards: Sequence[Shard], recipe: Recipe) -> list[object]:
     files = digest([shard.model_dump() for shard in shards])
-    return [reading.model_dump(mode="json"), files, parameters.model_dump(), shard_task.VERSION]
+    return [reading.model_dump(mode="json"), files, recipe.model_dump(), shard_task.VERSION]
 
 
-def by_shards(ask: Rounds, census: fitting.Census, parameters: ADRSParameters) -> fitting.Fit:
-    fit = fitting.fit(ask, census.dataset, census.parts, parameters)
-    shard_task.cache().forget(fit.binning.digest)
+def by_shards(
+    ask: Rounds, census: fitting.Census, recipe: Recipe, costs: Sequence[float]
+) -> fitting.Fit:
+    fit = fitting.fit(ask, census, recipe, costs)
+    shard_task.cache().forget(fit.found.cache_key)
     return fit
 
 
@@ -119,5 +127,4 @@ def _supersede(db: Database, new: NewJob) -> list[str]:
 
 
 def _job(verb: str, name: str, spec: dict[str, Any], data: dict[str, Any]) -> NewJob:
-    spec = spec | {"versions": _ADRS_VERSION}
     return NewJob(derived_name(verb, name, spec), KIND, settings.owner(), spec, data=data)

@@ -49,28 +49,28 @@ class Runner:
             from bdra_worker.broker import for_database
 
             broker = for_database(url, Database(settings.database_url()))
-        elif plan and "mlp" in plan.versions and not has_torch():
-            raise InputError(f"The model mlp needs torch. {INSTALL_TORCH}")
         else:
-            self_check.check(settings.device())
+            _check_this_machine(plan)
         with contextlib.closing(connect(create=not broker)) as db:
             yield cls(db, broker, processes, plan.packages if plan else ())
 
     @classmethod
     @contextlib.contextmanager
-    def scratch(cls, processes: int | None, seconds: float) -> Iterator["Runner"]:
+    def scratch(cls, processes: int | None, seconds: float, plan: Plan) -> Iterator["Runner"]:
         """Without a cluster, the results go to a database that is thrown away."""
         settings.check()
         if settings.broker_url():
             with cls.open() as runner:
                 yield runner
             return
+        _check_this_machine(plan)
         with (
             tempfile.TemporaryDirectory() as folder,
             contextlib.closing(Database(f"sqlite:///{folder}/bdra.db")) as db,
         ):
             migrate.upgrade(db)
-            yield cls(db, None, processes, inline=seconds < _INLINE_SECONDS)
+            inline = seconds < _INLINE_SECONDS and not plan.packages  # The user's code may crash.
+            yield cls(db, None, processes, plan.packages, inline)
 
     @property
     def slots(self) -> int:
@@ -136,3 +136,9 @@ class Runner:
                     warn_of_stranded(self.db, job.id, told)
 
             yield Running(self.db, job, tend, lambda: patiently(lambda: self.slots))
+
+
+def _check_this_machine(plan: Plan | None) -> None:
+    if plan and "mlp" in plan.versions and not has_torch():
+        raise InputError(f"The model mlp needs torch. {INSTALL_TORCH}")
+    self_check.check(settings.device())

@@ -129,7 +129,7 @@ def _task(
     )
     needs: dict[str, str] = {}
     for model in models.values():
-        needs |= plan.needs(group.preprocessor, model.step)
+        needs |= plan.needs(group.data, group.preprocessor, model.step)
     names = list(dict.fromkeys(model.name for model in models.values()))
     shown = ",".join(names[:3]) + ",..." * (len(names) > 3)
     span = f"s {iterations[0]}-{iterations[-1]}" if len(iterations) > 1 else f" {iterations[0]}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bdra import catalogue
+from bdra import catalogue, costs, weights
 from bdra.adrs.bins import MAX_CATEGORIES
 from bdra.adrs.fitting import MAX_CLASSES
 from bdra.arrays import Ints
@@ -23,6 +23,7 @@ from bdra.reading.rows import stacked
 from bdra.reading.source import Source
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DUPLICATES, DatasetEntry, Published
+from bdra_scheduler.planning.weighing import weighed
 
 _FILE_KEYS = (
     *("target", "use", "categorical", "test_path"),
@@ -53,7 +54,7 @@ def read(entry: DatasetEntry, table: Source) -> Labelled:
 def arrange(
     labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int
 ) -> tuple[Labelled, Dataset]:
-    """Apply ``sample``, ``group`` and ``test_path``. The last may add notes and warnings."""
+    """Apply ``sample``, ``group``, ``test_path``, ``weight`` and ``cost``. They may add notes."""
     features, labels = labelled.features, labelled.labels
     if entry.sample and entry.sample < len(labels):
         rows, strata = np.arange(len(labels)), labels.cat.codes.to_numpy(np.int64)
@@ -73,13 +74,18 @@ def arrange(
         labels = pd.concat([labels, tested.labels[usable]], ignore_index=True).astype("category")
         groups = np.arange(len(labels))
     labels = labels.cat.remove_unused_categories()
-    return labelled, Dataset(
+    dataset = Dataset(
         features.reset_index(drop=True),
         tuple(labels.cat.categories),
         labels.cat.codes.to_numpy(np.int64),
         groups,
         len(labels) - n_training,
     )
+    if entry.weight is not None:
+        with at("weight"):
+            labelled, dataset = weighed(labelled, dataset, entry.weight)
+    with at("cost"):
+        return labelled, replace(dataset, costs=costs.by_class(entry.cost, dataset.classes))
 
 
 def profile(
@@ -89,6 +95,8 @@ def profile(
     widths = [len(getattr(dtype, "categories", [0])) for dtype in dataset.features.dtypes]
     with at("published"):
         published = {name: Published.check(values) for name, values in entry.published.items()}
+    given = dataset.weights
+    tested = None if given is None else given[-dataset.fixed_test_rows :]
     return DatasetProfile(
         name=entry.name,
         digest=dataset.digest(),
@@ -101,6 +109,12 @@ def profile(
         fixed_test=bool(dataset.fixed_test_rows),
         group=None if entry.group is None else str(entry.group),
         groups=None if entry.group is None else int(dataset.groups.max()) + 1,
+        weight=None if entry.weight is None else str(entry.weight),
+        class_weights=[]
+        if given is None
+        else np.bincount(dataset.labels, given / given.max()).tolist(),
+        effective_share=1 if tested is None else weights.effective_rows(tested) / len(tested),
+        costs=dataset.costs,
         twins=_twins(dataset),
         warnings=warnings,
         published=published,

@@ -16,9 +16,8 @@ REPEATS = 30
 def plan(question: Question, labelled: Labelled, dataset: Dataset, resampling: Resampling) -> Plan:
     """An evaluation is a sweep of one method."""
     profile = question.profile(labelled, dataset, resampling)
-    compared = methods.of(
-        [{"kind": "none"}], [{"kind": "adrs", "params": question.adrs.model_dump()}]
-    )
+    steps = question.recipe.preprocessor, question.recipe.model
+    compared = methods.of(*([step.model_dump(include={"kind", "params"})] for step in steps))
     made = sweep.plan("evaluate", question.options.seed, resampling, [profile], compared)
     return made.model_copy(update={"name": derived_name("evaluate", profile.name, made.to_json())})
 
@@ -30,16 +29,20 @@ def hold_outs(options: Options, rows: int) -> list[HoldOut]:
 
 
 def in_proportion(options: Options, dataset: Dataset) -> Resampling:
-    """Hold-outs that keep the classes' shares, for where leaving one row out tips them."""
+    """Hold-outs that keep the classes' shares."""
     share = min(max(0.1, len(dataset.classes) / len(dataset.labels)), 0.5)
     return Resampling.check({"repeats": options.repeats or REPEATS, "test_fraction": share})
 
 
-def as_asked(options: Options, dataset: Dataset) -> Resampling:
-    rows = len(dataset.labels)
+def as_asked(question: Question, dataset: Dataset, *, by_error: bool) -> Resampling:
+    """Leaving one out is the default only for ADRS, which is quick, and for the plain error."""
+    options, rows = question.options, len(dataset.labels)
     size = _holdout_size(options.holdout, rows)
     if dataset.fixed_test_rows:
         return Resampling(repeats=1)
+    plain = by_error and question.recipe.kinds == ("none", "adrs") and dataset.weights is None
+    if not (plain or options.holdout):
+        return in_proportion(options, dataset)
     if size == 1:
         return Resampling(kind="loo")
     repeats = options.repeats or REPEATS

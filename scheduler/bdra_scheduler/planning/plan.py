@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from bdra.errors import InputError
 from bdra.experiment.kind import Shape
 from bdra.experiment.resampling import Resampling
-from bdra.experiment.step import Step
+from bdra.experiment.step import Step, spell
 from bdra_scheduler.planning.sweep_file import Published
 from bdra_scheduler.wording import counted
 
@@ -18,9 +18,12 @@ Json = dict[str, Any]
 
 _UPGRADES: dict[int, Callable[[Json], Json]] = {
     1: lambda plan: plan | {"methods": plan["arms"]},
+    2: lambda plan: plan,  # It has no weights and no costs.
 }
 """From each version of a stored plan to the next. A change to the classes below adds one."""
 VERSION = len(_UPGRADES) + 1
+WEIGHING = "weights and costs"
+"""Among a plan's versions, it stands beside the kinds."""
 
 
 class DatasetProfile(BaseModel):
@@ -39,6 +42,12 @@ class DatasetProfile(BaseModel):
     fixed_test: bool = False
     group: str | None = None
     groups: int | None = None
+    weight: str | None = None
+    class_weights: list[float] = []
+    """The sum of each class's weights, in any unit."""
+    effective_share: float = 1.0
+    """What a tested row tells, against one where all weigh the same."""
+    costs: list[float] = []
     twins: float = 0.0
     """The share of rows that can be tested while an identical row is in training."""
     warnings: list[str] = []
@@ -49,6 +58,10 @@ class DatasetProfile(BaseModel):
         return Shape(self.rows - self.test_rows, len(self.features), self.width, len(self.classes))
 
     @property
+    def is_weighed(self) -> bool:
+        return bool(self.weight or self.costs)
+
+    @property
     def tied_majority(self) -> bool:
         """Whether leaving one row out can change the commonest class."""
         first, second, *_ = sorted(self.classes.values(), reverse=True)
@@ -56,7 +69,12 @@ class DatasetProfile(BaseModel):
 
     @property
     def majority_error(self) -> float:
-        return 1 - max(self.classes.values()) / self.rows
+        sizes = self.class_sizes
+        return 1 - max(sizes) / sum(sizes)
+
+    @property
+    def class_sizes(self) -> list[float]:
+        return self.class_weights or [*self.classes.values()]
 
 
 class Variant(BaseModel):
@@ -108,8 +126,9 @@ class Plan(BaseModel):
     def to_json(self) -> Json:
         return {"version": VERSION} | self.model_dump(mode="json")
 
-    def needs(self, preprocessor: Step, model: Step) -> dict[str, str]:
-        return self.versions[preprocessor.kind] | self.versions[model.kind]
+    def needs(self, data: DatasetProfile, preprocessor: Step, model: Step) -> dict[str, str]:
+        weighing = self.versions[WEIGHING] if data.is_weighed else {}
+        return self.versions[preprocessor.kind] | self.versions[model.kind] | weighing
 
     def series(self, data: DatasetProfile, method: Method) -> list[str]:
         """For each configuration, the hash of all that determines a result but its iteration."""
@@ -117,7 +136,7 @@ class Plan(BaseModel):
         split = None if data.fixed_test else self.resampling.identity()
         shared = [data.digest, split, self.seed, preprocessor.identity()]
         return [
-            digest([*shared, model.identity(), self.needs(preprocessor, model)])[:32]
+            digest([*shared, model.identity(), self.needs(data, preprocessor, model)])[:32]
             for model in method.model.steps
         ]
 
@@ -143,14 +162,6 @@ class Plan(BaseModel):
     def packages(self) -> list[str]:
         """The top-level packages that its estimators are imported from."""
         return sorted({kind.partition(".")[0] for kind in self.versions if "." in kind})
-
-
-def spell(values: dict[str, Any]) -> str:
-    """Parameters as they appear in a method's name: ``energy=0.8,scale=true``."""
-    texts = (
-        v if isinstance(v, str) else json.dumps(v, separators=(",", ":")) for v in values.values()
-    )
-    return ",".join(f"{key}={text}" for key, text in zip(values, texts, strict=True))
 
 
 def derived_name(verb: str, table: str, spec: object) -> str:

@@ -15,15 +15,20 @@ from bdra import frames
 from bdra.adrs.fitting import ADRSParameters
 from bdra.errors import InputError, at
 from bdra.experiment.dataset import Dataset
+from bdra.experiment.kind import Params
+from bdra.experiment.recipe import Recipe
 from bdra.experiment.resampling import Resampling
 from bdra.parameters import Parameters
 from bdra.reading.labelled import Labelled
 from bdra.reading.source import Source
+from bdra.scorecard.fitting import ScorecardParameters
 from bdra_scheduler.planning import datasets
+from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepName, stem_of
 
 _TABLE_KEYS = DatasetEntry.model_fields.keys() - {"name", "path", "data", "published"}
+_FLAGS: dict[str, type[Parameters]] = {"adrs": ADRSParameters, "scorecard": ScorecardParameters}
 
 
 class Options(Parameters):
@@ -42,6 +47,9 @@ class Question:
     entry: DatasetEntry
     adrs: ADRSParameters
     options: Options
+    method: str
+    settings: dict[str, Params]
+    """By kind, the parameters that were given as flags."""
 
     @classmethod
     def of(cls, table: Any, flags: Mapping[str, Any]) -> "Question":
@@ -63,7 +71,28 @@ class Question:
         if not isinstance(flags.get("target"), str | Integral):
             raise InputError("The target is a column of the table. Give its name, not its values.")
         entry = DatasetEntry.of(among(_TABLE_KEYS) | source)
-        return cls(entry, ADRSParameters.check(among(ADRSParameters.model_fields)), options)
+        if not isinstance(method := flags.get("method") or "adrs", str):
+            raise InputError(
+                f"The method must be a name such as 'scorecard', not a {type(method).__name__}. "
+                "An estimator of your own can be evaluated by its import path, but cannot be "
+                "stored in a classifier file."
+            )
+        settings = {kind: among(each.model_fields) for kind, each in _FLAGS.items()}
+        return cls(entry, ADRSParameters.check(settings["adrs"]), options, method, settings)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """The one method that `train` and `evaluate` are asked for."""
+        if "." in self.method:
+            allow_imports_from()
+        recipe = Recipe.parse(self.method, self.settings)
+        for kind, given in self.settings.items():
+            if given and kind not in recipe.kinds:
+                flag = "--" + next(iter(given)).replace("_", "-")
+                raise InputError(
+                    f"The flag {flag} is for {kind}, and the method is {recipe.name}. Remove one."
+                )
+        return recipe
 
     @property
     def source(self) -> str:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from bdra import frames
+from bdra import costs, frames
 from bdra.errors import InputError
 from bdra.parameters import Parameters, suggest
 from bdra.reading.cells import Hints
@@ -87,6 +87,8 @@ class DatasetEntry(Parameters):
         None, description="a path or a DataFrame"
     )
     group: Column | None = None
+    weight: Column | None = None
+    cost: dict[str, float] = Field(default_factory=dict)
     published: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
     @classmethod
@@ -98,6 +100,8 @@ class DatasetEntry(Parameters):
         for key in {"drop", "use", "categorical"} & plain.keys():
             many = isinstance(plain[key], Iterable) and not isinstance(plain[key], str | dict)
             plain[key] = list(plain[key]) if many else [plain[key]]
+        if "cost" in plain:
+            plain["cost"] = costs.parse(plain["cost"])
         path = plain.get("path")
         entry = cls.check({"name": stem_of(path)} | plain if isinstance(path, str) else plain)
         if entry.path is not None and entry.data is not None:
@@ -110,9 +114,10 @@ class DatasetEntry(Parameters):
 
     @property
     def chosen(self) -> dict[str, Any]:
-        """Which columns to read, and as what. A group's is kept, to be taken out later."""
+        """Which columns to read, and as what. A group's and a weight's are taken out later."""
         group = [] if self.group in (None, DUPLICATES) else [str(self.group)]
-        return {"drop": self.drop, "use": self.use, "categorical": [*self.categorical, *group]}
+        use = [*self.use, *([] if self.weight is None else [self.weight])]
+        return {"drop": self.drop, "use": use, "categorical": [*self.categorical, *group]}
 
     @property
     def has_test_rows(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.metrics import ERROR
+from bdra_scheduler.analysis.metrics import ERROR, Metric
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import p_value, percent, span
 
@@ -30,14 +30,17 @@ def means(summary: Summary) -> list[Sheet]:
     """In the shape of the paper's Tables 2 and 3 or, for one data set, a row per method."""
     if len(summary.plan.datasets) == 1:
         return [_of_one_set(summary)]
-    title = f"{summary.metric.title[0].upper()}{summary.metric.title[1:]} (%)"
+    metric = summary.metric
+    title = f"{metric.heading[0].upper()}{metric.heading[1:]}"
     bold = "In bold: the best mean, and those with no evidence of a difference from it."
 
     def value(method: MethodResult) -> str:
-        cell = f"{percent(method.value)}" + f" ({span(method.value_ci)})" * bool(method.value_ci)
+        cell = metric.number(method.value) + f" ({metric.span(method.value_ci)})" * bool(
+            method.value_ci
+        )
         return Strong(cell) if summary.holds_its_own(method) else cell
 
-    values = by_set(summary, value, mean=lambda method: method.value)
+    values = by_set(summary, value, mean=lambda method: method.value, metric=metric)
     plain = by_set(summary, _plain_error, mean=lambda method: method.error, published="error")
     seconds = by_set(summary, _seconds, published="seconds")
     timed = "Preprocessing and one configuration's training, with plain 95% intervals."
@@ -53,6 +56,7 @@ def by_set(
     cell: Callable[[MethodResult], str],
     *,
     mean: Callable[[MethodResult], float] | None = None,
+    metric: Metric = ERROR,
     published: str = "",
 ) -> tuple[list[str], list[list[str]]]:
     """Headings and rows: a row per data set, and a column per method."""
@@ -62,7 +66,7 @@ def by_set(
     for method in summary.plan.methods:
         found = [results.get((data.name, method.name)) for data in datasets]
         overall = summary.mean(method.name, mean) if mean else None
-        whole = "" if overall is None else percent(overall, 2)
+        whole = "" if overall is None else metric.number(overall, 2)
         columns.append([method.name, *(cell(m) if m else "" for m in found), whole])
         theirs = [getattr(data.published.get(method.name), published, "") for data in datasets]
         if any(theirs):
@@ -80,14 +84,23 @@ def pairs(summary: Summary) -> Sheet:
             else "not tested"
             if pair.test.untested
             else "no evidence",
-            percent(pair.test.difference),
-            "" if pair.test.untested else span(pair.test.ci),
+            summary.metric.number(pair.test.difference),
+            "" if pair.test.untested else summary.metric.span(pair.test.ci),
             p_value(pair.test.p),
             p_value(pair.p_holm),
         ]
         for pair in summary.pairs
     ]
-    headings = ["Data set", "A", "B", "Better", "A - B (points)", "95% interval", "p", "Holm's p"]
+    headings = [
+        "Data set",
+        "A",
+        "B",
+        "Better",
+        _difference(summary),
+        "95% interval",
+        "p",
+        "Holm's p",
+    ]
     skip = len(summary.plan.datasets) == 1
     note = f"{CORRECTED} Holm's p allows for the number of pairs on a data set, and decides."
     title = f"Paired differences in {summary.metric.title}"
@@ -100,7 +113,7 @@ def pairs_across(summary: Summary, across: Across) -> Sheet:
             *(pair.a, pair.b),
             Strong(pair.winner) if pair.winner else "no evidence",
             *map(str, (pair.wins, pair.ties, pair.losses, pair.ahead)),
-            percent(pair.difference),
+            summary.metric.number(pair.difference),
             p_value(pair.p),
             p_value(pair.p_holm),
         ]
@@ -116,7 +129,7 @@ def pairs_across(summary: Summary, across: Across) -> Sheet:
             "Ties",
             "Losses",
             "A ahead",
-            "A - B (points)",
+            _difference(summary),
             "p",
             "Holm's p",
         ],
@@ -134,9 +147,9 @@ def _of_one_set(summary: Summary) -> Sheet:
     columns: dict[str, Callable[[MethodResult], str]] = {
         "Method": lambda m: Strong(m.name) if summary.holds_its_own(m) else m.name
     }
-    if summary.metric is not ERROR:
-        columns[f"{summary.metric.title} (%)"] = lambda m: percent(m.value)
-        columns[f"{summary.metric.title} interval"] = lambda m: span(m.value_ci)
+    if (metric := summary.metric) is not ERROR:
+        columns[metric.heading] = lambda m: metric.number(m.value)
+        columns[f"{metric.title} interval"] = lambda m: metric.span(m.value_ci)
     columns |= {
         "Error (%)": lambda m: percent(m.error),
         "95% interval": lambda m: span(m.ci),
@@ -155,6 +168,10 @@ def _of_one_set(summary: Summary) -> Sheet:
     if data.width > len(data.features):
         note += f" PCA starts from the {data.width:,} columns that one-hot encoding gives."
     return Sheet(f"Methods on {data.name}", list(columns), rows, note, name="errors")
+
+
+def _difference(summary: Summary) -> str:
+    return "A - B" + " (points)" * summary.metric.is_share
 
 
 def _plain_error(method: MethodResult) -> str:

@@ -10,10 +10,11 @@ _MAX_MATRIX = 30
 def confusion_sheet(confusion: Confusion) -> Sheet:
     classes, rates = confusion.classes, (confusion.recalls, confusion.precisions)
     shown = range(len(classes) if len(classes) <= _MAX_MATRIX else 0)
+    digits = 0 if confusion.counts.max() >= 100 or (confusion.counts % 1 == 0).all() else 2
     rows = [
         [
             name,
-            *((Strong if j == i else str)(f"{confusion.counts[i, j]:,}") for j in shown),
+            *((Strong if j == i else str)(f"{confusion.counts[i, j]:,.{digits}f}") for j in shown),
             *("" if (rate := each[i]) is None else f"{percent(rate)}%" for each in rates),
         ]
         for i, name in enumerate(classes)

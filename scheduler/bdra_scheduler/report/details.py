@@ -20,12 +20,15 @@ def configurations(findings: Findings) -> Sheet:
 
 
 def parameters(findings: Findings) -> Sheet:
-    rows = [[entry, setting, percent(mean, 2)] for entry, setting, mean in findings.by_grid_point]
+    metric = findings.summary.metric
+    rows = [
+        [entry, setting, metric.number(mean, 2)] for entry, setting, mean in findings.by_grid_point
+    ]
     note = (
         "Means over the data sets and the other settings. The best row was chosen with the test "
         "rows in view, so it is too good. For a tuned error, use search."
     )
-    headings = ["Grid", "Setting", f"Mean {findings.summary.metric.title} (%)"]
+    headings = ["Grid", "Setting", f"Mean {metric.heading}"]
     return Sheet("By grid parameter", headings, rows, note, 2, "parameters")
 
 
@@ -39,9 +42,7 @@ def dimensions(summary: Summary) -> Sheet:
     for row, data in zip(rows, summary.plan.datasets, strict=True):
         row.insert(1, f"{len(data.features):,} ({data.width:,})")
     headings.insert(1, "All (one-hot)")
-    note = (
-        "The mean number of columns that a preprocessor passes on, or that ADRS as a model keeps."
-    )
+    note = "The mean number of columns that a preprocessor passes on, or that a model keeps."
     return Sheet("Dimensions kept", headings, rows, note, name="dimensions")
 
 
@@ -54,4 +55,4 @@ def kept_features(summary: Summary, dataset: str) -> Sheet:
         for name in order[:_MAX_FEATURES]
     ]
     rest = "features.csv has the rest." if len(order) > _MAX_FEATURES else "No other was ever kept."
-    return Sheet("How often ADRS kept each feature", ["Feature", *kept], rows, rest)
+    return Sheet("How often each feature was kept", ["Feature", *kept], rows, rest)

@@ -11,19 +11,25 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from bdra_scheduler.analysis.energy import EnergyCurve
 from bdra_scheduler.report.drawing import ACCENT, MUTED, WIDTH, Picture
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import percent, span
+from bdra_scheduler.wording import percent
 
 
 def sheet(curve: EnergyCurve) -> Sheet:
-    headings = ["Energy", "Dimensions", "KL divergence", "Accuracy (%)", "Loss (points)"]
+    headings = [
+        "Energy",
+        "Dimensions",
+        "KL divergence",
+        "Accuracy (%)",
+        "Loss" + " (points)" * curve.metric.is_share,
+    ]
     rows = [
         [
             f"{level.energy:g}",
             (Strong if level is curve.enough else str)(level.dimensions),
             f"{level.method.measures.get('divergence', np.nan):.3f}",
             percent(1 - level.method.error, 2),
-            percent(level.loss, 2),
-            span(level.loss_ci),
+            curve.metric.number(level.loss, 2),
+            curve.metric.span(level.loss_ci),
             f"{level.megabytes:,.3g}",
             f"{level.method.seconds:,.3g}",
         ]

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bdra_scheduler.analysis.evaluation import Evaluation
+from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.wording import counted, percent, span
@@ -12,38 +13,64 @@ _MAX_FEATURES = 60
 
 
 def as_json(found: Evaluation) -> dict[str, Any]:
+    estimate = found.estimate
     return {
-        "rows": found.rows,
-        "classes": dict(found.classes),
-        "error": found.error,
-        "ci": list(found.ci),
+        "method": found.method,
+        "rows": estimate.rows,
+        "classes": dict(estimate.classes),
+        "error": estimate.error,
+        "ci": list(estimate.ci),
+        "metric": estimate.metric.name,
+        "value": estimate.value,
+        "value_ci": estimate.value_ci and list(estimate.value_ci),
         "selected_features": found.selected_features,
-        "majority_error": found.majority_error,
-        "holdout": found.holdout,
-        "splits": found.splits,
-        "confusion": found.confusion.counts.tolist(),
-        "recall": dict(zip(found.classes, found.confusion.recalls, strict=True)),
+        "majority_error": estimate.majority_error,
+        "holdout": estimate.holdout,
+        "splits": estimate.splits,
+        "confusion": estimate.confusion.counts.tolist(),
+        "recall": dict(zip(estimate.classes, estimate.confusion.recalls, strict=True)),
         "features": [asdict(feature) for feature in found.features],
     }
 
 
 def sentences(found: Evaluation) -> list[str]:
-    how = f"{counted(found.splits, 'hold-out')} of {counted(found.holdout, 'row')}"
-    how = "leave-one-out" if found.holdout == 1 and found.splits > 1 else how
-    doubt = "" if found.beats_majority else " ADRS is not clearly better."
+    estimate, metric = found.estimate, found.estimate.metric
+    how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"
+    how = "leave-one-out" if estimate.holdout == 1 and estimate.splits > 1 else how
+    name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
+    doubt = f" {name} is not clearly better." * (estimate.beats_baseline is False)
+    error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
+    majority = f"Always predicting the commonest class: {percent(estimate.majority_error)}%."
+    if metric is ERROR:
+        return [error, majority + doubt]
+    interval = f"95% interval {metric.span(estimate.value_ci)}"
+    interval = interval if estimate.value_ci else "these splits give no interval"
     return [
-        f"Error: {percent(found.error)}% (95% interval {span(found.ci)}), by {how}.",
-        f"Always predicting the commonest class: {percent(found.majority_error)}%.{doubt}",
+        f"{metric.title[0].upper()}{metric.title[1:]}: {metric.level(estimate.value)} "
+        f"({interval}).",
+        f"Knowing only the classes' shares: {metric.level(estimate.baseline)}.{doubt}",
+        error,
+        majority,
     ]
 
 
 def sheets(found: Evaluation) -> list[Sheet]:
-    features = sorted(found.features, key=lambda each: (not each.levels, -each.kept))
+    confusion, selected = confusion_sheet(found.estimate.confusion), set(found.selected_features)
+    if all(each.kept == 1 and not each.levels for each in found.features):
+        return [confusion]
+    features = sorted(found.features, key=lambda each: (each.name not in selected, -each.kept))
+    binned = any(each.bins for each in features)
     rows = [
-        [each.name, "; ".join(each.levels) or "eliminated", str(each.bins), f"{each.kept:.0%}"]
+        [
+            each.name,
+            "; ".join(each.levels) or ("kept" if each.name in selected else "eliminated"),
+            *[str(each.bins)] * binned,
+            f"{each.kept:.0%}",
+        ]
         for each in features[:_MAX_FEATURES]
     ]
-    note = "Levels are those of one fit. Kept is the share of the splits that kept the feature."
+    what = "Levels" if binned else "Use"
+    note = f"{what}: in one fit. Kept: the share of the splits that kept the feature."
     note += f" --json lists all {len(features):,}." * (len(features) > _MAX_FEATURES)
-    headings = ["Feature", "Levels", "Bins", "Kept"]
-    return [confusion_sheet(found.confusion), Sheet("Features", headings, rows, note, words=2)]
+    headings = ["Feature", what, *["Bins"] * binned, "Kept"]
+    return [confusion, Sheet("Features", headings, rows, note, words=2)]

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from bdra.statistics.intervals import Interval
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import Summary
+from bdra_scheduler.analysis.metrics import Metric
 from bdra_scheduler.report.drawing import ACCENT, INK, MUTED, WIDTH, Picture, label
 
 _MAX_ROWS, _MAX_PANELS, _MAX_RANKED = 40, 6, 30
@@ -26,8 +27,13 @@ def means(summary: Summary) -> Picture | None:
     methods = summary.ranked(summary.plan.datasets[0].name)[:_MAX_ROWS]
     figure = Figure((WIDTH, 0.7 + _ROW_INCHES * len(methods)))
     axes = figure.subplots()
-    _intervals(axes, [m.name for m in methods], [(m.value, m.value_ci, True) for m in methods])
-    axes.set_xlabel(f"{summary.metric.title} (%)")
+    _intervals(
+        axes,
+        [m.name for m in methods],
+        [(m.value, m.value_ci, True) for m in methods],
+        summary.metric,
+    )
+    axes.set_xlabel(summary.metric.heading)
     return Picture("means", f"Each method's mean {summary.metric.title} and 95% interval.", figure)
 
 
@@ -46,8 +52,9 @@ def forest(summary: Summary, across: Across | None) -> Picture | None:
         shown, cut = others[:_MAX_ROWS], len(others) > _MAX_ROWS
         figure = Figure((WIDTH, 0.7 + _ROW_INCHES * len(shown)))
         rows = [_lead(summary, summary.pairs[0].dataset, best, other) for other in shown]
-        _intervals(figure.subplots(), shown, rows, zero=True)
-    figure.supxlabel(f"points of {summary.metric.title} behind {label(best)}", fontsize=9)
+        _intervals(figure.subplots(), shown, rows, summary.metric, zero=True)
+    unit = "points of " * summary.metric.is_share
+    figure.supxlabel(f"{unit}{summary.metric.title} behind {label(best)}", fontsize=9)
     caption = (
         f"How far each method is behind {best}, with 95% intervals of the paired differences. "
         "A filled mark is a difference that stands after Holm's correction."
@@ -102,7 +109,7 @@ def _panels(summary: Summary, datasets: Sequence[str], best: str, others: Sequen
     for at, other in enumerate(others):
         axes = figure.add_subplot(lines, columns, at + 1, sharex=figure.axes[0] if at else None)
         rows = [_lead(summary, name, best, other) for name in datasets]
-        _intervals(axes, datasets if at % columns == 0 else (), rows, zero=True)
+        _intervals(axes, datasets if at % columns == 0 else (), rows, summary.metric, zero=True)
         axes.set_title(textwrap.fill(label(other), 100 // columns))
     return figure
 
@@ -115,14 +122,16 @@ def _lead(summary: Summary, dataset: str, best: str, other: str) -> Mark:
 
 
 def _intervals(
-    axes: Axes, names: Sequence[str], rows: Sequence[Mark], *, zero: bool = False
+    axes: Axes, names: Sequence[str], rows: Sequence[Mark], metric: Metric, *, zero: bool = False
 ) -> None:
     for stressed, colour, face in ((True, ACCENT, ACCENT), (False, MUTED, "white")):
         drawn = [(y, row[0], row[1]) for y, row in enumerate(rows) if row and row[2] == stressed]
-        if bars := [(y, 100 * ends[0], 100 * ends[1]) for y, _, ends in drawn if ends]:
+        if bars := [
+            (y, metric.scale * ends[0], metric.scale * ends[1]) for y, _, ends in drawn if ends
+        ]:
             heights, lows, highs = zip(*bars, strict=True)
             axes.hlines(heights, lows, highs, color=colour, lw=1.6)
-        xs, ys = [100 * x for _, x, _ in drawn], [y for y, _, _ in drawn]
+        xs, ys = [metric.scale * x for _, x, _ in drawn], [y for y, _, _ in drawn]
         axes.plot(xs, ys, "o", ms=5, color=colour, mfc=face)
     if zero:
         axes.axvline(0, color=INK, lw=0.8, zorder=1)

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from bdra.experiment.step import spell
 from bdra_scheduler.analysis.aggregate import MethodResult, Pair
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.planning.plan import spell
 
 _METHOD = ["dataset", "preprocessor", "model"]
 _COLUMNS = {
@@ -111,12 +111,21 @@ def _names(method: MethodResult) -> dict[str, Any]:
 
 def _method(method: MethodResult) -> dict[str, Any]:
     numbers = {name: getattr(method, name) for name in _COLUMNS["methods"][len(_METHOD) :]}
-    return _names(method) | numbers | {"seconds_ci": [_finite(end) for end in method.seconds_ci]}
+    return (
+        _names(method)
+        | numbers
+        | {
+            name: numbers[name] and [*map(_finite, numbers[name])]
+            for name in ("seconds_ci", "value_ci")
+        }
+    )
 
 
 def _pair(pair: Pair) -> dict[str, Any]:
     fields = vars(pair) | vars(pair.test)
-    return {name: fields[name] for name in _COLUMNS["pairs"]}
+    return {name: fields[name] for name in _COLUMNS["pairs"]} | {
+        "ci": [*map(_finite, pair.test.ci)]
+    }
 
 
 def _finite(number: float) -> float | None:

@@ -7,4 +7,5 @@ from bdra_scheduler.report.sheet import Sheet
 def table(sheet: Sheet) -> str:
     sides = ["---" if at < sheet.words else "---:" for at in range(len(sheet.headings))]
     rows = sheet.headings, sides, *sheet.rows
-    return "\n".join(f"| {' | '.join(map(for_markdown, row))} |" for row in rows)
+    lines = [f"| {' | '.join(map(for_markdown, row))} |" for row in rows]
+    return "\n".join([*lines, *["", for_markdown(sheet.note)] * bool(sheet.note)])

@@ -4,10 +4,10 @@ import platform
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from bdra.experiment.step import Step
+from bdra.experiment.step import Step, spell
 from bdra.experiment.trial import SEARCH_FOLDS
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.planning.plan import Plan, Variant, spell
+from bdra_scheduler.planning.plan import Plan, Variant
 from bdra_scheduler.wording import counted, joined
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
@@ -43,10 +43,19 @@ def _splits(plan: Plan) -> str:
     }[how.kind]
     fixed = [data.name for data in plan.datasets if data.fixed_test]
     grouped = [f"{data.name} (by {data.group})" for data in plan.datasets if data.group]
+    weighted = [f"{data.name} (by {data.weight})" for data in plan.datasets if data.weight]
+    costs = [
+        f"{cost:g} for {label} in {data.name}"
+        for data in plan.datasets
+        for label, cost in zip(data.classes, data.costs, strict=False)
+        if cost != 1
+    ]
     return " ".join(
         [f"Error was estimated by {design}."] * (len(fixed) < len(plan.datasets))
         + [f"A fixed test file was used for {joined(fixed, len(fixed))}."] * bool(fixed)
         + [f"No group of rows was split in {joined(grouped, len(grouped))}."] * bool(grouped)
+        + [f"Fits and scores were weighted in {joined(weighted, len(weighted))}."] * bool(weighted)
+        + [f"Missing a row cost {joined(costs, len(costs))}, and otherwise 1."] * bool(costs)
     )
 
 

@@ -59,9 +59,11 @@ class EvaluationResult:
     Attributes
     ----------
     error, majority_error : float
-        ADRS's error on held-out rows, and that of always predicting the commonest class.
+        The method's error on held-out rows, and that of always predicting the commonest class.
     ci : (float, float)
         The 95% interval of ``error``.
+    metric, value, value_ci
+        The metric that was asked for. Its interval is None where the splits give none.
     selected_features : list of str
         Those that a fit on all rows keeps.
     confusion : DataFrame
@@ -71,11 +73,17 @@ class EvaluationResult:
     """
 
     def __init__(self, found: Evaluation) -> None:
-        self._found, classes = found, pd.Index(found.confusion.classes)
-        self.error, self.ci, self.majority_error = found.error, found.ci, found.majority_error
+        self._found, estimate = found, found.estimate
+        self.error, self.ci = estimate.error, estimate.ci
+        self.majority_error, classes = estimate.majority_error, pd.Index([*estimate.classes])
+        self.metric, self.value, self.value_ci = (
+            estimate.metric.name,
+            estimate.value,
+            estimate.value_ci,
+        )
         self.selected_features = found.selected_features
         self.confusion = pd.DataFrame(
-            found.confusion.counts.copy(), classes.rename("true"), classes.rename("predicted")
+            estimate.confusion.counts.copy(), classes.rename("true"), classes.rename("predicted")
         )
         self.features = pd.DataFrame(found.features)
 

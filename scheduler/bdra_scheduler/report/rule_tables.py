@@ -1,15 +1,14 @@
-"""An ADRS table, for people and as JSON."""
+"""An ADRS table, for people."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from bdra.adrs import rules
+from bdra.adrs.rules import Rule
 from bdra.adrs.table import Table
-from bdra.models.classifier import Classifier
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted
 
@@ -17,26 +16,45 @@ if TYPE_CHECKING:
     from bdra_scheduler.analysis.typical import TypicalTable
 
 _MAX_RULES = 40
+_DIGITS = 3
 
 
-def rules_sheet(table: Table, classes: Sequence[str], target: str) -> Sheet:
-    frame = rules.as_frame(table, np.array(classes, object))
-    rows = [
-        [*conditions, Strong(label), _probability(p), f"{n:,.1f}".removesuffix(".0")]
-        for *conditions, label, p, n in frame.itertuples(index=False)
-    ]
-    kept = counted(len(table.features), "feature")
+def rules_sheet(table: Table, classes: Sequence[str], target: str, costs: Sequence[float]) -> Sheet:
+    frame = rules.as_frame(table, np.array(classes, object), costs)
+    conditions = frame.iloc[:, : len(table.features)]
+    columns: dict[str, list[str]] = {}
+    columns["class"] = [*map(Strong, frame["class"])]
+    columns["probability"] = [*map(_probability, frame["probability"])]
+    columns["rows"] = [f"{n:,.1f}".removesuffix(".0") for n in frame["rows"]]
+    notes = [] if table.features else ["No feature was kept, so every row gets one prediction."]
+    if table.equal_priors:
+        columns["rate"] = [*map(_probability, frame["rate"])]
+        notes.append(
+            "A probability is as if the classes were equally common. The rate is how often the "
+            "rule's class is really expected."
+        )
+    if not table.by_rule:
+        ends = frame[["lowest", "highest"]].map(_probability).itertuples(index=False)
+        columns["range"] = [" to ".join(dict.fromkeys(each)) for each in ends]
+        notes.append(
+            "In this older file a rule's rows differ in probability, over the range shown. Train "
+            "it again for one per rule."
+        )
+    elif len(classes) > 2:
+        columns["other classes"] = [
+            _others(rule.deciding(costs), classes) for rule in rules.find_rules(table)
+        ]
+    title = (
+        f"{counted(len(frame), 'rule')} for {target}, on {counted(len(table.features), 'feature')}"
+    )
+    rows = list(zip(*conditions.T.to_numpy(), *columns.values(), strict=True))
     return Sheet(
-        f"{counted(len(rows), 'rule')} for {target}, on {kept}",
-        [*frame.columns[:-3], "class", "probability", "rows"],
-        rows,
-        "" if table.features else "No feature was kept, so it predicts the commonest class.",
-        words=len(table.features) + 1,
+        title, [*conditions, *columns], rows, " ".join(notes), words=len(table.features) + 1
     )
 
 
 def typical_sheet(typical: "TypicalTable") -> Sheet:
-    sheet = rules_sheet(typical.table, typical.classes, "the class")
+    sheet = rules_sheet(typical.table, typical.classes, "the class", typical.costs)
     note = (
         f"From {typical.method}, on the training part of iteration {typical.iteration}. Of "
         f"{typical.splits:,} splits, {typical.alike:,} kept exactly these features. {sheet.note}"
@@ -46,23 +64,16 @@ def typical_sheet(typical: "TypicalTable") -> Sheet:
     return replace(sheet, title=title, rows=sheet.rows[:_MAX_RULES], note=note)
 
 
-def classifier_sheet(classifier: Classifier) -> Sheet:
-    return rules_sheet(classifier.table, classifier.classes, classifier.target)
-
-
-def as_frame(classifier: Classifier) -> pd.DataFrame:
-    return rules.as_frame(classifier.table, np.array(classifier.classes, object))
-
-
-def as_json(classifier: Classifier) -> dict[str, Any]:
-    return {
-        "rows": sum(classifier.class_rows.values()),
-        "classes": classifier.class_rows,
-        "selected_features": classifier.selected_features_,
-        "table": as_frame(classifier).to_dict("records"),
-    }
+def _others(rule: Rule, classes: Sequence[str]) -> str:
+    """Those whose probability shows in the printed digits, the likeliest first."""
+    by_class = sorted(enumerate(rule.probabilities), key=lambda each: -each[1])
+    return ", ".join(
+        f"{classes[k]} {_probability(p)}"
+        for k, p in by_class
+        if k != rule.label and round(p, _DIGITS)
+    )
 
 
 def _probability(p: float) -> str:
     """No number of rows makes a rule certain."""
-    return ">0.99" if p >= 0.995 else f"{p:.2f}"
+    return {0.0: "<0.001", 1.0: ">0.999"}.get(round(p, _DIGITS), f"{p:.{_DIGITS}f}")

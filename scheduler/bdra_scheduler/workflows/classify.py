@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bdra.adrs import outputs, rules
+from bdra.adrs import outputs
+from bdra.adrs.table import Table
+from bdra.errors import InputError
 from bdra.models.classifier import Classifier, load_model
 from bdra.reading.rows import Rows
 from bdra.reading.source import Source, hints_of
@@ -35,7 +37,7 @@ def classify(
     classified, classes = Classified(classifier), np.array(classifier.classes, object)
 
     def predictions(rows: Rows) -> pd.DataFrame:
-        explained = rules.explain(classifier.table, classes, rows.features)
+        explained = classifier.fitted.predictions(rows.features, classes, classifier.costs)
         frame = _beside(rows.kept, explained)
         frame.insert(0, "row", np.arange(len(frame)) + classified.rows + 1)
         classified.add(rows, explained)
@@ -46,10 +48,18 @@ def classify(
 
 def transform(model: Path, new: NewRows, output: str, observer: Observer) -> Iterator[pd.DataFrame]:
     classifier = load_model(model)
-    if not classifier.table.features:
+    table = classifier.fitted.readable
+    if output != "select" and not isinstance(table, Table):
+        raise InputError(
+            f"Only an ADRS table has levels, and this model is {classifier.fitted.method}. Use "
+            "--output select."
+        )
+    if not classifier.selected_features_:
         observer.warn("The classifier keeps no feature.")
     for rows in _read(classifier, new, observer):
-        features = outputs.reduce(classifier.table, rows.features, output)
+        features = rows.features
+        if isinstance(table, Table):
+            features = outputs.reduce(table.features, features, output)
         yield _beside(rows.kept, pd.concat([features, rows.labels], axis=1))
 
 

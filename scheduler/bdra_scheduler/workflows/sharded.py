@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bdra.large import fitting
+from bdra.adrs.fitting import ADRSParameters
+from bdra.large import fitting, tables
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.execution import fits
 from bdra_scheduler.planning.question import Question
@@ -13,10 +14,17 @@ from bdra_scheduler.workflows.observer import Observer
 
 
 def is_possible(question: Question) -> bool:
-    """Whether no flag needs the table whole."""
+    """Whether the method can go by shards, and no flag needs the table whole."""
     entry = question.entry
-    needs = entry.sheet, entry.sample, entry.group, entry.has_test_rows, entry.transpose
-    return entry.path is not None and not any(needs)
+    needs = (
+        entry.sheet,
+        entry.sample,
+        entry.group,
+        entry.weight,
+        entry.has_test_rows,
+        entry.transpose,
+    )
+    return question.recipe.kinds in fitting.METHODS and entry.path is not None and not any(needs)
 
 
 @contextlib.contextmanager
@@ -29,12 +37,13 @@ def start(
     """
     entry, source = question.entry, question.table
     reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
-    fitting.check_first_rows(head.features, question.adrs)
+    if (recipe := question.recipe).model.kind == "adrs":
+        tables.check_first_rows(head.features, ADRSParameters(**recipe.model.params))
     head = replace(head, features=head.features[:0].copy())
-    about = [*fits.identity(reading, source.shards, question.adrs), *asked]
+    about = [*fits.identity(reading, source.shards, recipe), *asked]
     with (
         observer.progress(lambda: f"round {ask.done + 1}") as show,
-        fits.Rounds.start(verb, entry.name, about, question.options.jobs, show) as ask,
+        fits.Rounds.start(verb, entry.name, recipe, about, question.options.jobs, show) as ask,
     ):
         observer.note(f"{ask.running.job.name}: {counted(len(source.shards), 'shard')}.")
         if ask.superseded:

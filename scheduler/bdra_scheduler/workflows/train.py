@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+from bdra import costs
+from bdra.adrs.table import Table
+from bdra.errors import InputError
+from bdra.experiment import registry
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra_scheduler.execution import fits
@@ -12,13 +16,20 @@ from bdra_scheduler.workflows.observer import Observer
 
 
 def train(question: Question, observer: Observer, out: Path | None = None) -> Classifier:
+    if own := question.recipe.imported:
+        raise InputError(
+            f"{own[0]} cannot be stored: a classifier file holds numbers and never code, so it "
+            "takes only the built-in methods. `bdra evaluate` and sweeps can measure it. To save a "
+            f"model, use one of: {', '.join(registry.MODELS)}."
+        )
     if out:
         file.check_writable(out)
     classifier = (_by_shards if _goes_by_shards(question) else _in_memory)(question, observer)
     if out:
         classifier.save(out)
-    for warning in classifier.table.cautions():
-        observer.warn(warning)
+    if isinstance(table := classifier.fitted.model, Table):
+        for warning in table.cautions():
+            observer.warn(warning)
     return classifier
 
 
@@ -32,11 +43,20 @@ def _in_memory(question: Question, observer: Observer) -> Classifier:
     labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
     with observer.progress(lambda: "train") as show:
-        return fits.in_memory(question.entry.name, labelled, dataset, question.adrs, show)
+        return fits.in_memory(
+            question.entry.name, labelled, dataset, question.recipe, question.options.seed, show
+        )
 
 
 def _by_shards(question: Question, observer: Observer) -> Classifier:
     with sharded.start("train", question, observer) as (ask, census, head):
-        fit = fits.by_shards(ask, census, question.adrs)
-    observer.read(Description.of_head(question.source, head, census.class_rows, fit.missing_cells))
+        fit = fits.by_shards(
+            ask,
+            census,
+            question.recipe,
+            costs.by_class(question.entry.cost, census.dataset.classes),
+        )
+    observer.read(
+        Description.of_head(question.source, head, census.class_rows, fit.found.missing_cells)
+    )
     return fit.classifier

@@ -1,4 +1,4 @@
-"""The table as a CASE expression in standard SQL."""
+"""A table's rules as they are printed, in standard SQL. The first release wrote this form."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,14 +7,16 @@ from bdra.adrs.rules import find_rules
 from bdra.adrs.table import Table
 
 
-def case_expression(table: Table, classes: Sequence[str]) -> str:
+def rules_as_printed(table: Table, classes: Sequence[str], costs: Sequence[float]) -> str:
     """It gives the predicted class, and NULL for a row that no single rule decides."""
     undecided = [_has_no_level(each) for each in table.features if not each.has_pseudo_bin]
     branches = [(" OR ".join(undecided), "NULL")] if undecided else []
     for rule in find_rules(table):
         pairs = zip(table.features, rule.conditions, strict=True)
         tests = [_test(feature, condition) for feature, condition in pairs if condition]
-        branches.append((" AND ".join(tests) or "1 = 1", _text(classes[rule.label])))
+        branches.append(
+            (" AND ".join(tests) or "1 = 1", _text(classes[rule.deciding(costs).label]))
+        )
     return "\n".join(["CASE", *(f"  WHEN {test} THEN {value}" for test, value in branches), "END"])
 
 

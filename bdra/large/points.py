@@ -1,0 +1,91 @@
+"""The pass that sets a card's points: the loss and its derivatives, summed over all rows."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+
+from bdra import columns
+from bdra.arrays import Floats
+from bdra.large.arrays import pack, unpack
+from bdra.large.cache import Cache, key_of
+from bdra.large.dataset import Part, ShardedDataset
+from bdra.scorecard import fitting
+from bdra.scorecard.loss import Cases
+from bdra.scorecard.points import Sums
+from bdra.scorecard.terms import Term
+
+_UNIT = 2.0**20
+"""A shard's sums are whole numbers of this part of 1, so that they add up in any order."""
+
+
+class Terms(BaseModel, frozen=True):
+    dataset: ShardedDataset
+    terms: tuple[Term, ...]
+    known: dict[str, tuple[str, ...]]
+    """The features that the terms name, with their categories."""
+    present: tuple[int, ...]
+    """The classes that the training rows have."""
+
+    @cached_property
+    def digest(self) -> str:
+        return key_of(self)
+
+    def rows(self, part: Part, cache: Cache) -> tuple[pd.DataFrame, Cases]:
+        part.shard.check_unchanged()
+        *values, labels = cache.get(self.digest, key_of(part), lambda: self._as_numbers(part))
+        features, numeric = {}, self.dataset.reading.numeric
+        for (name, categories), each in zip(self.known.items(), values, strict=True):
+            features[name] = (
+                each if numeric[name] else pd.Categorical.from_codes(each.astype(int), categories)
+            )
+        cases = Cases(labels.astype(np.int64), np.ones(len(labels)), len(self.present))
+        return pd.DataFrame(features, pd.RangeIndex(len(labels)), copy=False), cases
+
+    def _as_numbers(self, part: Part) -> Floats:
+        """A row per feature, and last the labels."""
+        table, labels, _ = self.dataset.read(part, self.known)
+        values = np.empty((len(self.known) + 1, len(labels)))
+        for row, (name, categories) in zip(values, self.known.items(), strict=False):
+            if self.dataset.reading.numeric[name]:
+                row[:] = table[name]
+            else:
+                row[:] = columns.as_codes(table[name], categories, unseen=-1)
+                row[row == len(categories)] = -1
+        values[-1] = np.searchsorted(self.present, labels)
+        return values
+
+
+class Sum(BaseModel):
+    kind: Literal["sum"] = "sum"
+    terms: Terms
+    points: list[list[float]]
+    with_blocks: bool
+
+    def run(self, parts: Iterable[Part], cache: Cache) -> bytes:
+        return _total(self._of_part(part, cache) for part in parts)
+
+    def add(self, outputs: Iterator[bytes]) -> bytes:
+        return _total(unpack(output)[1] for output in outputs)
+
+    def _of_part(self, part: Part, cache: Cache) -> dict[str, Floats]:
+        sums = fitting.sums(
+            self.terms.terms, *self.terms.rows(part, cache), np.array(self.points), self.with_blocks
+        )
+        return {
+            name: np.rint(each * _UNIT).astype(np.int64) for name, each in sums._asdict().items()
+        }
+
+
+def as_sums(total: bytes) -> Sums:
+    return Sums(**{name: each / _UNIT for name, each in unpack(total)[1].items()})
+
+
+def _total(parts: Iterator[dict[str, Floats]]) -> bytes:
+    total = next(parts)
+    for part in parts:
+        total = {name: total[name] + part[name] for name in total}
+    return pack(**total)

@@ -1,0 +1,72 @@
+"""A scorecard as sums of points, with a line per row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bdra.adrs.feature import short
+from bdra.arrays import Floats
+from bdra.models.sql.writer import Writer, double
+from bdra.scorecard.card import DOUBLING, TIE, Card
+from bdra.scorecard.terms import Among, Range, Slope, Term
+
+_MOST_ARGUMENTS = 100
+"""SQLite's functions take 127."""
+
+
+def decision(card: Card, writer: Writer, labels: Sequence[str], costs: Sequence[float]) -> str:
+    """A cost is so many points more for its class. The first of classes that tie wins."""
+    points, last = card.points, len(labels) - 1
+    points[0] += DOUBLING * np.log2(costs or 1)
+    greatest = writer.dialect.greatest
+    if greatest and 2 < len(labels) <= _MOST_ARGUMENTS:
+        points[0] -= np.arange(len(labels)) * TIE
+        totals = [_total(card, each, writer) for each in points.T]
+        head, tests = f"CASE {greatest}({', '.join(totals)})", totals[:last]
+    else:
+        head, tests = (
+            "CASE",
+            [
+                " AND ".join(
+                    f"{_total(card, points[:, other] - points[:, k], writer)} < {double(TIE / 2)}"
+                    for other in range(k + 1, last + 1)
+                )
+                for k in range(last)
+            ],
+        )
+    lines = [f"WHEN {test} THEN {label}" for test, label in zip(tests, labels, strict=False)]
+    return "\n".join([head, *lines, f"ELSE {labels[last]} END"])
+
+
+def probability(card: Card, writer: Writer, label: int) -> str:
+    leads = np.delete(card.points - card.points[:, [label]], label, axis=1)
+    odds = [f"POWER(2e0, {_total(card, each, writer)} / {double(DOUBLING)})" for each in leads.T]
+    return f"1e0 / (1 + {' + '.join(odds)})"
+
+
+def _total(card: Card, points: Floats, writer: Writer) -> str:
+    base, *others = points.tolist()
+    rows = zip(card.terms[1:], others, strict=True)
+    lines = [_row(term, each, writer) for term, each in rows if each]
+    return "(" + "\n  + ".join([double(base), *lines]) + "\n)"
+
+
+def _row(term: Term, points: float, writer: Writer) -> str:
+    if not isinstance(term, Slope):
+        test = " AND ".join(_test(condition, writer) for condition in term.all) or "1 = 1"
+        return f"CASE WHEN {test} THEN {short(points)} ELSE 0 END"
+    number = writer.number(term.column)
+    low, high, fill = map(double, (term.low, term.high, term.fill))
+    held = (
+        f"CASE WHEN {number} < {low} THEN {low} WHEN {number} > {high} THEN {high} ELSE "
+        f"COALESCE({number}, {fill}) END"
+    )
+    return f"({held} - {low}) / {double(term.per)} * {double(points)}"
+
+
+def _test(condition: Range | Among, writer: Writer) -> str:
+    if isinstance(condition, Among):
+        return writer.among(condition.column, condition.categories, negated=condition.negated)
+    tests = [writer.within(condition.column, condition.span)] if condition.span else []
+    tests += [f"{writer.number(condition.column)} IS NULL"] * condition.missing
+    return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0] if tests else "1 = 0"

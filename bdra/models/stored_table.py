@@ -1,0 +1,119 @@
+"""The keys of a classifier file that hold an ADRS table."""
+
+import math
+from dataclasses import astuple
+from itertools import pairwise
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from bdra.adrs.bins import MAX_BINS, MAX_CATEGORIES, Bins
+from bdra.adrs.feature import Feature
+from bdra.adrs.fitting import MAX_CELLS, ADRSParameters
+from bdra.adrs.levels import NO_LEVEL
+from bdra.adrs.table import Table
+from bdra.stored import require
+
+_MAX_COUNTS = 2**27
+
+
+def table_keys(table: Table) -> dict[str, Any]:
+    occupied = np.argwhere(table.counts.any(axis=-1)).tolist()
+    return {
+        "search_error": table.search_error,
+        "features": [StoredFeature.of(each).model_dump() for each in table.features],
+        "cells": [{"levels": at, "rows": table.counts[tuple(at)].tolist()} for at in occupied],
+        "trust": table.trust,
+        "by_rule": table.by_rule,
+        "rules": table.boxes if table.is_pooled else None,
+    }
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class StoredFeature(_Part):
+    name: str
+    cuts: list[float] = Field(max_length=MAX_BINS)
+    categories: list[str] = Field(max_length=MAX_CATEGORIES)
+    levels: list[int]
+
+    @classmethod
+    def of(cls, feature: Feature) -> Self:
+        name, cuts, categories = astuple(feature.bins)
+        return cls(name=name, cuts=[*cuts], categories=[*categories], levels=[*feature.levels])
+
+    def as_feature(self) -> Feature:
+        return Feature(Bins(self.name, tuple(self.cuts), tuple(self.categories)), (*self.levels,))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        feature, present = self.as_feature(), self.levels[:-1]
+        require(all(low < high for low, high in pairwise(self.cuts)), "cuts must rise")
+        require(not (self.cuts and self.categories), "it has both cuts and categories")
+        require(len(set(self.categories)) == len(self.categories), "a category repeats")
+        require(len(present) == feature.bins.missing_slot, "every bin needs a level")
+        used = {*present, *({self.levels[-1]} - {NO_LEVEL})}
+        require(used == set(range(len(used))) and len(used) > 1, "levels must count from 0")
+        require(bool(self.categories) or present == sorted(set(present)), "levels must rise")
+        return self
+
+
+class _Cell(_Part):
+    levels: list[Annotated[int, Field(ge=0)]]
+    rows: list[Annotated[float, Field(ge=0, le=1e18)]]
+
+
+class StoredTable(_Part):
+    classes: list[str]
+    parameters: ADRSParameters
+    search_error: float
+    features: list[StoredFeature]
+    cells: list[_Cell]
+    trust: float = Field(1.0, gt=0, le=1)
+    by_rule: bool = False
+    rules: list[list[list[int]]] | None = None
+    """Each one's levels of each feature, if its cells are given their mean."""
+
+    def as_table(self) -> Table:
+        features = tuple(each.as_feature() for each in self.features)
+        counts = np.zeros((*(feature.size for feature in features), len(self.classes)))
+        for cell in self.cells:
+            counts[tuple(cell.levels)] = cell.rows
+        return Table(
+            features,
+            counts,
+            by_evidence=self.parameters.criterion == "evidence",
+            equal_priors=self.parameters.priors == "equal",
+            search_error=self.search_error,
+            trust=self.trust,
+            by_rule=self.by_rule,
+            saved_boxes=[tuple(map(tuple, box)) for box in self.rules] if self.rules else None,
+        )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        sizes = [max(feature.levels) + 1 for feature in self.features]
+        require(math.prod(sizes) <= min(MAX_CELLS, _MAX_COUNTS / len(self.classes)), "too large")
+        require(len({each.name for each in self.features}) == len(sizes), "a feature repeats")
+        for cell in self.cells:
+            fits = len(cell.levels) == len(sizes) and len(cell.rows) == len(self.classes)
+            require(fits and all(np.less(cell.levels, sizes)), "a cell is not in the table")
+        require(len({(*cell.levels,) for cell in self.cells}) == len(self.cells), "a cell repeats")
+        class_rows = np.sum([cell.rows for cell in self.cells], axis=0)
+        require(np.all(class_rows > 0), "a class has no rows")
+        if self.rules is not None:
+            self._check_rules(self.rules, sizes)
+        return self
+
+    def _check_rules(self, rules: list[list[list[int]]], sizes: list[int]) -> None:
+        features, rules_of = [each.as_feature() for each in self.features], np.zeros(sizes, int)
+        for box in rules:
+            require(len(box) == len(sizes), "a rule is not in the table")
+            for feature, levels in zip(features, box, strict=True):
+                known = levels and levels == sorted({*levels} & {*range(feature.size)})
+                require(known and feature.can_join(levels), "a rule is not in the table")
+            rules_of[np.ix_(*box)] += 1
+        require((rules_of == 1).all(), "every cell must be in one rule")

@@ -1,0 +1,1 @@
+"""The scorecard: rows that each give points, whose total gives the probability."""
