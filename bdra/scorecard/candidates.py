@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ MAX_FEATURES = 3
 FURTHER = 5.0
 """The nats that a row pays for each feature after its first."""
 _LISTED, _PER_PARENT, _RESCANNED = 20, 4, 4
+_WORTH_RECUTTING = 20.0
+"""In G²/H."""
 _PAIR_WORK = 2e8
 _PAIR_ROWS = 4000
 
@@ -58,6 +61,24 @@ class Candidates:
         found.sort(key=lambda child: -round(child.merit, 6))
         listed = {each.key: each for child in found[:_LISTED] for each in self._both_sides(child)}
         return [*listed.values(), *self._slopes.best(root, self._ridge, self._feature_length)]
+
+    def recut(self, key: Key, derivatives: Floats) -> Candidate | None:
+        """The row with the one cut moved that promises most, if any promises enough."""
+        if isinstance(key, int):
+            return None
+        best, most, binned = key, _WORTH_RECUTTING, self._binned
+        for place, side in enumerate(key):
+            if binned.numeric[f := side.feature]:
+                rest, starts = key[:place] + key[place + 1 :], np.array([0, len(side.inside)])
+                rows = np.flatnonzero(self._members(rest))
+                sums = scanning.histograms(binned.slots[f : f + 1], starts, rows, derivatives)
+                merit, inside = scanning.best_recut(sums, side.mask.copy(), self._ridge)
+                if merit > most:
+                    best, most = (
+                        tuple(sorted([*rest, replace(side, inside=inside.tobytes())])),
+                        merit,
+                    )
+        return None if best is key else Candidate(best, self._members(best), self._length(best))
 
     def look_for_pairs(self, pulls: Floats) -> None:
         """Make parents of the coarse sides that tell most together, since an XOR's do not alone."""

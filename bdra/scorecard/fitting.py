@@ -1,6 +1,7 @@
 """From parameters and training rows to a card."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -77,9 +78,9 @@ def on_all_rows(card: Unrounded, rates: Floats, summing: Summing) -> Card:
     shifts = -np.log(rates)
     points = card.points.copy()
     points[:, 0] += shifts if len(rates) > 2 else np.diff(shifts)
-    return rounded(
-        Unrounded(card.terms, points, card.ridges, card.free).refitted(summing, 12, 0.5), summing
-    )
+    card = replace(card, points=points).refitted(summing, steps=12, enough=0.5)
+    blocks = summing(card.points, True).blocks
+    return card.confirmed(blocks).rounded(blocks)
 
 
 def rounded(card: Unrounded, summing: Summing) -> Card:

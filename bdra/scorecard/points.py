@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ _WALD = 1.0
 """With many classes, points that are within so many variances of zero are set to it."""
 _ZEROS = 0.52
 """With more than three classes, at least this share is."""
+_CONFIRMED = 12.0
+"""Wald's statistic, which the best of a few thousand useless rows would reach."""
 _ENOUGH = 0.01
 """In nats over all rows."""
 
@@ -98,6 +100,21 @@ class Unrounded:
             free = np.c_[np.ones(len(points), np.bool_), evidence > bar]
             points = _held(points, card.free & ~free, inverses)
             card = Unrounded(card.terms, points, card.ridges, free).refitted(summing, 10, 0.1)
+        return card
+
+    def confirmed(self, blocks: Floats) -> "Unrounded":
+        """Without the rows that only a sample spoke for, given the ``blocks`` of all rows."""
+        card = self
+        while card.free[:, 1:].any():
+            inverses = loss.inverted(blocks, card.ridges, card.free)
+            variances = np.where(card.free, inverses.diagonal(axis1=1, axis2=2), 1)
+            evidence = np.where(
+                card.free.any(axis=0), (card.points**2 / variances).sum(axis=0), np.inf
+            )
+            if evidence[weakest := 1 + evidence[1:].argmin()] > _CONFIRMED:
+                break
+            held = card.free & (np.arange(len(evidence)) == weakest)
+            card = replace(card, points=_held(card.points, held, inverses), free=card.free & ~held)
         return card
 
     def rounded(self, blocks: Floats) -> Card:

@@ -153,6 +153,38 @@ def _cut_categories(
 
 
 @compiled
+def best_recut(sums: Floats, inside: Bools, ridge: float) -> tuple[float, Bools]:
+    """Move one end of a numeric feature's range, or its missing values, in or out of it.
+
+    The merit is the sum of G²/H over the slots that change sides.
+    """
+    logits, missing = sums.shape[1] // 2, len(sums) - 1
+    best, first, last, part = 0.0, 0, -1, np.zeros(sums.shape[1])
+    for edge in range(1, missing + 1):
+        if edge < missing and inside[edge] == inside[edge - 1]:
+            continue
+        for step in (1, -1):
+            start = edge if step > 0 else edge - 1
+            part[:], slot = 0, start
+            # The last slot of a run stays, so that no range vanishes.
+            while slot == start == missing or (
+                edge < missing
+                and 0 <= slot + step < missing
+                and inside[slot + step] == inside[start]
+            ):
+                _add(part, sums, slot)
+                merit = 0.0
+                for k in range(logits):
+                    merit += part[k] ** 2 / (part[logits + k] + ridge)
+                if merit > best + 1e-9:
+                    best, first, last = merit, min(start, slot), max(start, slot)
+                slot += step
+    for slot in range(first, last + 1):
+        inside[slot] = not inside[slot]
+    return best, inside
+
+
+@compiled
 def slope_merits(sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge: float) -> Floats:
     """Each slope's sum of G²/H, from its ``values`` in the slots of its feature, from the first."""
     logits, merits = sums.shape[1] // 2, np.zeros(len(firsts))

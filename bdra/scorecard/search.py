@@ -73,6 +73,11 @@ class Draft:
         return self.cases.curvatures(self.fit)
 
     @cached_property
+    def derivatives(self) -> Floats:
+        """Shape (rows, 2 * logits): the first, and then the second."""
+        return np.concatenate([self.fit.pulls, self.curvatures]).T.copy()
+
+    @cached_property
     def inverses(self) -> Floats:
         return loss.inverted(
             loss.products(self.design, self.curvatures), _ridges(self.cases, len(self.rows))
@@ -148,12 +153,11 @@ def choose(binned: Binned, cases: Cases, max_rows: int) -> tuple[list[Term], Dra
         if thorough or step % 10 == 0:
             candidates.look_for_pairs(draft.fit.pulls)
         present = [row.key for row in draft.rows]
-        derivatives = np.concatenate([draft.fit.pulls, draft.curvatures]).T.copy()
-        listed = candidates.shortlist(present, derivatives, thorough=thorough)
+        listed = candidates.shortlist(present, draft.derivatives, thorough=thorough)
         barred = deleted.union(present)
         if not (listed := [each for each in listed if each.key not in barred]):
             break
-        draft = draft.with_best_of(listed)
+        draft = _recut(draft.with_best_of(listed), candidates)
         draft = _pruned(draft, max_rows, deleted)
         proven |= draft.cost(KEEPING_PENALTY) + KEEPING_MARGIN < base.loss
         stalled += 1
@@ -165,6 +169,18 @@ def choose(binned: Binned, cases: Cases, max_rows: int) -> tuple[list[Term], Dra
     if not proven:
         best = base
     return [candidates.term(row.key) for row in best.rows], best
+
+
+def _recut(draft: Draft, candidates: Candidates) -> Draft:
+    """Move the newest row's cuts while that pays. Its parent's were chosen for other rows."""
+    while moved := candidates.recut(draft.rows[-1].key, draft.derivatives):
+        if any(row.key == moved.key for row in draft.rows):
+            break
+        after = draft.with_best_of([moved]).without(len(draft.rows) - 1)
+        if after.loss > draft.loss - PROGRESS:
+            break
+        draft = after
+    return draft
 
 
 def _pruned(draft: Draft, max_rows: int, deleted: set[Key]) -> Draft:
