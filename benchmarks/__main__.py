@@ -7,6 +7,7 @@ NAMES = [
     "kernel",
     "paper",
     "commands",
+    "scorecard",
     "classifier",
     "fit",
     "reading",

@@ -16,13 +16,15 @@ SIZES = [(100_000, 20), (1_000_000, 20), (1000, 4000)]
 
 
 def beside_the_forest():
-    from bdra.experiment.encoding import encode
     from sklearn.ensemble import RandomForestClassifier
+
+    from bdra.models.encoding import Encoding
 
     times = {}
     for name in catalogue.UCI:
         data = catalogue.load(name)
-        encoded, labels = encode(data.features, data.features)[0], data.labels.cat.codes
+        encoded = Encoding.of(data.features, as_in_papers=True)(data.features)
+        labels = data.labels.cat.codes
         ours = partial(ADRSClassifier().fit, data.features, labels)
         times[name] = fastest([ours, partial(RandomForestClassifier().fit, encoded, labels)], 5)
     ratios = {name: theirs / ours for name, (ours, theirs) in times.items()}

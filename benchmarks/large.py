@@ -1,4 +1,4 @@
-"""One ADRS fit on 10 and 100 million rows, beside HistGradientBoostingClassifier on two cores.
+"""One fit on 10 and 100 million rows, beside HistGradientBoostingClassifier on two cores.
 
 It writes about 8 GB. Name a folder to keep the data in for the next time.
 """
@@ -70,11 +70,12 @@ def boost(folder):
     print(seconds, 1 - model.score(test.drop(columns="y"), test["y"]))
 
 
-def train(cluster, options, files):
+def train(cluster, options, files, method="adrs"):
     """With no shard in the cache. Gives a row of the table, and the classifier."""
     shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"], "bdra/shards"), ignore_errors=True)
     watched = [worker.pid for worker in cluster.workers]
-    done = run([*BDRA, "train", files, "--target", "y", "--out", "m.json"], watched, **options)
+    flags = "--target", "y", "--method", method, "--out", "m.json"
+    done = run([*BDRA, "train", files, *flags], watched, **options)
     with cluster.db.read() as connection:
         sizes = connection.scalars(
             sa.select(sa.func.length(rounds.c.total)).order_by("round")
@@ -88,7 +89,7 @@ def train(cluster, options, files):
         print("Kilobytes by round:", np.array(sizes) // 1000, file=sys.stderr)
     run([*BDRA, "delete", cluster.tasks()[0].label.partition(":")[0]], **options)
     classifier, test = load_model(Path(options["cwd"], "m.json")), generate(FILES).to_pandas()
-    predicted = classifier.table.probabilities(classifier.table.assign(test)).argmax(axis=1)
+    predicted = classifier.predict(test)
     return [done.seconds, done.megabytes, np.mean(predicted != test["y"]), len(sizes)], classifier
 
 
@@ -104,6 +105,10 @@ def main(folder):
         train(cluster, options, f"{folder}/00[01].parquet")
         found["ADRS, 10 million rows, two workers"], _ = train(cluster, options, ten)
         found["ADRS, 100 million rows, two workers"], classifier = train(cluster, options, folder)
+        train(cluster, options, f"{folder}/00[01].parquet", "scorecard")
+        for size, files in (("10", ten), ("100", folder)):
+            name = f"Scorecard, {size} million rows, two workers"
+            found[name], _ = train(cluster, options, files, "scorecard")
     peer = run([sys.executable, "-m", "benchmarks.large", folder, "boost"])
     seconds, error = map(float, peer.output.split())
     found["Gradient boosting, 10 million rows"] = [seconds, peer.megabytes, error, ""]
@@ -115,7 +120,7 @@ def main(folder):
         ],
     )
     print(f"Planted: {CUTS}, and regions B, C and F. A bin is {1 / 256:.4f} wide. Found:\n")
-    for feature in classifier.table.features:
+    for feature in classifier.fitted.model.features:
         print("-", "; ".join(feature.level_names()))
     print()
 

@@ -1,5 +1,6 @@
 """Tables and sweep files that tests make for themselves."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -38,3 +39,45 @@ def write_sweep(methods=ADRS_AND_PCA + ANN, *, name="s", resampling="repeats = 6
 def model(kind, **params):
     values = ", ".join(f"{key} = {value!r}" for key, value in params.items())
     return f'[[models]]\nkind = "{kind}"\nparams = {{ {values} }}\n'
+
+
+def with_gaps(table, seed=0, share=0.1):
+    """The last column, which is the target, gets none."""
+    gaps = np.random.default_rng(seed).random(table.shape) < share
+    gaps[:, -1] = False
+    return table.mask(gaps)
+
+
+def customers(n=600, seed=0, classes=2):
+    """Every kind of column matters: slopes, a threshold, categories, a Boolean and a pair."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "fee": random.normal(0, 30, n).round(2),
+            "calls": random.poisson(2, n),
+            "plan": random.choice(["basic", "Basic", "it's plus", "pro", "7"], n),
+            "paperless": random.random(n) < 0.4,
+            "noise": random.random(n).round(3),
+        }
+    )
+    risk = table["fee"] / 15 + 3 * table["plan"].isin(["basic", "7"]) - 3 * table["paperless"]
+    risk += 4 * ((table["calls"] > 2) & (table["fee"] < 0)) + random.logistic(size=n) / 2
+    names = ["stayed", "left", "moved", "paused", "sued"][:classes]
+    return table.assign(outcome=pd.qcut(risk, classes, names).astype(str))
+
+
+def rare(n=4000, seed=0):
+    """About 4% are fraud."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {"amount": random.normal(size=n).round(2), "abroad": random.choice(["y", "n", "n"], n)}
+    )
+    rate = 1 / (1 + np.exp(4.5 - 1.2 * table["amount"] - 1.5 * (table["abroad"] == "y")))
+    return table.assign(fraud=(random.random(n) < rate).astype(int))
+
+
+def monk():
+    """All 432 cases of MONK's first problem."""
+    cases = itertools.product(*(range(1, size + 1) for size in (3, 3, 2, 3, 4, 2)))
+    table = pd.DataFrame(cases, columns=[f"a{i}" for i in range(1, 7)])
+    return table, (table["a1"] == table["a2"]) | (table["a5"] == 1)

@@ -45,9 +45,14 @@ class Table:
 
     @property
     def is_pooled(self) -> bool:
-        """Whether like cells are given their mean. Otherwise only equal ones share a rule."""
+        """Whether like cells are given their mean. Otherwise only equal ones share a rule.
+
+        The paper's criterion and equal priors keep each cell's own probabilities.
+        """
         few = self.counts[..., 0].size <= MAX_POOLED_CELLS
-        return self.saved_boxes is not None or (self.by_rule and few and not self.equal_priors)
+        return self.saved_boxes is not None or (
+            self.by_rule and self.by_evidence and few and not self.equal_priors
+        )
 
     @cached_property
     def boxes(self) -> Sequence[Box]:

@@ -22,6 +22,7 @@ from bdra.scorecard.terms import Term, design
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 10_000_000
+LEAST_SAMPLE = 10_000
 _ROWS_AT_ONCE = 50_000
 
 
@@ -52,7 +53,7 @@ def sampling_rates(class_rows: Ints, n_features: int) -> Floats:
     """The share of each class that the rows are chosen on. A rare class is there whole."""
     check_classes(len(class_rows))
     room = min(SAMPLE_ROWS * 2 // max(len(class_rows), 2), SAMPLE_CELLS // max(n_features, 1))
-    room = max(room, 10_000)
+    room = max(room, LEAST_SAMPLE)
     for taken, size in enumerate(np.sort(class_rows).tolist()):
         if size > (most := room / (len(class_rows) - taken)):
             return np.asarray(np.minimum(max(most, 50) / class_rows, 1))

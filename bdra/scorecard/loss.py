@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints
 
+FREEDOM = 8.0
+"""The degrees of freedom of the points' prior."""
 _FLATTEST = 1e-12
-_NEGLIGIBLE = 1e-3
-"""A row whose probability of a class is this near to 0 or 1 adds little to its curvature."""
 
 
 class Fit(NamedTuple):
@@ -76,13 +76,19 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 
 
 def with_ridge(objective: Objective, ridges: Floats) -> Objective:
-    """Adding the same to every class changes nothing, so only a row's spread is charged."""
+    """Adding the same to every class changes nothing, so only a row's spread is charged.
+
+    The charge is that of Student's t. With the usual square, a row that all but decides the class
+    would be cheaper as several near copies.
+    """
 
     def ridged(points: Floats) -> tuple[float, Floats]:
         loss, gradient = objective(points)
         spread = points - points.mean(axis=0) if len(points) > 1 else points
-        pull = ridges * spread
-        return loss + float(np.vdot(pull, spread)) / 2, gradient + pull
+        excess = ridges * spread**2 / FREEDOM
+        pull = ridges * spread / (1 + excess)
+        pull -= pull.mean(axis=0) if len(points) > 1 else 0
+        return loss + FREEDOM / 2 * float(np.log1p(excess).sum()), gradient + pull
 
     return ridged
 

@@ -22,6 +22,16 @@ BDRA = [sys.executable, "-m", "bdra_scheduler"]
 FIT = ["train", "/proc/self/cwd/parts", "--target", "result", "--out", "fit.json"]
 """A fit is of files at one place and time. This place is the same wherever the folder is."""
 
+METHODS = {
+    "card": "scorecard",
+    "logistic": "adrs[output=onehot]+logistic",
+    "forest": "forest[trees=3]",
+    "boosting": "boosting[rounds=3]",
+    "ann": "pca+ann[epochs=100]",
+    "mlp": "mlp[layers=[4],epochs=20]",
+    "majority": "majority",
+}
+
 _ESTIMATOR = """import os
 import time
 
@@ -68,6 +78,14 @@ def bdra(*arguments, to=None):
         Path(to).write_bytes(printed)
 
 
+def train_every_kind():
+    Path("methods").mkdir()
+    for name, method in METHODS.items():
+        flags = "--method", method, "--cost", "fail=2", "--out", f"methods/{name}.json"
+        bdra("train", "students.csv", "--target", "result", *flags)
+        bdra("classify", f"methods/{name}.json", "students.csv", to=f"methods/{name}.csv")
+
+
 def kill(arguments, when, **settings):
     with subprocess.Popen([*BDRA, *arguments, "--jobs", "1"], env=os.environ | settings) as running:
         try:
@@ -106,6 +124,7 @@ def main(kept):
         write_inputs()
         bdra("train", "students.csv", "--target", "result", "--out", "model.json")
         bdra("classify", "model.json", "students.csv", to="classified.csv")
+        train_every_kind()
         fill("sqlite:///bdra.db", "")
         with contextlib.closing(sqlite3.connect("bdra.db")) as database:
             database.execute("VACUUM INTO 'results.sqlite'")

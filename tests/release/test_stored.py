@@ -52,3 +52,36 @@ def test_a_database_of_a_newer_release_is_refused_untouched(bdra):
     for command in (["run", "s.toml"], ["status"], ["migrate"], ["delete", "s"]):
         assert "newer bdra" in bdra(*command, status=2).err
     assert Path("bdra.db").read_bytes() == before
+
+
+@pytest.mark.usefixtures("_stored")
+def test_a_classifier_that_is_saved_again_is_the_same(bdra):
+    load_model("model.json").save("again.json")
+    assert_holds(bdra("classify", "again.json", "students.csv").csv, "classified.csv")
+
+
+def test_the_rules_of_an_older_file_show_the_range_that_they_hide(bdra):
+    shutil.copytree(STORED / "database-0001-classifier-1", ".", dirs_exist_ok=True)
+    rules = bdra("show", "model.json", "--format", "csv").csv
+    assert (rules["lowest"] < rules["highest"]).any()
+    surest = pd.read_csv("classified.csv").filter(like="p_").max(axis=1)
+    assert (
+        rules["lowest"].min()
+        <= surest.min() + 1e-12
+        < surest.max()
+        <= rules["highest"].max() + 1e-12
+    )
+    assert "range" in bdra("show", "model.json").out.splitlines()[1]
+    assert (
+        bdra("show", "model.json", "--format", "sql").out
+        == Path(__file__).with_name("released.sql").read_text()
+    )
+
+
+@pytest.mark.parametrize(
+    "file", sorted(STORED.glob("*/methods/*.json")), ids=lambda file: file.stem
+)
+def test_a_classifier_of_any_method_predicts_as_it_did(bdra, file):
+    assert_holds(
+        bdra("classify", file, file.parents[1] / "students.csv").csv, file.with_suffix(".csv")
+    )

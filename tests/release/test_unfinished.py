@@ -6,9 +6,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import sqlalchemy as sa
 
+from bdra.experiment import adrs
 from bdra_db import migrate
 from bdra_db.database import Database
 from bdra_db.schema import VERSION_TABLE
@@ -79,20 +81,26 @@ def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
 
 
 @pytest.mark.slow
-def test_the_sweeps_go_on_and_nothing_is_computed_again(db, bdra):
+@pytest.mark.parametrize("command", [["run", "unfinished.toml"], ["retry", "unfinished"]])
+def test_the_sweep_goes_on_and_only_what_has_a_new_version_is_computed_again(db, bdra, command):
     before = rows(db)
+    [plan] = [job["spec"] for job in before["jobs"] if job["name"] == "unfinished"]
+    outdated = plan["versions"]["adrs"]["adrs"] != adrs.VERSION
     bdra("migrate")
-    assert "Nothing is left to do" in bdra("run", "s.toml").err
     assert bdra("report", "unfinished", status=1).out.startswith("Incomplete")
 
-    assert "again" not in bdra("run", "unfinished.toml").err
+    assert ("The version of adrs has changed" in bdra(*command).err) == outdated
 
-    assert_holds(bdra("export", "unfinished", "--predictions").csv, "finished.csv")
+    found, expected = bdra("export", "unfinished", "--predictions").csv, pd.read_csv("finished.csv")
+    same = (expected[["preprocessor", "model"]] != "adrs").all(axis=1) | (not outdated)
+    assert len(found) == len(expected)
+    pd.testing.assert_frame_equal(found[same], expected[same], check_dtype=False)
     after = rows(db, like=before)
     assert all(row in after["results"] for row in before["results"])
-    assert len(after["results"]) == sum(row["iterations"] for row in before["job_series"])
-    assert all(row in after["tasks"] for row in before["tasks"] if row["state"] == "done")
-    assert after["jobs"] == before["jobs"]
+    if not outdated:
+        assert len(after["results"]) == sum(row["iterations"] for row in before["job_series"])
+        assert all(row in after["tasks"] for row in before["tasks"] if row["state"] == "done")
+        assert after["jobs"] == before["jobs"]
 
 
 @pytest.mark.slow
@@ -102,11 +110,16 @@ def test_the_fit_goes_on_or_says_why_it_starts_again(db, bdra):
     bdra("migrate")
     Path("fit.json").unlink()
     told = bdra(*FIT).err
-    assert_holds(bdra("classify", "fit.json", "students.csv").csv, "fit-classified.csv")
+    classified = bdra("classify", "fit.json", "students.csv").csv
+    assert (
+        classified["prediction"].tolist()
+        == pd.read_csv("fit-classified.csv")["prediction"].tolist()
+    )
     after = rows(db, like=before)
     assert after["rounds"][: len(before["rounds"])] == before["rounds"] != after["rounds"]
     assert {task["state"] for task in after["tasks"] if task["job_id"] == fit["id"]} <= ENDED
     if shard_task.VERSION in fit["spec"]["about"]:
         assert (after["jobs"], "again" in told) == (before["jobs"], False)
+        assert_holds(classified, "fit-classified.csv")
     else:
         assert f"has changed since {fit['name']}, so its rounds are computed again" in told

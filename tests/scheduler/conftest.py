@@ -12,3 +12,13 @@ def troubles():
     """Make the module `troubles` importable, here and in child processes."""
     sys.path.append(ESTIMATORS)
     os.environ["PYTHONPATH"] = ESTIMATORS
+
+
+@pytest.fixture
+def train(bdra):
+    def run(table, *flags):
+        table.to_csv("train.csv", index=False)
+        arguments = "train.csv", "--target", table.columns[-1], "--out", "model.json", "--json"
+        return bdra("train", *arguments, *flags).json
+
+    return run

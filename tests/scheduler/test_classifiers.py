@@ -4,30 +4,13 @@ import json
 import sqlite3
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from bdra import ADRSClassifier
-from tests.tables import students
-
-
-@pytest.fixture
-def train(bdra):
-    def run(table, *flags):
-        table.to_csv("train.csv", index=False)
-        arguments = "train.csv", "--target", table.columns[-1], "--out", "model.json", "--json"
-        return bdra("train", *arguments, *flags).json
-
-    return run
-
-
-def with_gaps(table, seed):
-    gaps = np.random.default_rng(seed).random(table.shape) < 0.1
-    gaps[:, -1] = False
-    return table.mask(gaps)
+from tests.tables import students, with_gaps
 
 
 def test_train_prints_the_rule_in_the_users_own_words(train):
@@ -129,7 +112,7 @@ def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda c: c.update(version=3), "newer bdra"),
+        (lambda c: c.update(version=4), "newer bdra"),
         (lambda c: c.pop("schema"), "the schema is missing"),
         (lambda c: c["schema"].update(decimal_mark=";"), "schema.decimal_mark"),
         (lambda c: c.pop("format"), "not a whole classifier"),
@@ -139,6 +122,11 @@ def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
         (lambda c: c["cells"][0].update(levels=[9, 9]), "not in the table"),
         (lambda c: c["cells"][0].update(rows=[-1, 2]), "greater than or equal to 0"),
         (lambda c: c.update(cells=[]), "a class has no rows"),
+        (lambda c: c["rules"].pop(), "every cell must be in one rule"),
+        (lambda c: c["rules"][0][0].append(7), "a rule is not in the table"),
+        (lambda c: c["inputs"].pop(), "damaged"),
+        (lambda c: c["inputs"][0]["spread"]["rows"].pop(), "the rows do not match"),
+        (lambda c: c.update(costs=[1]), "every class needs a cost"),
     ],
 )
 def test_a_damaged_classifier_is_refused(bdra, train, damage, message):
@@ -188,3 +176,30 @@ def test_evaluate_holds_out_a_tenth_of_a_larger_table(bdra):
     assert any(line.split()[:2] == ["height", "eliminated"] for line in out.splitlines())
     refusal = bdra("evaluate", "t.csv", "--target", "result", "--holdout", 2010, status=2)
     assert "--holdout must leave" in refusal.err
+
+
+def test_a_model_with_no_rules_classifies_and_says_what_it_needs(bdra, train):
+    found = train(students(), "--method", "adrs+forest[trees=10]")
+    assert found["selected_features"] == ["hours", "activity"]
+    assert list(bdra("classify", "model.json", "train.csv").csv) == [
+        "row",
+        "prediction",
+        "p_fail",
+        "p_pass",
+    ]
+    assert "4 categories" in bdra("show", "model.json").out
+    assert list(bdra("transform", "model.json", "train.csv").csv) == ["hours", "activity", "result"]
+    assert "Only a table or a card" in bdra("show", "model.json", "--format", "sql", status=2).err
+
+
+@pytest.mark.parametrize(
+    "method",
+    ["scorecard", "adrs+logistic", "boosting[rounds=10]", "sklearn.naive_bayes.GaussianNB"],
+)
+def test_evaluate_takes_any_method_and_metric(bdra, inline, method):
+    students().to_csv("t.csv", index=False)
+    flags = "--method", method, "--metric", "average-precision", "--repeats", 6
+    found = bdra("evaluate", "t.csv", "--target", "result", *flags, "--json").json
+    assert found["value_ci"][0] < found["value"] > 0.8
+    assert ("height" in found["selected_features"]) == (method[0] not in "sa" or "." in method)
+    assert "Average precision: " in bdra("evaluate", "t.csv", "--target", "result", *flags).out

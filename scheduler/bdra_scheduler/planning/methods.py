@@ -11,7 +11,7 @@ from bdra.experiment import registry
 from bdra.experiment.kind import Kind, Params
 from bdra.experiment.step import Step, combinations
 from bdra.parameters import suggest
-from bdra_scheduler.planning.plan import Method, Variant
+from bdra_scheduler.planning.plan import WEIGHING, DatasetProfile, Method, Variant
 from bdra_scheduler.planning.sweep_file import ModelEntry, PreprocessorEntry
 
 MAX_COMBINATIONS = 10_000
@@ -40,13 +40,16 @@ def of(preprocessor_entries: list[Params], model_entries: list[Params]) -> list[
     return [Method(preprocessor=each, model=model) for model, taken in models for each in taken]
 
 
-def versions(methods: Iterable[Method]) -> dict[str, dict[str, str]]:
+def versions(
+    methods: Iterable[Method], datasets: Iterable[DatasetProfile]
+) -> dict[str, dict[str, str]]:
     """By kind, the versions that its results would have now."""
     roles: dict[str, Callable[[str], Kind[Any]]] = {}
     for method in methods:
         roles[method.preprocessor.steps[0].kind] = registry.preprocessor
         roles[method.model.steps[0].kind] = registry.model
-    return {name: registry.needs(name, find(name)) for name, find in roles.items()}
+    weighing = {WEIGHING: registry.WEIGHING_VERSION} if any(d.is_weighed for d in datasets) else {}
+    return {name: registry.needs(name, find(name)) for name, find in roles.items()} | weighing
 
 
 def place(heading: str, number: int, values: dict[str, Any]) -> str:

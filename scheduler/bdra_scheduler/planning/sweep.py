@@ -6,12 +6,11 @@ from typing import Any
 
 from bdra.errors import InputError, at
 from bdra.experiment.dataset import Dataset
-from bdra.experiment.registry import WEIGHING_VERSION
 from bdra.experiment.resampling import KEYS, Resampling
 from bdra_scheduler.planning import datasets, methods, sweep_file
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.imports import allow_imports_from
-from bdra_scheduler.planning.plan import WEIGHING, DatasetProfile, Method, Plan
+from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
 from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepFile
 
 MAX_RESULTS = 20_000_000
@@ -64,14 +63,13 @@ def plan(
     profiles: list[DatasetProfile],
     compared: list[Method],
 ) -> Plan:
-    weighing = {WEIGHING: WEIGHING_VERSION} if any(data.is_weighed for data in profiles) else {}
     made = Plan(
         name=name,
         seed=seed,
         resampling=resampling,
         datasets=profiles,
         methods=compared,
-        versions=methods.versions(compared) | weighing,
+        versions=methods.versions(compared, profiles),
     )
     if made.n_results > MAX_RESULTS:
         raise InputError(

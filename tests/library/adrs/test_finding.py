@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from bdra import ADRSClassifier
+from bdra import ADRSClassifier, ADRSTransformer
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -45,3 +48,26 @@ def test_it_keeps_no_feature_for_random_labels():
 def test_it_finds_one_column_among_four_thousand():
     x = np.random.default_rng(0).normal(size=(200, 4000))
     assert ADRSClassifier().fit(x, x[:, 2718] > 0).selected_features_ == ["x2718"]
+
+
+def test_a_table_from_a_wide_search_is_no_surer_than_it_is_right():
+    sure, right = [], []
+    for seed in range(8):
+        y = np.arange(620) % 2
+        x = np.random.default_rng(seed).normal(size=(620, 1000))
+        x[:, :10] += 0.9 * y[:, None]
+        found = ADRSClassifier().fit(x[:120], y[:120]).predict_proba(x[120:])
+        sure += [*found.max(axis=1)]
+        right += [*(found.argmax(axis=1) == y[120:])]
+    assert 0.6 < np.mean(right) == pytest.approx(np.mean(sure), abs=0.07)
+    assert np.mean(np.array(sure) > 0.95) < 0.01
+
+
+@pytest.mark.parametrize("output", ["select", "ordinal", "onehot"])
+@pytest.mark.parametrize("container", ["default", "pandas"])
+def test_a_pipeline_goes_on_when_no_feature_is_kept(output, container):
+    x, y = np.random.default_rng(0).normal(size=(100, 3)), np.arange(100) % 4 == 0
+    pipeline = make_pipeline(ADRSTransformer(output=output), StandardScaler(), LogisticRegression())
+    with pytest.warns(UserWarning, match="kept no feature"):
+        found = pipeline.set_output(transform=container).fit(x, y).predict_proba(x)
+    np.testing.assert_allclose(found[:, 1], 0.25, atol=1e-3)

@@ -11,15 +11,19 @@ import pytest
 
 from bdra import InputError
 from bdra.adrs import bins
-from bdra.adrs.fitting import ADRSParameters, fit_table
-from bdra.large import counts, fitting, passes
+from bdra.adrs.fitting import ADRSParameters
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.recipe import Recipe
+from bdra.large import counts, fitting, passes, tables
 from bdra.large.cache import Cache
 from bdra.large.dataset import HoldOut
+from bdra.models import drift
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, shards, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats.delimited import cutting
 from bdra.reading.source import Source
+from bdra.scorecard import fitting as scorecard
 
 NAMES = ("criterion", "direction", "technique", "missing")
 SETTINGS = [
@@ -71,25 +75,59 @@ def workers(n, limit=1e9):
     return ask
 
 
-def by_shards(place, parameters=None, ask=None, **chosen):
+def recipe(method):
+    return (
+        Recipe.parse(method)
+        if isinstance(method, str)
+        else Recipe.parse("adrs", {"adrs": dict(method)})
+    )
+
+
+def by_shards(place, method="adrs", ask=None, **chosen):
     table, ask = Source(place), ask or workers(2)
     reading, _ = fitting.inspect(table, "y", Hints(), **chosen)
     census = fitting.census(ask, reading, table.shards, declared_classes=False)
-    return fitting.fit(ask, census.dataset, census.parts, parameters or ADRSParameters()).classifier
+    return fitting.fit(ask, census, recipe(method)).classifier
 
 
-def in_memory(table, parameters=None):
+def in_memory(table, method="adrs"):
     table.to_parquet("whole.parquet", index=False)
-    data, parameters = read_labelled("whole.parquet", "y"), parameters or ADRSParameters()
-    fitted = fit_table(data.features, data.labels.cat.codes.to_numpy(np.int64), parameters)
-    return Classifier(fitted, tuple(data.labels.cat.categories), data.schema, parameters)
+    return fit_labelled(read_labelled("whole.parquet", "y"), method)
+
+
+def fit_labelled(data, method="adrs"):
+    classes, labels = tuple(data.labels.cat.categories), data.labels.cat.codes.to_numpy(np.int64)
+    fitted = recipe(method).fit(Dataset(data.features, classes, labels, labels), seed=0)
+    return Classifier(fitted, classes, data.schema)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_shards_and_workers_give_the_in_memory_card(seed, monkeypatch):
+    monkeypatch.setattr(scorecard, "SAMPLE_ROWS", 1000 if seed else 10**6)
+    monkeypatch.setattr(scorecard, "LEAST_SAMPLE", 100)
+    monkeypatch.setattr(drift, "SAMPLE_ROWS", 500)
+    random, table, kinds = np.random.default_rng(seed), random_table(seed, 3000), []
+    table = table.sort_values("y") if seed == 3 else table
+    place = write_parts(
+        table, sorted(random.choice(3000, 4, replace=False)), ["csv", "parquet"][seed % 2]
+    )
+
+    def ask(asked, parts):
+        kinds.append(asked.kind)
+        return workers(seed + 1)(asked, parts)
+
+    found = by_shards(place, "scorecard", ask)
+    assert found.to_json() == in_memory(table, "scorecard").to_json()
+    assert {"a", "b"} <= set(found.selected_features_)
+    assert ("sum" in kinds) == bool(seed)
+    assert len(kinds) < 20
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: "-".join(s.values()))
 def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypatch):
     monkeypatch.setattr(bins, "SAMPLE_ROWS", 100)  # So that the percentiles are a sample's.
-    monkeypatch.setattr(fitting, "SURVEY_CELLS", 300)  # Three features in a round.
-    monkeypatch.setattr(fitting, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(tables, "SURVEY_CELLS", 300)  # Three features in a round.
+    monkeypatch.setattr(tables, "SAMPLE_ROWS", 100)
     parameters = ADRSParameters(bins=4, **setting)
     for seed in (2 * SETTINGS.index(setting), 2 * SETTINGS.index(setting) + 1):
         random, table = np.random.default_rng(seed), random_table(seed)
@@ -98,7 +136,7 @@ def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypat
         place = write_parts(table, cuts, random.choice(["parquet", "csv", "csv.gz"]))
         found = by_shards(place, parameters, workers(random.integers(1, 5)))
         assert found.to_json() == in_memory(table, parameters).to_json(), seed
-        assert len(found.table.features) > 1, seed  # Two empty tables would be equal too.
+        assert len(found.selected_features_) > 1, seed  # Two empty tables would be equal too.
 
 
 @pytest.mark.parametrize("group_rows", [7, 250, 10_000])
@@ -181,7 +219,7 @@ def test_a_backward_search_that_is_too_large_is_refused_before_any_pass(monkeypa
     monkeypatch.setattr(counts, "MAX_COUNTS", 10_000)
     _, head = fitting.inspect(Source(write_parts(random_table(0), [])), "y", Hints())
     with pytest.raises(InputError, match="Use --direction forward"):
-        fitting.check_first_rows(head.features, ADRSParameters(direction="backward"))
+        tables.check_first_rows(head.features, ADRSParameters(direction="backward"))
 
 
 def test_a_hold_out_is_exact_and_the_same_for_any_shards():
@@ -241,5 +279,5 @@ def test_a_category_that_shards_spell_differently_is_one(monkeypatch):
         rows = "".join(f"{i % 3}{zero},{i % 3 == 1}\n" for i in range(30))
         Path(f"parts/{part}.csv").write_text("code,y\n" + (rows.upper() if part else rows))
     found = by_shards("parts", categorical=["code"])
-    assert found.table.features[0].bins.categories == ("0", "1", "2")
-    assert found.table.counts.tolist() == [[40, 0], [0, 20]]
+    assert found.fitted.model.features[0].bins.categories == ("0", "1", "2")
+    assert found.fitted.model.counts.tolist() == [[40, 0], [0, 20]]

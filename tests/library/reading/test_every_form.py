@@ -7,13 +7,12 @@ import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
-from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, shards, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats.delimited import cutting
 from bdra.reading.rows import stacked
-from tests.library.large.test_fitting import by_shards
+from tests.library.large.test_fitting import by_shards, fit_labelled
 from tests.library.reading.forms import FORMS
 
 pytestmark = pytest.mark.filterwarnings("ignore:No cell shows")
@@ -41,8 +40,7 @@ def random_table(seed, n=240):
 
 def whole(form, **chosen):
     data = read_labelled(form, "y" if chosen else 1, **chosen)
-    fitted = fit_table(data.features, data.labels.cat.codes.to_numpy(np.int64), ADRSParameters())
-    return Classifier(fitted, tuple(data.labels.cat.categories), data.schema, ADRSParameters())
+    return fit_labelled(data)
 
 
 def cut_small(monkeypatch):
@@ -79,7 +77,7 @@ def test_every_form_trains_and_classifies_alike(monkeypatch, seed, sharded):
         np.testing.assert_allclose(model.predict_proba(form), expected, err_msg=trained_on)
         for name, cells in pieces.items():
             rows = [model.schema.read(copy.deepcopy(each)).features for each in cells]
-            found = model.table.probabilities(model.table.assign(stacked(rows)))
+            found = model.fitted.probabilities(stacked(rows))
             np.testing.assert_allclose(found, expected, err_msg=f"{trained_on}, then {name}")
 
 

@@ -1,0 +1,139 @@
+"""Every built-in method is saved, and then predicts what it did when it was measured."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bdra import InputError, load_model
+from bdra.experiment import registry
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.recipe import Recipe
+from bdra.experiment.trial import Trial
+from bdra.models.classifier import Classifier
+from bdra.reading import read_labelled
+from tests.tables import customers, with_gaps
+
+pytestmark = pytest.mark.filterwarnings("ignore:Taken as missing")
+
+QUICK = {
+    "ann": "[epochs=50]",
+    "mlp": "[epochs=3,layers=[8,8]]",
+    "forest": "[trees=5]",
+    "boosting": "[rounds=5]",
+}
+MODELS = [
+    pytest.param(
+        name + QUICK.get(name, ""), marks=[pytest.mark.torch, pytest.mark.slow] * (name == "mlp")
+    )
+    for name in registry.MODELS
+]
+PREPROCESSORS = ["none", "pca", "adrs", "adrs[output=ordinal]", "adrs[output=onehot]"]
+
+
+def fit(method, classes=3, weights=None):
+    """The classifier from the first 300 rows, the other rows, and a split's scores for those."""
+    table = with_gaps(customers(400, classes=classes))
+    table.loc[390:, "plan"], table.loc[::50, "fee"] = "new", np.inf
+    read, recipe = read_labelled(table, "outcome"), Recipe.parse(method)
+    labels, rows = read.labels.cat.codes.to_numpy(np.int64), np.arange(400)
+    data = Dataset(read.features, (*read.labels.cat.categories,), labels, rows, weights=weights)
+    measured = Trial(data, rows >= 300, seed=7, iteration=0).run(recipe.preprocessor, recipe.model)
+    fitted = recipe.fit(data.take(rows[:300]), seed=7)
+    return Classifier(fitted, data.classes, read.schema), table[300:], measured.scores
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("preprocessor", PREPROCESSORS)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_file_predicts_what_the_fitted_model_did(preprocessor, model, classes):
+    classifier, new, measured = fit(f"{preprocessor}+{model}", classes)
+    classifier.save("model.json")
+    loaded = load_model("model.json")
+    found = loaded.predict_proba(new[loaded.selected_features_[::-1] or ["noise"]])
+    np.testing.assert_array_equal(found, classifier.predict_proba(new))
+    np.testing.assert_allclose(found, measured, atol=1e-6)
+    assert loaded.to_json() == Path("model.json").read_text()
+    assert (np.ptp(found, axis=0).max() > 0) == (model != "majority")
+    assert "noise" not in loaded.selected_features_ or not preprocessor.startswith("adrs")
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_heeds_weights(model):
+    weights = np.where(customers(400)["outcome"] == "left", 9.5, 1.0)
+    plain, weighted = (fit(model, 2, each)[2][:, 0].mean() for each in (None, weights))
+    assert weighted > plain + (0.001 if model.startswith("mlp") else 0.03)
+
+
+def test_a_method_that_is_left_no_column_is_the_majority():
+    classifier, new, _ = fit("adrs[max_cells=1]+forest")
+    assert classifier.selected_features_ == []
+    assert len(set(classifier.predict(new))) == 1
+
+
+@pytest.mark.parametrize(
+    ("method", "damage"),
+    [
+        ("forest", lambda m: m["links"].__setitem__(0, 0)),
+        ("forest", lambda m: m["links"].__setitem__(-1, 10**6)),
+        ("forest", lambda m: m["columns"].__setitem__(0, 99)),
+        ("forest", lambda m: m["roots"].append(-1)),
+        ("boosting", lambda m: m["cuts"].pop()),
+        ("boosting", lambda m: [leaf.pop() for leaf in m["leaves"]]),
+        ("logistic", lambda m: m["layers"][0][0].pop()),
+        ("logistic", lambda m: m["layers"][0][0].__setitem__(0, "1")),
+        ("logistic", lambda m: m["encoding"]["categories"].pop()),
+        ("ann", lambda m: m["inputs"].append(99)),
+        ("ann", lambda m: m.update(kind="pickle")),
+        ("majority", lambda m: m.update(shares=[1, 1, 1])),
+        ("scorecard", lambda m: m["rows"].pop(0)),
+        ("scorecard", lambda m: m["rows"][1]["points"].pop()),
+        ("scorecard", lambda m: m["rows"][1]["points"].__setitem__(0, 0.5)),
+        (
+            "scorecard",
+            lambda m: m["rows"][1].update(
+                term={"kind": "slope", "column": "plan", "low": 0, "high": 1, "per": 1, "fill": 0}
+            ),
+        ),
+    ],
+)
+def test_a_damaged_model_is_refused_when_it_is_read(method, damage):
+    content = json.loads(fit(method + QUICK.get(method, ""))[0].to_json())
+    damage(content["model"])
+    with pytest.raises(InputError, match="is damaged"):
+        Classifier.from_json(json.dumps(content))
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "params"),
+    [
+        ("Forest", "none+forest", {}),
+        (" pca + logistic[ridge=1e+3]", "pca+logistic[ridge=1000.0]", {"ridge": 1000}),
+        ("mlp[layers=[4, 5], epochs=2]", "none+mlp[layers=[4,5],epochs=2]", {"layers": [4, 5]}),
+        (
+            "pca[scale=False]+adrs[priors=equal]",
+            "pca[scale=false]+adrs[priors=equal]",
+            {"priors": "equal"},
+        ),
+    ],
+)
+def test_a_method_is_named_as_in_a_comparison(text, name, params):
+    recipe = Recipe.parse(text)
+    assert recipe.name == name
+    assert recipe.model.params | params == recipe.model.params
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("forrest", "Did you mean 'forest'"),
+        ("a+b+c", "is no method"),
+        ("forest[200]", "name=value"),
+        ("forest[tree=2]", "Did you mean 'trees'"),
+        ("forest[trees=0]", "trees must be"),
+    ],
+)
+def test_a_wrong_method_is_explained(text, message):
+    with pytest.raises(InputError, match=message):
+        Recipe.parse(text)
