@@ -119,16 +119,14 @@ def hard_cases():
         "Error on an XOR among 20 noise columns, from 500 rows": on_xor,
         "No feature kept for random labels, 300 rows by 10": on_noise,
     }
+
+    def mean(case, make):
+        return f"{100 * np.mean([case(make, np.random.default_rng(s)) for s in range(100)]):.1f}"
+
     print_table(
         ["Mean of 100 trials (%)", *READABLE],
         [
-            [
-                title,
-                *(
-                    f"{100 * np.mean([case(make, np.random.default_rng(s)) for s in range(100)]):.1f}"
-                    for make in READABLE.values()
-                ),
-            ]
+            [title, *(mean(case, make) for make in READABLE.values())]
             for title, case in cases.items()
         ],
     )

@@ -16,7 +16,7 @@ from bdra.compiled import compiled
 from bdra.scorecard.terms import Among, Range, Slope
 
 N_BINS = 128
-"""Up to 16,384 rows. More rows get their square root, so that a cut can be more exact."""
+"""Up to 16,384 rows. More rows get a bin for every 128, so that a cut can be more exact."""
 MAX_BINS = 512
 TAIL = 0.002
 """The share of rows at each extreme that no slope follows."""
@@ -30,7 +30,6 @@ class BinnedColumn:
     slots: NDArray[np.uint16]
     rows: Floats
     """In each slot, by weight."""
-    numbers: Floats
     means: Floats
     """Of each bin's numbers."""
     ends: tuple[float, ...]
@@ -39,17 +38,17 @@ class BinnedColumn:
 
     @classmethod
     def of(cls, column: pd.Series, weights: Floats) -> "BinnedColumn":
-        name, none = str(column.name), np.empty(0)
+        name = str(column.name)
         if not columns.is_numeric(column):
             bins = of_categories(name, columns.categories_in(column))
             slots = bins.slots(column) if bins.categories else np.ones(len(column), np.uint16)
-            return cls(bins, slots, totals(slots, weights, bins.missing_slot + 1), none, none, ())
+            return cls(bins, slots, totals(slots, weights, bins.missing_slot + 1), np.empty(0), ())
         numbers = columns.as_numbers(column).clip(-_LARGEST, _LARGEST)
         present = ~np.isnan(numbers)
         values, places = np.unique(numbers[present], return_inverse=True)
         counts = totals(places, weights[present], len(values))
         cuts, ends = _cuts_and_ends(
-            values, np.cumsum(counts), min(max(math.isqrt(int(weights.sum())), N_BINS), MAX_BINS)
+            values, np.cumsum(counts), min(max(int(weights.sum()) // N_BINS, N_BINS), MAX_BINS)
         )
         bin_of = np.searchsorted(cuts, values, "right")
         slots = np.full(len(numbers), len(cuts) + 1, np.uint16)
@@ -61,7 +60,6 @@ class BinnedColumn:
             Bins(name, (*cuts.tolist(),)),
             slots,
             rows,
-            numbers,
             means,
             (*np.unique(ends).tolist(),),
             whole,

@@ -20,10 +20,10 @@ from bdra.scorecard.loss import Cases
 from bdra.scorecard.points import Summing, Sums, Unrounded
 from bdra.scorecard.terms import Term, design
 
-SAMPLE_ROWS = 100_000
+SAMPLE_ROWS = 60_000
 SAMPLE_CELLS = 10_000_000
 LEAST_SAMPLE = 10_000
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 25_000
 
 
 class ScorecardParameters(Parameters):

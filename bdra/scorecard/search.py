@@ -104,27 +104,24 @@ class Draft:
 
     def with_best_of(self, candidates: list[Candidate]) -> "Draft":
         """A candidate is judged by the part of it that the present rows cannot stand in for."""
-        values, ridge = (
-            np.array([each.values for each in candidates], np.float64),
-            ridge_for(self.cases.n_classes),
-        )
+        values = np.array([each.values for each in candidates], np.float64)
+        ridge, pulls = ridge_for(self.cases.n_classes), self.fit.pulls @ values.T
         crossed = np.array([(self.design * curvature) @ values.T for curvature in self.curvatures])
         through = self.inverses @ crossed
-        precisions = self.curvatures @ (values**2).T - (crossed * through).sum(axis=1)
+        precisions = self.curvatures @ np.square(values, out=values).T - (crossed * through).sum(
+            axis=1
+        )
         precisions = np.maximum(precisions, 0) + ridge
-        gains = _gain_factor(self.cases) * ((self.fit.pulls @ values.T) ** 2 / precisions).sum(
-            axis=0
-        )
-        best = int(
-            (gains - SEARCH_PENALTY * _prices(self.cases, candidates, precisions)).round(6).argmax()
-        )
+        gains = _gain_factor(self.cases) * (pulls**2 / precisions).sum(axis=0)
+        worths = gains - SEARCH_PENALTY * _prices(self.cases, candidates, precisions)
+        best = int(worths.round(6).argmax())
 
         logits, size = self.points.shape
         inverses = np.zeros((logits, size + 1, size + 1))
         inverses[:, :size, :size] = self.inverses
         border = np.concatenate([through[:, :, best], np.full((logits, 1), -1.0)], axis=1)
         inverses += border[:, :, None] * (border / precisions[:, best, None])[:, None, :]
-        design = np.concatenate([self.design, values[best, None]])
+        design = np.concatenate([self.design, [candidates[best].values]])
         start = np.concatenate([self.points, np.zeros((logits, 1))], axis=1)
         return Draft.fitted(self.cases, (*self.rows, candidates[best]), design, start, inverses)
 

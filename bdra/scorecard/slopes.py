@@ -13,6 +13,7 @@ from bdra.scorecard.terms import Term
 SPREAD = 0.7
 """A slope's standard deviation while it is fitted, which sets how hard the ridge pulls on it."""
 _LISTED, _PER_FEATURE = 20, 3
+_KEPT_VALUES = 1_000_000
 
 
 class Slopes:
@@ -62,7 +63,7 @@ class Slopes:
             column = self._columns[self._all[number][0]]
             values = self._values[self._starts[number] : self._starts[number + 1]]
             length = feature_length + math.log(len(column.spans))
-            if len(self._made) > 4 * _LISTED:
+            if len(self._made) > min(4 * _LISTED, _KEPT_VALUES // len(column.slots)):
                 del self._made[next(iter(self._made))]
             self._made[number] = Candidate(number, values.take(column.slots), length)
         return self._made[number]
