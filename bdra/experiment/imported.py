@@ -23,7 +23,49 @@ def model(path: str) -> Kind[Predicted]:
     return _kind(path, "predict", _predict)
 
 
+def inside(value: Any) -> list[str]:
+    """The import paths of the estimators among some parameters, however deep."""
+    if not isinstance(value, dict | list):
+        return []
+    if isinstance(value, list):
+        return [path for each in value for path in inside(each)]
+    return ([value["kind"]] if _is_estimator(value) else []) + inside([*value.values()])
+
+
+def part(path: str) -> Kind[Any]:
+    """An estimator that is a parameter of another, and is never run alone."""
+    return _kind(path, "fit", _transform)
+
+
+def _is_estimator(value: Any) -> bool:
+    """As ``{ kind = "sklearn.svm.SVC", params = { C = 2 } }``."""
+    is_table = isinstance(value, dict) and value.keys() <= {"kind", "params"}
+    return is_table and isinstance(value.get("kind"), str) and "." in value["kind"]
+
+
+def _built(cls: type, params: Params, seed: int | None = None) -> Any:
+    def build(value: Any) -> Any:
+        if _is_estimator(value):
+            return _built(_class(value["kind"], "fit"), dict(value.get("params", {})), seed)
+        if not inside(value):
+            return value
+        if isinstance(value, dict):
+            return {key: build(each) for key, each in value.items()}
+        # A pipeline's step is a name and an estimator, in a tuple.
+        return (tuple if isinstance(value[0], str) else list)(map(build, value))
+
+    estimator = cls(**{key: build(value) for key, value in params.items()})
+    if seed is not None and getattr(estimator, "random_state", 0) is None:
+        estimator.random_state = seed
+    return estimator
+
+
 def _kind(path: str, verb: str, run: Any) -> Kind[Any]:
+    cls, name = _class(path, verb), f"{path.partition('.')[0]} package"
+    return Kind(name, None, partial(_resolve, cls, verb), partial(run, cls), _seconds)
+
+
+def _class(path: str, verb: str) -> type:
     package = path.partition(".")[0]
     module, _, name = path.rpartition(".")
     if package == "__main__":
@@ -39,13 +81,12 @@ def _kind(path: str, verb: str, run: Any) -> Kind[Any]:
         raise InputError(f"{name} belongs to {cls.__module__}. Name it by that path.")
     if not (hasattr(cls, "fit") and hasattr(cls, verb)):
         raise InputError(f"{path} needs the methods fit and {verb} to be used here.")
-    resolve = partial(_resolve, cls, verb)
-    return Kind(f"{package} package", None, resolve, partial(run, cls), _seconds)
+    return cls
 
 
 def _resolve(cls: type, verb: str, params: Params) -> Params:
     try:
-        estimator = cls(**params)
+        estimator = _built(cls, params)
         if hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
     except (TypeError, ValueError) as error:
@@ -71,9 +112,7 @@ def _sort_of(estimator: Any) -> Any:
 
 
 def _fit(cls: type, params: Params, inputs: Inputs, context: Context) -> tuple[Any, Any, Any]:
-    estimator = cls(**params)
-    if getattr(estimator, "random_state", 0) is None:
-        estimator.random_state = context.seed
+    estimator = _built(cls, params, context.seed)
     parts = (inputs.train, inputs.test) if context.raw else inputs.encoded()[:2]
     # Copies, since the next method gets the same rows whatever this one does to them.
     train, test = (part.copy() for part in parts)

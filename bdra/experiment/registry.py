@@ -6,13 +6,27 @@ from typing import Any
 
 from bdra.devices import has_torch
 from bdra.errors import InputError
-from bdra.experiment import adrs, ann, baselines, imported, mlp, pca, rivals, scorecard, user_code
+from bdra.experiment import (
+    adrs,
+    ann,
+    baselines,
+    imported,
+    mlp,
+    pca,
+    rivals,
+    scorecard,
+    selectors,
+    user_code,
+)
 from bdra.experiment.kind import Kind, Output, Predicted, Reduced
 from bdra.parameters import suggest
 
 PREPROCESSORS: dict[str, Kind[Reduced]] = {
     "adrs": adrs.PREPROCESSOR,
     "pca": pca.PREPROCESSOR,
+    "univariate": selectors.UNIVARIATE,
+    "lasso": selectors.LASSO,
+    "importance": selectors.IMPORTANCE,
     "none": baselines.NONE,
 }
 MODELS: dict[str, Kind[Predicted]] = {

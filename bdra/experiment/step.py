@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from bdra.experiment import imported
 from bdra.experiment.kind import Params
 
 
@@ -21,6 +22,11 @@ class Step(BaseModel):
     def identity(self) -> list[Any]:
         """What goes into a result's key. The order of a search breaks its ties, so it counts."""
         return [self.kind, self.params, list(self.search.items()), self.raw]
+
+    @property
+    def parts(self) -> list[str]:
+        """The import paths of the estimators among its parameters."""
+        return imported.inside([*self.params.values(), *self.search.values()])
 
     def choices(self) -> list["Step"]:
         return [

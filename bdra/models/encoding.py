@@ -99,11 +99,15 @@ class Indicators(Stored):
         known = columns.as_texts(names.to_numpy()[seen].tolist())
         return cls(name=str(train.name), categories=known, missing=missing, new=new)
 
+    @property
+    def width(self) -> int:
+        return len(self.categories) + (self.missing == len(self.categories))
+
     def values(self, rows: pd.DataFrame) -> Floats:
         size = len(self.categories)
         codes = columns.as_codes(rows[self.name], self.categories, unseen=size + 1)
         places = np.array([*range(size), self.missing, self.new])[codes]
-        return np.asarray(places[:, None] == np.arange(size + (self.missing == size)), float)
+        return np.asarray(places[:, None] == np.arange(self.width), float)
 
 
 class Encoding(Stored):
@@ -127,6 +131,13 @@ class Encoding(Stored):
                 for name in train.columns[coded]
             ],
         )
+
+    @property
+    def sources(self) -> list[str]:
+        """The table's column that each encoded one comes from."""
+        names = self.numbers.names
+        coded = (each.name for each in self.categories for _ in range(each.width))
+        return [*names, *(names[place] for place in self.numbers.flagged), *coded]
 
     def __call__(self, rows: pd.DataFrame) -> Floats:
         parts: list[Numbers | Indicators] = [self.numbers] if self.numbers.names else []

@@ -30,3 +30,5 @@ class Labelled:
     declared_classes: bool = False
     """Whether the user or the file said that the target is categories."""
     has_header: bool = True
+    dates: pd.DataFrame | None = None
+    """The columns that were left out as dates."""

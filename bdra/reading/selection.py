@@ -20,6 +20,12 @@ Columns = Sequence[str | int]
 
 
 @dataclass(frozen=True)
+class _LeftOut:
+    reason: str
+    dates: pd.Series | None
+
+
+@dataclass(frozen=True)
 class Selection:
     """What the user said, in the table's own names."""
 
@@ -49,17 +55,21 @@ class Selection:
         """As they are written."""
         return inference.as_categories(pieces, self.target, BLANK)
 
-    def infer(self, pieces: list[Cells], target: Column) -> tuple[Schema, pd.DataFrame]:
-        """The schema, and the features as it reads them. The cells are let go on the way."""
+    def infer(
+        self, pieces: list[Cells], target: Column
+    ) -> tuple[Schema, pd.DataFrame, pd.DataFrame]:
+        """The schema, its features, and the dates left out. The cells are let go on the way."""
         first, mark = pieces[0], inference.settle_marks(pieces)
         names, columns, features, left_out = first.names, [], {}, defaultdict(list)
+        dates: dict[str, pd.Series] = {}
         row_names = names[0] if first.has_row_names else None
         used = [name for name in names if name != self.target and name not in self.dropped]
         for name, found in inference.by_column(
             pieces, used, partial(self._feature, row_names)
         ).items():
-            if isinstance(found, str):
-                left_out[found].append(name)
+            if isinstance(found, _LeftOut):
+                left_out[found.reason].append(name)
+                dates |= {} if found.dates is None else {name: found.dates}
             else:
                 columns.append(found[0])
                 features[name] = found[1]
@@ -74,16 +84,17 @@ class Selection:
             raise InputError(f"there is no feature left beside the target. {advice}")
         first.warnings += told
         schema = Schema(names=names, target=target, features=columns, decimal_mark=mark)
-        return schema, pd.DataFrame(features, copy=False)
+        return schema, pd.DataFrame(features, copy=False), pd.DataFrame(dates, copy=False)
 
     def _feature(
         self, row_names: str | None, pieces: list[Cells], name: str
-    ) -> tuple[Column, pd.Series] | str:
+    ) -> tuple[Column, pd.Series] | _LeftOut:
         """The column and its values, or the reason to leave it out."""
         forced, declared = name in self.forced, pieces[0].declared.get(name)
         names_rows = name == row_names
         if not forced and declared in (Declared.DATES, Declared.NO_FEATURE):
-            return str(declared)
+            dates = inference.as_categories(pieces, name)[1] if declared is Declared.DATES else None
+            return _LeftOut(str(declared), dates)
         if name in self.categorical or inference.is_declared(pieces, name):
             found = inference.as_categories(pieces, name)
         else:
@@ -94,4 +105,5 @@ class Selection:
                 may_be_codes = names_rows or is_named_as_identifier(name)
                 if not (may_be_codes and reason_to_leave_out(name, found[1], names_rows)):
                     raise
-        return found if forced else reason_to_leave_out(name, found[1], names_rows) or found
+        reason = None if forced else reason_to_leave_out(name, found[1], names_rows)
+        return _LeftOut(reason, found[1] if reason == "dates" else None) if reason else found

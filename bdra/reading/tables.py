@@ -84,9 +84,10 @@ def read_labelled(
         if not head:
             found = classes.cat.categories.tolist()
             labels.check_classes(column.name, found, classes.count(), declared)
-        schema, features = selection.infer(pieces, column)
+        schema, features, dates = selection.infer(pieces, column)
     if not head:
         pieces[0].warnings += case_warnings(column.name, classes)
+        dates = dates[classes.notna()].reset_index(drop=True) if dates.size else dates
         features, classes = _labelled(pieces, features, classes)
     notes, warned = _told(source, pieces)
     return Labelled(
@@ -99,6 +100,7 @@ def read_labelled(
         as_text,
         declared,
         pieces[0].has_header,
+        dates,
     )
 
 

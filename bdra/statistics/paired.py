@@ -24,16 +24,29 @@ class Test:
 
 
 def paired_test(
-    differences: Floats, overlap: float, *, units: str = "splits", widest: float = 1.0
+    differences: Floats,
+    overlap: float,
+    *,
+    units: str = "splits",
+    widest: float = 1.0,
+    if_constant: float = 0.0,
 ) -> Test:
-    """The corrected two-sided t-test of a mean difference against 0."""
-    mean, ci = float(differences.mean()), interval(differences, overlap, (-widest, widest))
-    if len(differences) < MIN_SPLITS:
+    """The corrected two-sided t-test of a mean difference against 0.
+
+    Stratified splits can give one difference every time. ``if_constant`` is the most that its
+    variance could be on other rows, if that is known.
+    """
+    mean, n = float(differences.mean()), len(differences)
+    if n >= MIN_SPLITS and np.ptp(differences) < _NO_VARIANCE < min(abs(mean), if_constant):
+        swings = np.arange(n) - (n - 1) / 2
+        differences = mean + swings * np.sqrt(if_constant / swings.var(ddof=1))
+    ci = interval(differences, overlap, (-widest, widest))
+    if n < MIN_SPLITS:
         return Test(mean, ci, 1.0, f"fewer than {MIN_SPLITS} {units}")
     if np.ptp(differences) < _NO_VARIANCE:
         return Test(mean, ci, 1.0, f"the same difference on all {units}")
     t = mean / standard_error(differences, overlap)
-    return Test(mean, ci, float(2 * special.stdtr(len(differences) - 1, -abs(t))))
+    return Test(mean, ci, float(2 * special.stdtr(n - 1, -abs(t))))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

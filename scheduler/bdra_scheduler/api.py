@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import os
 import re
+import shlex
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,6 +30,9 @@ from bdra_scheduler.workflows import run as running
 from bdra_scheduler.workflows import train as training
 from bdra_worker import settings
 
+_FLAG = r"(?<= )--([a-z-]+)(?: (\d+)\b| (?!too\b)([\w.-]+|'.+')(?=\.$))?"
+"""With its value, if that is a number or ends the message."""
+
 AnyPath = str | os.PathLike[str]
 _Columns = str | int | Sequence[str | int] | None
 
@@ -52,6 +56,7 @@ class _Flags(_Settings, total=False):
     decimal: str | None
     transpose: bool
     sample: int | None
+    time: str | int | None
     weight: str | int | None
     cost: Mapping[Any, float] | Sequence[str] | str | None
     seed: int
@@ -177,7 +182,7 @@ def train(
     with _asking(table, target, {"method": method, "max_rows": max_rows}, flags) as question:
         return training.train(
             question, _Observer(), None if out is None else Path(out).expanduser()
-        )
+        ).classifier
 
 
 def run_sweep(
@@ -236,11 +241,11 @@ def _with_keywords(text: str) -> str:
     known = {*_Flags.__optional_keys__, *compare.__annotations__, *evaluate.__annotations__}
 
     def keyword(flag: re.Match[str]) -> str:
-        name = flag[1].replace("-", "_")
-        value = flag[2] or ""
-        return f"{name}={repr(value) if value.isalpha() else value}" if name in known else flag[0]
+        name, number, word = flag[1].replace("-", "_"), flag[2], flag[3]
+        value = repr(shlex.split(word)[0]) if word else number or ""
+        return f"{name}={value}" if name in known else flag[0]
 
-    return re.sub(r"(?<= )--([a-z-]+)(?: (\d+|scorecard))?", keyword, text)
+    return re.sub(_FLAG, keyword, text)
 
 
 def _report_folder(out: AnyPath | None) -> Path | None:

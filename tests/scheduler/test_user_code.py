@@ -11,7 +11,9 @@ import pytest
 
 from bdra.experiment import user_code
 from bdra_scheduler import run_sweep
+from bdra_scheduler.planning import blocks
 from bdra_scheduler.planning.imports import allow_imports_from
+from bdra_scheduler.planning.sweep import build
 from tests.tables import model, students, write_sweep
 
 pytestmark = pytest.mark.filterwarnings("ignore:Not shown", "ignore:The error is the same")
@@ -144,3 +146,34 @@ def test_check_refuses_the_users_own_regressor(bdra, bases):
     source = MINE.format(fit="pass").replace("Mine:", f"Mine({bases}):")
     write("mine.py", f"from sklearn.base import *\n{source}")
     assert "not a classifier" in bdra("check", write_sweep(model("mine.Mine")), status=2).err
+
+
+def test_an_estimator_may_be_a_parameter_of_another(inline):
+    tree = {"kind": "sklearn.tree.ExtraTreeClassifier", "params": {"max_depth": 3}}
+    pipeline = {
+        "steps": [["scale", {"kind": "sklearn.preprocessing.StandardScaler"}], ["tree", tree]]
+    }
+    selector = {
+        "kind": "sklearn.feature_selection.RFE",
+        "params": {"estimator": tree, "n_features_to_select": 2},
+    }
+    sweep = {
+        "resampling": {"repeats": 3},
+        "datasets": [{"name": "sklearn-iris"}],
+        "preprocessors": [selector],
+        "models": [{"kind": "sklearn.pipeline.Pipeline", "params": pipeline}],
+    }
+    [found] = run_sweep(sweep)["methods"].itertuples()
+    assert (found.n_features, found.error < 0.4) == (2, True)
+
+
+def test_a_worker_must_allow_the_package_of_an_estimator_inside_another():
+    inner = {"estimator": {"kind": "benchmarks.peers.Logistic"}}
+    content = {
+        "name": "s",
+        "datasets": [{"name": "sklearn-iris"}],
+        "models": [{"kind": "sklearn.ensemble.BaggingClassifier", "params": inner}],
+    }
+    plan = build(content, Path()).plan
+    assert plan.packages == ["benchmarks", "sklearn"]
+    assert all("benchmarks package" in task.needs for task in blocks.tasks(plan, lambda _: set()))

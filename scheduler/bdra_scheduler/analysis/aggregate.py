@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -17,6 +17,9 @@ from bdra_db.database import Database
 from bdra_scheduler.analysis.metrics import ERROR, Metric, Scored
 from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
 from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan, Variant
+
+FAILED = "one of the two failed to learn"
+_PLAINLY_WORSE = 1.05
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,9 @@ class MethodResult:
     measures: dict[str, Any]
     origins: set[tuple[str, str, str]]
     """The releases, back ends and devices that computed it."""
+
+    failed: bool = False
+    """Whether it is a network that did plainly worse than a guess, where another method learned."""
 
     @property
     def n_used(self) -> float:
@@ -98,6 +104,8 @@ class Summary:
 
     def holds_its_own(self, method: MethodResult) -> bool:
         """Whether it has the best mean on its data set, or is not shown to be worse than that."""
+        if method.failed:
+            return False
         pair = self.pair(method.data.name, self.ranked(method.data.name)[0].name, method.name)
         return pair is None or pair.winner in (None, method.name)
 
@@ -134,11 +142,25 @@ def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
                 missing[data.name, method.name] = absent
             if numbers.complete.any():
                 scored.append(_score(stored, method, numbers, metric))
+        scored = _with_failures(data, scored)
         methods += [each.result for each in scored]
         pairs += _pairs(plan, data, scored, metric)
     return Summary(
         plan, metric, methods, pairs, expected - sum(missing.values()), expected, missing
     )
+
+
+def _with_failures(data: DatasetProfile, scored: list[_Measured]) -> list[_Measured]:
+    if data.costs or not any(each.result.ci[1] < data.majority_error for each in scored):
+        return scored
+
+    def failed(result: MethodResult) -> bool:
+        is_network = result.model.steps[0].kind in ("ann", "mlp")
+        return is_network and result.error > data.majority_error * _PLAINLY_WORSE
+
+    return [
+        replace(each, result=replace(each.result, failed=failed(each.result))) for each in scored
+    ]
 
 
 def _score(
@@ -264,14 +286,22 @@ def _test(
     elif data.fixed_test:
         test = paired.paired_test(differences, 0.0, units="test rows")
     else:
+        # A row's difference is -1, 0 or 1, and is not 0 only where one of the two is wrong.
+        per_row = a.result.error + b.result.error - differences[both].mean() ** 2
+        tested = a.sizes[0, both].mean() * data.effective_share
         test = paired.paired_test(
-            differences[both], _overlap(a.sizes[:, both]), widest=metric.bounds[1]
+            differences[both],
+            _overlap(a.sizes[:, both]),
+            widest=metric.bounds[1],
+            if_constant=per_row / tested if metric is ERROR else 0.0,
         )
     return int(both.sum()), test
 
 
 def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str | None:
     """Why the splits would show a difference that is not there."""
+    if any(method.failed for method in methods):
+        return FAILED
     if data.groups is not None and data.groups < paired.MIN_SPLITS:
         return f"fewer than {paired.MIN_SPLITS} groups, so the splits repeat"
     guessing = all(method.ci[1] >= data.majority_error for method in methods)

@@ -1,11 +1,11 @@
 """What would mislead a reader who was not told."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 
-from bdra_scheduler.analysis.aggregate import MethodResult, Summary
+from bdra.checks.check import Check
+from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
 from bdra_scheduler.analysis.metrics import ERROR
-from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
@@ -26,36 +26,53 @@ def missing(summary: Summary) -> str | None:
 
 
 def warnings(summary: Summary) -> list[str]:
-    checks = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
-    of_data = [f"{data.name}: {text}" for data in summary.plan.datasets for text in data.warnings]
-    of_data += tiny_classes(summary.plan.datasets)
-    return [text for check in checks for text in check(summary)] + of_data
+    """The checks come first."""
+    datasets, told = summary.plan.datasets, [check.text for check in checks(summary)]
+    others = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
+    told += [text for each in others for text in each(summary)]
+    told += [f"{data.name}: {text}" for data in datasets for text in data.warnings]
+    told += filter(None, (tiny_classes(data.name, data.classes) for data in datasets))
+    return list(dict.fromkeys(told))
 
 
-def tiny_classes(datasets: Sequence[DatasetProfile]) -> Iterator[str]:
-    for data in datasets:
-        few = {label: n for label, n in data.classes.items() if n < TINY_CLASS_ROWS}
-        if tiny := [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]:
-            yield (
-                f"{data.name}: Too few rows to both learn and test the class {joined(tiny)}, so "
-                "the error says little about it. Add rows, or join it to another class."
-            )
+def checks(summary: Summary) -> list[Check]:
+    found = [check for data in summary.plan.datasets for check in data.checks]
+    if failed := [
+        f"{m.name} on {m.data.name} ({m.error:.0%} error)" for m in summary.methods if m.failed
+    ]:
+        text = (
+            "Failed to learn, and did worse than always predicting the commonest class: "
+            f"{joined(failed)}. "
+            "That says nothing of its columns or its preprocessor, so no method is said to beat it."
+        )
+        found.append(Check(kind="failed-method", text=text))
+    return found
 
 
-def twins_warning(*datasets: DatasetProfile) -> str:
-    shares = joined([f"{data.name} ({data.twins:.0%})" for data in datasets])
-    cure = 'Set group = "duplicates" (or --group duplicates) to keep identical rows together.'
-    if all(data.fixed_test for data in datasets):
-        cure = "Remove them from the test file."
+def tiny_classes(name: str, class_rows: Mapping[str, int]) -> str | None:
+    few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
+    if not (tiny := [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]):
+        return None
     return (
-        f"Rows can be tested while an identical twin is in training, in {shares}. "
-        f"If they are copies, that flatters methods that memorise. {cure}"
+        f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
+        "little about it. Add rows, or join it to another class."
+    )
+
+
+def twins_warning(shares: Mapping[str, float], *, fixed_test: bool) -> str:
+    where = joined([f"{name} ({share:.0%})" for name, share in shares.items()])
+    cure = 'Set group = "duplicates" (or --group duplicates) to keep identical rows together.'
+    cure = "Remove them from the test file." if fixed_test else cure
+    return (
+        f"Rows can be tested while an identical twin is in training, in {where}. If they are "
+        f"copies, that flatters methods that memorise. {cure}"
     )
 
 
 def _twins(summary: Summary) -> Iterator[str]:
     if affected := [data for data in summary.plan.datasets if data.twins >= MANY_TWINS]:
-        yield twins_warning(*affected)
+        shares = {data.name: data.twins for data in affected}
+        yield twins_warning(shares, fixed_test=all(data.fixed_test for data in affected))
 
 
 def _tiny_tests(summary: Summary) -> Iterator[str]:
@@ -113,8 +130,8 @@ def _no_spread(summary: Summary) -> Iterator[str]:
 def _untested(summary: Summary) -> Iterator[str]:
     by_reason: dict[str, list[str]] = defaultdict(list)
     for pair in summary.pairs:
-        if pair.test.untested:
-            by_reason[pair.test.untested].append(pair.dataset)
+        if pair.test.untested not in (None, FAILED):
+            by_reason[str(pair.test.untested)].append(pair.dataset)
     for reason, datasets in by_reason.items():
         where = joined(list(dict.fromkeys(datasets)))
         yield f"No test, so p is 1, for {counted(len(datasets), 'pair')} on {where}: {reason}."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bdra.checks.check import Check
 from bdra.large.fitting import Tested
 from bdra.statistics import intervals, paired
 from bdra.statistics.intervals import Interval
@@ -23,6 +24,7 @@ class Estimate:
     class_sizes: Sequence[float]
     """By weight, if there is one."""
     costs: Sequence[float]
+    time: str | None
     holdout: int
     splits: int
     confusion: Confusion
@@ -70,6 +72,7 @@ class Evaluation:
     estimate: Estimate
     selected_features: list[str]
     features: list[FeatureUse]
+    checks: Sequence[Check] = ()
 
 
 def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
@@ -99,6 +102,7 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
         about.classes,
         about.class_sizes,
         about.costs,
+        about.time,
         size,
         about.splits,
         confusion,
@@ -135,7 +139,7 @@ def of_hold_outs(
         value, found = float(values.mean()), intervals.interval(values, overlap, metric.bounds)
         value_ci = None if _has_no_variance(len(parts), found) else found
     return Estimate(
-        class_rows, sizes, costs, size, len(parts), confusion, ci, metric, value, value_ci
+        class_rows, sizes, costs, None, size, len(parts), confusion, ci, metric, value, value_ci
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bdra.checks.check import Check
 from bdra.errors import InputError
 from bdra_db.database import Database
 from bdra_db.status import Failure
@@ -50,6 +51,8 @@ class Findings:
     verdict: list[str]
     """The first sentence is the headline."""
     warnings: list[str]
+    """Those of the checks come first."""
+    checks: list[Check]
 
 
 def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] = ()) -> Findings:
@@ -69,4 +72,5 @@ def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] =
         failed=failed,
         verdict=verdict.sentences(summary, over_sets, curves),
         warnings=cautions.warnings(summary),
+        checks=cautions.checks(summary),
     )

@@ -24,7 +24,7 @@ def sentences(summary: Summary, across: Across | None, curves: list[EnergyCurve]
 
 
 def _on_one(summary: Summary, dataset: str) -> list[str]:
-    best, *others = summary.ranked(dataset)
+    best, *others = (method for method in summary.ranked(dataset) if not method.failed)
     metric = summary.metric
     level = f"{metric.title} of {metric.level(best.value)}"
     level += f" (95% interval {metric.span(best.value_ci)})" if best.value_ci else ""
@@ -39,7 +39,11 @@ def _on_one(summary: Summary, dataset: str) -> list[str]:
         return [headline, f"{best.name} has the best mean, with {_article(level)}."]
     if not rivals:
         headline = f"On {dataset}, {best.name} is better than every other method"
-        headline += " that has results." if len(others) + 1 < len(summary.plan.methods) else "."
+        if any(method.failed for method in summary.on(dataset)):
+            headline += " that learned"
+        elif len(others) + 1 < len(summary.plan.methods):
+            headline += " that has results"
+        headline += "."
     else:
         names = joined([best.name, *(rival.name for rival in rivals)])
         headline = f"On {dataset} there is no clear winner among {names}."

@@ -134,6 +134,7 @@ def _columns(command: Command) -> None:
 
 def _weighing(command: Command) -> None:
     add = command.add_argument
+    add("--time", default=_UNSET, metavar="COL", help="train on earlier rows, and test on later")
     add("--weight", default=_UNSET, metavar="COL", help="how much each row counts")
     add("--cost", action="append", default=_UNSET, metavar="LABEL=R",
         help="missing a row of LABEL costs R times any other mistake")  # fmt: skip
@@ -143,7 +144,7 @@ def _method(command: Command) -> None:
     add = command.add_argument
     add("--method", metavar="M",
         help="adrs (default), scorecard, logistic, forest, boosting, ann, mlp or majority; "
-        "adrs+ or pca+ may go in front, and settings behind: pca+ann[hidden=5]")  # fmt: skip
+        "a preprocessor may go in front, and settings behind: pca+ann[hidden=5]")  # fmt: skip
     add("--max-rows", type=_at_least(1), default=_UNSET, metavar="N",
         help="bound a scorecard (default: 40)")  # fmt: skip
 

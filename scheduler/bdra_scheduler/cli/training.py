@@ -11,9 +11,13 @@ from bdra_scheduler.workflows import train as training
 
 
 def train(arguments: Namespace) -> None:
-    classifier = training.train(Question.of(arguments.file, vars(arguments)), STDERR, arguments.out)
+    classifier, checks = training.train(
+        Question.of(arguments.file, vars(arguments)), STDERR, arguments.out
+    )
     if arguments.json:
-        print_json(classifiers.as_json(classifier))
+        print_json(
+            classifiers.as_json(classifier) | {"checks": [each.model_dump() for each in checks]}
+        )
     else:
         print_sheet(classifiers.sheet(classifier))
     STDERR.note(f"Wrote {arguments.out}. `bdra evaluate` estimates its error on new rows.")

@@ -14,7 +14,7 @@ from bdra.arrays import Ints
 from bdra.errors import InputError, at
 from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Resampling, Use, draw, stream
-from bdra.reading import read_labelled
+from bdra.reading import read_labelled, times
 from bdra.reading.categories import unseen, unseen_warning
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
@@ -54,12 +54,14 @@ def read(entry: DatasetEntry, table: Source) -> Labelled:
 def arrange(
     labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int
 ) -> tuple[Labelled, Dataset]:
-    """Apply ``sample``, ``group``, ``test_path``, ``weight`` and ``cost``. They may add notes."""
+    """Apply ``sample``, ``group``, ``test_path``, ``time``, ``weight`` and ``cost``."""
     features, labels = labelled.features, labelled.labels
     if entry.sample and entry.sample < len(labels):
         rows, strata = np.arange(len(labels)), labels.cat.codes.to_numpy(np.int64)
         chosen = draw(rows, strata, entry.sample, stream(seed, 0, Use.SAMPLE))
         features, labels = features[chosen], labels[chosen]
+        if labelled.dates is not None and labelled.dates.size:
+            labelled = replace(labelled, dates=labelled.dates[chosen])
     groups = np.arange(len(labels))
     if entry.group is not None:
         if entry.has_test_rows:
@@ -81,6 +83,9 @@ def arrange(
         groups,
         len(labels) - n_training,
     )
+    if entry.time is not None:
+        with at("time"):
+            labelled, dataset = _timed(labelled, dataset, entry)
     if entry.weight is not None:
         with at("weight"):
             labelled, dataset = weighed(labelled, dataset, entry.weight)
@@ -109,13 +114,14 @@ def profile(
         fixed_test=bool(dataset.fixed_test_rows),
         group=None if entry.group is None else str(entry.group),
         groups=None if entry.group is None else int(dataset.groups.max()) + 1,
+        time=None if entry.time is None else str(entry.time),
         weight=None if entry.weight is None else str(entry.weight),
         class_weights=[]
         if given is None
         else np.bincount(dataset.labels, given / given.max()).tolist(),
         effective_share=1 if tested is None else weights.effective_rows(tested) / len(tested),
         costs=dataset.costs,
-        twins=_twins(dataset),
+        twins=twins(dataset),
         warnings=warnings,
         published=published,
     )
@@ -142,6 +148,19 @@ def _grouped(
     codes = pd.factorize(features[name])[0]
     alone = -1 - np.arange(len(codes))  # A row that names no group is one of its own.
     return features.drop(columns=name), pd.factorize(np.where(codes < 0, alone, codes))[0]
+
+
+def _timed(labelled: Labelled, data: Dataset, entry: DatasetEntry) -> tuple[Labelled, Dataset]:
+    if entry.has_test_rows or entry.group is not None:
+        raise InputError("it decides the splits, and so do group and test_path. Keep one.")
+    if (name := find(str(entry.time), labelled.columns)) not in data.features:
+        raise InputError(f"{name!r} is the target. Name another column.")
+    if not (later := times.latest(times.in_order(data.features[name]))).any():
+        raise InputError(f"every row has the same {name!r}. Name another column.")
+    data = data.take(np.argsort(later, kind="stable"))
+    features = data.features.drop(columns=name).reset_index(drop=True)
+    described = replace(labelled, features=labelled.features.drop(columns=name))
+    return described, replace(data, features=features, fixed_test_rows=int(later.sum()))
 
 
 def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[Labelled, Any]:
@@ -193,7 +212,8 @@ def _identical_rows(features: pd.DataFrame) -> Ints:
     return np.asarray(pd.factorize(pd.util.hash_pandas_object(features, index=False))[0])
 
 
-def _twins(dataset: Dataset) -> float:
+def twins(dataset: Dataset) -> float:
+    """The share of rows that can be tested while an identical row is in training."""
     kinds = _identical_rows(dataset.features)
     if n_test := dataset.fixed_test_rows:
         return float(np.isin(kinds[-n_test:], kinds[:-n_test]).mean())

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from bdra.errors import InputError, at
-from bdra.experiment import registry
+from bdra.experiment import imported, registry
 from bdra.experiment.kind import Kind, Params
 from bdra.experiment.step import Step, combinations
 from bdra.parameters import suggest
@@ -46,6 +46,8 @@ def versions(
     """By kind, the versions that its results would have now."""
     roles: dict[str, Callable[[str], Kind[Any]]] = {}
     for method in methods:
+        for step in (*method.preprocessor.steps, *method.model.steps):
+            roles |= dict.fromkeys(step.parts, imported.part)
         roles[method.preprocessor.steps[0].kind] = registry.preprocessor
         roles[method.model.steps[0].kind] = registry.model
     weighing = {WEIGHING: registry.WEIGHING_VERSION} if any(d.is_weighed for d in datasets) else {}

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from bdra.checks.check import Check
 from bdra.errors import InputError
 from bdra.experiment.kind import Shape
 from bdra.experiment.resampling import Resampling
@@ -42,6 +43,8 @@ class DatasetProfile(BaseModel):
     fixed_test: bool = False
     group: str | None = None
     groups: int | None = None
+    time: str | None = None
+    """The column by which the fixed test rows are the latest."""
     weight: str | None = None
     class_weights: list[float] = []
     """The sum of each class's weights, in any unit."""
@@ -51,6 +54,7 @@ class DatasetProfile(BaseModel):
     twins: float = 0.0
     """The share of rows that can be tested while an identical row is in training."""
     warnings: list[str] = []
+    checks: list[Check] = []
     published: dict[str, Published] = {}
 
     @property
@@ -127,8 +131,9 @@ class Plan(BaseModel):
         return {"version": VERSION} | self.model_dump(mode="json")
 
     def needs(self, data: DatasetProfile, preprocessor: Step, model: Step) -> dict[str, str]:
-        weighing = self.versions[WEIGHING] if data.is_weighed else {}
-        return self.versions[preprocessor.kind] | self.versions[model.kind] | weighing
+        kinds = [preprocessor.kind, model.kind, *preprocessor.parts, *model.parts]
+        kinds += [WEIGHING] * data.is_weighed
+        return {name: version for kind in kinds for name, version in self.versions[kind].items()}
 
     def series(self, data: DatasetProfile, method: Method) -> list[str]:
         """For each configuration, the hash of all that determines a result but its iteration."""

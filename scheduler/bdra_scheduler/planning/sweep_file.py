@@ -87,6 +87,7 @@ class DatasetEntry(Parameters):
         None, description="a path or a DataFrame"
     )
     group: Column | None = None
+    time: Column | None = None
     weight: Column | None = None
     cost: dict[str, float] = Field(default_factory=dict)
     published: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -114,9 +115,9 @@ class DatasetEntry(Parameters):
 
     @property
     def chosen(self) -> dict[str, Any]:
-        """Which columns to read, and as what. A group's and a weight's are taken out later."""
+        """Which columns to read, and as what. The group, weight and time are taken out later."""
         group = [] if self.group in (None, DUPLICATES) else [str(self.group)]
-        use = [*self.use, *([] if self.weight is None else [self.weight])]
+        use = [*self.use, *(each for each in (self.weight, self.time) if each is not None)]
         return {"drop": self.drop, "use": use, "categorical": [*self.categorical, *group]}
 
     @property

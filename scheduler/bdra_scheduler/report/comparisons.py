@@ -160,9 +160,7 @@ def _of_one_set(summary: Summary) -> Sheet:
     }
     if data.published:
         columns["Published error"] = lambda m: getattr(data.published.get(m.name), "error", "")
-    kind = (
-        "Intervals are Wilson's, over the rows of the test file." if data.fixed_test else CORRECTED
-    )
+    kind = "Intervals are Wilson's, over the test rows." if data.fixed_test else CORRECTED
     rows = [[cell(method) for cell in columns.values()] for method in methods]
     note = f"{kind} The plain one takes the splits for independent, and is too narrow."
     if data.width > len(data.features):

@@ -23,6 +23,7 @@ def as_json(found: Evaluation) -> dict[str, Any]:
         "metric": estimate.metric.name,
         "value": estimate.value,
         "value_ci": estimate.value_ci and list(estimate.value_ci),
+        "checks": [check.model_dump() for check in found.checks],
         "selected_features": found.selected_features,
         "majority_error": estimate.majority_error,
         "holdout": estimate.holdout,
@@ -37,6 +38,7 @@ def sentences(found: Evaluation) -> list[str]:
     estimate, metric = found.estimate, found.estimate.metric
     how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"
     how = "leave-one-out" if estimate.holdout == 1 and estimate.splits > 1 else how
+    how = f"testing the latest {estimate.holdout:,} rows" if estimate.time else how
     name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
     doubt = f" {name} is not clearly better." * (estimate.beats_baseline is False)
     error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."

@@ -43,6 +43,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
         "expected": summary.expected,
         "verdict": findings.verdict,
         "warnings": [*filter(None, [findings.missing]), *findings.warnings],
+        "checks": [check.model_dump() for check in findings.checks],
         "methods": [
             _method(each) | {"seconds_by_device": each.seconds_by_device}
             for each in summary.methods

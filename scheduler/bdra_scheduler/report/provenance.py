@@ -42,6 +42,8 @@ def _splits(plan: Plan) -> str:
         "loo": "leave-one-out cross-validation",
     }[how.kind]
     fixed = [data.name for data in plan.datasets if data.fixed_test]
+    filed = [data.name for data in plan.datasets if data.fixed_test and not data.time]
+    timed = [f"{data.name} (by {data.time})" for data in plan.datasets if data.time]
     grouped = [f"{data.name} (by {data.group})" for data in plan.datasets if data.group]
     weighted = [f"{data.name} (by {data.weight})" for data in plan.datasets if data.weight]
     costs = [
@@ -52,7 +54,8 @@ def _splits(plan: Plan) -> str:
     ]
     return " ".join(
         [f"Error was estimated by {design}."] * (len(fixed) < len(plan.datasets))
-        + [f"A fixed test file was used for {joined(fixed, len(fixed))}."] * bool(fixed)
+        + [f"A fixed test file was used for {joined(filed, len(filed))}."] * bool(filed)
+        + [f"The latest rows were the test in {joined(timed, len(timed))}."] * bool(timed)
         + [f"No group of rows was split in {joined(grouped, len(grouped))}."] * bool(grouped)
         + [f"Fits and scores were weighted in {joined(weighted, len(weighted))}."] * bool(weighted)
         + [f"Missing a row cost {joined(costs, len(costs))}, and otherwise 1."] * bool(costs)

@@ -21,6 +21,8 @@ class ComparisonResult:
     name : str
         The sweep that holds the results, for ``bdra report`` and ``bdra export``.
     verdict, warnings : list of str
+    checks : list of dict
+        What would make the errors too low: each one's ``kind``, ``columns`` and ``text``.
     methods, pairs : DataFrame
         A row per method, and per pair of methods. An interval is two columns, which end in
         ``_low`` and ``_high``.
@@ -34,14 +36,16 @@ class ComparisonResult:
         self.warnings = [*filter(None, [findings.missing]), *findings.warnings]
         self.methods, self.pairs = tables["methods"], tables["pairs"]
         self.features = tables["features"]
+        self.checks = [check.model_dump() for check in findings.checks]
 
     def to_dict(self) -> dict[str, Any]:
         """What ``bdra compare --json`` prints."""
         return dict(json.loads(json.dumps(frames.as_json(self._findings))))
 
     def __repr__(self) -> str:
+        checks = [check.text for check in self._findings.checks]
         sheets = comparisons.brief(self._findings.summary, self._findings.across)
-        return _as_text([*filter(None, [self._findings.missing]), *self.verdict], sheets)
+        return _as_text([*filter(None, [self._findings.missing]), *checks, *self.verdict], sheets)
 
     def _repr_html_(self) -> str:
         return self._html
@@ -66,6 +70,8 @@ class EvaluationResult:
         The metric that was asked for. Its interval is None where the splits give none.
     selected_features : list of str
         Those that a fit on all rows keeps.
+    checks : list of dict
+        As for `compare`.
     confusion : DataFrame
         Tested rows, with a row per true class and a column per predicted one.
     features : DataFrame
@@ -82,6 +88,7 @@ class EvaluationResult:
             estimate.value_ci,
         )
         self.selected_features = found.selected_features
+        self.checks = [check.model_dump() for check in found.checks]
         self.confusion = pd.DataFrame(
             estimate.confusion.counts.copy(), classes.rename("true"), classes.rename("predicted")
         )

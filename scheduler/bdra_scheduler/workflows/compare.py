@@ -1,5 +1,6 @@
 """Which reduction works on this table?"""
 
+from bdra_scheduler.analysis import checks
 from bdra_scheduler.analysis.findings import Findings, Judging
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
@@ -24,6 +25,7 @@ def _plan(question: Question, observer: Observer) -> Sweep:
     labelled, dataset = question.read()
     observer.read(description := Description.of(question.source, labelled))
     plan, shortened = comparison.plan(question, labelled, dataset)
+    plan.datasets[0].checks = checks.of_table(question.entry.name, dataset, labelled.dates)
     if shortened:
         observer.note(shortened)
     return Sweep(plan, {plan.datasets[0].digest: dataset}, [description])

@@ -8,7 +8,7 @@ from bdra.adrs.fitting import ADRSParameters, fit_all_bins
 from bdra.errors import InputError
 from bdra.experiment.dataset import Dataset
 from bdra.large import fitting
-from bdra_scheduler.analysis import cautions, evaluation, feature_use, metrics
+from bdra_scheduler.analysis import checks, evaluation, feature_use, metrics
 from bdra_scheduler.analysis.evaluation import Estimate, Evaluation
 from bdra_scheduler.analysis.metrics import ERROR, Metric
 from bdra_scheduler.analysis.stored import StoredResults
@@ -21,7 +21,7 @@ from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import sharded
-from bdra_scheduler.workflows.observer import Observer
+from bdra_scheduler.workflows.observer import Observer, told
 
 Kept = Mapping[str, float] | None
 
@@ -41,10 +41,7 @@ def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evalua
     )
     plan = planning.plan(question, labelled, dataset, asked)
     [about], one_out = plan.datasets, plan.resampling.kind == "loo"
-    if about.twins >= cautions.MANY_TWINS:
-        observer.warn(cautions.twins_warning(about))
-    for warning in cautions.tiny_classes([about]):
-        observer.warn(warning)
+    checked = told(checks.of_table(about.name, dataset, labelled.dates), observer)
     if one_out and options.repeats:
         observer.warn("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
 
@@ -60,7 +57,8 @@ def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evalua
                 question, labelled, dataset, planning.in_proportion(options, dataset)
             )
             found, kept = _run(question, plan, dataset, metric, observer)
-    return _with_features(question, dataset.without_fixed_test(), found, kept)
+    described = _with_features(question, dataset.without_fixed_test(), found, kept)
+    return replace(described, checks=checked)
 
 
 def _run(
@@ -102,7 +100,7 @@ def _by_shards(question: Question, metric: Metric, observer: Observer) -> Evalua
     if options.holdout == 1:
         raise InputError("Leave-one-out is not for large data. Give a larger --holdout.")
     asked = options.holdout, options.repeats, options.seed, question.entry.cost
-    with sharded.start("evaluate", question, observer, *asked) as (ask, census, head):
+    with sharded.start("evaluate", question, observer, *asked) as (ask, census, head, checked):
         by_class = costs.by_class(question.entry.cost, census.dataset.classes)
         for hold_out in planning.hold_outs(options, census.dataset.n_rows):
             split = replace(
@@ -118,4 +116,5 @@ def _by_shards(question: Question, metric: Metric, observer: Observer) -> Evalua
         evaluation.of_hold_outs(census.class_rows, by_class, tested, metric),
         [name for name in numeric if name in first.model.names],
         feature_use.describe(numeric, first.model, first.bins, kept),
+        checked,
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from bdra_db.status import Progress
 
 if TYPE_CHECKING:
+    from bdra.checks.check import Check
     from bdra_scheduler.planning.description import Description
 
 
@@ -22,3 +23,9 @@ class Observer(Protocol):
         self, title: Callable[[], str]
     ) -> AbstractContextManager[Callable[[Progress], None]]:
         """Around a wait. What it gives is called with the tasks' progress, again and again."""
+
+
+def told(checks: "list[Check]", observer: Observer) -> "list[Check]":
+    for check in checks:
+        observer.warn(check.text)
+    return checks

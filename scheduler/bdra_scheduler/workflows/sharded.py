@@ -4,13 +4,18 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from bdra.adrs.fitting import ADRSParameters
+from bdra.checks.check import Check
+from bdra.experiment.dataset import Dataset
 from bdra.large import fitting, tables
 from bdra.reading.labelled import Labelled
+from bdra_scheduler.analysis import checks
 from bdra_scheduler.execution import fits
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, joined
-from bdra_scheduler.workflows.observer import Observer
+from bdra_scheduler.workflows.observer import Observer, told
 
 
 def is_possible(question: Question) -> bool:
@@ -21,6 +26,7 @@ def is_possible(question: Question) -> bool:
         entry.sample,
         entry.group,
         entry.weight,
+        entry.time,
         entry.has_test_rows,
         entry.transpose,
     )
@@ -30,8 +36,8 @@ def is_possible(question: Question) -> bool:
 @contextlib.contextmanager
 def start(
     verb: str, question: Question, observer: Observer, *asked: object
-) -> Iterator[tuple[fits.Rounds, fitting.Census, Labelled]]:
-    """Gives a way to run passes, the classes, and the first rows' columns.
+) -> Iterator[tuple[fits.Rounds, fitting.Census, Labelled, list[Check]]]:
+    """Gives a way to run passes, the classes, the first rows' columns, and checks of those rows.
 
     ``asked`` is whatever else decides the passes.
     """
@@ -39,7 +45,8 @@ def start(
     reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
     if (recipe := question.recipe).model.kind == "adrs":
         tables.check_first_rows(head.features, ADRSParameters(**recipe.model.params))
-    head = replace(head, features=head.features[:0].copy())
+    checked = _check(head)
+    head = replace(head, dates=None, features=head.features[:0].copy())
     about = [*fits.identity(reading, source.shards, recipe), *asked]
     with (
         observer.progress(lambda: f"round {ask.done + 1}") as show,
@@ -54,4 +61,17 @@ def start(
         census = fitting.census(ask, reading, source.shards, head.declared_classes)
         if census.unlabelled:
             observer.warn(f"Dropped {counted(census.unlabelled, 'row')} with no label.")
-        yield ask, census, head
+        yield (
+            ask,
+            census,
+            head,
+            told(checked + checks.of_classes(entry.name, census.class_rows), observer),
+        )
+
+
+def _check(head: Labelled) -> list[Check]:
+    labels = head.labels.cat.codes.to_numpy(np.int64)
+    data = Dataset(head.features, (*head.labels.cat.categories,), labels, np.arange(len(labels)))
+    rows = np.flatnonzero(labels >= 0)
+    dates = head.dates.take(rows) if head.dates is not None and head.dates.size else None
+    return checks.of_columns(data.take(rows).with_own_classes(), dates)

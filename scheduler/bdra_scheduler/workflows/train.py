@@ -1,21 +1,29 @@
 """Fit a classifier on all of a table's rows."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from bdra import costs
 from bdra.adrs.table import Table
+from bdra.checks.check import Check
 from bdra.errors import InputError
 from bdra.experiment import registry
 from bdra.models import file
 from bdra.models.classifier import Classifier
+from bdra_scheduler.analysis import checks
 from bdra_scheduler.execution import fits
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows import sharded
-from bdra_scheduler.workflows.observer import Observer
+from bdra_scheduler.workflows.observer import Observer, told
 
 
-def train(question: Question, observer: Observer, out: Path | None = None) -> Classifier:
+class Trained(NamedTuple):
+    classifier: Classifier
+    checks: list[Check]
+
+
+def train(question: Question, observer: Observer, out: Path | None = None) -> Trained:
     if own := question.recipe.imported:
         raise InputError(
             f"{own[0]} cannot be stored: a classifier file holds numbers and never code, so it "
@@ -24,13 +32,15 @@ def train(question: Question, observer: Observer, out: Path | None = None) -> Cl
         )
     if out:
         file.check_writable(out)
-    classifier = (_by_shards if _goes_by_shards(question) else _in_memory)(question, observer)
+    classifier, checked = (_by_shards if _goes_by_shards(question) else _in_memory)(
+        question, observer
+    )
     if out:
         classifier.save(out)
     if isinstance(table := classifier.fitted.model, Table):
         for warning in table.cautions():
             observer.warn(warning)
-    return classifier
+    return Trained(classifier, checked)
 
 
 def _goes_by_shards(question: Question) -> bool:
@@ -39,17 +49,19 @@ def _goes_by_shards(question: Question) -> bool:
     return sharded.is_possible(question) and (not table.is_one_file or table.is_large)
 
 
-def _in_memory(question: Question, observer: Observer) -> Classifier:
+def _in_memory(question: Question, observer: Observer) -> Trained:
     labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
+    checked = told(checks.of_table(question.entry.name, dataset, labelled.dates), observer)
     with observer.progress(lambda: "train") as show:
-        return fits.in_memory(
+        classifier = fits.in_memory(
             question.entry.name, labelled, dataset, question.recipe, question.options.seed, show
         )
+    return Trained(classifier, checked)
 
 
-def _by_shards(question: Question, observer: Observer) -> Classifier:
-    with sharded.start("train", question, observer) as (ask, census, head):
+def _by_shards(question: Question, observer: Observer) -> Trained:
+    with sharded.start("train", question, observer) as (ask, census, head, checked):
         fit = fits.by_shards(
             ask,
             census,
@@ -59,4 +71,4 @@ def _by_shards(question: Question, observer: Observer) -> Classifier:
     observer.read(
         Description.of_head(question.source, head, census.class_rows, fit.found.missing_cells)
     )
-    return fit.classifier
+    return Trained(fit.classifier, checked)

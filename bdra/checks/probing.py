@@ -1,0 +1,67 @@
+"""Quick errors on a sample, by which a suspicion is raised and then tested."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra.arrays import Ints
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.resampling import Use, deal, stream
+from bdra.experiment.step import Step
+from bdra.experiment.trial import Trial
+from bdra.sampling import in_sample
+
+ROWS = 4000
+FOLDS = 4
+_COLUMNS = 50
+_SELECTION = Step(kind="univariate", params={"columns": _COLUMNS})
+FOREST = Step(kind="forest", params={"trees": 30})
+LOGISTIC = Step(kind="logistic")
+
+Mask = NDArray[np.bool_]
+
+
+def sample(data: Dataset, rows: int = ROWS) -> Dataset:
+    """Without weights and costs: a check is about the columns."""
+    taken = data.take(np.flatnonzero(in_sample(0, len(data.labels), rows / len(data.labels))))
+    return Dataset(taken.features, taken.classes, taken.labels, taken.groups)
+
+
+def majority_error(labels: Ints) -> float:
+    return float(1 - np.bincount(labels).max() / len(labels))
+
+
+def codes_of(column: pd.Series) -> Ints:
+    """Equal values have equal codes. So have missing ones."""
+    return np.asarray(pd.factorize(column, use_na_sentinel=False)[0])
+
+
+def disagreement(codes: Ints, labels: Ints) -> tuple[float, int]:
+    """How often a row's label is not that of the next with its code, and the pairs compared."""
+    order = np.lexsort((pd.util.hash_array(np.arange(len(codes))), codes))
+    paired, differs = np.diff(codes[order]) == 0, np.diff(labels[order]) != 0
+    return float(differs[paired].mean()) if paired.any() else 1.0, int(paired.sum())
+
+
+def folds(data: Dataset) -> list[Mask]:
+    dealt = deal(data.groups, data.labels, FOLDS, stream(0, 0, Use.SEARCH))
+    return [dealt == fold for fold in range(FOLDS) if 0 < (dealt == fold).sum() < len(dealt)]
+
+
+def mistakes(data: Dataset, held_out: Iterable[Mask], model: Step = FOREST) -> Mask:
+    """Whether each row is wrong when it is held out."""
+    wrong = np.zeros(len(data.labels), np.bool_)
+    for rows in held_out:
+        wrong[rows] = (
+            Trial(data, rows, 0, 0).run(_SELECTION, model).predictions != data.labels[rows]
+        )
+    return wrong
+
+
+def is_plainly_more(more: Mask, fewer: Mask) -> bool:
+    """McNemar's test, at three standard errors."""
+    ahead, behind = int((more & ~fewer).sum()), int((fewer & ~more).sum())
+    return ahead - behind > 3 * math.sqrt(ahead + behind)

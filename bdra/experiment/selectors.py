@@ -1,0 +1,70 @@
+"""Preprocessors that keep the best few of the user's columns, as they are."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from pydantic import Field
+
+from bdra.arrays import Floats, Ints
+from bdra.experiment import rivals
+from bdra.experiment.inputs import Inputs
+from bdra.experiment.kind import Context, Kind, Params, Reduced, Shape
+from bdra.parameters import Parameters
+from bdra.selectors import by_model, univariate
+
+Scoring = Callable[[Inputs, Context], Floats]
+
+
+class SelectorParameters(Parameters):
+    columns: int = Field(10, ge=1)
+
+
+def _select(scoring: Scoring, params: Params, inputs: Inputs, context: Context) -> Reduced:
+    """One ranking serves every number of columns. The univariate test breaks its ties."""
+    places = np.arange(inputs.train.shape[1])
+    if len(places) > (most := SelectorParameters(**params).columns):
+        scores = [
+            inputs.shared(each, partial(each, inputs, context)) for each in (_univariate, scoring)
+        ]
+        places = np.sort(np.lexsort(-np.array(scores))[:most])
+    train, test = (part.take(places, axis=1) for part in (inputs.train, inputs.test))
+    return Reduced(inputs.with_features(train, test), kept=train.columns.tolist())
+
+
+def _univariate(inputs: Inputs, _: Context) -> Floats:
+    return univariate.scores(inputs.train, inputs.labels, _weights(inputs))
+
+
+def _lasso(inputs: Inputs, _: Context) -> Floats:
+    return by_model.lasso(*_encoded(inputs), inputs.labels, _weights(inputs))
+
+
+def _importance(inputs: Inputs, context: Context) -> Floats:
+    return by_model.importance(*_encoded(inputs), inputs.labels, _weights(inputs), context.seed)
+
+
+def _weights(inputs: Inputs) -> Floats:
+    return np.ones(len(inputs.labels)) if inputs.weights is None else inputs.weights
+
+
+def _encoded(inputs: Inputs) -> tuple[Floats, Ints]:
+    train, _, encoding = inputs.encoded(as_in_papers=False)
+    return train, inputs.train.columns.get_indexer(encoding.sources)
+
+
+def _lasso_seconds(_: Params, shape: Shape) -> float:
+    return 0.01 + 1e-7 * shape.rows * shape.width * shape.classes
+
+
+def _univariate_seconds(_: Params, shape: Shape) -> float:
+    return shape.columns * (1e-4 + 2e-8 * shape.rows)
+
+
+def _kind(name: str, scoring: Scoring, seconds: Callable[[Params, Shape], float]) -> Kind[Reduced]:
+    return Kind(name, "1", SelectorParameters.resolve, partial(_select, scoring), seconds)
+
+
+UNIVARIATE = _kind("univariate", _univariate, _univariate_seconds)
+LASSO = _kind("lasso", _lasso, _lasso_seconds)
+IMPORTANCE = _kind("importance", _importance, lambda _, shape: rivals.FOREST.seconds({}, shape))

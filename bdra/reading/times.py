@@ -1,0 +1,63 @@
+"""Put a column of dates or numbers in order."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra.arrays import Ints
+from bdra.errors import InputError
+
+
+def in_order(column: pd.Series) -> Ints:
+    """Each row's place among the distinct times, from 0."""
+    name = column.name
+    if column.isna().any():
+        row = int(column.isna().to_numpy().argmax()) + 1
+        raise InputError(f"{name!r} has no value in labelled row {row:,}. Every row needs a time.")
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return _places(column)
+    codes, found = pd.factorize(column)
+    texts = pd.Series(found.tolist(), dtype=object)
+    readings = [_dates(texts, dayfirst=each) for each in (False, True)]
+    if not (whole := [each for each in readings if each.notna().all()]):
+        whole = [each for each in [_periods(texts)] if each.notna().all()]
+    if not whole:
+        word = texts[min(readings, key=lambda each: each.isna().sum()).isna()].iloc[0]
+        raise InputError(
+            f"{name!r} has {word[:40]!r}, which is no date, or is spelled unlike the others. Write "
+            "dates as 2024-01-31."
+        )
+    first, *others = map(_places, whole)
+    if others and (first != others[0]).any():
+        raise InputError(
+            f"{name!r} has dates such as {texts[first != others[0]].iloc[0]!r}, and none shows "
+            "whether the day or the month comes first. Write them as 2024-01-31."
+        )
+    return np.asarray(first[codes])
+
+
+def latest(order: Ints) -> NDArray[np.bool_]:
+    """As near to the latest quarter of the rows as can be had without dividing a time."""
+    after = len(order) - np.bincount(order).cumsum()[:-1]
+    return order > (np.abs(after - len(order) / 4).argmin() if len(after) else 0)
+
+
+def _places(times: pd.Series) -> Ints:
+    return np.asarray(pd.factorize(times, sort=True)[0])
+
+
+def _dates(texts: pd.Series, *, dayfirst: bool) -> pd.Series:
+    """All in one spelling, which a year in front makes year, month and day."""
+    if texts.str.match(r"\d{4}-\d\d\b").all():
+        return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+    dayfirst &= not texts.str.match(r"\d{4}").all()
+    with warnings.catch_warnings(action="ignore"):  # That it found no format, or another order.
+        return pd.to_datetime(texts, dayfirst=dayfirst, errors="coerce", utc=True)
+
+
+def _periods(texts: pd.Series) -> pd.Series:
+    """Numbers that were declared categories, and weeks or quarters such as 2024-W05."""
+    parts = texts.str.extract(r"(?i)^(\d+)(?:[- ]?[qw](\d\d?))?$").astype(float)
+    return parts[0] * 100 + parts[1].fillna(0)

@@ -1,0 +1,1 @@
+"""Ways to rank the user's own columns by what they tell of the class."""

@@ -1,0 +1,41 @@
+"""The checks that `compare`, `evaluate` and `train` make of a table before they learn from it."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from bdra.checks import drift, leaks, probing, repeats
+from bdra.checks.check import Check
+from bdra.experiment.dataset import Dataset
+from bdra_scheduler.analysis import cautions
+from bdra_scheduler.planning import datasets
+
+LEAST_ROWS = 30
+_CELLS = 2_000_000
+
+
+def of_table(name: str, data: Dataset, dates: pd.DataFrame | None) -> list[Check]:
+    found = of_columns(data, dates)
+    if (twins := datasets.twins(data)) >= cautions.MANY_TWINS:
+        text = cautions.twins_warning({name: twins}, fixed_test=bool(data.fixed_test_rows))
+        found.append(Check(kind="duplicates", text=text))
+    return found + of_classes(name, dict(zip(data.classes, data.class_rows, strict=True)))
+
+
+def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Check]:
+    text = cautions.tiny_classes(name, class_rows)
+    return [Check(kind="tiny-class", text=text)] if text else []
+
+
+def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Check]:
+    """Fixed test rows already decide the splits, and so may a group."""
+    by_chance = not data.fixed_test_rows
+    data = data.without_fixed_test()
+    if len(data.labels) < LEAST_ROWS or data.features.empty or len(data.classes) < 2:
+        return []
+    sample = probing.sample(data, min(max(_CELLS // data.features.shape[1], 300), probing.ROWS))
+    ungrouped = by_chance and data.groups.max() + 1 == len(data.groups)
+    repeating = repeats.find(data, sample) if ungrouped else None
+    leak = leaks.find(sample, repeating.columns if repeating else ())
+    has_dates = by_chance and dates is not None and len(dates) == len(data.labels) and dates.size
+    return [*filter(None, [leak, repeating]), *(drift.find(data, dates) if has_dates else ())]
