@@ -8,6 +8,7 @@ NAMES = [
     "paper",
     "commands",
     "scorecard",
+    "recommendation",
     "classifier",
     "fit",
     "reading",

@@ -37,5 +37,13 @@ def _seconds(params: Params, shape: Shape) -> float:
     return 0.002 + rounds * (3e-4 + shape.columns * (1e-8 * shape.rows + 2e-5))
 
 
-PREPROCESSOR = Kind("adrs", VERSION, TransformerParameters.resolve, _reduce, _seconds, True)
+PREPROCESSOR = Kind(
+    "adrs",
+    VERSION,
+    TransformerParameters.resolve,
+    _reduce,
+    _seconds,
+    True,
+    most_columns=lambda _: 8,
+)
 MODEL = Kind("adrs", VERSION, ADRSParameters.resolve, _predict, _seconds, True)

@@ -11,6 +11,8 @@ from bdra.arrays import Floats, Ints
 from bdra.models.encoding import Encoding
 
 Value = TypeVar("Value")
+Shared = dict[Hashable, tuple[Any, float]]
+"""Values, each with the seconds that it took."""
 
 
 class Encoded(NamedTuple):
@@ -27,16 +29,19 @@ class Inputs:
     """Of the training rows. Only the classes that occur there are numbered, from 0."""
     weights: Floats | None = None
     """The cases that each training row stands for, if not one."""
-    _shared: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
+    remembered: Shared = field(default_factory=dict)
+    """Like what is shared, but small, so that a process keeps it for its later tasks."""
+    _shared: Shared = field(default_factory=dict)
     _seconds_saved: float = 0.0
 
-    def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def shared(self, key: Hashable, compute: Callable[[], Value], *, small: bool = False) -> Value:
         """Compute something once for all the methods that need it on these rows."""
-        if key in self._shared:
-            self._seconds_saved += self._shared[key][1]
+        known = self.remembered if small else self._shared
+        if key in known:
+            self._seconds_saved += known[key][1]
         else:
-            self._shared[key] = self.timed(compute)
-        value: Value = self._shared[key][0]
+            known[key] = self.timed(compute)
+        value: Value = known[key][0]
         return value
 
     def timed(self, compute: Callable[[], Value]) -> tuple[Value, float]:

@@ -24,6 +24,10 @@ class Shape(NamedTuple):
     """The columns after one-hot encoding."""
     classes: int
 
+    def cut_to(self, columns: int | None) -> "Shape":
+        kept = min(columns or self.columns, self.columns)
+        return self._replace(columns=kept, width=-(-self.width * kept // self.columns))
+
 
 @dataclass(frozen=True)
 class Context:
@@ -94,3 +98,5 @@ class Kind(Generic[Output]):
     """Whether its first run is slow."""
     run_block: Callable[[Sequence[Call], Device], list[Output]] | None = None
     """Makes many runs at once, on an accelerator."""
+    most_columns: Callable[[Params], int | None] = lambda _: None
+    """Of a preprocessor: about how many it passes on, for the time of the model behind it."""

@@ -19,6 +19,7 @@ class Use(IntEnum):
     ESTIMATOR = 1
     SEARCH = 2
     SAMPLE = 3
+    BOOTSTRAP = 4
 
 
 class Resampling(Parameters):

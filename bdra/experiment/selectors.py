@@ -25,7 +25,8 @@ def _select(scoring: Scoring, params: Params, inputs: Inputs, context: Context) 
     places = np.arange(inputs.train.shape[1])
     if len(places) > (most := SelectorParameters(**params).columns):
         scores = [
-            inputs.shared(each, partial(each, inputs, context)) for each in (_univariate, scoring)
+            inputs.shared(each, partial(each, inputs, context), small=True)
+            for each in (_univariate, scoring)
         ]
         places = np.sort(np.lexsort(-np.array(scores))[:most])
     train, test = (part.take(places, axis=1) for part in (inputs.train, inputs.test))
@@ -62,7 +63,14 @@ def _univariate_seconds(_: Params, shape: Shape) -> float:
 
 
 def _kind(name: str, scoring: Scoring, seconds: Callable[[Params, Shape], float]) -> Kind[Reduced]:
-    return Kind(name, "1", SelectorParameters.resolve, partial(_select, scoring), seconds)
+    return Kind(
+        name,
+        "1",
+        SelectorParameters.resolve,
+        partial(_select, scoring),
+        seconds,
+        most_columns=lambda params: SelectorParameters(**params).columns,
+    )
 
 
 UNIVARIATE = _kind("univariate", _univariate, _univariate_seconds)

@@ -14,7 +14,7 @@ from bdra.costs import decide
 from bdra.devices import CPU, Device
 from bdra.experiment import baselines, registry
 from bdra.experiment.dataset import Dataset
-from bdra.experiment.inputs import Inputs
+from bdra.experiment.inputs import Inputs, Shared
 from bdra.experiment.kind import Call, Context, Predicted, Reduced
 from bdra.experiment.resampling import Use, deal, random_state, stream
 from bdra.experiment.step import Step
@@ -60,6 +60,7 @@ class Trial:
         seed: int,
         iteration: int,
         device: Device = CPU,
+        remembered: Shared | None = None,
     ) -> None:
         self._training = training = data.take(np.flatnonzero(~held_out))
         self._seed, self._iteration, self._device = seed, iteration, device
@@ -68,7 +69,13 @@ class Trial:
         self._truth = data.labels[held_out]
         self._test_weights = None if data.weights is None else data.weights[held_out]
         test = data.features.take(np.flatnonzero(held_out))
-        self._inputs = Inputs(training.features, test, labels, training.cases)
+        self._inputs = Inputs(
+            training.features,
+            test,
+            labels,
+            training.cases,
+            {} if remembered is None else remembered,
+        )
         self._last: _Reduction | None = None
 
     def run(

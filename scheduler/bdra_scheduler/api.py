@@ -78,13 +78,16 @@ def compare(
     group: str | int | None = None,
     test_path: Any = None,
     metric: str | None = None,
-    tolerance: float = 1.0,
+    tolerance: float | None = None,
+    columns: int | None = None,
+    budget: float | None = None,
+    save: AnyPath | None = None,
     name: str | None = None,
     replace: bool = False,
     out: AnyPath | None = None,
     **flags: Unpack[_Flags],
 ) -> ComparisonResult:
-    """Compare ADRS, PCA and no reduction on a table, as ``bdra compare`` does.
+    """Find the simplest method that predicts as well as the best, as ``bdra compare`` does.
 
     Results are stored, so a call that is stopped or repeated computes only what is missing.
 
@@ -95,7 +98,7 @@ def compare(
     target : str or int
         The column to predict: its name or, failing that, its number from 1.
     repeats : int or None
-        The number of random splits. None is 180, or fewer for a large table.
+        The number of random splits. None is as many as the budget allows, up to 180.
     group : str or None
         A column whose rows stay on one side of a split, or "duplicates".
     test_path : path, DataFrame or None
@@ -103,6 +106,14 @@ def compare(
     metric : str or None
         "error", "balanced-error", "macro-f1", "auc", "average-precision", "log-loss" or "cost".
         None is the error or, with ``cost``, the cost.
+    tolerance : float or None
+        The points that a simpler method may give up. None is 1, or a quarter of the best error.
+    columns : int or None
+        The most columns that the recommended method may need.
+    budget : float or None
+        About how many seconds it may take on two cores. None is 60.
+    save : path or None
+        A file to write the recommended classifier in.
     name : str or None
         Of the sweep that holds the results. ``replace`` takes the name from another user.
     out : path or None
@@ -117,11 +128,16 @@ def compare(
         "test_path": test_path,
         "name": name,
         "replace": replace,
+        "columns": columns,
+        "budget": budget,
     }
     with _asking(table, target, own, flags) as question:
-        findings = comparing.compare(question, judging, observer := _Observer())
-    _conclude(findings, observer, folder)
-    return ComparisonResult(findings)
+        file = None if save is None else Path(save).expanduser()
+        compared = comparing.compare(question, judging, observer := _Observer(), file)
+    _conclude(compared.findings.plain or compared.findings, observer)
+    if folder:
+        files.write(compared.findings, folder)
+    return ComparisonResult(compared)
 
 
 def evaluate(
@@ -217,7 +233,9 @@ def run_sweep(
     findings = running.run(
         sweep if isinstance(sweep, dict) else Path(sweep), judging, observer, jobs=jobs
     )
-    _conclude(findings, observer, folder)
+    _conclude(findings, observer)
+    if folder:
+        files.write(findings, folder)
     return frames.as_frames(findings)
 
 
@@ -255,13 +273,11 @@ def _report_folder(out: AnyPath | None) -> Path | None:
     return folder
 
 
-def _conclude(findings: Findings, observer: "_Observer", folder: Path | None) -> None:
+def _conclude(findings: Findings, observer: "_Observer") -> None:
     for text in filter(
         None, [findings.missing, *map(str, findings.failed[:1]), *findings.warnings]
     ):
         observer.warn(text)
-    if folder:
-        files.write(findings, folder)
 
 
 class _Observer:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from bdra.experiment import block
 from bdra.experiment.dataset import Dataset
+from bdra.experiment.inputs import Shared
 from bdra.experiment.resampling import Resampling
 from bdra.experiment.step import Step
 from bdra.experiment.trial import Outcome, Trial
@@ -69,10 +70,17 @@ def _trial(db: Database, digest: str, resampling: Resampling, seed: int, iterati
         _last_trial.clear()  # First, since a large data set has room for only one.
         data = load_data(db, digest)
         held_out = resampling.held_out(data, seed, iteration)
-        _last_trial[key] = Trial(data, held_out, seed, iteration, settings.device())
+        _last_trial[key] = Trial(
+            data, held_out, seed, iteration, settings.device(), _remembered(key)
+        )
         if data.features.size > _KEPT_CELLS:
             load_data.cache_clear()  # The trial has its own copy.
     return _last_trial[key]
+
+
+@lru_cache(maxsize=200)
+def _remembered(_: tuple[Any, ...]) -> Shared:
+    return {}
 
 
 def _row(series: str, iteration: int, outcome: Outcome) -> dict[str, Any]:

@@ -90,6 +90,8 @@ class Summary:
     expected: int
     missing: dict[tuple[str, str], int]
     """By data set and method, the number of results that are not stored."""
+    cut: list[MethodResult]
+    """Of a comparison: the methods on a few columns."""
 
     def on(self, dataset: str) -> list[MethodResult]:
         return [method for method in self.methods if method.data.name == dataset]
@@ -132,21 +134,23 @@ class _Measured:
 
 
 def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
-    methods, pairs, missing, expected = [], [], {}, 0
+    methods, cut, pairs, missing, expected = [], [], [], {}, 0
     for data in plan.datasets:
         stored, scored = StoredResults(db, plan, data), []
-        for method in plan.methods:
+        for place, method in enumerate(plan.all_methods):
             numbers = stored.numbers(method)
             expected += numbers.columns["error"].size
             if absent := int(np.isnan(numbers.columns["error"]).sum()):
                 missing[data.name, method.name] = absent
-            if numbers.complete.any():
+            if numbers.complete.any() and place < len(plan.methods):
                 scored.append(_score(stored, method, numbers, metric))
+            elif numbers.complete.any():
+                cut.append(_score(stored, method, numbers, metric).result)
         scored = _with_failures(data, scored)
         methods += [each.result for each in scored]
         pairs += _pairs(plan, data, scored, metric)
     return Summary(
-        plan, metric, methods, pairs, expected - sum(missing.values()), expected, missing
+        plan, metric, methods, pairs, expected - sum(missing.values()), expected, missing, cut
     )
 
 
@@ -242,12 +246,12 @@ def _metric_values(
     untested = "a fixed test set has no splits to test by" if stored.about.fixed_test else None
     for key in keys:
         parts = [part.scored for part in stored.tested(key) if complete[part.iteration]]
-        if not metric.by_class or all(len(np.unique(part.truth)) == n_classes for part in parts):
+        if metric.by_row or all(len(np.unique(part.truth)) == n_classes for part in parts):
             values[complete] += [metric.score(part, stored.stakes) for part in parts]
         else:
             values += metric.score(Scored.joined(parts), stored.stakes)
             untested = "some test parts lack a class, so the splits are pooled"
-    if stored.about.weight and not metric.by_class:
+    if stored.about.weight and metric.by_row:
         values[complete] = _by_weight(values[complete], stored.weight_shares(complete))
     return values / len(keys), untested
 

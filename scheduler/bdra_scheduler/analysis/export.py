@@ -54,7 +54,7 @@ def predictions(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
 def _series(db: Database, plan: Plan) -> Iterator[tuple[tuple[str | int, ...], StoredResults, str]]:
     for data in plan.datasets:
         stored = StoredResults(db, plan, data)
-        for method in plan.methods:
+        for method in plan.all_methods:
             for config, series in enumerate(plan.series(data, method)):
                 yield (
                     (data.name, method.preprocessor.name, method.model.name, config),

@@ -1,17 +1,28 @@
 """All that a report says, whichever way it is then shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bdra.checks.check import Check
 from bdra.errors import InputError
 from bdra_db.database import Database
 from bdra_db.status import Failure
-from bdra_scheduler.analysis import across, cautions, energy, metrics, settings, verdict
+from bdra_scheduler.analysis import (
+    across,
+    cautions,
+    energy,
+    metrics,
+    reliability,
+    settings,
+    verdict,
+)
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import Summary, aggregate
+from bdra_scheduler.analysis.recommendation import TOLERANCE, Recommendation, recommend
+from bdra_scheduler.analysis.reliability import Reliability
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.analysis.typical import TypicalTable, typical_table
+from bdra_scheduler.planning import field
 from bdra_scheduler.planning.plan import Plan
 
 
@@ -21,18 +32,20 @@ class Judging:
 
     metric: metrics.Metric | None
     """None is the error or, for data with costs, the cost."""
-    tolerance: float
-    """The loss that fewer PCA dimensions may cost, as a fraction."""
+    tolerance: float | None
+    """The loss that a simpler method, or fewer PCA dimensions, may cost, as a fraction."""
     typical_tables: bool
     """Whether to fit the tables that only the HTML shows."""
 
     @classmethod
     def of(
-        cls, metric: str | None, points: float = 1.0, *, typical_tables: bool = True
+        cls, metric: str | None, points: float | None = None, *, typical_tables: bool = True
     ) -> "Judging":
-        if not 0 <= points <= 100:
+        if points is not None and not 0 <= points <= 100:
             raise InputError("--tolerance is in points of accuracy, from 0 to 100.")
-        return cls(metrics.find(metric) if metric else None, points / 100, typical_tables)
+        return cls(
+            metrics.find(metric) if metric else None, points and points / 100, typical_tables
+        )
 
 
 @dataclass(frozen=True)
@@ -53,12 +66,33 @@ class Findings:
     warnings: list[str]
     """Those of the checks come first."""
     checks: list[Check]
+    recommended: Recommendation | None = None
+    reliability: Reliability | None = None
+    plain: "Findings | None" = None
+    """Of a comparison: the same, with the methods named in plain words."""
 
 
 def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] = ()) -> Findings:
+    if not plan.choice:
+        return _of_sweep(db, plan, judging, failed)
+    found = _of_sweep(db, plan, replace(judging, typical_tables=False), failed)
+    stored = StoredResults(db, plan, plan.datasets[0])
+    if choice := recommend(stored, found.summary, judging.tolerance):
+        bearing = reliability.of(
+            choice.chosen.tested, [*stored.about.classes], stored.stakes.rarest
+        )
+        found = replace(found, recommended=choice, reliability=bearing)
+    plain = _of_sweep(db, field.in_plain_words(plan), judging, failed)
+    return replace(found, plain=replace(plain, recommended=choice, reliability=found.reliability))
+
+
+def _of_sweep(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure]) -> Findings:
     usual = metrics.usual(has_costs=any(data.costs for data in plan.datasets))
     summary = aggregate(db, plan, judging.metric or usual)
-    over_sets, curves = across.compare(summary), energy.curves(summary, judging.tolerance)
+    over_sets, curves = (
+        across.compare(summary),
+        energy.curves(summary, TOLERANCE if judging.tolerance is None else judging.tolerance),
+    )
     shown = plan.datasets if judging.typical_tables else []
     return Findings(
         summary=summary,

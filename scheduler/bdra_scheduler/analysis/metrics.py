@@ -52,10 +52,19 @@ class Metric:
     title: str
     score: Callable[[Scored, Stakes], float]
     lower_is_better: bool
-    by_class: bool = True
-    """Whether a test part must have every class. Otherwise it is a mean over rows."""
+    by_row: Callable[[Scored, Stakes], Floats] | None = None
+    """Each row's loss, if it is their mean. Otherwise a test part must have every class."""
     is_share: bool = True
     """Whether it runs from 0 to 1, and is shown as a percentage."""
+
+    @classmethod
+    def mean_of(
+        cls, name: str, title: str, by_row: Callable[[Scored, Stakes], Floats], *, is_share: bool
+    ) -> "Metric":
+        def score(part: Scored, stakes: Stakes) -> float:
+            return float(np.average(by_row(part, stakes), weights=part.weights))
+
+        return cls(name, title, score, True, by_row, is_share)
 
     @property
     def bounds(self) -> Interval:
@@ -82,13 +91,12 @@ class Metric:
         return " to ".join(map(self.number, interval or ()))
 
 
-def _error(part: Scored, _: Stakes) -> float:
-    return float(np.average(part.truth != part.predicted, weights=part.weights))
+def _errors(part: Scored, _: Stakes) -> Floats:
+    return np.asarray(part.truth != part.predicted, float)
 
 
-def _cost(part: Scored, stakes: Stakes) -> float:
-    each = (part.truth != part.predicted) * stakes.costs[part.truth]
-    return float(np.average(each, weights=part.weights))
+def _costs(part: Scored, stakes: Stakes) -> Floats:
+    return _errors(part, stakes) * stakes.costs[part.truth]
 
 
 def _balanced_error(part: Scored, _: Stakes) -> float:
@@ -125,17 +133,17 @@ def _by_score(part: Scored, k: int) -> tuple[Floats, Floats]:
     return totals(places, ours), totals(places, part.weights - ours)
 
 
-def _log_loss(part: Scored, _: Stakes) -> float:
+def _log_losses(part: Scored, _: Stakes) -> Floats:
     """An estimator with no ``predict_proba`` has stored margins, which are taken as logits."""
     scores = part.scores.astype(float)
     if scores.min() < 0 or np.abs(scores.sum(axis=1) - 1).max() > 1e-3:
         scores = softmax(scores, axis=1)
     own = scores[np.arange(len(scores)), part.truth].clip(_LEAST_PROBABILITY, 1)
-    return float(np.average(-np.log(own), weights=part.weights))
+    return np.asarray(-np.log(own))
 
 
-ERROR = Metric("error", "error", _error, lower_is_better=True, by_class=False)
-COST = Metric("cost", "cost per row", _cost, lower_is_better=True, by_class=False, is_share=False)
+ERROR = Metric.mean_of("error", "error", _errors, is_share=True)
+COST = Metric.mean_of("cost", "cost per row", _costs, is_share=False)
 METRICS = {
     metric.name: metric
     for metric in (
@@ -144,9 +152,7 @@ METRICS = {
         Metric("macro-f1", "macro F1", _macro_f1, lower_is_better=False),
         Metric("auc", "AUC", _auc, lower_is_better=False),
         Metric("average-precision", "average precision", _average_precision, lower_is_better=False),
-        Metric(
-            "log-loss", "log-loss", _log_loss, lower_is_better=True, by_class=False, is_share=False
-        ),
+        Metric.mean_of("log-loss", "log-loss", _log_losses, is_share=False),
         COST,
     )
 }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from bdra_scheduler.analysis.metrics import Scored, Stakes
 from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
 from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
 
+_KEPT_ROWS = 2_000_000
 _DESCRIPTION = ("iteration", "version", "backend", "device", "kept", "measures")
 NUMBERS = (
     "error",
@@ -62,6 +63,7 @@ class StoredResults:
     db: Database
     plan: Plan
     about: DatasetProfile
+    _test_rows: dict[int, Ints] = field(default_factory=dict)
 
     @cached_property
     def data(self) -> Dataset:
@@ -72,7 +74,14 @@ class StoredResults:
         return Stakes.of(self.about.class_sizes, self.about.costs)
 
     def test_rows(self, iteration: int) -> Ints:
-        return np.flatnonzero(self.plan.resampling.held_out(self.data, self.plan.seed, iteration))
+        """Those of the first splits are kept, since every method asks for them."""
+        if (rows := self._test_rows.get(iteration)) is None:
+            rows = np.flatnonzero(
+                self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
+            )
+            if iteration * len(rows) < _KEPT_ROWS:
+                self._test_rows[iteration] = rows
+        return rows
 
     def weight_shares(self, splits: NDArray[np.bool_]) -> Floats:
         """How much each of these splits' test rows weigh together."""

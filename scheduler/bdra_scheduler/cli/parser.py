@@ -15,7 +15,7 @@ _UNSET: Any = argparse.SUPPRESS
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bdra",
-        description="Which feature reduction works on your table, and is the difference real?",
+        description="What is the simplest model that predicts your table as well as the best?",
         epilog="Try `bdra run demo`, or `bdra compare FILE --target COLUMN`.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
@@ -30,8 +30,9 @@ def build_parser() -> argparse.ArgumentParser:
             group(command)
 
     learning = _table, _columns, _weighing, _adrs, _jobs, _json
-    add("sweeps.compare", "Compare ADRS, PCA and no reduction on your table.",
-        *learning, _splitting, _repeats, _naming, _replace, _device, _reporting)  # fmt: skip
+    add("sweeps.compare", "Recommend the simplest method that predicts as well as the best.",
+        *learning, _choosing, _splitting, _repeats, _naming, _replace, _device,
+        _reporting)  # fmt: skip
     add("training.evaluate", "Estimate a method's error, and analyse the features.",
         *learning, _method, _splitting, _repeats, _holdout, _metric)  # fmt: skip
     add("training.train", "Write a classifier file, and print its rules.",
@@ -140,6 +141,13 @@ def _weighing(command: Command) -> None:
         help="missing a row of LABEL costs R times any other mistake")  # fmt: skip
 
 
+def _choosing(command: Command) -> None:
+    add = command.add_argument
+    add("--save", type=Path, metavar="MODEL", help="write the recommended classifier")
+    add("--columns", type=_at_least(1), metavar="K", help="recommend one that needs at most K")
+    add("--budget", type=float, metavar="SECONDS", help="the time on two cores (default: 60)")
+
+
 def _method(command: Command) -> None:
     add = command.add_argument
     add("--method", metavar="M",
@@ -182,8 +190,9 @@ def _reporting(command: Command) -> None:
     add = command.add_argument
     add("--out", type=Path, metavar="DIR", help="the report's folder (default: NAME-report)")
     _metric(command)
-    add("--tolerance", type=float, default=1.0, metavar="POINTS",
-        help="the loss of accuracy that fewer PCA dimensions may cost (default: 1)")  # fmt: skip
+    add("--tolerance", type=float, metavar="POINTS",
+        help="the accuracy that a simpler method or fewer PCA dimensions may cost "
+        "(default: 1, and for a recommendation at most a quarter of the best error)")  # fmt: skip
 
 
 def _watching(command: Command) -> None:

@@ -8,7 +8,7 @@ from bdra_scheduler.analysis.findings import Findings, Judging
 from bdra_scheduler.cli.exits import INCOMPLETE
 from bdra_scheduler.cli.observer import STDERR
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import comparisons, files, frames
+from bdra_scheduler.report import advice, comparisons, files, frames
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.terminal import print_json, print_sheet, say
 from bdra_scheduler.wording import counted, duration
@@ -38,7 +38,8 @@ def run(arguments: Namespace) -> int | None:
 
 def compare(arguments: Namespace) -> int | None:
     question = Question.of(arguments.file, vars(arguments))
-    return _present(comparing.compare(question, _judging(arguments), STDERR), arguments)
+    compared = comparing.compare(question, _judging(arguments), STDERR, arguments.save)
+    return _present(compared.findings, arguments)
 
 
 def submit(arguments: Namespace) -> None:
@@ -75,16 +76,25 @@ def _present(findings: Findings, arguments: Namespace) -> int | None:
     if findings.failed:
         failed = counted(len(findings.failed), "task")
         STDERR.warn(f"{failed} failed. To see why: bdra failures {name}")
-    for warning in findings.warnings:
+    plain = findings.plain or findings
+    for warning in plain.warnings:
         STDERR.warn(warning)
     if arguments.json:
         print_json(frames.as_json(findings))
     else:
-        if findings.missing:
-            say(findings.missing, "")
-        for sheet in comparisons.brief(findings.summary, findings.across):
-            print_sheet(sheet)
-        say(*findings.verdict)
+        _print(plain)
     page = files.write(findings, arguments.out or Path(f"{name}-report"))
     STDERR.note(f"The report is {page}.")
     return INCOMPLETE if findings.missing else None
+
+
+def _print(findings: Findings) -> None:
+    if findings.missing:
+        say(findings.missing, "")
+    if findings.recommended:
+        print_sheet(advice.summary_sheet(findings))
+        say(*advice.sentences(findings), advice.how_to_train(findings))
+        return
+    for sheet in comparisons.brief(findings.summary, findings.across):
+        print_sheet(sheet)
+    say(*findings.verdict)

@@ -3,13 +3,14 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bdra.experiment import registry
 from bdra.experiment.block import trains_in_blocks
+from bdra.experiment.kind import Shape
 from bdra.experiment.step import Step
 from bdra.experiment.trial import SEARCH_FOLDS
 from bdra_db.jobs import StoredIterations
@@ -24,6 +25,7 @@ MAX_TASK_RESULTS = 1000
 MIN_BLOCKS = 4
 """Of a data set's splits, so that even a small sweep is shared out."""
 _SPLIT_SECONDS = 0.002
+_CELL_SECONDS = 1e-8
 
 
 @dataclass(frozen=True)
@@ -64,18 +66,30 @@ def estimate(plan: Plan) -> tuple[int, float]:
     return len(seconds), sum(seconds)
 
 
+def split_seconds(methods: Sequence[Method], shape: Shape) -> float:
+    """One split's, on one core. Each of two processes ranks the columns once for all sizes."""
+    steps = {method.preprocessor.name: method.preprocessor.steps[0] for method in methods}
+    rankings = {step.kind: step for step in steps.values() if "columns" in step.params}
+    once = [step for step in steps.values() if step.kind not in rankings]
+    return (
+        sum(_preprocessor_seconds(shape, step) for step in (*once, *[*rankings.values()] * 2))
+        + sum(_model_seconds(shape, each, step) for each in methods for step in each.model.steps)
+        + len(steps) * (_SPLIT_SECONDS + _CELL_SECONDS * shape.rows * shape.columns)
+    )
+
+
 def _groups(
     plan: Plan, data: DatasetProfile, planned: set[str], accelerated: bool
 ) -> list[_TaskGroup]:
     """A slow model works alone. So does an imported one, whose faults must not stop the others."""
     groups: dict[tuple[str, str], _TaskGroup] = {}
-    for method in plan.methods:
+    for method in plan.all_methods:
         [preprocessor] = method.preprocessor.steps
         for series, step in zip(plan.series(data, method), method.model.steps, strict=True):
             if series in planned:
                 continue
             planned.add(series)
-            model = _Model(method.model.name, step, _model_seconds(data, method, step))
+            model = _Model(method.model.name, step, _model_seconds(data.shape, method, step))
             shared_with = series if model.seconds > TASK_SECONDS else step.kind * ("." in step.kind)
             at_once = accelerated and trains_in_blocks(preprocessor, step)
             if at_once and model.seconds <= TASK_SECONDS:
@@ -90,7 +104,7 @@ def _blocks(plan: Plan, group: _TaskGroup, stored: StoredIterations) -> Iterator
         for start in range(0, len(series), MAX_TASK_RESULTS):
             models = {key: group.models[key] for key in series[start : start + MAX_TASK_RESULTS]}
             seconds = sum(model.seconds for model in models.values()) + _SPLIT_SECONDS
-            seconds += _preprocessor_seconds(group.data, group.preprocessor)
+            seconds += _preprocessor_seconds(group.data.shape, group.preprocessor)
             size = min(
                 math.ceil((BLOCK_SECONDS if group.at_once else TASK_SECONDS) / seconds),
                 math.ceil(group.data.splits / (1 if group.at_once else MIN_BLOCKS)),
@@ -137,15 +151,16 @@ def _task(
     return NewTask(sweep_task.KIND, label, spec.model_dump(), needs, seconds)
 
 
-def _preprocessor_seconds(data: DatasetProfile, step: Step) -> float:
-    return registry.preprocessor(step.kind).seconds(step.choices()[0].params, data.shape)
+def _preprocessor_seconds(shape: Shape, step: Step) -> float:
+    return registry.preprocessor(step.kind).seconds(step.choices()[0].params, shape)
 
 
-def _model_seconds(data: DatasetProfile, method: Method, step: Step) -> float:
+def _model_seconds(shape: Shape, method: Method, step: Step) -> float:
     [preprocessor] = method.preprocessor.steps
     choices = step.choices()
-    once = registry.model(step.kind).seconds(choices[0].params, data.shape)
+    passed = registry.preprocessor(preprocessor.kind).most_columns(preprocessor.params)
+    once = registry.model(step.kind).seconds(choices[0].params, shape.cut_to(passed))
     if not (step.search or preprocessor.search):
         return once
-    fold = _preprocessor_seconds(data, preprocessor) + once * len(choices)
+    fold = _preprocessor_seconds(shape, preprocessor) + once * len(choices)
     return once + SEARCH_FOLDS * len(preprocessor.choices()) * fold

@@ -13,6 +13,7 @@ from bdra.adrs.fitting import MAX_CLASSES
 from bdra.arrays import Ints
 from bdra.errors import InputError, at
 from bdra.experiment.dataset import Dataset
+from bdra.experiment.kind import Shape
 from bdra.experiment.resampling import Resampling, Use, draw, stream
 from bdra.reading import read_labelled, times
 from bdra.reading.categories import unseen, unseen_warning
@@ -97,7 +98,6 @@ def profile(
     dataset: Dataset, entry: DatasetEntry, warnings: list[str], resampling: Resampling, seed: int
 ) -> DatasetProfile:
     _check(dataset, resampling)
-    widths = [len(getattr(dtype, "categories", [0])) for dtype in dataset.features.dtypes]
     with at("published"):
         published = {name: Published.check(values) for name, values in entry.published.items()}
     given = dataset.weights
@@ -107,7 +107,7 @@ def profile(
         digest=dataset.digest(),
         rows=len(dataset.labels),
         features=dataset.features.columns.tolist(),
-        width=sum(widths),
+        width=shape_of(dataset).width,
         classes=dict(zip(dataset.classes, np.bincount(dataset.labels).tolist(), strict=True)),
         splits=resampling.n_splits(dataset),
         test_rows=int(resampling.held_out(dataset, seed, 0).sum()),
@@ -124,6 +124,13 @@ def profile(
         twins=twins(dataset),
         warnings=warnings,
         published=published,
+    )
+
+
+def shape_of(dataset: Dataset) -> Shape:
+    width = sum(len(getattr(dtype, "categories", [0])) for dtype in dataset.features.dtypes)
+    return Shape(
+        len(dataset.labels), max(dataset.features.shape[1], 1), max(width, 1), len(dataset.classes)
     )
 
 

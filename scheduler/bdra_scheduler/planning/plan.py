@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bdra.checks.check import Check
 from bdra.errors import InputError
@@ -101,10 +101,27 @@ class Method(BaseModel):
 
     preprocessor: Variant
     model: Variant
+    title: str | None = Field(None, exclude=True)
+    """What to call it instead, for readers who do not know the kinds. It is never stored."""
 
     @property
     def name(self) -> str:
-        return f"{self.preprocessor.name}+{self.model.name}"
+        return self.title or f"{self.preprocessor.name}+{self.model.name}"
+
+    @property
+    def kinds(self) -> tuple[str, str]:
+        return self.preprocessor.steps[0].kind, self.model.steps[0].kind
+
+
+class Choice(BaseModel):
+    """What a comparison needs, beyond a sweep, to end in a recommendation."""
+
+    target: str
+    rows: int
+    """Of the table. The data set may be a sample of them."""
+    cut: list[Method]
+    """Methods on a few columns. They can be recommended, but are not tested in pairs."""
+    most_columns: int | None = None
 
 
 class Plan(BaseModel):
@@ -115,6 +132,11 @@ class Plan(BaseModel):
     methods: list[Method]
     versions: dict[str, dict[str, str]]
     """By kind, the versions that its results depend on."""
+    choice: Choice | None = None
+
+    @property
+    def all_methods(self) -> list[Method]:
+        return self.methods + (self.choice.cut if self.choice else [])
 
     @classmethod
     def from_json(cls, stored: Json) -> "Plan":
@@ -147,19 +169,19 @@ class Plan(BaseModel):
 
     def all_series(self) -> Iterator[tuple[str, int]]:
         for data in self.datasets:
-            for method in self.methods:
+            for method in self.all_methods:
                 yield from ((series, data.splits) for series in self.series(data, method))
 
     @property
     def n_results(self) -> int:
-        per_split = sum(len(method.model.steps) for method in self.methods)
+        per_split = sum(len(method.model.steps) for method in self.all_methods)
         return per_split * sum(data.splits for data in self.datasets)
 
     @property
     def size(self) -> str:
         sets, methods = (
             counted(len(self.datasets), "data set"),
-            counted(len(self.methods), "method"),
+            counted(len(self.all_methods), "method"),
         )
         return f"{self.name}: {counted(self.n_results, 'result')} of {methods} on {sets}"
 

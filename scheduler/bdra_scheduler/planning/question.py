@@ -36,6 +36,8 @@ class Options(Parameters):
     jobs: int | None = Field(None, ge=1)
     repeats: int | None = Field(None, ge=1)
     holdout: int | None = Field(None, ge=1)
+    columns: int | None = Field(None, ge=1)
+    budget: float | None = Field(None, gt=0, le=1e7)
     name: SweepName | None = Field(
         None, description="a name that starts with a letter or digit and has no slash"
     )

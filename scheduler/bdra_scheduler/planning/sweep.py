@@ -10,7 +10,7 @@ from bdra.experiment.resampling import KEYS, Resampling
 from bdra_scheduler.planning import datasets, methods, sweep_file
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.imports import allow_imports_from
-from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
+from bdra_scheduler.planning.plan import Choice, DatasetProfile, Method, Plan
 from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepFile
 
 MAX_RESULTS = 20_000_000
@@ -62,6 +62,7 @@ def plan(
     resampling: Resampling,
     profiles: list[DatasetProfile],
     compared: list[Method],
+    choice: Choice | None = None,
 ) -> Plan:
     made = Plan(
         name=name,
@@ -69,7 +70,8 @@ def plan(
         resampling=resampling,
         datasets=profiles,
         methods=compared,
-        versions=methods.versions(compared, profiles),
+        versions=methods.versions(compared + (choice.cut if choice else []), profiles),
+        choice=choice,
     )
     if made.n_results > MAX_RESULTS:
         raise InputError(

@@ -8,6 +8,7 @@ import pandas as pd
 from bdra.experiment.step import spell
 from bdra_scheduler.analysis.aggregate import MethodResult, Pair
 from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.report import advice
 
 _METHOD = ["dataset", "preprocessor", "model"]
 _COLUMNS = {
@@ -43,6 +44,8 @@ def as_json(findings: Findings) -> dict[str, Any]:
         "expected": summary.expected,
         "verdict": findings.verdict,
         "warnings": [*filter(None, [findings.missing]), *findings.warnings],
+        "recommended": findings.recommended and advice.as_json(findings.recommended),
+        "curve": advice.curve(findings.recommended) if findings.recommended else [],
         "checks": [check.model_dump() for check in findings.checks],
         "methods": [
             _method(each) | {"seconds_by_device": each.seconds_by_device}
@@ -85,11 +88,15 @@ def as_frames(findings: Findings) -> dict[str, pd.DataFrame]:
         ],
         "features": [
             _names(each) | {"feature": name, "kept": share}
-            for each in methods
+            for each in methods + findings.summary.cut
             for name, share in (each.kept or {}).items()
         ],
     }
-    return {name: _frame(rows[name], columns) for name, columns in _COLUMNS.items()}
+    found = {name: _frame(rows[name], columns) for name, columns in _COLUMNS.items()}
+    points = advice.curve(findings.recommended) if findings.recommended else []
+    return found | (
+        {"curve": _frame(points, ["method", "n_columns", "error", "ci"])} if findings.plain else {}
+    )
 
 
 def _frame(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from functools import cache
 import jinja2
 
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import drawing
+from bdra_scheduler.report import advice, drawing
 from bdra_scheduler.report.drawing import Picture
 from bdra_scheduler.report.provenance import paragraphs
 from bdra_scheduler.report.sections import Part, sections
@@ -22,7 +22,7 @@ def report(
     findings: Findings, *, inside: bool = False, on_part: Callable[[Part], None] = lambda _: None
 ) -> str:
     """``inside`` leaves out the page around it. ``on_part`` is given each table and figure."""
-    shown = []
+    findings, shown = findings.plain or findings, []
     with drawing.style():
         for section in sections(findings):
             for part in section.parts:
@@ -31,6 +31,8 @@ def report(
     template = _templates().get_template("report.html" if inside else "page.html")
     return template.render(
         report=findings,
+        advice=advice.sentences(findings),
+        how=findings.recommended and advice.how_to_train(findings),
         plan=findings.summary.plan,
         sections=shown,
         methods=paragraphs(findings),

@@ -11,6 +11,11 @@ from bdra_scheduler.planning.plan import Plan, Variant
 from bdra_scheduler.wording import counted, joined
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
+_CHOICE = (
+    " The recommended method's error and interval are from Tsamardinos et al.'s bootstrap bias "
+    "correction: the choice is repeated on resamples of the tested rows, and scored on those left "
+    "out."
+)
 
 
 def paragraphs(findings: Findings) -> list[str]:
@@ -20,14 +25,14 @@ def paragraphs(findings: Findings) -> list[str]:
         f"{len(data.classes)} classes, content hash {data.digest[:12]})"
         for data in plan.datasets
     ]
-    preprocessors = {method.preprocessor.name: method.preprocessor for method in plan.methods}
-    models = {method.model.name: method.model for method in plan.methods}
+    preprocessors = {method.preprocessor.name: method.preprocessor for method in plan.all_methods}
+    models = {method.model.name: method.model for method in plan.all_methods}
     return [
         f"The data: {joined(datasets, len(datasets))}. {_splits(plan)} All methods had the same "
         f"splits, drawn with seed {plan.seed}. Every step was fitted on the training part alone.",
         f"Preprocessors: {'; '.join(map(_describe, preprocessors.values()))}. "
         f"Models: {'; '.join(map(_describe, models.values()))}.",
-        _statistics(findings),
+        _statistics(findings) + _CHOICE * bool(plan.choice),
         _software(findings),
     ]
 

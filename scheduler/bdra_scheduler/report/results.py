@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from bdra.models.classifier import Classifier
 from bdra_scheduler.analysis.evaluation import Evaluation
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import comparisons, evaluation, frames, terminal
+from bdra_scheduler.report import advice, evaluation, frames, terminal
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.sheet import Sheet
+from bdra_scheduler.workflows.compare import Compared
 
 
 class ComparisonResult:
@@ -20,6 +22,11 @@ class ComparisonResult:
     ----------
     name : str
         The sweep that holds the results, for ``bdra report`` and ``bdra export``.
+    recommended : dict
+        The ``method``, the ``columns`` that it needs, the ``error`` and ``ci`` to expect on new
+        rows, and the ``best`` method. `fit` gives it as a model.
+    curve : DataFrame
+        Every method's error beside its number of columns.
     verdict, warnings : list of str
     checks : list of dict
         What would make the errors too low: each one's ``kind``, ``columns`` and ``text``.
@@ -27,25 +34,40 @@ class ComparisonResult:
         A row per method, and per pair of methods. An interval is two columns, which end in
         ``_low`` and ``_high``.
     features : DataFrame
-        The share of splits in which ADRS kept each feature.
+        The share of splits in which each method kept each feature.
     """
 
-    def __init__(self, findings: Findings) -> None:
-        self._findings, tables = findings, frames.as_frames(findings)
+    def __init__(self, compared: Compared) -> None:
+        self._compared, findings = compared, compared.findings
         self.name, self.verdict = findings.summary.plan.name, list(findings.verdict)
         self.warnings = [*filter(None, [findings.missing]), *findings.warnings]
-        self.methods, self.pairs = tables["methods"], tables["pairs"]
-        self.features = tables["features"]
         self.checks = [check.model_dump() for check in findings.checks]
+        tables = frames.as_frames(findings)
+        self.methods, self.pairs = tables["methods"], tables["pairs"]
+        self.curve, self.features = tables["curve"], tables["features"]
+
+    @property
+    def recommended(self) -> dict[str, Any] | None:
+        choice = self._findings.recommended
+        return advice.as_json(choice) if choice else None
+
+    def fit(self) -> Classifier:
+        """The recommended method, fitted on all rows."""
+        return self._compared.classifier
+
+    @property
+    def _findings(self) -> Findings:
+        return self._compared.findings
 
     def to_dict(self) -> dict[str, Any]:
         """What ``bdra compare --json`` prints."""
         return dict(json.loads(json.dumps(frames.as_json(self._findings))))
 
     def __repr__(self) -> str:
-        checks = [check.text for check in self._findings.checks]
-        sheets = comparisons.brief(self._findings.summary, self._findings.across)
-        return _as_text([*filter(None, [self._findings.missing]), *checks, *self.verdict], sheets)
+        plain = self._findings.plain or self._findings
+        told = [*filter(None, [plain.missing]), *(check.text for check in plain.checks)]
+        sheets = [advice.summary_sheet(plain)] if plain.recommended else []
+        return _as_text(told + (advice.sentences(plain) or plain.verdict), sheets)
 
     def _repr_html_(self) -> str:
         return self._html

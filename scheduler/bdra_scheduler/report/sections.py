@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import comparisons, details, energy, figures
+from bdra_scheduler.report import advice, classifiers, comparisons, details, energy, figures
+from bdra_scheduler.report import curve as curve_figure
+from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.drawing import Picture
 from bdra_scheduler.report.rule_tables import typical_sheet
 from bdra_scheduler.report.sheet import Sheet
@@ -36,6 +38,12 @@ def _all(findings: Findings) -> Iterator[Section]:
     if not summary.methods:
         return
     parts: list[Part | None]
+    if (choice := findings.recommended) and (bearing := findings.reliability):
+        yield Section.of("", [curve_figure.picture(choice, summary.metric)])
+        model = classifiers.sheet(choice.classifier) if choice.classifier.fitted.readable else None
+        yield Section.of("The recommended model", [model, advice.columns_sheet(choice)])
+        parts = [confusion_sheet(bearing.confusion), advice.calibration_sheet(bearing)]
+        yield Section.of("Its predictions for held-out rows, over all splits", parts)
     for number, curve in enumerate(findings.curves[:_MAX_CURVES], 1):
         suffix, several = f"-{number}" * (number > 1), len(findings.curves) > 2
         parts = [

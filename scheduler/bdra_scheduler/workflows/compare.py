@@ -1,7 +1,17 @@
-"""Which reduction works on this table?"""
+"""What is the simplest thing that predicts this table as well as the best?"""
 
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from bdra.experiment.dataset import Dataset
+from bdra.models import file
+from bdra.models.classifier import Classifier
+from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis import checks
 from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.analysis.recommendation import all_rows
+from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import changes, comparison
@@ -12,20 +22,62 @@ from bdra_scheduler.workflows.observer import Observer
 from bdra_scheduler.workflows.run import finish
 
 
-def compare(question: Question, judging: Judging, observer: Observer) -> Findings:
-    planned, options = _plan(question, observer), question.options
+@dataclass
+class Compared:
+    findings: Findings
+    labelled: Labelled
+    dataset: Dataset
+    """All rows, though the comparison may have used a sample."""
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        """The recommended method on all rows. The findings then name the columns that it kept."""
+        plan, found = self.findings.summary.plan, self.findings
+        if found.recommended is None or found.plain is None:
+            raise IncompleteError(
+                f"There is no recommendation yet. To see why: bdra failures {plan.name}"
+            )
+        [about], classifier = plan.datasets, found.recommended.classifier
+        if about.rows < len(self.dataset.labels):
+            data = all_rows(self.dataset, timed=bool(about.time))
+            fitted = found.recommended.recipe.fit(data, plan.seed)
+            classifier = Classifier.of_columns(
+                fitted, data.classes, classifier.target, (), costs=data.costs
+            )
+            whole = replace(found.recommended, classifier=classifier)
+            self.findings = replace(
+                found, recommended=whole, plain=replace(found.plain, recommended=whole)
+            )
+        return replace(
+            classifier,
+            schema=self.labelled.schema or classifier.schema,
+            text_labels=self.labelled.text_labels,
+        )
+
+
+def compare(
+    question: Question, judging: Judging, observer: Observer, save: Path | None = None
+) -> Compared:
+    if save:
+        file.check_writable(save)
+    labelled, dataset = question.read()
+    planned, options = _plan(question, labelled, dataset, observer), question.options
     with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
         if old and (warning := changes.replaced(old, planned.plan)):
             observer.warn(warning)
-        return finish(runner, planned, old, judging, observer, replace=options.replace)
+        findings = finish(runner, planned, old, judging, observer, replace=options.replace)
+    compared = Compared(findings, labelled, dataset)
+    if save and findings.recommended:
+        compared.classifier.save(save)
+        observer.note(f"Wrote {save}.")
+    return compared
 
 
-def _plan(question: Question, observer: Observer) -> Sweep:
-    labelled, dataset = question.read()
+def _plan(question: Question, labelled: Labelled, dataset: Dataset, observer: Observer) -> Sweep:
     observer.read(description := Description.of(question.source, labelled))
-    plan, shortened = comparison.plan(question, labelled, dataset)
+    plan, used, shortened = comparison.plan(question, labelled, dataset)
     plan.datasets[0].checks = checks.of_table(question.entry.name, dataset, labelled.dates)
     if shortened:
         observer.note(shortened)
-    return Sweep(plan, {plan.datasets[0].digest: dataset}, [description])
+    return Sweep(plan, {plan.datasets[0].digest: used}, [description])

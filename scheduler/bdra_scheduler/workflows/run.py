@@ -143,7 +143,9 @@ def _with_current_versions(plan: Plan) -> Plan:
     """Mending an estimator changes its version. One that only the workers have is left alone."""
     allow_imports_from()
     try:
-        return plan.model_copy(update={"versions": methods.versions(plan.methods, plan.datasets)})
+        return plan.model_copy(
+            update={"versions": methods.versions(plan.all_methods, plan.datasets)}
+        )
     except InputError:
         if settings.broker_url():
             return plan

@@ -1,0 +1,163 @@
+"""A comparison's recommendation, for people and as JSON."""
+
+import shlex
+from typing import Any
+
+from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.analysis.metrics import ERROR
+from bdra_scheduler.analysis.recommendation import Recommendation
+from bdra_scheduler.analysis.reliability import Reliability
+from bdra_scheduler.planning import field
+from bdra_scheduler.report.sheet import Sheet, Strong
+from bdra_scheduler.wording import counted, joined, percent, span
+
+_MOST_NAMED, _MOST_LISTED = 12, 25
+
+
+def as_json(choice: Recommendation) -> dict[str, Any]:
+    return {
+        "method": choice.chosen.method.name,
+        "columns": choice.columns,
+        "error": choice.error,
+        "ci": list(choice.ci),
+        "value": choice.value,
+        "value_ci": list(choice.value_ci),
+        "best": choice.best.method.name,
+        "given_up": choice.given_up,
+        "given_up_ci": list(choice.given_up_ci),
+    }
+
+
+def curve(choice: Recommendation) -> list[dict[str, Any]]:
+    """These errors are not corrected for a choice among them."""
+    return [
+        {
+            "method": each.method.name,
+            "n_columns": round(each.columns),
+            "error": each.result.error,
+            "ci": list(each.result.ci),
+        }
+        for each in choice.curve
+    ]
+
+
+def sentences(findings: Findings) -> list[str]:
+    """The first is the headline."""
+    choice, summary = findings.recommended, findings.summary
+    if choice is None or (asked := summary.plan.choice) is None:
+        return []
+    [data], metric, model = summary.plan.datasets, summary.metric, choice.chosen.method.kinds[1]
+    expected = f"{percent(choice.error)}% wrong (95% interval {span(choice.ci)})"
+    if metric is not ERROR:
+        expected = (
+            f"{metric.title} {metric.level(choice.value)} (95% interval "
+            f"{metric.span(choice.value_ci)}), with {percent(choice.error)}% wrong"
+        )
+    if not choice.columns:
+        within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
+        return [
+            f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
+            f"Giving every row the same class, expect {expected}.",
+        ]
+    share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
+    share = share if len(choice.columns) < len(data.features) else "every column"
+    found = [
+        f"To predict {asked.target}, use {_NAMES[model]} on {share}.",
+        f"On new rows, expect {expected}. Always saying the commonest class is "
+        f"{percent(data.majority_error)}% wrong.",
+        _against_the_best(findings, choice),
+        f"It needs {joined(choice.columns, _MOST_NAMED)}.",
+    ]
+    sampled = (
+        f"These figures are from {data.rows:,} of the {asked.rows:,} rows. On all of them it may "
+        "do better."
+    )
+    return found + [sampled] * (data.rows < asked.rows)
+
+
+def how_to_train(findings: Findings) -> str:
+    assert findings.recommended
+    method = shlex.quote(findings.recommended.recipe.name)
+    return f"To get it, add --save MODEL, or give `bdra train` the same flags and --method {method}"
+
+
+def summary_sheet(findings: Findings) -> Sheet:
+    """The methods on all columns, and the recommended one."""
+    choice, metric = findings.recommended, findings.summary.metric
+    assert choice
+    whole = {each.kinds for each in findings.summary.plan.methods}
+    shown = [each for each in choice.curve if each.method.kinds in whole or each is choice.chosen]
+    shown.sort(key=lambda each: each.result.value * (1 if metric.lower_is_better else -1))
+    rows = [
+        [
+            Strong(f"{field.title(each.method)} *")
+            if each is choice.chosen
+            else field.title(each.method),
+            f"{each.columns:,.0f}",
+            metric.number(each.result.value),
+            metric.span(each.result.value_ci),
+        ]
+        for each in shown
+    ]
+    heading = metric.heading[0].upper() + metric.heading[1:]
+    note = "* Recommended. Here it is not corrected for having been chosen."
+    return Sheet(
+        f"{counted(choice.chosen.result.splits, 'split')}",
+        ["Method", "Columns", heading, "95% interval"],
+        rows,
+        note,
+    )
+
+
+def columns_sheet(choice: Recommendation) -> Sheet:
+    kept = choice.chosen.result.kept or {}
+    names = sorted(
+        {*choice.columns, *kept} if kept else (), key=lambda name: (-kept.get(name, 0), name)
+    )
+    rows = [
+        [name, "yes" if name in choice.columns else "no", f"{kept.get(name, 0):.0%}"]
+        for name in names[:_MOST_LISTED]
+    ]
+    note = "A column that is chosen in few splits has others that would do as well."
+    return Sheet(
+        "How often each column was chosen",
+        ["Column", "In the model", "Splits"],
+        rows,
+        note,
+        words=2,
+    )
+
+
+def calibration_sheet(found: Reliability) -> Sheet:
+    rows = [
+        [f"{band.low:.0%} to {band.high:.0%}", *(f"{percent(each)}%" for each in band[2:])]
+        for band in found.bands
+    ]
+    of = "the predicted class" if found.label is None else found.label
+    note = "Where the last two columns agree, a probability can be taken at its word."
+    return Sheet("Calibration", [f"Probability of {of}", "Rows", "Said", "Seen"], rows, note)
+
+
+_NAMES = {
+    "scorecard": "a scorecard",
+    "adrs": "an ADRS table",
+    "logistic": "logistic regression",
+    "forest": "a random forest",
+    "boosting": "boosted trees",
+    "ann": "a neural network",
+}
+
+
+def _against_the_best(findings: Findings, choice: Recommendation) -> str:
+    metric = findings.summary.metric
+    if choice.best is choice.chosen:
+        return f"It also has the best mean of the {len(choice.curve)} methods tried."
+    best = (
+        f"{_NAMES.get(choice.best.method.kinds[1], 'a guess')} on "
+        f"{counted(round(choice.best.columns), 'column')}"
+    )
+    return (
+        f"The best mean of the {len(choice.curve)} methods tried is that of {best}. Against taking "
+        "the best, this gives up "
+        f"{metric.gap(choice.given_up)} (95% interval {metric.span(choice.given_up_ci)})."
+    )
