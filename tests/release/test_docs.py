@@ -35,7 +35,7 @@ def commands(page):
     ["README.md", *(f"docs/{page}.md" for page in ("your-data", "python", "sweeps", "large-data"))],
 )
 def test_examples_run(name, bdra, monkeypatch, inline):
-    monkeypatch.setattr(comparison, "CORE_SECONDS", 0.1)
+    monkeypatch.setattr(comparison, "BUDGET", 1)
     churn = students(150).rename(columns={"result": "left"})
     churn = churn.assign(
         customer=[f"C{i // 2}" for i in range(150)], notes=churn.index.map("n{}".format)
@@ -73,7 +73,7 @@ def test_the_notebook_goes_from_a_frame_to_predictions():
         each["data"]["text/html"] for each in outputs if each.output_type == "execute_result"
     ]
     assert len(results) == 5
-    assert all(part in results[0] for part in ("<h1>On ", "none+majority", "image/svg"))
+    assert all(part in results[0] for part in ("<h1>To predict ", "Commonest class", "image/svg"))
     assert int(re.fullmatch(r"(\d+) of 50 are right.\n", outputs[-1].text)[1]) >= 42
     assert Path("tumours.json").is_file()
 

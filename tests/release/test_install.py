@@ -41,7 +41,7 @@ def test_it_runs_with_no_extra(clean, source):
     students(60).to_csv("students.csv", index=False)
 
     assert len(json.loads(clean("bdra run demo --json"))["methods"]) == 6
-    assert "none+majority" in clean("bdra compare students.csv --target result --repeats 10")
+    assert "To predict result" in clean("bdra compare students.csv --target result --repeats 5")
     assert "hours >= " in clean("bdra train students.csv --target result --out model.json")
     assert Path("demo-report/report.html").is_file()
     assert "without torch" in clean("bdra doctor")

@@ -47,15 +47,15 @@ def numbers(found):
 
 
 def test_compare_gives_the_commands_numbers_for_every_form(bdra, table):
-    flags = "--repeats", 5, "--bins", 4, "--seed", 3, "--drop", "height", "--metric", "auc"
+    flags = "--repeats", 2, "--bins", 4, "--seed", 3, "--drop", "height", "--metric", "auc"
     expected = bdra("compare", "t.csv", "--target", "result", "--json", *flags).json
-    keywords = {"repeats": 5, "bins": 4, "seed": 3, "drop": "height", "metric": "auc"}
+    keywords = {"repeats": 2, "bins": 4, "seed": 3, "drop": "height", "metric": "auc"}
     assert compare("t.csv", "result", **keywords).to_dict() == expected
     for name, form in list(FORMS.items())[1:]:
         result = compare(form(table), "result", db=f"sqlite:///{name}.db", **keywords)
         assert numbers(result.to_dict()) == numbers(expected)
         assert result.methods["error"].tolist() == [each["error"] for each in expected["methods"]]
-        assert len(result.pairs) == 10
+        assert len(result.pairs) == 36
         assert Path(f"{name}.db").exists()
     assert "BDRA_DB" not in os.environ
 
@@ -136,7 +136,7 @@ def test_two_frames_are_two_sweeps_and_results_show_themselves(bdra):
     for shown in (first, evaluate(awkward, "result"), train(awkward, "result")):
         assert re.search("&lt;b&gt; (&gt;=|&lt;) ", shown._repr_html_())
         assert not re.search("<html|<body|<b> ", shown._repr_html_())
-    assert first.verdict[0] in repr(first)
+    assert "expect" in repr(first)
     assert not list(Path().glob("*-report"))
 
 
@@ -191,7 +191,7 @@ def test_a_script_needs_no_guard(table):
         "print(json.dumps(found.to_dict()))"
     )
     once, found = subprocess.check_output([sys.executable, "script.py"], text=True).splitlines()
-    assert (once, json.loads(found)["results"]) == ("once", 10)
+    assert (once, len(json.loads(found)["methods"])) == ("once", 9)
 
 
 def test_messages_name_keywords_and_not_flags():

@@ -178,12 +178,13 @@ def test_a_grid_over_energy_answers_how_far_pca_can_reduce(bdra):
 
 
 def test_compare_needs_no_other_flag_and_fits_its_splits_to_the_time(bdra, monkeypatch):
-    monkeypatch.setattr(comparison, "CORE_SECONDS", 0.1)
+    monkeypatch.setattr(comparison, "BUDGET", 1)
     students().to_csv("my class.csv", sep=";", decimal=",", index=False)
     done = bdra("compare", "my class.csv", "--target", "Result", "--json")
-    assert "5 splits are used instead of 180" in done.err
+    assert "this uses 5 splits instead of 180" in done.err
     assert [f"{each['preprocessor']}+{each['model']}" for each in done.json["methods"]] == [
-        *("adrs+ann", "pca+ann", "none+ann", "none+adrs", "none+majority")
+        *("adrs+ann", "pca+ann", "none+ann", "none+adrs", "none+majority"),
+        *("none+logistic", "none+forest", "none+boosting", "none+scorecard"),
     ]
     assert "hours >= " in page("my class")
     assert "seed 0" in Path("my class-report/methods.txt").read_text()

@@ -85,6 +85,7 @@ def test_a_report_gives_a_loss_in_its_own_unit():
     assert found.methods["value_ci_high"].max() > 1
     assert f"a cost per row of {found.methods['value'].min():.3f} (95%" in " ".join(found.verdict)
     assert "points" not in repr(found)
+    assert found.fit().costs == (5, 200)
 
 
 @pytest.mark.parametrize("method", ["adrs", "scorecard"])

@@ -1,0 +1,100 @@
+"""`compare` ends in a decision, and promises no more than new rows will give."""
+
+import html
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bdra import load_model
+from bdra.experiment.kind import Shape
+from bdra_scheduler import compare, train
+from bdra_scheduler.planning import comparison, field
+from tests.tables import customers, students
+
+pytestmark = [
+    pytest.mark.usefixtures("inline"),
+    pytest.mark.filterwarnings("ignore"),
+    pytest.mark.slow,
+]
+
+
+def wide(rows, columns, shifted, seed=0):
+    y = np.arange(rows) % 2
+    x = np.random.default_rng(seed).normal(size=(rows, columns))
+    x[:, :shifted] += y[:, None]
+    return pd.DataFrame(x).add_prefix("x").assign(y=y)
+
+
+def test_it_hands_over_the_simplest_that_does_as_well(bdra):
+    students(400).assign(shoe=np.arange(400) % 7).to_csv("t.csv", index=False)
+    asked = "t.csv", "--target", "result"
+    found = bdra("compare", *asked, "--repeats", 8, "--save", "saved.json", "--json").json
+    choice, model = found["recommended"], load_model("saved.json")
+    assert {*choice["columns"]} == {*model.selected_features_} == {"hours", "activity"}
+    assert model.fitted.readable
+    new = students(5000, seed=1)
+    assert choice["ci"][0] < np.mean(model.predict(new) != new["result"]) < choice["ci"][1]
+    assert choice["best"] == min(found["curve"], key=lambda point: point["error"])["method"]
+    assert {point["n_columns"] for point in found["curve"]} == {0, 1, 2, 3, 4}
+    assert (len(found["methods"]), len(found["pairs"])) == (9, 36)
+
+    bdra("train", *asked, "--method", choice["method"], "--out", "trained.json")
+    assert Path("trained.json").read_text() == Path("saved.json").read_text()
+
+    screen = bdra("report", "t").out
+    page = html.unescape(Path("t-report/report.html").read_text())
+    assert len(screen.splitlines()) <= 24
+    for text in (screen, page):
+        assert "To predict result, use a" in text
+        assert (
+            len(re.findall(r"(?:none|pca|adrs|\])\+[a-z]+", re.sub("base64,[^>]*", "", text))) == 1
+        )
+    assert (
+        page.index("<h1>")
+        < page.index("number of columns")
+        < page.index("Confusion")
+        < page.index("Calibration")
+    )
+    assert bdra("report", "t", "--tolerance", 50, "--json").json["recommended"]["columns"] == []
+
+
+def test_on_noise_it_promises_nothing_better_than_a_guess():
+    result = compare(wide(100, 300, shifted=0), "y", repeats=10)
+    assert result.curve["error"].min() < 0.45  # Some method was lucky.
+    assert result.recommended["columns"] == []
+    assert result.recommended["ci"][0] < result.recommended["error"] == 0.5
+    assert "Nothing here predicts y" in repr(result)
+
+
+def test_a_bound_on_the_columns_holds_and_the_right_ones_are_found():
+    result = compare(wide(150, 1500, shifted=8), "y", columns=10, repeats=5)
+    columns = result.fit().selected_features_
+    assert columns == result.recommended["columns"]
+    assert len({*columns} & {f"x{i}" for i in range(8)}) >= 5
+    assert len(columns) <= 10
+
+
+def test_a_large_table_is_compared_on_a_sample_and_fitted_whole(capsys):
+    table = customers(5000)
+    result = compare(table, "outcome", budget=5)
+    assert re.search(r"a sample of [\d,]+ of the 5,000 rows", capsys.readouterr().err)
+    assert "These figures are from" in repr(result)
+    expected = train(table, "outcome", method=result.recommended["method"])
+    assert result.fit().to_json() == expected.to_json()
+
+
+@pytest.mark.parametrize(
+    "shape", [Shape(10**6, 100, 100, 2), Shape(5000, 20_000, 20_000, 3), Shape(10**5, 5, 40_000, 2)]
+)
+def test_the_size_of_a_comparison_is_bounded_by_its_shape_alone(shape):
+    methods = field.on_all_columns({}) + field.on_fewer_columns({}, shape.columns, None)
+    rows, splits = comparison._affordable(methods, shape, 60, 5, 180)
+    assert rows * shape.width <= comparison.MOST_CELLS
+    assert splits < 10
+    assert (
+        rows < comparison._affordable(methods, shape, 6000, 5, 180)[0]
+        or rows * shape.width > 0.8 * comparison.MOST_CELLS
+    )
