@@ -1,6 +1,6 @@
 """Principal components of training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ DEVICE_CELLS = 1_000_000
 FLOOR = 1e-6
 """What a value is raised to, so that a divergence from it is finite."""
 _ROUNDING = 1e-12
+_HUGE = 1e100
 _CELLS_AT_ONCE = 2**21
 
 
@@ -36,6 +37,11 @@ class Decomposition:
         origin = np.minimum(train.min(axis=0), 0)
         if not np.ptp(train, axis=0).any():
             return cls(mean, spread, np.empty((0, len(mean))), np.empty(0), origin)
+        sizes = np.maximum(-origin, train.max(axis=0))
+        if (huge := sizes > _HUGE).any():  # Their squares would overflow.
+            units = np.where(huge, sizes, 1)
+            small = cls.of(train / units, scale=scale, device=device)
+            return replace(small, mean=small.mean * units, scale=small.scale * units, origin=origin)
         if scale:
             spread = StandardScaler().fit(train).scale_
         # Centred first: the covariance solver would lose a small spread around a large mean.

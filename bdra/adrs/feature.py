@@ -1,5 +1,7 @@
 """A feature that the search kept: its levels, and how they read."""
 
+import json
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -21,6 +23,8 @@ class Condition:
     """``low <= value < high``, where None is no bound."""
     categories: tuple[str, ...]
     missing: bool
+    quotes: bool = False
+    """Whether a category is quoted where it could be misread. Older files' rules have none."""
 
     def __str__(self) -> str:
         present = self._span() if self.span else self._categories() if self.categories else ""
@@ -41,9 +45,16 @@ class Condition:
         raise AssertionError(self.span)
 
     def _categories(self) -> str:
-        if len(self.categories) == 1:
-            return f"{self.name} = {self.categories[0]}"
-        return f"{self.name} in {{{', '.join(self.categories)}}}"
+        texts = [*map(unmistakable, self.categories)] if self.quotes else self.categories
+        if len(texts) == 1:
+            return f"{self.name} = {texts[0]}"
+        return f"{self.name} in {{{', '.join(texts)}}}"
+
+
+def unmistakable(category: str) -> str:
+    """In quotes if it could pass for several categories, or for a rule's own words."""
+    misleads = re.search(r'^$|^\s|\s$|[,;{}"]| (and|or) ', category)
+    return json.dumps(category, ensure_ascii=False) if misleads else category
 
 
 def short(cut: float) -> str:

@@ -106,7 +106,9 @@ def _rule(table: Table, box: Box) -> Rule:
     return Rule(
         box=box,
         conditions=tuple(
-            feature.condition(levels) if len(levels) < feature.size else None
+            replace(feature.condition(levels), quotes=table.by_rule)
+            if len(levels) < feature.size
+            else None
             for feature, levels in zip(table.features, box, strict=True)
         ),
         label=label,

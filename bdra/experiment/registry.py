@@ -84,5 +84,5 @@ def _find(
         return by_path(kind)
     raise InputError(
         f"unknown kind {kind!r}. {suggest(kind, built_in)} "
-        "An import path, such as sklearn.svm.SVC, works too."
+        "An import path, such as sklearn.svm.SVC, can be measured too."
     )

@@ -21,7 +21,7 @@ MAX_BINS = 512
 TAIL = 0.002
 """The share of rows at each extreme that no slope follows."""
 _LARGEST = 1e150
-"""A larger number, or an infinite one, is binned as this, so that differences stay finite."""
+"""A larger number is binned as this, so that differences stay finite."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class BinnedColumn:
             bins = of_categories(name, columns.categories_in(column))
             slots = bins.slots(column) if bins.categories else np.ones(len(column), np.uint16)
             return cls(bins, slots, totals(slots, weights, bins.missing_slot + 1), np.empty(0), ())
-        numbers = columns.as_numbers(column).clip(-_LARGEST, _LARGEST)
+        numbers = _finite(columns.as_numbers(column))
         present = ~np.isnan(numbers)
         values, places = np.unique(numbers[present], return_inverse=True)
         counts = totals(places, weights[present], len(values))
@@ -121,6 +121,16 @@ class Binned:
             np.cumsum([0, *(len(column.rows) for column in kept)]),
             np.array([column.bins.numeric for column in kept], np.bool_),
         )
+
+
+def _finite(numbers: Floats) -> Floats:
+    """An infinite number becomes one a little beyond the others."""
+    if np.isinf(numbers).any():
+        others = numbers[np.isfinite(numbers)].clip(-_LARGEST, _LARGEST)
+        low, high = (others.min(), others.max()) if len(others) else (0, 0)
+        margin = (high - low) / 10 or max(abs(high), 1)
+        numbers = np.nan_to_num(numbers, nan=np.nan, neginf=low - margin, posinf=high + margin)
+    return numbers.clip(-_LARGEST, _LARGEST)
 
 
 @compiled

@@ -15,6 +15,7 @@ from bdra.stored import Stored, require
 DOUBLING = 10
 """The points that double the odds."""
 MAX_ROWS = 1000
+MAX_POINTS = 10_000
 _DIGITS = 9
 TIE = 10.0**-_DIGITS
 """Totals are rounded to this, so that those that are equal on paper are equal."""
@@ -23,7 +24,7 @@ _ROWS_AT_ONCE = 50_000
 
 class Row(Stored):
     term: Term
-    points: tuple[Annotated[int, Field(ge=-10_000, le=10_000)], ...]
+    points: tuple[Annotated[int, Field(ge=-MAX_POINTS, le=MAX_POINTS)], ...]
     """One per class. With two classes there is one, which is the second's."""
 
 

@@ -39,7 +39,7 @@ class Cases:
     def fit(self, logits: Floats) -> Fit:
         """``logits`` has the shape (logits, rows), and is used up."""
         if len(logits) == 1:
-            odds = np.exp(logits.clip(-700, 700))
+            odds = np.exp(logits.clip(-700, 700, out=logits))
             loss = self.weights @ (np.log1p(odds[0]) - self.labels * logits[0])
             probabilities = odds / (1 + odds)
             return Fit(float(loss), (probabilities - self.labels) * self.weights, probabilities)
@@ -112,6 +112,8 @@ def descend(
             if new_loss <= loss - promise / 100:
                 break
             step, promise = step * 0.4, promise * 0.4
+        else:
+            return points, objective(points)[0]
         change = new_gradient - gradient
         if (bend := float(np.vdot(step, change))) > 0:
             history.append((step, change, bend))

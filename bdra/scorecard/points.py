@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 from bdra.scorecard import loss
-from bdra.scorecard.card import DOUBLING, Card, Row
+from bdra.scorecard.card import DOUBLING, MAX_POINTS, Card, Row
 from bdra.scorecard.loss import Cases
 from bdra.scorecard.search import BASE_RIDGE, ridge_for
 from bdra.scorecard.slopes import SPREAD
@@ -129,7 +129,11 @@ class Unrounded:
             inverses = inverses - column[:, :, None] * taken_over[:, None, :]
         base, *rows = (
             Row(term=term, points=each)
-            for term, each in zip(self.terms, points.round().astype(int).T.tolist(), strict=True)
+            for term, each in zip(
+                self.terms,
+                points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist(),
+                strict=True,
+            )
         )
         return Card(rows=[base, *_in_reading_order([row for row in rows if any(row.points)])])
 

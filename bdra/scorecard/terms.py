@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from bdra import columns
-from bdra.adrs.feature import Condition, short
+from bdra.adrs.feature import Condition, short, unmistakable
 from bdra.arrays import Floats
 from bdra.stored import Stored, require
 
@@ -56,11 +56,10 @@ class Among(Stored):
     def __str__(self) -> str:
         if self.every:
             return f"{self.column} is {'missing' if self.negated else 'present'}"
-        if len(self.categories) == 1:
-            return f"{self.column} {'is not' if self.negated else '='} {self.categories[0]}"
-        return (
-            f"{self.column} {'not in' if self.negated else 'in'} {{{', '.join(self.categories)}}}"
-        )
+        texts = [*map(unmistakable, self.categories)]
+        if len(texts) == 1:
+            return f"{self.column} {'is not' if self.negated else '='} {texts[0]}"
+        return f"{self.column} {'not in' if self.negated else 'in'} {{{', '.join(texts)}}}"
 
 
 class Conditions(Stored):

@@ -135,12 +135,15 @@ def test_a_sweep_keeps_weighted_results_apart_and_from_old_workers(bdra):
         (["--weight", "gap"], "no value in labelled row 3"),
         (["--weight", "minus"], "-1 in labelled row 1"),
         (["--weight", "zero"], "every row has 0"),
+        (["--weight", "passed"], "only the class 'pass' has rows"),
         (["--method", "sklearn.svm.SVC"], "sklearn.svm.SVC cannot be stored"),
         (["--method", "forest", "--max-cells", "4"], "--max-cells is for adrs"),
     ],
 )
 def test_what_cannot_be_done_is_explained(bdra, flags, message):
-    table = students().assign(gap=1.0, minus=-1, zero=0)
+    table = students().assign(
+        gap=1.0, minus=-1, zero=0, passed=lambda t: 1 * (t["result"] == "pass")
+    )
     table.loc[2, "gap"] = np.nan
     table.to_csv("t.csv", index=False)
     assert (

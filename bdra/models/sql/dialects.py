@@ -12,6 +12,8 @@ class Dialect:
     double: str
     as_text: str
     """A column of any type, as text that is compared letter for letter."""
+    trimmed: str
+    """Text without the white space around it."""
     as_number: str
     """A numeric column, NULL where it is missing or NaN."""
     greatest: str | None = "GREATEST"
@@ -21,21 +23,30 @@ class Dialect:
 # By way of text, so that a float32 0.7 is 0.7, as `classify` reads it, and not 0.699999988.
 _BY_TEXT = "NULLIF(CAST(CAST({} AS TEXT) AS DOUBLE PRECISION), 'NaN')"
 
-STANDARD = Dialect("", "DOUBLE PRECISION", "TRIM(CAST({} AS VARCHAR))", "{}", greatest=None)
+_SPACES = "' ' || CHR(9) || CHR(10) || CHR(13) || CHR(160)"
+
+STANDARD = Dialect("", "DOUBLE PRECISION", "CAST({} AS VARCHAR)", "TRIM({})", "{}", greatest=None)
 DIALECTS = {
-    "postgresql": Dialect("postgres", "DOUBLE PRECISION", "TRIM(CAST({} AS TEXT))", _BY_TEXT),
-    # Its own import of a CSV file stores a missing number as ''.
-    "sqlite": Dialect(
-        "sqlite", "REAL", "TRIM(CAST({} AS TEXT))", "CAST(NULLIF({}, '') AS REAL)", "MAX"
+    "postgresql": Dialect(
+        "postgres", "DOUBLE PRECISION", "CAST({} AS TEXT)", r"BTRIM({}, E' \t\n\r\u00a0')", _BY_TEXT
     ),
-    "duckdb": Dialect("duckdb", "DOUBLE", "TRIM(CAST({} AS TEXT))", _BY_TEXT),
+    "sqlite": Dialect(
+        "sqlite",
+        "REAL",
+        "CAST({} AS TEXT)",
+        "TRIM({}, CHAR(32, 9, 10, 13, 160))",
+        "CAST(NULLIF({}, '') AS REAL)",  # Its own import of a CSV file stores a gap as ''.
+        "MAX",
+    ),
+    "duckdb": Dialect("duckdb", "DOUBLE", "CAST({} AS TEXT)", f"TRIM({{}}, {_SPACES})", _BY_TEXT),
     "mysql": Dialect(
-        "mysql", "DOUBLE", "TRIM(CONVERT({} USING utf8mb4)) COLLATE utf8mb4_bin", "{}"
+        "mysql", "DOUBLE", "CONVERT({} USING utf8mb4) COLLATE utf8mb4_0900_bin", "TRIM({})", "{}"
     ),
     "sqlserver": Dialect(
         "tsql",
         "FLOAT",
-        "LTRIM(RTRIM(CAST({} AS NVARCHAR(4000)))) COLLATE Latin1_General_BIN2",
+        "CAST({} AS NVARCHAR(4000)) COLLATE Latin1_General_BIN2",
+        "LTRIM(RTRIM({}))",
         "CAST({} AS FLOAT)",
         greatest=None,  # It came in 2022.
         deepest_case=10,
@@ -43,13 +54,15 @@ DIALECTS = {
     "bigquery": Dialect(
         "bigquery",
         "FLOAT64",
-        "TRIM(CAST({} AS STRING))",
+        "CAST({} AS STRING)",
+        "TRIM({})",
         "IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, {0})",
     ),
     "snowflake": Dialect(
         "snowflake",
         "DOUBLE",
-        "TRIM(CAST({} AS VARCHAR))",
+        "CAST({} AS VARCHAR)",
+        f"TRIM({{}}, {_SPACES})",
         "NULLIF(CAST({} AS DOUBLE), CAST('NaN' AS DOUBLE))",
     ),
 }

@@ -18,6 +18,12 @@ class Writer:
             column.name: other_spellings(column.categories, column.value_labels)
             for column in schema.features
         }
+        self._padded = {
+            column.name
+            for column in schema.features
+            if any(each != each.strip() for each in column.categories)
+        }
+        """An estimator takes a DataFrame's text as it is."""
         self._flags = {
             each.name for each in inputs if each.spread and each.spread.cuts.tolist() == [0, 1]
         }
@@ -36,7 +42,8 @@ class Writer:
         if name not in self._flags:
             return number
         return (
-            f"CASE {self._as_text(name)} WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE {number} END"
+            f"CASE LOWER({self._as_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE "
+            f"{number} END"
         )
 
     def as_double(self, expression: str) -> str:
@@ -59,7 +66,8 @@ class Writer:
         return f"{self._as_text(name)} IN ({listed})"
 
     def _as_text(self, name: str) -> str:
-        return self.dialect.as_text.format(self._column(name))
+        text = self.dialect.as_text.format(self._column(name))
+        return text if name in self._padded else self.dialect.trimmed.format(text)
 
     def _column(self, name: str) -> str:
         from sqlglot import exp

@@ -28,6 +28,11 @@ def weighed(labelled: Labelled, data: Dataset, column: str | int) -> tuple[Label
         data = data.take(np.flatnonzero(used)).with_own_classes()
         features, n_test = data.features.reset_index(drop=True), int(used[n_training:].sum())
         data = replace(data, features=features, fixed_test_rows=n_test)
+        if len(data.classes) < 2:
+            raise InputError(
+                f"only the class {data.classes[0]!r} has rows above 0 in {name!r}. Check that "
+                "column."
+            )
     note = _meaning(
         name, given[used]
     ) + f" Left out {counted(int((~used).sum()), 'row')} of weight 0." * (not used.all())
@@ -54,8 +59,11 @@ def _checked(column: pd.Series) -> Floats:
 
 def _meaning(name: str, given: Floats) -> str:
     if weights.are_counts(given):
-        return f"Took {name!r} as the number of cases in each row, {given.sum():,.0f} in all."
+        return (
+            f"Took {name!r} as the number of cases in each row, {given.sum():,.0f} in all. If they "
+            "are only relative, divide them by their sum."
+        )
     return (
         f"Took {name!r} as relative weights. They tell as much as "
-        f"{weights.effective_rows(given):,.0f} rows of equal weight would."
+        f"{counted(round(weights.effective_rows(given)), 'row')} of equal weight would."
     )

@@ -13,6 +13,7 @@ from bdra.experiment.recipe import Recipe
 from bdra.experiment.trial import Trial
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled
+from bdra_scheduler import train
 from tests.tables import customers, with_gaps
 
 pytestmark = pytest.mark.filterwarnings("ignore:Taken as missing")
@@ -137,3 +138,9 @@ def test_a_method_is_named_as_in_a_comparison(text, name, params):
 def test_a_wrong_method_is_explained(text, message):
     with pytest.raises(InputError, match=message):
         Recipe.parse(text)
+
+
+@pytest.mark.parametrize("method", ["pca+logistic", "forest[trees=5]"])
+def test_numbers_whose_squares_overflow_are_learned_from(method):
+    table = customers().assign(fee=lambda t: t["fee"] * 1e300)
+    assert np.mean(train(table, "outcome", method=method).predict(table) == table["outcome"]) > 0.7

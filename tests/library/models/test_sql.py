@@ -99,6 +99,9 @@ def test_every_row_gets_its_class_and_its_probability(engine, method, classes, g
     [
         ([False, True], [0, 1]),
         ([0, 1], [False, True]),
+        ([0, 1], ["FALSE", "True"]),
+        (["x", "y"], ["x\r\n", "\ty\u00a0"]),
+        (["x", "x "], ["x", "x "]),
         (["0", "1"], [False, True]),
         (["TRUE", "FALSE"], [True, False]),
         (["01", "02"], [1, 2]),

@@ -137,3 +137,25 @@ def test_the_reasons_add_up_to_the_probability():
     np.testing.assert_allclose(
         1 / (1 + 2 ** (-np.array(totals) / 10)), explained["p_stayed"], atol=0.005
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_weights_of_very_different_sizes_give_a_card(seed):
+    x, y = split(customers(seed=seed))
+    weights = np.ceil(np.exp(4 * np.random.default_rng(seed).normal(size=len(y))))
+    weights[0] = 1e8
+    assert ScorecardClassifier().fit(x, y, weights).score(x, y, weights) > 0.99
+
+
+def test_an_infinite_number_leaves_the_card_readable():
+    x = pd.DataFrame({"x": [-np.inf, 1, 2, 3, np.inf] * 30})
+    model = ScorecardClassifier().fit(x, np.isinf(x["x"]))
+    assert model.score(x, np.isinf(x["x"])) == 1
+    assert not model.card_["rule"].str.contains(r"e\+|\d{4}").any()
+
+
+@both
+def test_a_category_that_could_be_misread_is_quoted(estimator):
+    x = pd.DataFrame({"c": ["a, b", "a", "b", "c", "d"] * 30})
+    rules = estimator().fit(x, x["c"].isin(["a, b", "c"])).explain(x)["rule"]
+    assert 'c in {"a, b", c}' in rules[0]
