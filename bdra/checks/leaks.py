@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bdra.arrays import Ints
 from bdra.checks import probing
 from bdra.checks.check import Check
 from bdra.experiment.dataset import Dataset
@@ -23,16 +22,11 @@ _TABLE = Step(kind="adrs")
 
 
 def find(sample: Dataset, cleared: Collection[str]) -> Check | None:
-    labels, floor = sample.labels, probing.majority_error(sample.labels)
-    rough = {
-        name: _rough_error(column, labels)
-        for name, column in sample.features.items()
-        if name not in cleared
-    }
-    suspects = sorted(
-        (name for name in rough if rough[name] < 2.2 * ALMOST_PERFECT * floor),
-        key=rough.__getitem__,
-    )
+    floor, lined_up = probing.majority_error(sample.labels), probing.by_each_column(sample)[1]
+    # Predicting a row by its neighbour in a column's order has up to twice the least error.
+    rough = pd.Series(np.mean(lined_up[1:] != lined_up[:-1], axis=0), sample.features.columns)
+    rough = rough.drop([*cleared]).sort_values(kind="stable")
+    suspects = rough.index[rough < 2.2 * ALMOST_PERFECT * floor]
     for name in suspects[:_SUSPECTS] if sample.features.shape[1] > 1 else ():
         folds, rest = (
             probing.folds(sample),
@@ -46,26 +40,18 @@ def find(sample: Dataset, cleared: Collection[str]) -> Check | None:
         if without.mean() >= max(
             FAR_WORSE * alone.mean(), POOR * floor
         ) and probing.is_plainly_more(without, alone):
-            gaps = sample.features[name].isna().to_numpy(np.int64)
-            by_gaps = (
-                gaps.any() and probing.disagreement(gaps, labels)[0] < 2 * ALMOST_PERFECT * floor
-            )
-            text = (
-                f"Is {name!r} known before the class is? "
-                f"{'Whether it is filled in' if by_gaps else 'It'} "
-                f"alone predicts the class with {alone.mean():.1%} error, and the other columns "
-                f"together have about {without.mean():.0%}. If it only follows from the class, "
-                "that "
-                f"is the honest figure: give --drop {shlex.quote(name)}."
-            )
-            return Check(kind="leak", columns=[name], text=text)
+            return _question(sample, name, alone.mean(), without.mean())
     return None
 
 
-def _rough_error(column: pd.Series, labels: Ints) -> float:
-    """Of predicting a row by its neighbour in the column's order. It is up to twice the best."""
-    values = (
-        column.array.codes if isinstance(column.dtype, pd.CategoricalDtype) else column.to_numpy()
+def _question(sample: Dataset, name: str, alone: float, without: float) -> Check:
+    by_gaps = pd.crosstab(sample.features[name].isna().to_numpy(), sample.labels)
+    error = 1 - by_gaps.max(axis=1).sum() / len(sample.labels)
+    only_gaps = error < ALMOST_PERFECT * probing.majority_error(sample.labels)
+    text = (
+        f"Is {name!r} known before the class is? "
+        f"{'Whether it is filled in' if only_gaps else 'It'} alone predicts the class with "
+        f"{alone:.1%} error, and the other columns together have about {without:.0%}. If it only "
+        f"follows from the class, that is the honest figure: give --drop {shlex.quote(name)}."
     )
-    ties = pd.util.hash_array(np.arange(len(labels)))  # The file may be sorted by class.
-    return float(np.mean(np.diff(labels[np.lexsort((ties, values))]) != 0))
+    return Check(kind="leak", columns=[name], text=text)

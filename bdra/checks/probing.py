@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Ints
+from bdra.arrays import Floats, Ints
 from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import Use, deal, stream
 from bdra.experiment.step import Step
@@ -39,11 +39,16 @@ def codes_of(column: pd.Series) -> Ints:
     return np.asarray(pd.factorize(column, use_na_sentinel=False)[0])
 
 
-def disagreement(codes: Ints, labels: Ints) -> tuple[float, int]:
-    """How often a row's label is not that of the next with its code, and the pairs compared."""
-    order = np.lexsort((pd.util.hash_array(np.arange(len(codes))), codes))
-    paired, differs = np.diff(codes[order]) == 0, np.diff(labels[order]) != 0
-    return float(differs[paired].mean()) if paired.any() else 1.0, int(paired.sum())
+def by_each_column(data: Dataset) -> tuple[Floats, Ints]:
+    """Each column's values in order, with the missing last, and the labels in those orders."""
+    coded = {
+        name: np.where(column.isna(), np.nan, column.array.codes)
+        for name, column in data.features.select_dtypes("category").items()
+    }
+    mixed = pd.util.hash_array(np.arange(len(data.labels))).argsort()  # The file may be by class.
+    values = data.features.assign(**coded).to_numpy(np.float64)[mixed]
+    order = values.argsort(axis=0, kind="stable")
+    return np.take_along_axis(values, order, axis=0), data.labels[mixed][order]
 
 
 def folds(data: Dataset) -> list[Mask]:

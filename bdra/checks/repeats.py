@@ -22,16 +22,19 @@ def find(data: Dataset, sample: Dataset) -> Check | None:
     """A suspect is tested on whole groups, which a sample of rows would tear apart."""
     sample = _without_copies(sample)
     chance = 1 - ((np.bincount(sample.labels) / len(sample.labels)) ** 2).sum()
+    values, labels = probing.by_each_column(sample)
+    paired = values[1:] == values[:-1]
+    pairs, groups = (
+        paired.sum(axis=0),
+        np.diff(paired, axis=0, prepend=False, append=False).sum(0) // 2,
+    )
+    differing = (paired & (labels[1:] != labels[:-1])).sum(axis=0) / np.maximum(pairs, 1)
     suspects = []
-    for name, column in sample.features.items():
+    for at in np.flatnonzero((groups >= LEAST_GROUPS) & (differing < ALIKE * chance)):
+        column = sample.features.iloc[:, at]
         filled = column.notna().to_numpy()
-        codes = probing.codes_of(column[filled])
-        differing, pairs = probing.disagreement(codes, sample.labels[filled])
-        alike = (
-            np.count_nonzero(np.bincount(codes) > 1) >= LEAST_GROUPS and differing < ALIKE * chance
-        )
-        if alike and not _neighbours_agree(column[filled], sample.labels[filled], chance):
-            suspects.append((column.dtype == np.float64, differing, -pairs, name))
+        if not _neighbours_agree(column[filled], sample.labels[filled], chance):
+            suspects.append((column.dtype == np.float64, differing[at], -pairs[at], column.name))
     checks = (_tested(data, name) for *_, name in sorted(suspects)[:_SUSPECTS])
     return next(filter(None, checks), None)
 

@@ -34,7 +34,7 @@ def _predict(params: Params, inputs: Inputs, _: Context) -> Predicted:
 def _seconds(params: Params, shape: Shape) -> float:
     forward = TransformerParameters(**params).direction == "forward"
     rounds = 10 if forward else 20 * shape.columns
-    return 0.002 + rounds * (3e-4 + shape.columns * (1e-8 * shape.rows + 2e-5))
+    return 0.002 + rounds * (3e-4 + shape.columns * (1e-8 * shape.rows + 3e-5))
 
 
 PREPROCESSOR = Kind(

@@ -6,7 +6,7 @@ from bdra.devices import Device
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Call, Context, Kind, Params, Predicted, Shape
 from bdra.models.layered import Tanh
-from bdra.networks import kernel
+from bdra.networks import kernel, rotation
 from bdra.networks.network import ANNParameters, Network, Problem, Weights
 
 _FLOPS_PER_SECOND = 4e10
@@ -54,8 +54,11 @@ def _predicted(network: Network, inputs: Inputs, backend: str, device: str) -> P
 
 def _seconds(params: Params, shape: Shape) -> float:
     given = ANNParameters(**params)
-    per_row = 4 * (shape.width + 1) * given.hidden + 6 * (given.hidden + 1) * shape.classes
-    return float(0.001 + given.epochs * (shape.rows + 32) * per_row / _FLOPS_PER_SECOND)
+    width = shape.rows if rotation.pays(shape.rows, shape.width) else shape.width
+    per_row = 4 * (width + 1) * given.hidden + 6 * (given.hidden + 1) * shape.classes
+    rotating = 16 * shape.width * shape.rows**2 * (width < shape.width)
+    flops = given.epochs * (shape.rows + 32) * per_row + rotating
+    return float(0.001 + flops / _FLOPS_PER_SECOND)
 
 
 MODEL = Kind("ann", "1", ANNParameters.resolve, _run, _seconds, True, run_block=_run_block)

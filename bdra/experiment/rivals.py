@@ -89,7 +89,9 @@ def _logistic_seconds(_: Params, shape: Shape) -> float:
 
 
 def _forest_seconds(params: Params, shape: Shape) -> float:
-    per_tree = 1e-3 + 6e-8 * shape.rows * math.log2(shape.rows + 2) * math.sqrt(shape.width)
+    sorting = 0.2 + 0.8 * min(shape.columns / shape.width, 1)  # Indicators are quick to sort.
+    per_column = 6e-8 * shape.rows * math.log2(shape.rows + 2) * sorting
+    per_tree = 1.3e-3 + per_column * math.sqrt(shape.width)
     return ForestParameters(**params).trees * per_tree
 
 

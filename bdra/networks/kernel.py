@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats32
 from bdra.compiled import compiled, inner
-from bdra.networks import layers
+from bdra.networks import layers, rotation
 from bdra.networks.network import ANNParameters, Network, Problem, Weights
 from bdra.networks.vectors import LANES, TILE
 
@@ -17,6 +17,8 @@ _CACHE_LINE = 64
 
 
 def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Network:
+    if rotation.pays(*problem.inputs.shape):
+        return rotation.train(problem, start, lambda *rotated: train(*rotated, parameters))
     n_hidden, n_outputs = len(start.hidden), len(start.output)
     border, size = start.hidden.size, start.hidden.size + start.output.size
     groups = math.ceil(size / LANES)

@@ -5,7 +5,8 @@ from typing import IO
 from bdra.errors import InputError
 
 MAX_ROWS = 10_000_000
-MAX_COLUMNS = 20_000
+MAX_COLUMNS = 25_000
+"""There are about 20,000 human genes, and a table of them has other columns too."""
 MAX_CELLS = 250_000_000
 MAX_BYTES = 2_000_000_000
 

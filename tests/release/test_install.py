@@ -52,7 +52,7 @@ def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
     ranges = [*project["dependencies"], *project["optional-dependencies"]["s3"]]
     assert all(">=" in each for each in ranges)
     lowest = shlex.join(each.replace(">=", "==", 1) for each in ranges)
-    tools = "pytest pytest-timeout odfpy openpyxl xlwt polars psutil"
+    tools = "pytest pytest-timeout duckdb odfpy openpyxl xlwt polars psutil"
     clean(f"pip install --quiet --only-binary numba,numpy,pandas,scipy '{ROOT}' {lowest} {tools}")
     shutil.copytree(ROOT / "tests", "tests")
     shutil.copy(ROOT / "pyproject.toml", ".")

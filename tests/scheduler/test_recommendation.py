@@ -98,3 +98,21 @@ def test_the_size_of_a_comparison_is_bounded_by_its_shape_alone(shape):
         rows < comparison._affordable(methods, shape, 6000, 5, 180)[0]
         or rows * shape.width > 0.8 * comparison.MOST_CELLS
     )
+
+
+def test_only_rivals_are_left_out_for_their_time_and_only_where_it_is_short():
+    def slow(shape, budget=60):
+        methods = field.on_all_columns({}) + field.on_fewer_columns({}, shape.columns, None)
+        return {each.name for each in comparison._too_slow(methods, shape, budget, 5)}
+
+    widest = Shape(5000, 20_000, 20_000, 3)
+    assert {"none+boosting"} <= slow(widest) <= {"none+boosting", "none+scorecard"}
+    assert slow(widest, budget=6000) == slow(Shape(10**6, 100, 100, 10), budget=1) == set()
+
+
+def test_the_bound_on_columns_holds_though_more_rows_would_use_more():
+    table = wide(30_000, 12, shifted=0)
+    table.iloc[:, :12] += np.outer(table["y"], [3, *[0.15] * 11])
+    result = compare(table, "y", budget=5, columns=2, tolerance=5)
+    assert len(train(table, "y", method="scorecard").selected_features_) > 2
+    assert result.recommended["columns"] == result.fit().selected_features_ == ["x0"]

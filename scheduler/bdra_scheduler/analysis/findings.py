@@ -25,6 +25,9 @@ from bdra_scheduler.analysis.typical import TypicalTable, typical_table
 from bdra_scheduler.planning import field
 from bdra_scheduler.planning.plan import Plan
 
+_WIDEST_TYPICAL = 5000
+"""Past so many columns, a comparison has no time to fit an ADRS table only to show it."""
+
 
 @dataclass(frozen=True)
 class Judging:
@@ -82,6 +85,8 @@ def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] =
             choice.chosen.tested, [*stored.about.classes], stored.stakes.rarest
         )
         found = replace(found, recommended=choice, reliability=bearing)
+    if len(stored.about.features) > _WIDEST_TYPICAL:
+        judging = replace(judging, typical_tables=False)
     plain = _of_sweep(db, field.in_plain_words(plan), judging, failed)
     return replace(found, plain=replace(plain, recommended=choice, reliability=found.reliability))
 

@@ -27,7 +27,8 @@ class Recommendation:
     best: Candidate
     """The one with the best mean, whatever columns it needs."""
     classifier: Classifier
-    """On all rows of the data set."""
+    from_sample: bool
+    """Whether the classifier was fitted on a sample, and not yet on all rows."""
     error: float
     ci: Interval
     value: float
@@ -93,9 +94,7 @@ def recommend(
         fitted = _recipe(field.all[place]).fit(data, stored.plan.seed)
         if len(fitted.inputs) <= (most or np.inf):
             break
-        allowed = [
-            other for other in allowed if other != place
-        ]  # It kept more than it usually does.
+        allowed.remove(place)  # It kept more than it usually does.
     about, is_guess = stored.about, place == guesses[0]
     error, ci = _estimate(errors)
     if is_guess:
@@ -113,6 +112,7 @@ def recommend(
         field.all[place],
         field.all[losses.argmin()],
         classifier,
+        about.rows < stored.plan.choice.rows,
         error,
         ci,
         value,

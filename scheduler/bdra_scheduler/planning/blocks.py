@@ -73,7 +73,7 @@ def split_seconds(methods: Sequence[Method], shape: Shape) -> float:
     once = [step for step in steps.values() if step.kind not in rankings]
     return (
         sum(_preprocessor_seconds(shape, step) for step in (*once, *[*rankings.values()] * 2))
-        + sum(_model_seconds(shape, each, step) for each in methods for step in each.model.steps)
+        + sum(model_seconds(shape, each, step) for each in methods for step in each.model.steps)
         + len(steps) * (_SPLIT_SECONDS + _CELL_SECONDS * shape.rows * shape.columns)
     )
 
@@ -89,7 +89,7 @@ def _groups(
             if series in planned:
                 continue
             planned.add(series)
-            model = _Model(method.model.name, step, _model_seconds(data.shape, method, step))
+            model = _Model(method.model.name, step, model_seconds(data.shape, method, step))
             shared_with = series if model.seconds > TASK_SECONDS else step.kind * ("." in step.kind)
             at_once = accelerated and trains_in_blocks(preprocessor, step)
             if at_once and model.seconds <= TASK_SECONDS:
@@ -155,7 +155,7 @@ def _preprocessor_seconds(shape: Shape, step: Step) -> float:
     return registry.preprocessor(step.kind).seconds(step.choices()[0].params, shape)
 
 
-def _model_seconds(shape: Shape, method: Method, step: Step) -> float:
+def model_seconds(shape: Shape, method: Method, step: Step) -> float:
     [preprocessor] = method.preprocessor.steps
     choices = step.choices()
     passed = registry.preprocessor(preprocessor.kind).most_columns(preprocessor.params)

@@ -16,6 +16,8 @@ MODELS = {
     "ann": "Neural network",
 }
 """From the easiest to read."""
+RIVALS = "logistic", "forest", "boosting", "scorecard"
+"""These may be left out for their time. The others are always compared."""
 _BEFORE = {"none": "", "adrs": " on ADRS's columns", "pca": " after PCA"}
 _SELECTORS = {"univariate": "a test", "lasso": "the lasso", "importance": "a forest"}
 _BEHIND = {
@@ -28,10 +30,7 @@ _MOST_COLUMNS = 100
 
 
 def on_all_columns(adrs: Params) -> list[Method]:
-    alone = [
-        {"kind": kind, "preprocessors": ["none"]}
-        for kind in ("majority", "logistic", "forest", "boosting", "scorecard")
-    ]
+    alone = [{"kind": kind, "preprocessors": ["none"]} for kind in ("majority", *RIVALS)]
     return methods.of(
         [{"kind": "adrs", "params": adrs}, {"kind": "pca"}, {"kind": "none"}],
         [{"kind": "ann"}, {"kind": "adrs", "params": adrs, "preprocessors": ["none"]}, *alone],

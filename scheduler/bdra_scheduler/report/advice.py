@@ -61,18 +61,20 @@ def sentences(findings: Findings) -> list[str]:
         ]
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
     share = share if len(choice.columns) < len(data.features) else "every column"
+    needed = joined(choice.columns, _MOST_NAMED)
     found = [
         f"To predict {asked.target}, use {_NAMES[model]} on {share}.",
         f"On new rows, expect {expected}. Always saying the commonest class is "
         f"{percent(data.majority_error)}% wrong.",
         _against_the_best(findings, choice),
-        f"It needs {joined(choice.columns, _MOST_NAMED)}.",
+        f"{'On a sample, it' if choice.from_sample else 'It'} needs {needed}.",
     ]
-    sampled = (
-        f"These figures are from {data.rows:,} of the {asked.rows:,} rows. On all of them it may "
-        "do better."
+    trained = data.rows - data.test_rows
+    fewer = (
+        f"These figures are from training on {trained:,} of the {asked.rows:,} rows. On all of "
+        "them it may do better."
     )
-    return found + [sampled] * (data.rows < asked.rows)
+    return found + [fewer] * (data.rows < asked.rows or summary.plan.resampling.test_fraction > 0.2)
 
 
 def how_to_train(findings: Findings) -> str:

@@ -1,10 +1,15 @@
 """Keep users' text as text, wherever it goes. Jinja does this for HTML, and `sql` for SQL."""
 
 import re
+import unicodedata
+
+from anyascii import anyascii
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*([=@]|[-+]+[^-+])|[\t\r]")
 _NUMBER = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
+_BEYOND_PDFLATEX = re.compile("([^ -~±À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+)")
+"""What its default fonts may lack."""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -33,7 +38,13 @@ def for_spreadsheet(text: str) -> str:
 
 
 def for_latex(text: str) -> str:
-    return for_terminal(text).translate(_LATEX)
+    pieces = _BEYOND_PDFLATEX.split(unicodedata.normalize("NFC", for_terminal(text)))
+    return "".join(
+        rf"\bdraname{{{piece}}}{{{anyascii(piece).translate(_LATEX)}}}"
+        if place % 2
+        else piece.translate(_LATEX)
+        for place, piece in enumerate(pieces)
+    )
 
 
 def for_markdown(text: str) -> str:

@@ -3,11 +3,9 @@
 import io
 import json
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 from rich import box
-from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -31,7 +29,7 @@ def print_sheet(sheet: Sheet, console: Console | None = None) -> None:
     """Too wide for the terminal, it goes on below with its first column repeated."""
     console = console or Console(width=None if sys.stdout.isatty() else _UNBOUNDED)
     console.print(Text(for_terminal(sheet.title), "bold"), soft_wrap=True)
-    for columns in _pages(sheet, console.width):
+    for columns in sheet.column_groups(console.width):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for at in columns:
             side: Any = "left" if at < sheet.words else "right"
@@ -54,17 +52,3 @@ def as_text(sheet: Sheet) -> str:
 
 def _text(cell: str) -> Text:
     return Text(for_terminal(cell), "bold" if isinstance(cell, Strong) else "")
-
-
-def _pages(sheet: Sheet, width: int) -> list[Sequence[int]]:
-    if sheet.words > 1:  # Words can wrap, and mean little apart from their row.
-        return [range(len(sheet.headings))]
-    widths = [
-        max(map(cell_len, column)) + 2 for column in zip(sheet.headings, *sheet.rows, strict=True)
-    ]
-    pages = [[0]]
-    for at in range(1, len(widths)):
-        if len(pages[-1]) > 1 and sum(widths[each] for each in [*pages[-1], at]) > width:
-            pages.append([0])
-        pages[-1].append(at)
-    return list(pages)

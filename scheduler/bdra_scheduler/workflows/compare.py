@@ -1,5 +1,6 @@
 """What is the simplest thing that predicts this table as well as the best?"""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -38,13 +39,16 @@ class Compared:
                 f"There is no recommendation yet. To see why: bdra failures {plan.name}"
             )
         [about], classifier = plan.datasets, found.recommended.classifier
-        if about.rows < len(self.dataset.labels):
+        if found.recommended.from_sample:
             data = all_rows(self.dataset, timed=bool(about.time))
             fitted = found.recommended.recipe.fit(data, plan.seed)
+            if plan.choice and len(fitted.inputs) > (plan.choice.most_columns or math.inf):
+                data = replace(data, features=data.features[found.recommended.columns])
+                fitted = found.recommended.recipe.fit(data, plan.seed)
             classifier = Classifier.of_columns(
                 fitted, data.classes, classifier.target, (), costs=data.costs
             )
-            whole = replace(found.recommended, classifier=classifier)
+            whole = replace(found.recommended, classifier=classifier, from_sample=False)
             self.findings = replace(
                 found, recommended=whole, plain=replace(found.plain, recommended=whole)
             )
@@ -68,9 +72,13 @@ def compare(
             observer.warn(warning)
         findings = finish(runner, planned, old, judging, observer, replace=options.replace)
     compared = Compared(findings, labelled, dataset)
-    if save and findings.recommended:
-        compared.classifier.save(save)
-        observer.note(f"Wrote {save}.")
+    if (choice := findings.recommended) and (
+        save or comparison.is_quick(choice.chosen.method, dataset)
+    ):
+        classifier = compared.classifier
+        if save:
+            classifier.save(save)
+            observer.note(f"Wrote {save}.")
     return compared
 
 
