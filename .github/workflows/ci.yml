@@ -19,7 +19,7 @@ jobs:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
       - name: Install the servers
-        run: sudo apt-get update && sudo apt-get install -y postgresql redis-server
+        run: sudo apt-get update && sudo apt-get install -y postgresql redis-server texlive-latex-recommended
       # Tests download nothing, so the catalogue's files are fetched first.
       - name: Fetch the data
         run: |

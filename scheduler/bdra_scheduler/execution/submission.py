@@ -19,13 +19,19 @@ def as_job(
     plan: Plan, datasets: Mapping[str, Dataset], old: Job | None, accelerated: bool
 ) -> NewJob:
     """``datasets`` may leave out what the store has. ``old`` is the job that has the name now."""
-    # The same plan in an earlier release's form is the same job, and keeps its tasks and owner.
-    same = old and old.kind == KIND and _written(plan_of(old)) == _written(plan)
+    owner, spec = settings.owner(), plan.to_json()
+    if old and old.kind == KIND:
+        # It is the same job in an earlier release's form, and its owner's with other versions.
+        before = plan_of(old)
+        if _written(before) == _written(plan):
+            spec = old.spec
+        if before.model_copy(update={"versions": plan.versions}) == plan:
+            owner = old.owner
     return NewJob(
         name=plan.name,
         kind=KIND,
-        owner=settings.owner(),
-        spec=old.spec if old and same else plan.to_json(),
+        owner=owner,
+        spec=spec,
         tasks=partial(blocks.tasks, plan, accelerated=accelerated),
         series=list(plan.all_series()),
         data={digest: dataset.to_parquet for digest, dataset in datasets.items()},
