@@ -17,16 +17,26 @@ x-environment: &environment
   AWS_DEFAULT_REGION:
   AWS_ENDPOINT_URL:
 
+x-build: &build
+  context: .
+  dockerfile: worker/Dockerfile
+  args:
+    PYTHON_IMAGE: &python ${BDRA_PYTHON_IMAGE:-python:3.12-slim}
+    TORCH_INDEX: ${BDRA_TORCH_INDEX-https://download.pytorch.org/whl/cpu}
+
+x-files: &files # The long syntax, since the short one cuts a path at a colon.
+  type: bind
+  source: ${BDRA_FILES:-.}
+  target: /files
+
 x-bdra: &bdra
-  build:
-    context: .
-    dockerfile: worker/Dockerfile
+  build: *build
   init: true
   environment: *environment
   volumes:
     - secrets:/secrets:ro
     - ./estimators:/estimators:ro
-    - ${BDRA_FILES:-.}:/files:ro
+    - { <<: *files, read_only: true }
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
@@ -45,7 +55,7 @@ services:
     depends_on: {}
 
   postgres:
-    image: postgres:18
+    image: ${BDRA_POSTGRES_IMAGE:-postgres:18}
     restart: unless-stopped
     command: [postgres, -c, max_connections=500]
     shm_size: 256mb
@@ -62,7 +72,7 @@ services:
       secrets: { condition: service_completed_successfully }
 
   redis: # It keeps nothing: the reconciler sends again whatever is lost.
-    image: redis:8
+    image: ${BDRA_REDIS_IMAGE:-redis:8}
     restart: unless-stopped
     user: redis
     command: [sh, -c, 'exec redis-server --save "" --requirepass "$$(cat /secrets/redis)"']
@@ -93,9 +103,8 @@ services:
     <<: *worker
     profiles: [gpu]
     build:
-      context: .
-      dockerfile: worker/Dockerfile
-      args: { TORCH_INDEX: "" }
+      <<: *build
+      args: { PYTHON_IMAGE: *python, TORCH_INDEX: "${BDRA_GPU_TORCH_INDEX:-}" }
     command: [bdra, worker, --device, cuda]
     deploy:
       resources:
@@ -132,7 +141,7 @@ services:
     volumes:
       - secrets:/secrets:ro
       - ./estimators:/estimators:ro
-      - ${BDRA_FILES:-.}:/files
+      - *files
 
 volumes:
   postgres:

@@ -13,6 +13,7 @@ NAMES = [
     "fit",
     "reading",
     "cluster",
+    "dispatch",
     "million",
     "soak",
     "large",

@@ -57,6 +57,7 @@ class Postgres:
     def __init__(self, password=PASSWORD):
         self.port, self._password, self._numbers = free_port(), password, count()
         self._folder = Path(tempfile.mkdtemp())
+        self.log = self._folder / "log"
         (self._folder / "password").write_text(password)
         self._as_user = {"user": "postgres"} if os.geteuid() == 0 else {}  # It refuses root.
         if self._as_user:

@@ -1,14 +1,18 @@
 # One image for every service. Build it from the repository's root.
-FROM python:3.12-slim
+ARG PYTHON_IMAGE=python:3.12-slim
+FROM $PYTHON_IMAGE
 
-# Where torch comes from. Empty is pip's own index, whose build has CUDA.
+# Where torch comes from. Empty is pip's own index, whose build has CUDA, and "none" leaves it out.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 
 WORKDIR /source
 COPY constraints.txt .
-RUN pip install --no-cache-dir --constraint constraints.txt ${TORCH_INDEX:+--index-url $TORCH_INDEX} torch
+RUN [ "$TORCH_INDEX" = none ] || pip install --no-cache-dir --constraint constraints.txt ${TORCH_INDEX:+--index-url $TORCH_INDEX} torch
+# The dependencies have a layer of their own, so that new source does not fetch them again.
+COPY pyproject.toml .
+RUN python -c "import tomllib; p = tomllib.load(open('pyproject.toml', 'rb'))['project']; print(*p['dependencies'], *p['optional-dependencies']['s3'], sep='\n')" | pip install --no-cache-dir --requirement /dev/stdin
 COPY . .
-RUN pip install --no-cache-dir --constraint constraints.txt ".[torch,s3]"
+RUN pip install --no-cache-dir --no-deps . && sed -i 's/\r$//' worker/*.sh
 
 # A new volume takes its owner from the image's folder.
 RUN useradd --uid 1000 bdra && install -d --owner bdra /secrets && chmod -R a+rX /source

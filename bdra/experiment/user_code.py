@@ -42,7 +42,7 @@ def load(module: str) -> ModuleType:
 def version(package: str, read: Callable[[Path], bytes] = Path.read_bytes) -> str:
     """A library's release, or else a hash of the package and of the user's modules it imports."""
     module, files = load(package), _files(package)
-    if not files or ("site-packages" in files[0].parts and not _is_users(files[0])):
+    if not files or (_is_installed(files[0]) and not _is_users(files[0])):
         if release := getattr(module, "__version__", None):
             return str(release)
         for distribution in importlib.metadata.packages_distributions().get(package, []):
@@ -154,9 +154,13 @@ def _files(package: str, only: Callable[[Path], bool] = lambda _: True) -> list[
     return [file for folder in filter(only, folders) for file in _sources(folder)]
 
 
+def _is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+
+
 def _is_users(path: Path) -> bool:
     """Whether a file or folder is neither Python's, nor bdra's, nor a released library's."""
-    if {"site-packages", "dist-packages"}.intersection(path.parts):
+    if _is_installed(path):
         return any(map(path.is_relative_to, _installed_from_source()))
     return not any(map(path.is_relative_to, _not_the_users()))
 

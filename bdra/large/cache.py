@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-_IN_USE_SECONDS = 600
+IN_USE_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,11 @@ class Cache:
     folder: Path
     limit: float
     """In bytes."""
+    prefix: str = ""
+    """Of the fits' folders. The limit is on all, whatever theirs."""
 
     def get(self, fit: str, key: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        file = self.folder / fit / f"{key}.npy"
+        file = self.folder / (self.prefix + fit) / f"{key}.npy"
         with contextlib.suppress(OSError, ValueError, EOFError):
             os.utime(file.parent)
             return np.asarray(np.load(file))
@@ -41,16 +43,16 @@ class Cache:
         return binned
 
     def forget(self, fit: str) -> None:
-        shutil.rmtree(self.folder / fit, ignore_errors=True)
+        shutil.rmtree(self.folder / (self.prefix + fit), ignore_errors=True)
 
     def _make_room(self, size: int) -> bool:
         """A fit in use keeps its shards: it reads them in turn, so evicting one never pays."""
         fits = sorted(self.folder.glob("*"), key=lambda fit: fit.stat().st_mtime)
         sizes = {fit: sum(map(_size, fit.glob("*"))) for fit in fits}
         for fit in fits:
-            idle = time.time() - fit.stat().st_mtime > _IN_USE_SECONDS
+            idle = time.time() - fit.stat().st_mtime > IN_USE_SECONDS
             if idle and sum(sizes.values()) + size > self.limit:
-                self.forget(fit.name)
+                shutil.rmtree(fit, ignore_errors=True)
                 del sizes[fit]
         return sum(sizes.values()) + size <= self.limit
 

@@ -1,7 +1,7 @@
 """Train one network on one core: every epoch in compiled code, without the GIL."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ _CACHE_LINE = 64
 
 def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Network:
     if rotation.pays(*problem.inputs.shape):
-        return rotation.train(problem, start, lambda *rotated: train(*rotated, parameters))
+        return rotation.train(problem, start, partial(train, parameters=parameters))
     n_hidden, n_outputs = len(start.hidden), len(start.output)
     border, size = start.hidden.size, start.hidden.size + start.output.size
     groups = math.ceil(size / LANES)

@@ -18,11 +18,14 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+_TARGET, _, _LISTED = cpu_target.target_context.codegen().magic_tuple()
+_FEATURES = _LISTED.split(",")
+_IS_ARM = _TARGET.startswith(("aarch64", "arm64"))
+"""All of them have NEON, though on macOS LLVM lists no features."""
 
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4
 """Floats in one register of the processor that numba compiles for."""
-REGISTERS = 32 if "+avx512f" in _FEATURES or "+neon" in _FEATURES else 16
+REGISTERS = 32 if "+avx512f" in _FEATURES or _IS_ARM else 16
 
 TILE = 256 // LANES
 """Vectors of rows that go forward and backward together, so that they stay in the L1 cache."""

@@ -51,6 +51,12 @@ class Database:
         # SQLite fails at once, whatever its timeout, where a read has to become a write.
         return self._begin({"begin": "BEGIN IMMEDIATE"})
 
+    def single(self, *, writes: bool = False) -> AbstractContextManager[sa.Connection]:
+        """For one statement, which PostgreSQL then runs with no BEGIN and COMMIT around it."""
+        if self.is_sqlite:
+            return self.write() if writes else self.read()
+        return self._begin({"isolation_level": "AUTOCOMMIT"})
+
     @contextmanager
     def plan(self) -> Iterator[sa.Connection]:
         """A write during which nobody else submits, deletes or migrates."""

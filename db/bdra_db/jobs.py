@@ -7,11 +7,12 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bdra_db import pieces
 from bdra_db import tasks as task_store
 from bdra_db.database import Database
 from bdra_db.errors import StoreError
 from bdra_db.schema import (
-    ACTIVE,
+    UNFINISHED,
     State,
     datasets,
     job_datasets,
@@ -98,10 +99,12 @@ def stored(db: Database, series: str) -> set[int]:
 
 def cancel(db: Database, job_id: int) -> int:
     """Stop a job's unfinished tasks, and return their number. Its results stay."""
-    unfinished = (tasks.c.job_id == job_id, tasks.c.state.in_(ACTIVE))
+    unfinished = (tasks.c.job_id == job_id, tasks.c.state.in_(UNFINISHED))
     with db.plan() as connection:
         stop = tasks.update().where(*unfinished).values(state=State.CANCELLED)
-        return connection.execute(stop).rowcount
+        stopped = connection.execute(stop).rowcount
+        connection.execute(jobs.update().where(jobs.c.id == job_id).values(cancelled=True))
+        return stopped
 
 
 def delete(db: Database, job_id: int) -> int:
@@ -122,8 +125,15 @@ def delete(db: Database, job_id: int) -> int:
 
 def data(db: Database, digest: str) -> bytes:
     with db.read() as connection:
-        query = sa.select(datasets.c.parquet).where(datasets.c.digest == digest)
-        return bytes(connection.execute(query).scalar_one())
+        return pieces.read(connection, digest)
+
+
+def among(db: Database, ids: Iterable[int]) -> dict[int, bool]:
+    """Those of these jobs that exist, and whether each has a task to finish."""
+    busy = sa.exists().where(tasks.c.job_id == jobs.c.id, tasks.c.state.in_(UNFINISHED))
+    with db.single() as connection:
+        found = connection.execute(sa.select(jobs.c.id, busy).where(jobs.c.id.in_([*ids])))
+        return {job_id: bool(is_busy) for job_id, is_busy in found}
 
 
 def _find(connection: sa.Connection, name: str) -> Job | None:
@@ -136,18 +146,20 @@ def _stored(connection: sa.Connection, series: str) -> set[int]:
     return set(connection.scalars(sa.select(results.c.iteration).where(results.c.series == series)))
 
 
-def _revive(connection: sa.Connection, job_id: int) -> int:
+def _revive(connection: sa.Connection, job_id: int) -> None:
     stopped = (tasks.c.job_id == job_id, tasks.c.state.in_([State.FAILED, State.CANCELLED]))
     revive = tasks.update().where(*stopped).values(state=State.WAITING, failures=0)
-    return connection.execute(revive.values(cause=None, refusal=None, failed_on=None)).rowcount
+    connection.execute(revive.values(cause=None, refusal=None, failed_on=None))
+    connection.execute(jobs.update().where(jobs.c.id == job_id).values(cancelled=None))
 
 
 def _write_job(db: Database, connection: sa.Connection, new: NewJob) -> int:
-    values = {
+    values: dict[str, Any] = {
         "kind": new.kind,
         "owner": new.owner,
         "spec": new.spec,
         "needs": [],
+        "cancelled": None,
         "submitted_at": db.now,
     }
     insert = db.insert(jobs).values(name=new.name, **values)
@@ -159,8 +171,8 @@ def _hold_data(
     db: Database, connection: sa.Connection, job_id: int, data: Mapping[str, Callable[[], bytes]]
 ) -> None:
     for digest, content in data.items():
-        if not connection.scalar(sa.select(sa.exists().where(datasets.c.digest == digest))):
-            connection.execute(datasets.insert(), {"digest": digest, "parquet": content()})
+        if not pieces.exist(connection, digest):
+            pieces.write(connection, digest, content())
         hold = db.insert(job_datasets).values(job_id=job_id, digest=digest)
         connection.execute(hold.on_conflict_do_nothing())
 

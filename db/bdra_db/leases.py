@@ -5,15 +5,22 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from bdra_db.database import Database
-from bdra_db.schema import State, tasks
+from bdra_db.schema import UNFINISHED, State, tasks
 from bdra_db.tasks import failure
 
 _SILENT = "Its worker stopped renewing the lease: it was killed, froze, or lost its connection."
 
 
 def now(db: Database) -> float:
-    with db.read() as connection:
-        return float(connection.execute(sa.select(db.now)).scalar_one())
+    return glance(db)[0]
+
+
+def glance(db: Database) -> tuple[float, bool]:
+    """The time, and whether any task is unfinished."""
+    busy = sa.exists().where(tasks.c.state.in_(UNFINISHED))
+    with db.single() as connection:
+        time, is_busy = connection.execute(sa.select(db.now, busy)).one()
+    return float(time), bool(is_busy)
 
 
 def expire(

@@ -22,17 +22,18 @@ def fill(
     """
     waiting = tasks.c.state == State.WAITING
     with db.write() as connection:
-        room = window - connection.execute(_count(queue)).scalar_one()
-        if room <= 0:
+        under_way, queued = _under_way(connection, queue)
+        if (room := window - queued) <= 0:
             return []
         # Whoever else is filling a queue has locked other tasks, and these are skipped.
         first = sa.select(tasks.c.id, tasks.c.label).order_by(tasks.c.id).limit(room)
         first = first.with_for_update(skip_locked=True)
-        under_way, candidates = _under_way(connection), []
+        candidates = []
         busy = sa.exists().where(tasks.c.job_id == jobs.c.id, waiting)
         for job, needs in connection.execute(sa.select(jobs.c.id, jobs.c.needs).where(busy)).all():
             if accepted := [each for each in needs if accepts(json.loads(each))]:
-                query = first.where(tasks.c.job_id == job, waiting, tasks.c.needs.in_(accepted))
+                query = first.where(tasks.c.job_id == job, waiting)
+                query = query if accepted == needs else query.where(tasks.c.needs.in_(accepted))
                 turns = enumerate(connection.execute(query), under_way[job])
                 candidates += [
                     (turn, random.random(), task, label) for turn, (task, label) in turns
@@ -50,7 +51,7 @@ def overdue(db: Database) -> dict[str, int]:
     """The queues in which a task has waited a whole lease, with their numbers of queued tasks."""
     query = sa.select(tasks.c.worker, sa.func.count()).where(tasks.c.state == State.QUEUED)
     late = query.group_by(tasks.c.worker).having(sa.func.min(tasks.c.deadline) < db.now)
-    with db.read() as connection:
+    with db.single() as connection:
         return {queue: n for queue, n in connection.execute(late)}  # noqa: C416
 
 
@@ -66,10 +67,8 @@ def _in(queue: str) -> tuple[sa.ColumnElement[bool], ...]:
     return tasks.c.state == State.QUEUED, tasks.c.worker == queue
 
 
-def _count(queue: str) -> sa.Select[int]:
-    return sa.select(sa.func.count()).where(*_in(queue))
-
-
-def _under_way(connection: sa.Connection) -> Counter[int]:
-    query = sa.select(tasks.c.job_id).where(tasks.c.state.in_([State.QUEUED, State.RUNNING]))
-    return Counter(connection.scalars(query))
+def _under_way(connection: sa.Connection, queue: str) -> tuple[Counter[int], int]:
+    """The tasks of each job that are queued or running, and those in this queue."""
+    query = sa.select(tasks.c.job_id, sa.and_(*_in(queue)))
+    found = connection.execute(query.where(tasks.c.state.in_([State.QUEUED, State.RUNNING]))).all()
+    return Counter(job for job, _ in found), sum(bool(ours) for _, ours in found)

@@ -6,8 +6,7 @@ import sqlalchemy as sa
 
 from bdra_db import tasks as task_store
 from bdra_db.database import Database
-from bdra_db.errors import StoreError
-from bdra_db.schema import State, jobs, rounds, tasks
+from bdra_db.schema import FINAL_ROUND, State, jobs, rounds, tasks
 from bdra_db.tasks import NewTask
 
 
@@ -18,12 +17,32 @@ def total(db: Database, job_id: int, number: int) -> bytes | None:
 
 
 def begin(db: Database, job_id: int, number: int, new: Iterable[NewTask]) -> None:
-    """Add the round's tasks, unless it has been begun before."""
+    """Add the round's tasks, unless it has been begun before, or the job is cancelled or gone."""
+    goes_on = sa.exists().where(jobs.c.id == job_id, jobs.c.cancelled.is_(None))
     with db.plan() as connection:
-        if not connection.scalar(sa.select(sa.exists().where(jobs.c.id == job_id))):
-            raise StoreError("The job was deleted while it ran.")
-        if not connection.scalar(sa.select(sa.exists().where(*_tasks_of(job_id, number)))):
+        if connection.scalar(sa.select(goes_on & ~sa.exists().where(*_tasks_of(job_id, number)))):
             task_store.add(connection, job_id, new)
+
+
+def wake(db: Database) -> None:
+    """Let each held task run again, if the other tasks of its job are done.
+
+    It must follow the commit of a task, since two that finish at once do not see each other.
+    """
+    others = tasks.alias()
+    open_round = sa.exists().where(
+        others.c.job_id == tasks.c.job_id, others.c.state.not_in([State.DONE, State.HELD])
+    )
+    ready = tasks.update().where(tasks.c.state == State.HELD, ~open_round)
+    with db.single(writes=True) as connection:
+        connection.execute(ready.values(state=State.WAITING))
+
+
+def outcome(db: Database, job_id: int) -> bytes | None:
+    """What the whole job was for, once that is there."""
+    with db.read() as connection:
+        output = connection.scalar(sa.select(tasks.c.output).where(*_tasks_of(job_id, FINAL_ROUND)))
+    return None if output is None else bytes(output)
 
 
 def finish(

@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "bdra_version"
 
 
@@ -29,6 +29,8 @@ class State(StrEnum):
     QUEUED = "queued"
     """Waiting, and its id has been sent to the broker."""
     RUNNING = "running"
+    HELD = "held"
+    """It leads a job's rounds, and has given up its worker until the open one is done."""
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
@@ -36,6 +38,9 @@ class State(StrEnum):
 
 CLAIMABLE = (State.WAITING, State.QUEUED)
 ACTIVE = (*CLAIMABLE, State.RUNNING)
+UNFINISHED = (*ACTIVE, State.HELD)
+FINAL_ROUND = -1
+"""That of a task whose output is what its whole job is for."""
 
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")
@@ -56,6 +61,7 @@ jobs = Table(
     Column("spec", JSON, nullable=False),
     Column("needs", JSON, nullable=False),  # The distinct values of its tasks' needs.
     Column("submitted_at", Double, nullable=False),
+    Column("cancelled", Boolean),  # Between two rounds, a job has no task to say so.
     sqlite_autoincrement=True,
 )
 
@@ -77,7 +83,7 @@ tasks = Table(
     Column("worker", Text),  # Or, while it is queued, the queue.
     Column("deadline", Double),  # When its lease ends, or its message is taken for lost.
     Column("cause", Text),
-    Column("failed_on", Text),  # The worker of the last failure.
+    Column("failed_on", Text),  # The workers of its failures, a line each.
     Column("output", LargeBinary),
     Column("refusal", Text),  # What to tell the user, if the last failure was their input's.
     Index("tasks_by_job", "job_id", "state", "id"),
@@ -98,7 +104,16 @@ datasets = Table(
     "datasets",
     metadata,
     Column("digest", Text, primary_key=True),
-    Column("parquet", LargeBinary, nullable=False),
+    Column("parquet", LargeBinary, nullable=False),  # Its first piece.
+)
+
+# A value of over 512 MB cannot be fetched from PostgreSQL as text, which pg_dump does.
+later_pieces = Table(
+    "later_pieces",
+    metadata,
+    Column("digest", Text, ForeignKey("datasets.digest", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
 )
 
 job_datasets = Table(
@@ -129,6 +144,7 @@ results = Table(
     Column("measures", JSON, nullable=False),
     Column("predictions", LargeBinary, nullable=False),
     Column("scores", LargeBinary, nullable=False),
+    Column("libraries", Text),  # The worker's. Earlier releases did not record them.
 )
 
 # A job keeps every series that it ever planned. One that left its plan has 0 iterations.

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from bdra_db import pieces
 from bdra_db.database import Database
+from bdra_db.jobs import Job
 from bdra_db.schema import (
     ACTIVE,
     CLAIMABLE,
+    FINAL_ROUND,
     State,
-    datasets,
-    job_datasets,
     job_series,
     jobs,
     results,
@@ -61,7 +62,7 @@ class Failure:
 
 
 def progress(db: Database, job_id: int) -> Progress:
-    with db.read() as connection:
+    with db.single() as connection:
         return _progress(connection, job_id)
 
 
@@ -95,6 +96,16 @@ def waiting_needs(db: Database, job_id: int) -> list[tuple[Needs, int, str]]:
         return [(json.loads(needs), n, label) for needs, n, label in connection.execute(query)]
 
 
+def waiting_jobs(db: Database) -> list[tuple[Job, Needs]]:
+    """Each distinct need among all waiting tasks, with its job."""
+    waiting = sa.select(tasks.c.job_id, tasks.c.needs).where(tasks.c.state.in_(CLAIMABLE))
+    distinct = waiting.distinct().subquery()
+    query = sa.select(*jobs.c["id", "name", "kind", "owner", "spec"], distinct.c.needs)
+    with db.single() as connection:
+        found = connection.execute(query.join(distinct, distinct.c.job_id == jobs.c.id)).all()
+    return [(Job(*job), json.loads(needs)) for *job, needs in found]
+
+
 def _progress(connection: sa.Connection, job_id: int) -> Progress:
     begun = sa.case((tasks.c.state == State.RUNNING, tasks.c.seconds * tasks.c.progress), else_=0)
     query = sa.select(
@@ -102,15 +113,16 @@ def _progress(connection: sa.Connection, job_id: int) -> Progress:
     )
     counts = dict.fromkeys(("waiting", "running", "done", "failed", "cancelled"), 0)
     seconds = dict.fromkeys(counts, 0.0)
-    active = False
-    for state, n, total, under_way in connection.execute(
-        query.where(tasks.c.job_id == job_id).group_by(tasks.c.state)
-    ):
-        shown = state if state in counts else "waiting"
-        counts[shown] += n
-        seconds[shown] += total - under_way
-        seconds["done"] += under_way
-        active |= state in ACTIVE
+    found = connection.execute(query.where(tasks.c.job_id == job_id).group_by(tasks.c.state)).all()
+    states = {state for state, *_ in found}
+    can_wake = State.HELD in states and State.FAILED not in states
+    for state, n, total, under_way in found:
+        if state != State.HELD or can_wake:
+            shown = state if state in counts else "waiting"
+            counts[shown] += n
+            seconds[shown] += total - under_way
+            seconds["done"] += under_way
+    active = can_wake or not states.isdisjoint(ACTIVE)
     return Progress(counts, seconds["done"], seconds["waiting"] + seconds["running"], active)
 
 
@@ -126,19 +138,18 @@ def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
             one_size.scalar_subquery().label("size"),
         ).where(job_series.c.job_id == job["id"])
     ).all()
-    data_bytes = connection.scalar(
-        sa.select(sa.func.sum(sa.func.length(datasets.c.parquet)))
-        .select_from(datasets.join(job_datasets))
-        .where(job_datasets.c.job_id == job["id"])
+    final = sa.select(tasks.c.state).where(
+        tasks.c.job_id == job["id"], tasks.c.round == FINAL_ROUND
     )
+    outcomes = [] if by_series else connection.scalars(final).all()
     round_bytes = connection.scalar(
         sa.select(sa.func.sum(sa.func.length(rounds.c.total))).where(rounds.c.job_id == job["id"])
     )
     result_bytes = sum(row.stored * (row.size or 0) for row in by_series)
     return Status(
         **{key: value for key, value in job.items() if key != "id"},
-        results=sum(row.uses * row.stored for row in by_series),
-        expected=sum(row.uses * row.iterations for row in by_series),
-        size=(data_bytes or 0) + (round_bytes or 0) + result_bytes,
+        results=sum(row.uses * row.stored for row in by_series) + outcomes.count(State.DONE),
+        expected=sum(row.uses * row.iterations for row in by_series) + len(outcomes),
+        size=pieces.size(connection, job["id"]) + (round_bytes or 0) + result_bytes,
         progress=_progress(connection, job["id"]),
     )

@@ -12,6 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bdra_db import pieces
 from bdra_db.database import Database
 from bdra_db.schema import CLAIMABLE, State, jobs, results, tasks
 
@@ -37,7 +38,8 @@ class NewTask:
 class Waiting:
     label: str
     needs: Needs
-    failed_on: str | None
+    failed_on: Sequence[str]
+    """The processes that have failed it."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,21 @@ class Completion:
     """Rows for the results table."""
     output: bytes | None = None
     """Kept with the task, until its round is added up."""
+    held: bool = False
+    """Whether it is to run again once the job's other tasks are done."""
 
 
 def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
     """Insert tasks a batch at a time, so that their number costs no memory."""
-    rows = _rows(job_id, new)
+    rows, added = _rows(job_id, new, pieces.needs(connection, job_id)), 0
     needs: set[str] = set()
     while batch := list(islice(rows, _BATCH)):
         connection.execute(tasks.insert(), batch)
         needs.update(row["needs"] for row in batch)
+        added += len(batch)
+    if added >= _BATCH and connection.dialect.name == "postgresql":
+        # Until it knows that they are many, it sorts them all to find the first.
+        connection.execute(sa.text("ANALYZE (SKIP_LOCKED) tasks (job_id, state, needs)"))
     if needs:
         job = jobs.c.id == job_id
         needs.update(connection.execute(sa.select(jobs.c.needs).where(job)).scalar_one())
@@ -75,14 +83,21 @@ def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
 def peek(db: Database, task_id: int) -> Waiting | None:
     """None if the task cannot be claimed."""
     query = sa.select(*tasks.c["label", "needs", "failed_on"]).where(tasks.c.id == task_id)
-    with db.read() as connection:
+    with db.single() as connection:
         row = connection.execute(query.where(tasks.c.state.in_(CLAIMABLE))).first()
-    return Waiting(row.label, json.loads(row.needs), row.failed_on) if row else None
+    if row is None:
+        return None
+    return Waiting(row.label, json.loads(row.needs), (row.failed_on or "").splitlines())
 
 
 def claim(db: Database, task_id: int, worker: str, lease: float) -> Claim | None:
     """Take a task for ``lease`` seconds. Of any number of callers, one gets it."""
     return _claim(db, task_id, worker, lease)
+
+
+def claim_fresh(db: Database, task_id: int, queue: str, worker: str, lease: float) -> Claim | None:
+    """`claim` a task that needs no second look: it was sent to this queue, and has never failed."""
+    return _claim(db, task_id, worker, lease, tasks.c.worker == queue, tasks.c.failures == 0)
 
 
 def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | None:
@@ -105,10 +120,10 @@ def save(db: Database, held: Claim, completion: Completion) -> bool:
 
     A result whose key is stored already changes nothing.
     """
-    finish = tasks.update().where(_is(held))
-    with db.write() as connection:
+    state = State.HELD if completion.held else State.DONE
+    done = tasks.update().where(_is(held)).values(state=state, cause=None, output=completion.output)
+    with db.write() if completion.results else db.single(writes=True) as connection:
         # This update locks the task's row at this attempt until the results are committed.
-        done = finish.values(state=State.DONE, cause=None, output=completion.output)
         if not connection.execute(done).rowcount:
             return False
         if completion.results:
@@ -154,7 +169,7 @@ def failure(cause: str, refusal: str | None = None) -> dict[str, Any]:
         "failures": tasks.c.failures + 1,
         "cause": _storable(cause),
         "refusal": refusal and _storable(refusal),
-        "failed_on": tasks.c.worker,
+        "failed_on": sa.func.coalesce(tasks.c.failed_on + "\n", "") + tasks.c.worker,
     }
 
 
@@ -162,21 +177,23 @@ def _storable(text: str) -> str:
     return text[-_MAX_CAUSE:].replace("\0", "").encode(errors="replace").decode()
 
 
-def _rows(job_id: int, new: Iterable[NewTask]) -> Iterator[dict[str, Any]]:
+def _rows(job_id: int, new: Iterable[NewTask], shared: Needs) -> Iterator[dict[str, Any]]:
     for task in new:
-        needs = json.dumps(task.needs, sort_keys=True)
+        needs = json.dumps({**task.needs, **shared}, sort_keys=True)
         yield vars(task) | {"job_id": job_id, "needs": needs, "state": State.WAITING}
 
 
-def _claim(db: Database, task_id: Any, worker: str, lease: float) -> Claim | None:
+def _claim(
+    db: Database, task_id: Any, worker: str, lease: float, *only: sa.ColumnElement[bool]
+) -> Claim | None:
     take = (
         tasks.update()
-        .where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE))
+        .where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE), *only)
         .values(state=State.RUNNING, attempt=tasks.c.attempt + 1, progress=0.0)
         .values(worker=worker, deadline=db.now + lease)
         .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs"])
     )
-    with db.write() as connection:
+    with db.single(writes=True) as connection:
         row = connection.execute(take).mappings().first()
     return Claim(**{**row, "needs": json.loads(row["needs"])}) if row else None
 
@@ -187,5 +204,5 @@ def _is(held: Claim) -> sa.ColumnElement[bool]:
 
 
 def _update(db: Database, which: sa.ColumnElement[bool], values: dict[str, Any]) -> int:
-    with db.write() as connection:
+    with db.single(writes=True) as connection:
         return connection.execute(tasks.update().where(which).values(values)).rowcount

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import signal
+import threading
 import time
 from functools import cache, partial
 from typing import Any
@@ -15,19 +16,19 @@ from celery.worker.request import Request
 from bdra_db import tasks, workers
 from bdra_db.database import Database
 from bdra_db.errors import UnavailableError
-from bdra_worker import dispatch, runner, settings
+from bdra_worker import dispatch, events, runner, settings
 from bdra_worker.broker import TASK, for_database
 from bdra_worker.needs import unmet
 from bdra_worker.outages import patiently
 
-_EVENT_SECONDS = 1.0
 _YIELD_SECONDS = 0.5
-_TAKEN = "taken already"
+_TAKEN = "taken already, or cancelled"
 
 log = logging.getLogger("bdra")
 db = Database(settings.database_url(), patience=settings.lease_seconds())
 broker = for_database(settings.broker_url(), db)
 app = broker.app
+_feeder, _endings = dispatch.Feeder(db, broker), events.Endings(db, broker)
 
 
 @cache
@@ -37,7 +38,15 @@ def offers() -> dict[str, str]:
 
 @signals.worker_process_init.connect  # type: ignore[untyped-decorator]
 def _prepare(**_: Any) -> None:
+    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     offers()
+
+
+def _end_with_parent(parent: int) -> None:
+    """Celery has a killed worker's processes end only on Linux."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
 
 
 class _Request(Request):  # type: ignore[misc]
@@ -50,24 +59,30 @@ class _Request(Request):  # type: ignore[misc]
         return super().on_failure(exc_info, *args, **kwargs)
 
 
-@app.task(name=TASK, bind=True, Request=_Request)  # type: ignore[untyped-decorator]
+@app.task(name=TASK, bind=True, Request=_Request, throws=(events.TaskFailedError,))  # type: ignore[untyped-decorator]
 def run(self: Any, task_id: int) -> str:
-    """What it returns is only for Flower and the log."""
-    outcome = _take(self, task_id)
+    """What it returns or raises is only for Flower and the log."""
+    start, queue = time.monotonic(), self.request.delivery_info["routing_key"]
+    taken = _take(self.request.hostname, queue, task_id)
+    outcome, job = (
+        (taken, None) if isinstance(taken, str) else (_perform(self, taken), taken.job_id)
+    )
     with contextlib.suppress(UnavailableError):
-        dispatch.top_up(db, broker)
-    return outcome
+        _feeder.after_task(queue, time.monotonic() - start)
+    return _endings.show(self, outcome, job)
 
 
-def _take(task: Any, task_id: int) -> str:
-    worker, queue = task.request.hostname, task.request.delivery_info["routing_key"]
+def _take(worker: str, queue: str, task_id: int) -> tasks.Claim | str:
+    """The claim, or why there is none."""
     if queue != dispatch.queue_for(offers()):
         return _stop_worker()
-    if excuse := _excuse(worker, queue, task_id):
-        return excuse
-    take = partial(tasks.claim, db, task_id, f"{worker}/{os.getpid()}", settings.lease_seconds())
-    claim = patiently(take)
-    return _perform(task, claim) if claim else _TAKEN
+    terms = f"{worker}/{os.getpid()}", settings.lease_seconds()
+    return (
+        patiently(lambda: tasks.claim_fresh(db, task_id, queue, *terms))
+        or _excuse(worker, task_id)
+        or patiently(lambda: tasks.claim(db, task_id, *terms))
+        or _TAKEN
+    )
 
 
 def _stop_worker() -> str:
@@ -77,28 +92,27 @@ def _stop_worker() -> str:
     return "stopping"
 
 
-def _excuse(worker: str, queue: str, task_id: int) -> str | None:
+def _excuse(worker: str, task_id: int) -> str | None:
     """Why this worker does not claim the task, if it does not."""
     if (waiting := patiently(partial(tasks.peek, db, task_id))) is None:
         return _TAKEN
     if reasons := unmet(waiting.needs, offers()):
         return f"not for this worker: {'; '.join(reasons)}"
-    # Or one broken worker, being the idle one, would use up every task's attempts.
-    if (waiting.failed_on or "").startswith(f"{worker}/") and _pass_on(
-        worker, queue, task_id, waiting
-    ):
+    # Or broken workers, being the idle ones, would use up every task's attempts.
+    failed = {process.rpartition("/")[0] for process in waiting.failed_on}
+    if worker in failed and _pass_on(task_id, waiting, failed):
         return "left for another worker"
     return None
 
 
-def _pass_on(worker: str, queue: str, task_id: int, waiting: tasks.Waiting) -> bool:
-    """Send the task again, if another worker is there that can both get it and compute it."""
+def _pass_on(task_id: int, waiting: tasks.Waiting, failed: set[str]) -> bool:
+    """Send the task again, if a worker that has not failed it can both get it and compute it."""
     live = patiently(partial(workers.live, db))
-    others = [other.name for other in live if other.name != worker and other.offers == offers()]
+    able = (each for each in live if not (each.name in failed or unmet(waiting.needs, each.offers)))
     with contextlib.suppress(UnavailableError):
-        if not any(map(broker.hears, others)):
+        if (other := next((each for each in able if broker.hears(each.name)), None)) is None:
             return False
-        broker.send(queue, task_id, waiting.label)
+        broker.send(dispatch.queue_for(other.offers), task_id, waiting.label)
     time.sleep(_YIELD_SECONDS)
     return True
 
@@ -106,24 +120,10 @@ def _pass_on(worker: str, queue: str, task_id: int, waiting: tasks.Waiting) -> b
 def _perform(task: Any, claim: tasks.Claim) -> str:
     usual = signal.signal(signal.SIGTERM, _hand_back)  # systemd signals every process.
     try:
-        return runner.perform(db, claim, offers(), _Events(task))
+        return runner.perform(db, claim, offers(), events.TaskProgress(broker, task))
     finally:
         signal.signal(signal.SIGTERM, usual)
 
 
 def _hand_back(*_: object) -> None:
     raise runner.HandBack
-
-
-class _Events:
-    """Shows progress in Flower. Nothing depends on it, so an outage only makes it rarer."""
-
-    def __init__(self, task: Any) -> None:
-        self._task, self._due = task, time.monotonic() + _EVENT_SECONDS / 4
-
-    def __call__(self, share: float) -> None:
-        if (start := time.monotonic()) < self._due:
-            return
-        with contextlib.suppress(UnavailableError):
-            broker.tell(self._task, f"{share:.0%} done")
-        self._due = time.monotonic() + max(_EVENT_SECONDS, 20 * (time.monotonic() - start))

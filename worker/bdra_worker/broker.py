@@ -1,7 +1,7 @@
 """Redis, through Celery. It carries task ids and signs of life, so all of it may be lost."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -53,10 +53,16 @@ class Broker:
             self._redis.ping()
 
     def send(self, queue: str, task_id: int, label: str) -> None:
-        """Flower shows the label in place of the arguments."""
+        self.send_all(queue, [(task_id, label)])
+
+    def send_all(self, queue: str, tasks: Sequence[tuple[int, str]]) -> None:
+        """Flower shows each one's label in place of the arguments."""
+        if not tasks:
+            return
         with self._reaching(), self.app.producer_or_acquire() as producer:
             producer.connection.ensure_connection(max_retries=0)
-            self.app.send_task(TASK, [task_id], queue=queue, argsrepr=label, producer=producer)
+            for task_id, label in tasks:
+                self.app.send_task(TASK, [task_id], queue=queue, argsrepr=label, producer=producer)
 
     def tell(self, task: Any, result: str) -> None:
         """Show a running task's progress in Flower."""

@@ -4,15 +4,13 @@ import json
 import os
 import sys
 import threading
-import time
 from functools import partial
-
-_IDLE_SECONDS = 0.02
 
 
 def main() -> None:
     orders = json.loads(sys.stdin.readline())
-    threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
+    called = threading.Event()
+    threading.Thread(target=_listen, args=[os.dup(0), called], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.path[:] = orders["path"]
 
@@ -25,15 +23,17 @@ def main() -> None:
     db, offers = Database(orders["db"]), runner.offers(orders["allow"])
     take = partial(tasks.claim_next, db, orders["job"], orders["name"], settings.lease_seconds())
     while True:
+        called.clear()
         if claim := patiently(take):
             runner.perform(db, claim, offers)
         else:
-            time.sleep(_IDLE_SECONDS)
+            called.wait()
 
 
-def _end_with_parent(pipe: int) -> None:
-    """The pipe closes when the parent ends, even by ``kill -9``."""
-    os.read(pipe, 1)
+def _listen(pipe: int, called: threading.Event) -> None:
+    """A byte means that a task waits. The pipe closes when the parent ends, even by ``kill -9``."""
+    while os.read(pipe, 4096):
+        called.set()
     os._exit(0)
 
 

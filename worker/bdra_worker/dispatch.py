@@ -18,6 +18,8 @@ from bdra_worker.needs import is_accelerator, suits_accelerator, unmet
 
 WINDOW = 2
 """Queued tasks per process: enough that none idles, and few enough that a new sweep starts soon."""
+AHEAD_SECONDS, DEEPEST = 0.25, 32
+"""Very quick tasks are queued for so long ahead, up to so many per process."""
 
 
 def queue_for(offers: Needs) -> str:
@@ -25,8 +27,11 @@ def queue_for(offers: Needs) -> str:
     return f"{'gpu' if is_accelerator(offers) else 'cpu'}.{digest[:8]}"
 
 
-def top_up(db: Database, broker: Broker) -> None:
-    """Each kind of worker first gets the work that suits it, and then whatever is left."""
+def top_up(db: Database, broker: Broker, depth: int = WINDOW) -> Counter[str]:
+    """Each kind of worker first gets the work that suits it, and then whatever is left.
+
+    Returns the number of processes at each queue.
+    """
     live = workers.live(db)
     slots: Counter[str] = Counter()
     for worker in live:
@@ -35,9 +40,25 @@ def top_up(db: Database, broker: Broker) -> None:
     mixed = len({is_accelerator(offers) for offers in kinds.values()}) > 1
     for choosy in (True, False) if mixed else (False,):
         for queue, offers in kinds.items():
-            accepts, window = partial(_accepts, offers, choosy), WINDOW * slots[queue]
-            for task, label in queues.fill(db, queue, window, accepts, settings.lease_seconds()):
-                broker.send(queue, task, label)
+            accepts, window = partial(_accepts, offers, choosy), depth * slots[queue]
+            broker.send_all(
+                queue, queues.fill(db, queue, window, accepts, settings.lease_seconds())
+            )
+    return slots
+
+
+class Feeder:
+    """Keeps a process's queue from running dry, with as few trips to the database as will do."""
+
+    def __init__(self, db: Database, broker: Broker) -> None:
+        self._db, self._broker, self._slots = db, broker, Counter[str]()
+        self._mean_seconds = AHEAD_SECONDS
+
+    def after_task(self, queue: str, seconds: float) -> None:
+        self._mean_seconds += (seconds - self._mean_seconds) / 4
+        depth = int(min(max(AHEAD_SECONDS / self._mean_seconds, WINDOW), DEEPEST))
+        if 2 * self._broker.length(queue) < depth * self._slots[queue] or [*self._slots] != [queue]:
+            self._slots = top_up(self._db, self._broker, depth)
 
 
 def take_back_lost(db: Database, broker: Broker) -> int:

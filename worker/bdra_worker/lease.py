@@ -1,4 +1,4 @@
-"""Keep a claim alive while its task runs, and end a task that runs too long."""
+"""Keep a claim alive while its task runs, and end one that runs too long or is not wanted."""
 
 import contextlib
 import faulthandler
@@ -50,6 +50,8 @@ class Lease:
         while not self._over.wait(min(self._seconds / RENEWALS, self._end - time.monotonic())):
             if time.monotonic() >= self._end:
                 self._end_process()
+            if self.lost and self._end < math.inf:
+                os._exit(1)  # It has had until this renewal to stop by itself.
             with contextlib.suppress(Exception):  # Whatever it was, the next renewal may work.
                 self.lost = not tasks.renew(self._db, self._claim, self._seconds, self.progress)
 

@@ -69,12 +69,15 @@ class Pool:
         self._children: dict[str, subprocess.Popen[bytes]] = {}
         self._false_starts = 0
 
-    def tend(self, unfinished: int) -> None:
+    def tend(self, waiting: int, running: int) -> None:
         for name, child in list(self._children.items()):
             if child.poll() is not None:
                 self._bury(name, child.returncode)
-        while len(self._children) < min(self._size, unfinished):
+        while len(self._children) < min(self._size, waiting + running):
             self._start(next(self._names))
+        if waiting and running < len(self._children):
+            for child in self._children.values():
+                _tell(child, b"\n")
         leases.expire(self._db, job_id=self._job_id, sparing=list(self._children))
 
     def close(self) -> None:
@@ -93,9 +96,7 @@ class Pool:
             start_new_session=True,  # Ctrl-C is for the parent, which then ends its children.
             bufsize=0,
         )
-        assert child.stdin
-        with contextlib.suppress(BrokenPipeError):
-            child.stdin.write(json.dumps(self._orders | {"name": name}).encode() + b"\n")
+        _tell(child, json.dumps(self._orders | {"name": name}).encode() + b"\n")
 
     def _bury(self, name: str, status: int) -> None:
         tasks.fail_worker(self._db, name, death(status))
@@ -103,6 +104,12 @@ class Pool:
         self._children.pop(name).communicate()
         if self._false_starts >= _MAX_FALSE_STARTS * self._size:
             raise PoolError(f"The worker processes end before they take a task. {death(status)}")
+
+
+def _tell(child: subprocess.Popen[bytes], message: bytes) -> None:
+    assert child.stdin
+    with contextlib.suppress(OSError):  # It has died.
+        child.stdin.write(message)
 
 
 def death(status: int) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 
 from bdra.errors import InputError
 from bdra.experiment import registry
-from bdra_db import tasks
+from bdra_db import pieces, rounds, tasks
 from bdra_db.database import Database
-from bdra_worker import settings, shard_task, sweep_task, train_task
+from bdra_worker import lead_task, settings, shard_task, sweep_task, train_task
 from bdra_worker.lease import Lease
 from bdra_worker.needs import unmet
 from bdra_worker.outages import patiently
@@ -16,10 +16,12 @@ from bdra_worker.outages import patiently
 OnProgress = Callable[[float], None]
 """Told the share of the task that is done. It raises if the task should not go on."""
 
+SAVED, FAILED = "saved", "failed"
 KINDS: dict[str, Callable[[Database, tasks.Claim, OnProgress], tasks.Completion]] = {
     sweep_task.KIND: sweep_task.compute,
     train_task.KIND: train_task.compute,
     shard_task.KIND: shard_task.compute,
+    lead_task.KIND: lead_task.compute,
 }
 
 
@@ -30,7 +32,8 @@ class HandBack(BaseException):
 def offers(allowed: Iterable[str]) -> dict[str, str]:
     """What this process can compute, and on what."""
     device = settings.device().name.partition(":")[0]
-    return registry.offers(allowed) | shard_task.VERSION | train_task.VERSION | {"device": device}
+    kinds = shard_task.VERSION | train_task.VERSION | lead_task.VERSION
+    return registry.offers(allowed) | kinds | pieces.VERSION | {"device": device}
 
 
 def perform(
@@ -51,6 +54,8 @@ def perform(
             completion = KINDS[claim.kind](db, claim, report)
             lease.stop_clock()
             saved = patiently(lambda: tasks.save(db, claim, completion))
+        if claim.kind in (shard_task.KIND, lead_task.KIND):
+            patiently(lambda: rounds.wake(db))
     except HandBack:
         patiently(lambda: tasks.hand_back(db, claim))
         return "handed back"
@@ -60,5 +65,5 @@ def perform(
         patiently(lambda: tasks.fail(db, claim, cause, refusal))
         if settings.device().kind == "cuda":  # One error can spoil a process's GPU for good.
             os._exit(1)
-        return f"failed: {cause.strip().splitlines()[-1]}"
-    return "saved" if saved else "no longer ours"
+        return f"{FAILED}: {cause.strip().splitlines()[-1]}"
+    return SAVED if saved else "no longer ours"

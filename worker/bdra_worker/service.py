@@ -12,7 +12,7 @@ from celery import signals
 
 from bdra_db import tasks, workers
 from bdra_db.errors import UnavailableError
-from bdra_worker import dispatch, settings
+from bdra_worker import dispatch, settings, shard_cache
 from bdra_worker.app import app, broker, db, offers
 from bdra_worker.lease import RENEWALS
 
@@ -66,9 +66,11 @@ class _Presence:
         lease = settings.lease_seconds()
         while not self._stopping.is_set():
             try:
-                workers.announce(db, self._worker, lease)
+                is_needed = workers.announce(db, self._worker, lease)
                 broker.announce(self._worker.name, lease)
-                dispatch.top_up(db, broker)
+                if is_needed:
+                    dispatch.top_up(db, broker)
+                shard_cache.tidy(db)
             except UnavailableError:
                 pass
             except Exception:  # Were this thread to end, the worker would never get a task again.
@@ -79,4 +81,4 @@ class _Presence:
         threading.Event().wait(min(GRACE_SECONDS, lease))
         log.warning("Handing back the tasks that have not finished.")
         self.leave()
-        os._exit(0)  # Celery has its children killed when their parent ends.
+        os._exit(0)  # Its processes end with it.

@@ -1,19 +1,21 @@
 """A task of a fit on large data: one pass over some shards."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
-import platformdirs
 from pydantic import BaseModel, Field
 
 from bdra.large import passes
-from bdra.large.cache import Cache
 from bdra.large.dataset import Part
 from bdra_db.database import Database
-from bdra_db.tasks import Claim, Completion
-from bdra_worker import settings
+from bdra_db.tasks import Claim, Completion, Needs, NewTask
+from bdra_worker import shard_cache
 
 KIND = "shards"
 VERSION = {"large data": "3"}
+MAX_SHARDS = 32
+"""A task's output is the same size however many shards it adds up, but a lost one is redone."""
 
 
 class Spec(BaseModel):
@@ -21,7 +23,25 @@ class Spec(BaseModel):
     parts: list[Part]
 
 
-def compute(_: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
+def tasks(
+    name: str, number: int, asked: passes.Pass, parts: Sequence[Part], slots: int, needs: Needs
+) -> list[NewTask]:
+    """A round's, shared evenly among so many processes."""
+    n_tasks = min(slots * math.ceil(len(parts) / MAX_SHARDS / slots), len(parts))
+    return [
+        NewTask(
+            KIND,
+            f"{name}: round {number + 1}, {asked.kind}, shards {start + 1}-{stop}",
+            Spec(asked=asked, parts=list(parts[start:stop])).model_dump(mode="json"),
+            needs,
+            seconds=stop - start,
+            round=number,
+        )
+        for start, stop in pairwise(len(parts) * task // n_tasks for task in range(n_tasks + 1))
+    ]
+
+
+def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
     spec = Spec.model_validate(claim.spec)
 
     def parts() -> Iterator[Part]:
@@ -29,8 +49,4 @@ def compute(_: Database, claim: Claim, report: Callable[[float], None]) -> Compl
             report(done / len(spec.parts))
             yield part
 
-    return Completion(output=passes.run(spec.asked, parts(), cache()))
-
-
-def cache() -> Cache:
-    return Cache(platformdirs.user_cache_path("bdra") / "shards", settings.cache_bytes())
+    return Completion(output=passes.run(spec.asked, parts(), shard_cache.of(db, claim.job_id)))

@@ -1,5 +1,6 @@
 """A sweep's task: one data set and one preprocessor, some models, and a block of iterations."""
 
+import platform
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -23,6 +24,7 @@ from bdra_worker.outages import patiently
 KIND = "sweep"
 PREDICTION_TYPE, SCORE_TYPE = "<u2", "<f4"
 """How a result stores a class number per test row, and a score per test row and class."""
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _KEPT_CELLS = 25_000_000
 
 
@@ -91,9 +93,16 @@ def _row(series: str, iteration: int, outcome: Outcome) -> dict[str, Any]:
         "predictions": outcome.predictions.astype(PREDICTION_TYPE).tobytes(),
         "scores": outcome.scores.astype(SCORE_TYPE).tobytes(),
         "version": _version(),
+        "libraries": _libraries(outcome.backend),
     }
 
 
 @cache
 def _version() -> str:
     return version("bdra")
+
+
+@cache
+def _libraries(backend: str) -> str:
+    names = [*_LIBRARIES, *["torch"] * (backend == "torch")]
+    return ", ".join([f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in names)])

@@ -1,6 +1,7 @@
 """A task that trains one classifier on a table that came through the database."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pydantic import BaseModel
 
@@ -8,6 +9,7 @@ from bdra.experiment.dataset import Dataset
 from bdra.experiment.recipe import Recipe
 from bdra.models import file
 from bdra.models.classifier import Classifier
+from bdra.reading.schema import Schema
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
 from bdra_worker import settings
@@ -24,12 +26,15 @@ class Spec(BaseModel):
     columns: tuple[str, ...]
     recipe: Recipe
     seed: int
+    reading: Schema | None = None
+    text_labels: bool = False
 
     def train(self, data: Dataset, report: Callable[[float], None] = lambda _: None) -> Classifier:
         fitted = self.recipe.fit(data, self.seed, settings.device(), report)
-        return Classifier.of_columns(
+        plain = Classifier.of_columns(
             fitted, data.classes, self.target, self.columns, costs=data.costs
         )
+        return replace(plain, schema=self.reading or plain.schema, text_labels=self.text_labels)
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:

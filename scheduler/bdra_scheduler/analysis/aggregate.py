@@ -46,7 +46,8 @@ class MethodResult:
     kept: dict[str, float] | None
     """The share of splits in which each feature was kept, if the method selects features."""
     measures: dict[str, Any]
-    origins: set[tuple[str, str, str]]
+    origins: set[tuple[str, str, str, str]]
+    """Release, back end, device and libraries."""
     """The releases, back ends and devices that computed it."""
 
     failed: bool = False

@@ -18,7 +18,7 @@ from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
 from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
 
 _KEPT_ROWS = 2_000_000
-_DESCRIPTION = ("iteration", "version", "backend", "device", "kept", "measures")
+_DESCRIPTION = ("iteration", "version", "backend", "device", "libraries", "kept", "measures")
 NUMBERS = (
     "error",
     "n_train",
@@ -50,7 +50,8 @@ class ResultArrays:
     selects: bool
     measures: dict[str, Any]
     """The mean of each named measure, and for ``chosen`` how often each value was."""
-    origins: set[tuple[str, str, str]]
+    origins: set[tuple[str, str, str, str]]
+    """Release, back end, device and libraries."""
 
     @property
     def complete(self) -> NDArray[np.bool_]:
@@ -116,9 +117,18 @@ class StoredResults:
         measures, selects, origins = _Means(), False, set()
         for config, series in enumerate(keys):
             rows = self.read(series, (*_DESCRIPTION, *NUMBERS))
-            for iteration, release, backend, device, features, measured, *numbers in rows:
+            for (
+                iteration,
+                release,
+                backend,
+                device,
+                libraries,
+                features,
+                measured,
+                *numbers,
+            ) in rows:
                 table[config, iteration], devices[iteration] = numbers, device
-                origins.add((release, backend, device))
+                origins.add((release, backend, device, libraries or ""))
                 if features is not None:
                     selects = True
                     kept.update(features)

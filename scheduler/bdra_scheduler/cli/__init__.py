@@ -38,10 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _stop(str(error), INCOMPLETE)
     except UnavailableError as error:
         return _stop(f"{str(error).rstrip('.')}. `bdra doctor` tells more.", INCOMPLETE)
-    except KeyboardInterrupt:
-        return _stop(
-            "Interrupted. The same command goes on from what is stored.", 128 + signal.SIGINT
-        )
+    except KeyboardInterrupt as stop:
+        told = " ".join(["Interrupted.", *getattr(stop, "__notes__", ())])
+        return _stop(told, 128 + signal.SIGINT)
     except BrokenPipeError:  # As under `| head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return DONE

@@ -1,10 +1,13 @@
 """status, failures, cancel and delete."""
 
+import sys
 from argparse import Namespace
+from functools import partial
 
 from bdra_scheduler.cli.exits import INCOMPLETE
 from bdra_scheduler.cli.observer import STDERR
 from bdra_scheduler.report import jobs as shown
+from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.terminal import print_json, print_sheet, say
 from bdra_scheduler.wording import counted
 from bdra_scheduler.workflows import jobs
@@ -12,6 +15,8 @@ from bdra_scheduler.workflows import jobs
 
 def status(arguments: Namespace) -> int | None:
     listing = jobs.listing(arguments.name, STDERR, watch=arguments.watch)
+    if listing.full_disk:
+        STDERR.warn(listing.full_disk)
     if arguments.json:
         print_json(shown.as_json(listing, one=arguments.name is not None))
     else:
@@ -26,10 +31,19 @@ def failures(arguments: Namespace) -> None:
 
 
 def cancel(arguments: Namespace) -> None:
-    stopped = jobs.cancel(arguments.name)
+    stopped = jobs.cancel(arguments.name, partial(_consent, arguments, "Cancel"))
     say(f"Cancelled {counted(stopped, 'task')}. The results stay, and `bdra retry` goes on.")
 
 
 def delete(arguments: Namespace) -> None:
-    freed = jobs.delete(arguments.name)
+    freed = jobs.delete(arguments.name, partial(_consent, arguments, "Delete"))
     say(f"Deleted {arguments.name}, and {counted(freed, 'result')} that no other sweep uses.")
+
+
+def _consent(arguments: Namespace, verb: str, whose: str) -> bool:
+    """A script cannot be asked, and goes on."""
+    if arguments.yes or not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        STDERR.warn(whose)
+        return True
+    print(f"{for_terminal(whose)} {verb} it? [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

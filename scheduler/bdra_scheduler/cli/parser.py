@@ -36,7 +36,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("training.evaluate", "Estimate a method's error, and analyse the features.",
         *learning, _method, _splitting, _repeats, _holdout, _metric)  # fmt: skip
     add("training.train", "Write a classifier file, and print its rules.",
-        *learning, _method, _model_out)  # fmt: skip
+        *learning, _method, _destination)  # fmt: skip
+    add("training.fetch", "Write the classifier of a detached fit.", _name, _model_out, _json)
     add("applying.classify", "Classify a table's rows, as CSV.", _model, _table, _keep)
     add("applying.transform", "Reduce a table, as CSV.", _model, _table, _keep, _output)
     add("applying.show", "Print a classifier's table or card, or its SQL.", _model, _showing)
@@ -48,8 +49,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("jobs.status", "List the sweeps, or follow one.", _watching, _json)
     add("jobs.failures", "Show why tasks failed.", _name)
     add("sweeps.retry", "Try failed and cancelled tasks again.", _name, _jobs, _device)
-    add("jobs.cancel", "Stop a sweep. Its results stay.", _name)
-    add("jobs.delete", "Remove a sweep, and what no other uses.", _name)
+    add("jobs.cancel", "Stop a sweep. Its results stay.", _name, _yes)
+    add("jobs.delete", "Remove a sweep, and what no other uses.", _name, _yes)
     add("sweeps.report", "Report on the results so far.", _name, _reporting, _json)
     add("sweeps.export", "Print every result as CSV.", _name, _predictions)
     add("cluster.worker", "Work on the cluster's tasks.", _jobs, _device, _allow)
@@ -157,6 +158,12 @@ def _method(command: Command) -> None:
         help="bound a scorecard (default: 40)")  # fmt: skip
 
 
+def _destination(command: Command) -> None:
+    add = command.add_argument
+    add("--out", type=Path, metavar="MODEL", help="the file to write")
+    add("--detach", action="store_true", help="leave the fit to the cluster, and print its name")
+
+
 def _showing(command: Command) -> None:
     add = command.add_argument
     add("--format", type=str.lower, choices=("text", "csv", "markdown", "sql"))
@@ -210,7 +217,7 @@ def _flag(*names: str, **options: Any) -> Flags:
 
 
 _sweep = _flag("sweep", metavar="SWEEP", help=f"a sweep file, or {_STUDIES}")
-_name = _flag("name", metavar="NAME", help="a sweep, as `bdra status` lists it")
+_name = _flag("name", metavar="NAME", help="a sweep or a fit, as `bdra status` lists it")
 _model = _flag("model", metavar="MODEL", type=Path, help="a classifier file")
 _model_out = _flag("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
 _naming = _flag("--name", help="the sweep's name (default: the file's)")
@@ -218,6 +225,7 @@ _jobs = _flag("--jobs", type=_at_least(1), metavar="N", help="processes (default
 _json = _flag("--json", action="store_true", help="print one JSON object")
 _repeats = _flag("--repeats", type=_at_least(1), metavar="N", help="the number of random splits")
 _replace = _flag("--replace", action="store_true", help="replace someone else's sweep of this name")
+_yes = _flag("--yes", action="store_true", help="do not ask, if it is someone else's")
 _predictions = _flag("--predictions", action="store_true", help="a row per test row, with scores")
 _keep = _flag("--keep", action="append", default=[], metavar="COL", help="copy this column too")
 _metric = _flag(

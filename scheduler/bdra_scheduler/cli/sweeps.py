@@ -52,7 +52,7 @@ def submit(arguments: Namespace) -> None:
 def retry(arguments: Namespace) -> None:
     name = arguments.name
     if running.retry(name, STDERR, processes=arguments.jobs):
-        say(f"{name} is complete. To see the results: bdra report {name}")
+        say(f"{name} is complete. `bdra report` shows a sweep, and `bdra fetch` writes a fit.")
     else:
         say(f"Queued again. Follow it with: bdra status {name} --watch")
 

@@ -1,7 +1,9 @@
-"""train and evaluate."""
+"""train, fetch and evaluate."""
 
+import shlex
 from argparse import Namespace
 
+from bdra.errors import InputError
 from bdra_scheduler.cli.observer import STDERR
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import classifiers, evaluation
@@ -11,9 +13,31 @@ from bdra_scheduler.workflows import train as training
 
 
 def train(arguments: Namespace) -> None:
-    classifier, checks = training.train(
-        Question.of(arguments.file, vars(arguments)), STDERR, arguments.out
-    )
+    question = Question.of(arguments.file, vars(arguments))
+    if arguments.detach:
+        _detach(question, arguments)
+    elif arguments.out:
+        _present(training.train(question, STDERR, arguments.out), arguments)
+    else:
+        raise InputError("Name the file to write with --out MODEL.")
+
+
+def _detach(question: Question, arguments: Namespace) -> None:
+    name, checks = training.detach(question, STDERR)
+    if arguments.json:
+        print_json({"name": name, "checks": [each.model_dump() for each in checks]})
+    else:
+        say(name)
+    out = shlex.quote(str(arguments.out or "MODEL"))
+    STDERR.note(f"When it is done: bdra fetch {shlex.quote(name)} --out {out}")
+
+
+def fetch(arguments: Namespace) -> None:
+    _present(training.fetch(arguments.name, STDERR, arguments.out), arguments)
+
+
+def _present(trained: training.Trained, arguments: Namespace) -> None:
+    classifier, checks = trained
     if arguments.json:
         print_json(
             classifiers.as_json(classifier) | {"checks": [each.model_dump() for each in checks]}

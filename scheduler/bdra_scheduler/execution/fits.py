@@ -1,10 +1,8 @@
 """Run one fit: here, on a worker, or in rounds over the shards of large data."""
 
 import contextlib
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 from bdra.experiment.dataset import Dataset
@@ -15,42 +13,67 @@ from bdra.large.passes import Pass
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
 from bdra.reading.shards import Shard
-from bdra_db import jobs, status
+from bdra_db import jobs, rounds, status
 from bdra_db.database import Database
 from bdra_db.jobs import NewJob
+from bdra_db.schema import FINAL_ROUND
 from bdra_db.tasks import NewTask
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running, Show
 from bdra_scheduler.planning.plan import derived_name, digest
-from bdra_worker import settings, shard_task, train_task
+from bdra_worker import lead_task, settings, shard_cache, shard_task, train_task
 
 KIND = "fit"
-MAX_TASK_SHARDS = 32
-"""A task's output is the same size however many shards it adds up, but a lost one is redone."""
 
 
 def in_memory(
     name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int, show: Show
 ) -> Classifier:
-    spec = train_task.Spec(
-        dataset=dataset.digest() if settings.broker_url() else "",
+    if not settings.broker_url():
+        return _spec(labelled, "", recipe, seed).train(dataset)
+    job = whole_job(name, labelled, dataset, recipe, seed)
+    with Runner.open() as runner, runner.start(job) as running:
+        running.wait(show)
+        if (stored := rounds.outcome(runner.db, running.job.id)) is None:
+            raise running.failure()
+    return Classifier.from_json(stored)
+
+
+def whole_job(name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int) -> NewJob:
+    """One task, on a table that travels through the database."""
+    spec = _spec(labelled, dataset.digest(), recipe, seed)
+    content = spec.model_dump(mode="json")
+    needs = recipe.needs() | train_task.VERSION | lead_task.VERSION
+    job = _job("train", name, content | {"versions": needs}, {spec.dataset: dataset.to_parquet})
+    task = NewTask(train_task.KIND, job.name, content, needs, round=FINAL_ROUND)
+    return replace(job, tasks=lambda _: [task])
+
+
+def detach(job: NewJob, lead: lead_task.Spec | None = None) -> None:
+    """Leave a fit to the cluster. One over shards needs a task to lead it."""
+    with Runner.open() as runner, runner.start(job) as running:
+        if lead:
+            content, needs = lead.model_dump(mode="json"), job.spec["versions"] | lead_task.VERSION
+            task = NewTask(lead_task.KIND, f"{job.name}: lead", content, needs, round=FINAL_ROUND)
+            rounds.begin(runner.db, running.job.id, FINAL_ROUND, [task])
+        running.tend(running.progress())
+
+
+def rounds_job(verb: str, name: str, recipe: Recipe, about: list[object]) -> NewJob:
+    """``about`` is all that decides which passes will be asked for."""
+    return _job(verb, name, {"about": about, "versions": recipe.needs() | shard_task.VERSION}, {})
+
+
+def _spec(labelled: Labelled, digest: str, recipe: Recipe, seed: int) -> train_task.Spec:
+    return train_task.Spec(
+        dataset=digest,
         target=labelled.labels.name,
         columns=labelled.columns,
         recipe=recipe,
         seed=seed,
+        reading=labelled.schema,
+        text_labels=labelled.text_labels,
     )
-    classifier = _on_worker(name, spec, dataset, show) if spec.dataset else spec.train(dataset)
-    return replace(
-        classifier, schema=labelled.schema or classifier.schema, text_labels=labelled.text_labels
-    )
-
-
-def _on_worker(name: str, spec: train_task.Spec, dataset: Dataset, show: Show) -> Classifier:
-    content, needs = spec.model_dump(mode="json"), spec.recipe.needs() | train_task.VERSION
-    job = _job("train", name, content | {"versions": needs}, {spec.dataset: dataset.to_parquet})
-    with Runner.open() as runner, runner.start(job) as running:
-        task = NewTask(train_task.KIND, job.name, content, needs)
-        return Classifier.from_json(running.round(0, [task], next, show))
 
 
 @dataclass
@@ -59,46 +82,27 @@ class Rounds:
 
     running: Running
     show: Show
-    needs: dict[str, str]
     done: int = 0
     superseded: Sequence[str] = ()
     """Fits of this table by an earlier version, whose rounds cannot be used."""
 
     @classmethod
     @contextlib.contextmanager
-    def start(
-        cls,
-        verb: str,
-        name: str,
-        recipe: Recipe,
-        about: list[object],
-        processes: int | None,
-        show: Show,
-    ) -> Iterator["Rounds"]:
-        """``about`` is all that decides which passes will be asked for."""
-        needs = recipe.needs() | shard_task.VERSION
-        job = _job(verb, name, {"about": about, "versions": needs}, {})
-        with Runner.open(processes) as runner, runner.start(job) as running:
-            yield cls(running, show, needs, superseded=_supersede(runner.db, job))
+    def start(cls, job: NewJob, processes: int | None, show: Show) -> Iterator["Rounds"]:
+        with Runner.open(processes) as runner, runner.start(job, needs_client=True) as running:
+            yield cls(running, show, superseded=_supersede(runner.db, job))
 
     def __call__(self, asked: Pass, parts: Sequence[Part]) -> bytes:
-        total = self.running.round(self.done, self._tasks(asked, parts), asked.add, self.show)
+        job, slots = self.running.job, self.running.slots
+
+        def tasks() -> list[NewTask]:
+            return shard_task.tasks(
+                job.name, self.done, asked, parts, slots(), job.spec["versions"]
+            )
+
+        total = self.running.round(self.done, tasks, asked.add, self.show)
         self.done += 1
         return total
-
-    def _tasks(self, asked: Pass, parts: Sequence[Part]) -> Iterator[NewTask]:
-        slots = self.running.slots()
-        n_tasks = min(slots * math.ceil(len(parts) / MAX_TASK_SHARDS / slots), len(parts))
-        for start, stop in pairwise(len(parts) * task // n_tasks for task in range(n_tasks + 1)):
-            spec = shard_task.Spec(asked=asked, parts=list(parts[start:stop]))
-            label = f"{self.running.job.name}: round {self.done + 1}, {asked.kind}, shards"
-            yield NewTask(
-                shard_task.KIND,
-                f"{label} {start + 1}-{stop}",
-                spec.model_dump(mode="json"),
-                self.needs,
-                seconds=stop - start,
-            )
 
 
 def identity(reading: Reading, shards: Sequence[Shard], recipe: Recipe) -> list[object]:
@@ -110,7 +114,7 @@ def by_shards(
     ask: Rounds, census: fitting.Census, recipe: Recipe, costs: Sequence[float]
 ) -> fitting.Fit:
     fit = fitting.fit(ask, census, recipe, costs)
-    shard_task.cache().forget(fit.found.cache_key)
+    shard_cache.of(ask.running.db, ask.running.job.id).forget(fit.found.cache_key)
     return fit
 
 

@@ -4,9 +4,10 @@ import logging
 import time
 from typing import NoReturn
 
-from bdra_db import leases
+from bdra_db import leases, rounds
 from bdra_db.database import Database
 from bdra_db.errors import UnavailableError
+from bdra_scheduler.execution.upgrades import Upgrades
 from bdra_worker import dispatch, settings
 from bdra_worker.broker import Broker
 
@@ -23,40 +24,53 @@ class Reconciler:
         self._in_outage = False
 
     def run(self) -> NoReturn:
+        """As a service, it also carries sweeps through an upgrade."""
+        upgrades = Upgrades(self._db)
         while True:
+            is_busy = True
             try:
-                self.tend()
+                if is_busy := self.tend():
+                    upgrades.look()
             except Exception:  # Such as tables that are being restored.
                 log.exception("A pass failed.")
-            time.sleep(min(self._lease / 6, 1.0))
+            time.sleep(min(self._lease / 6, 1.0 if is_busy else 2.0))
 
-    def tend(self) -> None:
-        """One pass. An outage is logged once, and the next pass tries again."""
+    def tend(self) -> bool:
+        """One pass, and whether it found work. An outage is logged once."""
         try:
-            if freed := self._expire():
-                log.warning("Freed %d tasks whose workers fell silent.", freed)
-            if lost := dispatch.take_back_lost(self._db, self._broker):
-                log.info("Sending %d tasks again.", lost)
-            dispatch.top_up(self._db, self._broker)
+            is_busy = self._pass()
         except UnavailableError as error:
             if not self._in_outage:
                 log.warning("%s. Waiting for it.", str(error).rstrip("."))
             self._in_outage = True
-        else:
-            self._in_outage = False
+            return False
+        self._in_outage = False
+        return is_busy
 
     def close(self) -> None:
         self._db.close()
 
-    def _expire(self) -> int:
-        """Workers may have been unable to renew while this could not watch, so they get a lease."""
+    def _pass(self) -> bool:
+        now, is_busy = self._glance()
+        if not is_busy:
+            return False
+        # Workers may have been unable to renew while this could not watch, so they get a lease.
+        calm = (self._watching_since or now) + self._lease
+        if now > calm and (freed := leases.expire(self._db, blameless_before=calm)):
+            log.warning("Freed %d tasks whose workers fell silent.", freed)
+        rounds.wake(self._db)
+        if lost := dispatch.take_back_lost(self._db, self._broker):
+            log.info("Sending %d tasks again.", lost)
+        dispatch.top_up(self._db, self._broker)
+        return True
+
+    def _glance(self) -> tuple[float, bool]:
         try:
-            now = leases.now(self._db)
+            now, is_busy = leases.glance(self._db)
         except UnavailableError:
             self._watching_since = None
             raise
         if self._watching_since is None or now - self._last_seen > self._lease:
             self._watching_since = now
         self._last_seen = now
-        calm = self._watching_since + self._lease
-        return leases.expire(self._db, blameless_before=calm) if now > calm else 0
+        return now, is_busy

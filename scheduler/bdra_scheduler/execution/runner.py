@@ -1,6 +1,7 @@
 """Choose the workers that the settings name, and start a job on them."""
 
 import contextlib
+import shlex
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -38,6 +39,7 @@ class Runner:
     """The packages that the local pool may build estimators from."""
     inline: bool = False
     """Whether to work in this process: for a job that is quicker than starting others."""
+    is_scratch: bool = False
 
     @classmethod
     @contextlib.contextmanager
@@ -70,7 +72,7 @@ class Runner:
         ):
             migrate.upgrade(db)
             inline = seconds < _INLINE_SECONDS and not plan.packages  # The user's code may crash.
-            yield cls(db, None, processes, plan.packages, inline)
+            yield cls(db, None, processes, plan.packages, inline, is_scratch=True)
 
     @property
     def slots(self) -> int:
@@ -87,13 +89,34 @@ class Runner:
             accelerated = settings.device().is_accelerator
         return submission.as_job(plan, datasets, jobs.find(self.db, plan.name), accelerated)
 
+    @contextlib.contextmanager
     def start(
-        self, new: NewJob, *, replace: bool = False
-    ) -> contextlib.AbstractContextManager[Running]:
-        """On the cluster, the job goes on after this is left."""
+        self, new: NewJob, *, replace: bool = False, needs_client: bool = False
+    ) -> Iterator[Running]:
+        """On the cluster, the job goes on after this is left, unless it ``needs_client``."""
+        name = new.name
         if self.broker:
-            return self._on_cluster(self.broker, new, replace)
-        return self._in_this_process(new) if self.inline else self._in_pool(new, replace)
+            started = self._on_cluster(self.broker, new, replace)
+        else:
+            started = self._in_this_process(new) if self.inline else self._in_pool(new, replace)
+        del new
+        with started as running:
+            try:
+                yield running
+            except KeyboardInterrupt as stop:
+                stop.add_note(self._when_interrupted(name, needs_client))
+                raise
+
+    def _when_interrupted(self, name: str, needs_client: bool) -> str:
+        if not self.broker:
+            again = "starts afresh" if self.is_scratch else "goes on from what is stored"
+            return f"The work has stopped. The same command {again}."
+        if needs_client:
+            return "The cluster finishes this round, and then waits for the same command."
+        return (
+            "The work goes on in the cluster, and the same command waits for it again. "
+            f"To stop it: bdra cancel {shlex.quote(name)}"
+        )
 
     @contextlib.contextmanager
     def _in_this_process(self, new: NewJob) -> Iterator[Running]:
@@ -116,7 +139,7 @@ class Runner:
             local = pool.Pool(self.db, job.id, prefix, self.slots, self.allow)
 
             def tend(now: Progress) -> None:
-                local.tend(now.tasks["waiting"] + now.tasks["running"])
+                local.tend(now.tasks["waiting"], now.tasks["running"])
 
             with contextlib.closing(local):
                 yield Running(self.db, job, tend, lambda: self.slots)

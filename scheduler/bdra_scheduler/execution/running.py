@@ -1,8 +1,8 @@
 """See a job that has been submitted through to its end."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from bdra.errors import InputError
@@ -17,6 +17,12 @@ from bdra_worker.outages import patiently
 _QUICK_TICK, _SLOW_TICK = 0.02, 0.5
 
 Show = Callable[[Progress], None]
+
+
+def check_kept(db: Database, job: Job, last: Progress) -> None:
+    """After a wait. A job that has been deleted looks like one with nothing left to do."""
+    if not (any(last.tasks.values()) or patiently(lambda: jobs.among(db, [job.id]))):
+        raise IncompleteError(f"{job.name!r} was deleted while it ran.")
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Running:
             progress = self.progress()
             show(progress)
             if not progress.active or until(progress):
-                return
+                return check_kept(self.db, self.job, progress)
             counting = time.monotonic() - started
             patiently(partial(self.tend, progress))
             # A long wait can look seldom, and counting a huge sweep's tasks must not take a core.
@@ -49,7 +55,7 @@ class Running:
     def round(
         self,
         number: int,
-        tasks: Iterable[NewTask],
+        tasks: Callable[[], Sequence[NewTask]],
         add: Callable[[Iterator[bytes]], bytes],
         show: Show,
     ) -> bytes:
@@ -57,8 +63,7 @@ class Running:
         db, job = self.db, self.job.id
         if (stored := patiently(lambda: rounds.total(db, job, number))) is not None:
             return stored
-        numbered = [replace(task, round=number) for task in tasks]
-        patiently(lambda: rounds.begin(db, job, number, numbered))
+        patiently(lambda: rounds.begin(db, job, number, tasks()))
         self.wait(show, until=lambda progress: progress.tasks["failed"] > 0)
         if (total := patiently(lambda: rounds.finish(db, job, number, add))) is None:
             jobs.cancel(db, job)

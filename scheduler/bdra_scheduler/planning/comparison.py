@@ -99,7 +99,7 @@ def _core_seconds(budget: float) -> float:
 
 
 def _too_slow(methods: list[Method], shape: Shape, budget: float, splits: int) -> list[Method]:
-    """The rivals that would take much of a minute, or of a larger budget, on even the smallest sample."""
+    """The rivals that take much of a minute, or of a larger budget, on the smallest sample."""
     smallest = shape._replace(rows=min(shape.rows, FEWEST_ROWS) * 9 // 10)
     allowed = _core_seconds(max(budget, 60)) / splits
     if blocks.split_seconds(methods, smallest) <= allowed:

@@ -1,6 +1,6 @@
 """The methods paragraph: what a paper must say for the run to be repeated."""
 
-import platform
+from collections import defaultdict
 from collections.abc import Mapping
 from importlib.metadata import version
 
@@ -10,7 +10,6 @@ from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.planning.plan import Plan, Variant
 from bdra_scheduler.wording import counted, joined
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _CHOICE = (
     " The recommended method's error and interval are from Tsamardinos et al.'s bootstrap bias "
     "correction: the choice is repeated on resamples of the tested rows, and scored on those left "
@@ -104,12 +103,18 @@ def _statistics(findings: Findings) -> str:
 
 def _software(findings: Findings) -> str:
     summary = findings.summary
-    origins = sorted({origin for method in summary.methods for origin in method.origins})
-    computed = [f"bdra {release} ({backend} on {device})" for release, backend, device in origins]
+    places = defaultdict(list)
+    for release, backend, device, libraries in sorted(
+        {o for m in summary.methods for o in m.origins}
+    ):
+        places[release, libraries].append(f"{backend} on {device}")
+    computed = [
+        f"bdra {release} ({', '.join(each)}) with {libraries or 'libraries that were not recorded'}"
+        for (release, libraries), each in places.items()
+    ]
     methods = {name: v for each in summary.plan.versions.values() for name, v in each.items()}
-    libraries = [f"{name} {version(name)}" for name in _LIBRARIES]
     return (
-        f"Results were computed by {joined(computed, len(computed)) or 'nothing yet'}, with the "
-        f"method versions {_spaced(dict(sorted(methods.items())))}. This report was made by bdra "
-        f"{version('bdra')} on Python {platform.python_version()}, {joined(libraries)}."
+        f"Results were computed by {'; and by '.join(computed) or 'nothing yet'}. The methods' "
+        f"versions were {_spaced(dict(sorted(methods.items())))}. The statistics are by bdra "
+        f"{version('bdra')} with scipy {version('scipy')}."
     )

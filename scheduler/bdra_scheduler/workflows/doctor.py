@@ -1,16 +1,17 @@
 """Check everything that a sweep depends on, and name each fault with its fix."""
 
+import subprocess
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from bdra.devices import has_torch
 from bdra.errors import InputError
 from bdra.networks import self_check
-from bdra_db import migrate, workers
+from bdra_db import migrate, room, workers
 from bdra_db.database import Database
 from bdra_db.errors import StoreError, UnavailableError
 from bdra_db.schema import REVISION
-from bdra_scheduler.wording import counted
+from bdra_scheduler.wording import counted, joined
 from bdra_worker import settings
 from bdra_worker.broker import for_database
 
@@ -26,13 +27,14 @@ def examine() -> Iterator[Diagnosis]:
         "settings": _check_settings,
         "database": _check_database,
         "schema": _check_schema,
+        "disk": _check_disk,
         "broker": _check_broker,
         "workers": _check_workers,
         "device": _check_device,
     }
     has_database = True
     for part, check in checks.items():
-        if part in ("schema", "workers") and not has_database:
+        if part in ("schema", "disk", "workers") and not has_database:
             yield Diagnosis(part, "skipped", "it needs the database")
             continue
         yield (found := _diagnose(part, check))
@@ -46,6 +48,7 @@ def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
         return Diagnosis(part, "FAILED", str(error))
     except UnavailableError as error:
         fix = f"Start the server, or mend {'BDRA_BROKER' if part == 'broker' else 'BDRA_DB'}."
+        fix += " A server whose disk is full can stop too: see its log." * (part == "database")
         return Diagnosis(part, "FAILED", f"{str(error).rstrip('.')}. {fix}")
 
 
@@ -60,6 +63,13 @@ def _check_database() -> str:
         return f"{db.file} will be made by the first run"
     with db.read():
         return str(db)
+
+
+def _check_disk() -> str:
+    db = Database(settings.database_url())
+    if (not db.file or db.file.parent.is_dir()) and (full := room.complaint(db)):
+        raise StoreError(full)
+    return "the database's is not full"
 
 
 def _check_schema() -> str:
@@ -91,4 +101,20 @@ def _check_workers() -> str:
 
 def _check_device() -> str:
     self_check.check(settings.device())
-    return f"{settings.device().name}, with{'' if has_torch() else 'out'} torch"
+    found = f"{settings.device().name}, with{'' if has_torch() else 'out'} torch"
+    if settings.device().kind == "cuda" or not (cards := _graphics_cards()):
+        return found
+    return (
+        f"{found}. This machine's {joined(cards)} is not used. To train networks on it, install "
+        "a CUDA build of torch and give --device cuda"
+    )
+
+
+def _graphics_cards() -> list[str]:
+    """Asked of the driver, since a CPU build of torch sees none."""
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    try:
+        listed = subprocess.run(query, capture_output=True, text=True, timeout=10, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return sorted(set(listed.stdout.splitlines()))

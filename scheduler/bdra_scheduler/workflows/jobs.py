@@ -1,18 +1,24 @@
 """List, follow, cancel and delete jobs. Nothing that learns is loaded, so they answer at once."""
 
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from bdra_db import jobs, status
+from bdra_db import jobs, room, status
 from bdra_db.database import Database
 from bdra_db.status import Failure, Status
+from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution.connection import connect
+from bdra_scheduler.execution.running import check_kept
 from bdra_scheduler.workflows.observer import Observer
 from bdra_worker import needs, settings
 from bdra_worker.outages import patiently
 
 _WATCH_SECONDS = 0.5
+
+Consent = Callable[[str], bool]
+"""Is told that a job is someone else's, and says whether to go ahead."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class Listing:
     jobs: list[Status]
     stranded: list[tuple[int, str, str]]
     """Of one job, the tasks that no live worker can take: how many, one's label, and why."""
+    full_disk: str | None
 
     @property
     def complete(self) -> bool:
@@ -35,7 +42,9 @@ def listing(name: str | None, observer: Observer, *, watch: bool) -> Listing:
             for each in [job] if job else [jobs.get(db, s.name) for s in status.status(db)]:
                 _watch(db, each, observer)
         stranded = needs.stranded(db, job.id) if job and not db.is_sqlite else []
-        return Listing(str(db), status.status(db, job.id if job else None), stranded)
+        found = status.status(db, job.id if job else None)
+        is_busy = any(each.progress.active for each in found)
+        return Listing(str(db), found, stranded, room.complaint(db) if is_busy else None)
 
 
 def failures(name: str) -> list[Failure]:
@@ -43,23 +52,35 @@ def failures(name: str) -> list[Failure]:
         return status.failures(db, jobs.get(db, name).id)
 
 
-def cancel(name: str) -> int:
+def cancel(name: str, consent: Consent) -> int:
     """The number of tasks that were stopped."""
     with closing(connect()) as db:
-        return jobs.cancel(db, jobs.get(db, name).id)
+        return jobs.cancel(db, _agreed(db, name, consent))
 
 
-def delete(name: str) -> int:
+def delete(name: str, consent: Consent) -> int:
     """The number of results that were removed."""
     with closing(connect()) as db:
-        return jobs.delete(db, jobs.get(db, name).id)
+        return jobs.delete(db, _agreed(db, name, consent))
+
+
+def _agreed(db: Database, name: str, consent: Consent) -> int:
+    job = jobs.get(db, name)
+    if job.owner != settings.owner() and not consent(f"{name!r} belongs to {job.owner}."):
+        raise IncompleteError(f"{name!r} is left as it is.")
+    return job.id
 
 
 def _watch(db: Database, job: jobs.Job, observer: Observer) -> None:
     told: set[str] = set()
-    with observer.progress(lambda: job.name) as show:
-        while (progress := patiently(lambda: status.progress(db, job.id))).active:
-            show(progress)
-            if settings.broker_url() and not progress.tasks["running"]:
-                patiently(lambda: needs.warn_of_stranded(db, job.id, told))
-            time.sleep(_WATCH_SECONDS)
+    try:
+        with observer.progress(lambda: job.name) as show:
+            while (progress := patiently(lambda: status.progress(db, job.id))).active:
+                show(progress)
+                if settings.broker_url() and not progress.tasks["running"]:
+                    patiently(lambda: needs.warn_of_stranded(db, job.id, told))
+                time.sleep(_WATCH_SECONDS)
+    except KeyboardInterrupt as stop:
+        stop.add_note("That ends only the watching, and not the work.")
+        raise
+    check_kept(db, job, progress)

@@ -107,15 +107,21 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
     """Go on with today's code. True if it is complete, and False if it is left to the cluster."""
     with contextlib.closing(connect()) as db:
         job = jobs.get(db, name)
-    if job.kind != submission.KIND:
+        [before] = status.status(db, job.id)
+    if job.kind != submission.KIND and not before.expected:
         raise InputError(f"To go on with {name!r}, give the command that started it again.")
-    old = submission.plan_of(job)
-    plan = _with_current_versions(old)
+    old = submission.plan_of(job) if job.kind == submission.KIND else None
+    plan = old and _with_current_versions(old)
     with (
         Runner.open(processes, plan) as runner,
-        runner.start(replace(runner.job_for(plan, {}), owner=job.owner)) as running,
+        runner.start(
+            replace(runner.job_for(plan, {}), owner=job.owner)
+            if plan
+            else jobs.NewJob(job.name, job.kind, job.owner, job.spec)
+        ) as running,
     ):
-        _tell_changes(old, plan, running, observer)
+        if plan:
+            _tell_changes(old, plan, running, observer)
         if runner.broker:
             running.tend(running.progress())
             return False

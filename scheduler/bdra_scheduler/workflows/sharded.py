@@ -1,7 +1,7 @@
 """The start that `train` and `evaluate` share on large data."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +10,15 @@ from bdra.adrs.fitting import ADRSParameters
 from bdra.checks.check import Check
 from bdra.experiment.dataset import Dataset
 from bdra.large import fitting, tables
+from bdra.large.dataset import Reading
 from bdra.reading.labelled import Labelled
+from bdra_db.jobs import NewJob
 from bdra_scheduler.analysis import checks
 from bdra_scheduler.execution import fits
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, joined
 from bdra_scheduler.workflows.observer import Observer, told
+from bdra_worker import lead_task
 
 
 def is_possible(question: Question) -> bool:
@@ -42,15 +45,10 @@ def start(
     ``asked`` is whatever else decides the passes.
     """
     entry, source = question.entry, question.table
-    reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
-    if (recipe := question.recipe).model.kind == "adrs":
-        tables.check_first_rows(head.features, ADRSParameters(**recipe.model.params))
-    checked = _check(head)
-    head = replace(head, dates=None, features=head.features[:0].copy())
-    about = [*fits.identity(reading, source.shards, recipe), *asked]
+    job, reading, head, checked = _prepare(verb, question, asked)
     with (
         observer.progress(lambda: f"round {ask.done + 1}") as show,
-        fits.Rounds.start(verb, entry.name, recipe, about, question.options.jobs, show) as ask,
+        fits.Rounds.start(job, question.options.jobs, show) as ask,
     ):
         observer.note(f"{ask.running.job.name}: {counted(len(source.shards), 'shard')}.")
         if ask.superseded:
@@ -67,6 +65,35 @@ def start(
             head,
             told(checked + checks.of_classes(entry.name, census.class_rows), observer),
         )
+
+
+def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
+    """The fit's name, and checks of the first rows."""
+    job, reading, head, checked = _prepare("train", question, ())
+    lead = lead_task.Spec(
+        name=job.name,
+        reading=reading,
+        shards=list(question.table.shards),
+        declared_classes=head.declared_classes,
+        recipe=question.recipe,
+        costs=question.entry.cost,
+    )
+    for warning in head.warnings:
+        observer.warn(warning)
+    fits.detach(job, lead)
+    return job.name, told(checked, observer)
+
+
+def _prepare(
+    verb: str, question: Question, asked: Sequence[object]
+) -> tuple[NewJob, Reading, Labelled, list[Check]]:
+    entry, source = question.entry, question.table
+    reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
+    if (recipe := question.recipe).model.kind == "adrs":
+        tables.check_first_rows(head.features, ADRSParameters(**recipe.model.params))
+    about = [*fits.identity(reading, source.shards, recipe), *asked]
+    job, checked = fits.rounds_job(verb, entry.name, recipe, about), _check(head)
+    return job, reading, replace(head, dates=None, features=head.features[:0].copy()), checked
 
 
 def _check(head: Labelled) -> list[Check]:
