@@ -2,21 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo quick migration test test-install test-gpu lint benchmarks servers
+.PHONY: demo quick migration test test-install test-compose test-gpu lint benchmarks servers
 
 demo: .venv/installed
 	$(BIN)/bdra run demo
 
 test: .venv/installed-dev servers
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install"
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install and not compose"
 
 quick: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not server and not slow"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not compose and not server and not slow"
 
 # Installs the wheel, the repository, the lowest versions and the image's steps,
 # each in a clean environment.
 test-install: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 -m install
+
+# Builds the image, and runs docker-compose.yml through an upgrade and faults.
+test-compose: .venv/installed-dev servers
+	$(BIN)/pytest -m compose tests/compose
 
 # Needs only the library's dependencies, pytest and a CUDA build of torch.
 test-gpu:

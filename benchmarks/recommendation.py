@@ -42,7 +42,7 @@ def on_set(name, db):
         for model in (result.fit(), train(known, "label", method="forest", **flags))
     )
     slack = (ours * (1 - ours) / len(fresh)) ** 0.5
-    print(name, promised["method"], f"{seconds:.0f} s", file=sys.stderr)
+    print(name, promised["method"], promised["error"], ours, forest, file=sys.stderr)
     return {
         "Promised (%)": 100 * promised["error"],
         "Fresh (%)": 100 * ours,

@@ -113,8 +113,9 @@ class Dataset:
         features = file.read(names[2:end]).to_pandas(pa.system_memory_pool())
         # Looking a name up is several times as quick among objects as among Arrow's strings.
         features.columns = pd.Index(about["features"], object)
-        for name, column in features.select_dtypes("category").items():
-            features[name] = column.cat.rename_categories(column.cat.categories.astype(object))
+        for name, column in features.select_dtypes(exclude="float64").items():
+            coded = column.astype("category").cat  # Parquet forgets that of an empty column.
+            features[name] = coded.rename_categories(coded.categories.astype(object))
         pa.default_memory_pool().release_unused()
         return cls(
             features,

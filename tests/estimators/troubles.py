@@ -51,3 +51,9 @@ class Unportable(Nearest):
 class Dies(Nearest):
     def trouble(self):
         os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Hoards(Nearest):
+    def trouble(self):
+        """Only for a container with less memory than this."""
+        self.hoard = [np.ones(2**24) for _ in range(16)]

@@ -9,9 +9,12 @@ import pandas as pd
 import pytest
 
 from bdra import load_model
+from bdra.experiment.dataset import Dataset
 from bdra.experiment.kind import Shape
+from bdra.experiment.recipe import Recipe
 from bdra_scheduler import compare, train
 from bdra_scheduler.planning import comparison, field
+from bdra_scheduler.planning.question import Question
 from tests.tables import customers, students
 
 pytestmark = [
@@ -116,3 +119,10 @@ def test_the_bound_on_columns_holds_though_more_rows_would_use_more():
     result = compare(table, "y", budget=5, columns=2, tolerance=5)
     assert len(train(table, "y", method="scorecard").selected_features_) > 2
     assert result.recommended["columns"] == result.fit().selected_features_ == ["x0"]
+
+
+def test_a_column_that_was_empty_takes_any_category_later():
+    table = wide(60, 1, shifted=1).assign(grade=pd.Categorical([None] * 60))
+    data = Question.of(table, {"target": "y", "use": ["grade"]}).read()[1]
+    fitted = Recipe.parse("logistic").fit(Dataset.from_parquet(data.to_parquet()), seed=0)
+    assert [each.numeric for each in fitted.inputs] == [True, False]

@@ -54,6 +54,7 @@ class _Request(Request):  # type: ignore[misc]
         """Runs in the parent. Recording a child's death saves waiting for its lease to end."""
         if issubclass(exc_info.type, WorkerLostError):
             cause = f"Its process died. {getattr(exc_info.exception, 'exc', exc_info.exception)}"
+            cause += " That may be for lack of memory." * ("SIGKILL" in cause)
             with contextlib.suppress(UnavailableError):
                 tasks.fail_worker(db, f"{self.hostname}/{self.worker_pid}", cause)
         return super().on_failure(exc_info, *args, **kwargs)

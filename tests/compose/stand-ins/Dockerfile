@@ -1,19 +1,19 @@
 # Stand-ins for the three public images, for machines that cannot pull them. Each does what the
-# public image's documentation promises of the things that docker-compose.yml relies on.
-ARG DEBIAN
+# public image does in the things that docker-compose.yml relies on. BASE is Debian, with
+# conda-forge's Python, PostgreSQL and Redis in /opt/programs.
+ARG BASE
 
-FROM $DEBIAN AS python
-RUN python3 -m venv /usr/local
-ENV LANG=C.UTF-8 PIP_CERT=/etc/ssl/certs/ca-certificates.crt
+FROM $BASE AS python
+ENV PATH=/opt/programs/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 PIP_CERT=/etc/certificates.pem
 
-FROM $DEBIAN AS redis
+FROM python AS redis
+RUN useradd --system --uid 999 redis && install -d --owner redis /data
 WORKDIR /data
-RUN chown redis: /data
 CMD ["redis-server"]
 
-FROM $DEBIAN AS postgres
-RUN ln -s /usr/lib/postgresql/*/bin /opt/postgres && rm -rf /var/lib/postgresql/*
-ENV PATH=/opt/postgres:/usr/bin:/bin LANG=C.UTF-8 PGDATA=/var/lib/postgresql/18/docker
+FROM python AS postgres
+RUN useradd --system --uid 999 postgres && install -d --owner postgres --mode 1777 /var/lib/postgresql
+ENV PGDATA=/var/lib/postgresql/18/docker
 VOLUME /var/lib/postgresql
 COPY postgres.sh /
 ENTRYPOINT ["sh", "/postgres.sh"]

@@ -2,7 +2,7 @@
 # On the first start, make a server whose one user and database are named $POSTGRES_USER.
 set -eu
 if [ "$(id -u)" = 0 ]; then
-    install -d --owner postgres --mode 700 "$PGDATA" /run/postgresql
+    install -d --owner postgres --mode 700 "$PGDATA"
     exec setpriv --reuid postgres --regid postgres --init-groups sh "$0" "$@"
 fi
 if [ ! -s "$PGDATA/PG_VERSION" ]; then

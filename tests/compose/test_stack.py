@@ -1,0 +1,175 @@
+"""One stack lives through these in turn: an upgrade, the manual's commands, and then faults."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bdra import load_model
+from tests.compose.images import docker
+from tests.compose.stack import FAULTS
+from tests.servers import ROOT, wait_for
+from tests.tables import students
+
+pytestmark = [pytest.mark.compose, pytest.mark.timeout(1800)]
+
+FIRST_RELEASE = "6d82510"
+SWEEP = """
+resampling = {{ repeats = {repeats} }}
+datasets = [{{ name = "sklearn-wine" }}]
+preprocessors = [{{ kind = "adrs" }}, {{ kind = "pca" }}]
+models = [{models}]
+"""
+
+
+def manual(start):
+    """The block of docs/cluster.md whose commands start so."""
+    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/cluster.md").read_text())
+    [block] = [each for each in blocks if each.startswith(start)]
+    return block
+
+
+def write(stack, name, repeats, *models):
+    (stack.files / f"{name}.toml").write_text(
+        SWEEP.format(repeats=repeats, models=",".join(models))
+    )
+    return f"{name}.toml"
+
+
+def troubled(kind):
+    """While the file of that name is among the user's files."""
+    return f'{{ kind = "troubles.{kind}", params = {{ file = "{kind}" }} }}'
+
+
+@pytest.fixture(scope="module")
+def stack(built):
+    built.start_servers()
+    return built
+
+
+def test_an_upgrade_from_the_first_release_in_the_middle_of_a_sweep(stack):
+    """Its source is put in front of the image's own."""
+    subprocess.run(f"git -C '{ROOT}' archive {FIRST_RELEASE} | tar -x", shell=True, check=True)
+    paths = ":".join(f"/old/{folder}" for folder in ("", "db", "worker", "scheduler"))
+    Path().chmod(0o755)
+
+    def old(*arguments):
+        flags = "--volume", f"{Path.cwd()}:/old:ro", "--env", f"PYTHONPATH={paths}"
+        return stack.compose("run", "--no-deps", *flags, *arguments, check=False)
+
+    assert "version 0001" in old("--rm", "cli", "migrate")
+    sweep = write(stack, "old", 1500, '{ kind = "ann", params = { epochs = 500 } }')
+    worker = old("--detach", "--label", f"outside={stack.project}", "cli", "worker", "--jobs", 1)
+    old("--rm", "cli", "submit", sweep)
+    wait_for(lambda: stack.tasks("old", "done"))
+    docker("pause", worker)
+    stack.compose("run", "--rm", "migrate")
+    before = len(stack.tasks("old", "done"))
+    docker("unpause", worker)
+    wait_for(lambda: len(stack.tasks("old", "done")) > before + 1)
+    docker("stop", worker)
+    assert any("adrs+" in task.label for task in stack.tasks("old") if task.state != "done")
+    again = subprocess.run(["docker", "start", "--attach", worker], capture_output=True, text=True)
+    assert "Upgrade bdra" in again.stderr
+
+    stack.up(2)
+
+    assert stack.finishes_as_a_local_run(sweep, "old")
+    assert "The version of adrs has changed" in stack.compose("logs", "reconciler")
+    assert "libraries that were not recorded" in report_of(stack, "old")
+
+
+def report_of(stack, name):
+    stack.cli("report", name)
+    return (stack.files / f"{name}-report/methods.txt").read_text()
+
+
+def test_the_demo_on_three_workers_gives_the_local_results(stack):
+    stack.shell(manual("docker compose up"))
+    assert len(wait_for(lambda: len(live := stack.live()) == 3 and live)) == 3
+    assert "Python 3.12" in (stack.files / "demo-report/methods.txt").read_text()
+    (stack.files / "demo-report").rename(stack.files / "on-the-cluster")
+    assert stack.finishes_as_a_local_run("demo", "demo")
+    assert len({task.worker for task in stack.tasks("demo")}) == 3
+    told = stack.shell(manual("docker compose run --rm cli doctor"))
+    assert "FAILED" not in told
+
+
+def test_a_users_file_is_trained_on_with_no_client(stack):
+    table = students().rename(columns={"result": "left"})
+    table.to_csv(stack.files / "churn.csv", index=False)
+    stack.shell(manual("name=$("))
+    assert (load_model(stack.files / "churn.json").predict(table) == table["left"]).mean() > 0.8
+
+
+def test_flower_shows_failures_and_progress_to_those_with_the_password(stack, browser):
+    password = stack.shell(manual("docker compose exec flower")).strip()
+    address = f"http://127.0.0.1:{stack.ports['flower']}/tasks"
+    assert browser.new_context().request.get(address).status == 401
+    (stack.files / "Raises").touch()
+    stack.cli("run", write(stack, "a<b>c", 1, troubled("Raises"), troubled("Nearest")), check=False)
+
+    tab = browser.new_context(
+        http_credentials={"username": "bdra", "password": password}
+    ).new_page()
+    tab.goto(address)
+
+    failed = tab.get_by_role("row").filter(has_text="a<b>c: sklearn-wine, pca+Raises")
+    failed.filter(has_text="FAILURE").filter(has_text="own fault").first.wait_for()
+    assert not failed.filter(has_text="SUCCESS").count()
+    tab.get_by_text(re.compile(r"with \d of its sweep's 4 done")).first.wait_for()
+    logs = stack.compose("logs")
+    assert not any(stack.secret(name) in logs for name in ("postgres", "redis", "flower"))
+
+
+def test_a_worker_outside_compose_takes_what_only_it_can(stack, bdra):
+    first, second = stack.shell(manual("docker compose exec postgres cat")).split()
+    lines = manual("export BDRA_DB").replace("FIRST", first).replace("SECOND", second)
+    for usual, name in (("15432", "postgres"), ("16379", "redis")):
+        lines = lines.replace(f"HOST:{usual}", f"127.0.0.1:{stack.ports[name]}")
+    Path("mine.py").write_text((ROOT / "tests/estimators/troubles.py").read_text())
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    settings = os.environ | {"PATH": path, "BDRA_ALLOW": "mine", "BDRA_LEASE_SECONDS": "4"}
+    with subprocess.Popen(["bash", "-ec", lines], env=settings, start_new_session=True) as outside:
+        try:
+            os.environ |= stack.urls()
+            sweep = stack.files / write(stack, "outside", 2, '{ kind = "mine.Nearest" }')
+            assert bdra("run", sweep, "--json").json["results"] == 4
+        finally:
+            os.killpg(outside.pid, 15)
+
+
+def test_a_task_that_runs_out_of_memory_fails_alone_and_says_why(stack):
+    stack.up(2)
+    docker("update", "--memory=1g", "--memory-swap=1g", *stack.containers("worker"))
+    (stack.files / "Hoards").touch()
+    sweep = write(stack, "hungry", 1, troubled("Hoards"), '{ kind = "majority" }')
+    assert json.loads(stack.cli("run", sweep, "--json", check=False))["results"] == 2
+    assert "lack of memory" in stack.cli("failures", "hungry")
+    for made in ("Hoards", "hungry-report/report.html"):
+        (stack.files / made).unlink()
+    stack.cli("retry", "hungry")
+    assert stack.finishes_as_a_local_run(sweep, "hungry")
+
+
+def test_a_short_soak_with_a_backup_and_a_restore_loses_and_doubles_nothing(stack):
+    (slow := stack.files / "Dawdles").touch()
+    stack.cli("submit", sweep := write(stack, "soak", 3000, troubled("Dawdles")))
+    with stack.full_disk():
+        assert "FAILED   disk: " in stack.cli("doctor", check=False)
+        assert "is full" in stack.shell("docker compose run --rm --no-deps cli status soak 2>&1")
+
+    for fault in [*FAULTS, lambda _: stack.shell(manual("docker compose exec -T postgres"))]:
+        done = len(stack.tasks("soak", "done"))
+        wait_for(lambda: len(stack.tasks("soak", "done")) > done)  # noqa: B023
+        assert stack.tasks("soak", "waiting"), "the sweep ended before the faults did"
+        fault(stack)
+    slow.unlink()
+    stack.shell(manual("docker compose --profile cli build"))
+
+    assert stack.finishes_as_a_local_run(sweep, "soak")
+    assert max(task.attempt for task in stack.tasks("soak")) > 1
