@@ -13,7 +13,7 @@ test: .venv/installed-dev servers
 quick: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not compose and not server and not slow"
 
-# Installs the wheel, the repository, the lowest versions and the image's steps,
+# Installs the wheel, the repository, the lowest versions and the extra torch,
 # each in a clean environment.
 test-install: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 -m install

@@ -11,15 +11,19 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade test runs the first release.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
       - name: Install the servers
         run: sudo apt-get update && sudo apt-get install -y postgresql redis-server texlive-latex-recommended
+      - name: Fetch the base images
+        run: for image in python:3.12-slim postgres:18 redis:8; do docker pull "$image"; done
       # Tests download nothing, so the catalogue's files are fetched first.
       - name: Fetch the data
         run: |
@@ -28,3 +32,20 @@ jobs:
           .venv/bin/bdra check pca-mnist
           echo "BDRA_DATA=$HOME/.cache/bdra/data" >> "$GITHUB_ENV"
       - run: .ci/run
+
+  # What needs no server: the library's tests, and the demo on local processes.
+  elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install . pytest pytest-timeout
+      - run: pytest tests/library/adrs tests/library/scorecard tests/library/networks/test_kernel.py -m "not slow"
+      - run: bdra run demo

@@ -73,13 +73,13 @@ def test_sigterm_hands_back_what_cannot_finish_and_a_small_sweep_is_not_kept_wai
     )
 
 
-def test_one_broken_worker_fails_no_task(cluster, gate, bdra):
-    cluster.add_worker("--allow", "troubles", "--lease-seconds", 30, wait=False, BROKEN_MACHINE="1")
-    cluster.add_worker("--allow", "troubles", "--lease-seconds", 30, wait=False)
-    wait_for(lambda: len(cluster.live()) == 2)
+def test_two_broken_workers_fail_no_task(cluster, gate, bdra):
+    for settings in ({"BROKEN_MACHINE": "1"}, {"BROKEN_MACHINE": "1"}, {}):
+        cluster.add_worker("--allow", "troubles", "--lease-seconds", 30, wait=False, **settings)
+    wait_for(lambda: len(cluster.live()) == 3)
     sweep = write_sweep(model("troubles.Unportable", file=str(gate)), resampling="repeats = 16")
     bdra("run", sweep)
-    assert max(task.failures for task in cluster.tasks()) == 1
+    assert max(task.failures for task in cluster.tasks()) in (1, 2)
 
 
 def test_a_failed_task_is_not_left_to_a_worker_that_cannot_reach_the_broker(cluster, gate, bdra):

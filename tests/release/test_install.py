@@ -50,6 +50,7 @@ def test_it_runs_with_no_extra(clean, source):
 def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     ranges = [*project["dependencies"], *project["optional-dependencies"]["s3"]]
+    ranges = [each for each in ranges if "darwin" not in each]
     assert all(">=" in each for each in ranges)
     lowest = shlex.join(each.replace(">=", "==", 1) for each in ranges)
     tools = "pytest pytest-timeout duckdb odfpy openpyxl xlwt polars psutil"
@@ -62,22 +63,12 @@ def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
     clean(f"pytest -q {chosen} {without_torch} >&2", executable="bash")
 
 
-def test_the_images_install_steps_work(clean):
-    """On what .dockerignore lets in. torch is several GB, so this environment's is linked in."""
+def test_it_runs_with_torch_and_without_the_checkout(clean):
+    """torch is several GB, so this environment's is linked in."""
     [theirs] = Path("env").glob("lib/*/site-packages")
     for ours in Path(sysconfig.get_path("purelib")).iterdir():
         if re.match("torch|functorch|triton|nvidia|cuda", ours.name):
             (theirs / ours.name).symlink_to(ours)
-    for name in re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text()):
-        Path("source").mkdir(exist_ok=True)
-        copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy
-        copy(ROOT / name, Path("source", name))
-    steps = re.findall(r"(?m)^RUN (pip .*)", (ROOT / "worker/Dockerfile").read_text())
-    assert len(steps) == 2
-    for step in steps:
-        clean(step, cwd="source")
-    shutil.rmtree("source")
-
-    clean("celery flower --help && python -c 'import psycopg, s3fs'")
+    clean(f"pip install --quiet --constraint '{ROOT}/constraints.txt' '{ROOT}[torch]'")
     found = json.loads(clean(f"bdra run {write_sweep(model('mlp', epochs=2))} --json"))
     assert found["results"] == 6

@@ -1,13 +1,16 @@
+import shutil
+from pathlib import Path
+
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bdra_db import jobs, migrate
+from bdra_db import jobs, migrate, migrations
 from bdra_db.database import Database
 from bdra_db.errors import StoreError
 from bdra_db.jobs import NewJob
-from bdra_db.schema import REVISION, VERSION_TABLE, metadata
+from bdra_db.schema import REVISION, VERSION_TABLE, datasets, metadata
 
 
 def test_the_migrations_build_the_schema(db):
@@ -64,3 +67,25 @@ def test_another_programs_tables_are_left_alone(empty):
 def test_a_server_is_migrated_only_when_asked(postgres):
     with pytest.raises(StoreError, match="Run `bdra migrate`"):
         migrate.ensure_current(Database(postgres.new_database()))
+
+
+def test_data_too_large_to_back_up_is_cut_into_pieces(empty, monkeypatch, tmp_path):
+    folder = shutil.copytree(Path(migrations.__file__).parent, tmp_path / "migrations")
+    monkeypatch.setattr(migrate, "SCRIPTS", str(folder))
+    step = folder / "versions/0003_pieces.py"
+    source = step.read_text()
+    for later in (file for file in folder.glob("versions/*.py") if file.name >= step.name):
+        later.unlink()
+    migrate.upgrade(empty)
+    contents = {"large": bytes(range(101)), "small": bytes(100)}
+    with empty.write() as connection:
+        connection.execute(
+            datasets.insert(), [{"digest": d, "parquet": c} for d, c in contents.items()]
+        )
+
+    step.write_text(source.replace("500_000_000, 32_000_000", "100, 40"))
+    migrate.upgrade(empty)
+
+    assert {digest: jobs.data(empty, digest) for digest in contents} == contents
+    with empty.read() as connection:
+        assert sorted(map(len, connection.scalars(sa.select(datasets.c.parquet)))) == [40, 100]

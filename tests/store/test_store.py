@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from bdra_db import jobs, leases, queues, results, rounds, status, tasks, workers
+from bdra_db import jobs, leases, pieces, queues, results, room, rounds, status, tasks, workers
 from bdra_db.errors import StoreError
 from bdra_db.jobs import NewJob
 from bdra_db.tasks import Completion, NewTask
@@ -189,3 +189,39 @@ def test_a_round_is_begun_once_and_added_up_once_all_its_tasks_are_done(db):
         tasks.save(db, claim, Completion(output=claim.label.encode()))
     assert set(at_once(lambda: rounds.finish(db, job.id, 0, b"".join))) == {b"xy"}
     assert (rounds.total(db, job.id, 0), rounds.total(db, job.id, 1)) == (b"xy", None)
+
+
+def test_a_held_task_wakes_when_the_others_are_done_and_not_while_one_has_failed(db):
+    job = jobs.submit(
+        db, NewJob("fit", "fit", "ada", {}, lambda _: [NewTask("k", "lead", {}, round=-1)])
+    )
+    lead = tasks.claim_next(db, job.id, "w", LONG)
+    rounds.begin(db, job.id, 0, [NewTask("k", "shard", {})])
+    tasks.save(db, lead, Completion(held=True))
+    while claim := tasks.claim_next(db, job.id, "w", LONG):
+        tasks.fail(db, claim, "no")
+        rounds.wake(db)
+    assert (counts(db, job), status.progress(db, job.id).active) == ({"failed": 1}, False)
+
+    jobs.submit(db, NewJob("fit", "fit", "ada", {}))
+    tasks.save(db, tasks.claim_next(db, job.id, "w", LONG), Completion(output=b""))
+    assert status.progress(db, job.id).active
+    rounds.wake(db)
+    tasks.save(db, tasks.claim_next(db, job.id, "w", LONG), Completion(output=b"model"))
+    assert rounds.outcome(db, job.id) == b"model"
+
+
+def test_data_in_pieces_comes_back_whole_and_is_kept_from_earlier_workers(db, monkeypatch):
+    whole = jobs.submit(db, new_job("whole", series="t"))
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 3)
+    job = jobs.submit(db, new_job())
+    assert jobs.data(db, "data of s") == b"rows"
+    assert [each.size for each in status.status(db)] == [4, 4]
+    needs = [tasks.claim_next(db, each.id, "w", LONG).needs for each in (whole, job)]
+    assert needs == [{}, pieces.VERSION]
+    jobs.delete(db, job.id)
+    assert jobs.submit(db, new_job())
+
+
+def test_a_disk_with_room_raises_no_complaint_however_often_it_is_asked(db):
+    assert [room.complaint(db) for _ in range(2)] == [None, None]
