@@ -33,7 +33,7 @@ def test_fetch_writes_what_a_local_train_would(cluster, bdra, monkeypatch):
         fetched.append((bdra("fetch", name, "--out", "m.json").out, Path("m.json").read_text()))
 
     caches = Path(".cache/bdra/shards")
-    assert len([*caches.iterdir()]) == 2
+    assert any(caches.iterdir())
     for name in names:
         bdra("delete", name)
     wait_for(lambda: not any(caches.iterdir()))

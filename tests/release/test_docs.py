@@ -23,10 +23,9 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
 
 
-def commands(page):
-    """Each command's arguments, whether it is given alone or through the compose file."""
-    start = r"(?m)^(?:\.venv/bin/)?(?:bdra|docker compose run --rm cli) (.*)"
-    lines = re.findall(start, "".join(blocks(page, "sh")))
+def commands(page, start="bdra"):
+    """Each command's arguments."""
+    lines = re.findall(rf"(?m)^(?:{start}) (.*)", "".join(blocks(page, "sh")))
     return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
 
 
@@ -80,7 +79,7 @@ def test_the_notebook_goes_from_a_frame_to_predictions():
 
 @every_page
 def test_every_command_parses_and_every_link_leads_somewhere(page):
-    for arguments in commands(page):
+    for arguments in commands(page, "bdra|docker compose run --rm cli"):
         build_parser().parse_args(arguments)
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (file or page.name)

@@ -52,7 +52,8 @@ def _all(findings: Findings) -> Iterator[Section]:
         ]
         yield Section.of(f"How far PCA can reduce: {curve.title}", parts, folded=several)
     yield Section.of("Results", [figures.means(summary), *comparisons.means(summary)])
-    yield Section.of("Differences", [figures.forest(summary, across), comparisons.pairs(summary)])
+    parts = [figures.forest(summary, across), comparisons.pairs(summary)]
+    yield Section.of("Differences", parts, folded=bool(choice))
     if across:
         parts = [figures.critical_difference(across), comparisons.pairs_across(summary, across)]
         yield Section.of("Across data sets", parts)
@@ -66,4 +67,4 @@ def _all(findings: Findings) -> Iterator[Section]:
             details.kept_features(summary, data.name),
             typical_sheet(typical) if typical else None,
         ]
-        yield Section.of(f"What ADRS found in {data.name}", parts, folded=several)
+        yield Section.of(f"What ADRS found in {data.name}", parts, folded=several or bool(choice))
