@@ -28,6 +28,7 @@ x-files: &files # The long syntax, since the short one cuts a path at a colon.
   type: bind
   source: ${BDRA_FILES:-.}
   target: /files
+  bind: { create_host_path: false } # Or Compose sends it to the engine in the short syntax.
 
 x-bdra: &bdra
   build: *build

@@ -12,6 +12,7 @@ from bdra_db import tasks as task_store
 from bdra_db.database import Database
 from bdra_db.errors import StoreError
 from bdra_db.schema import (
+    ACTIVE,
     UNFINISHED,
     State,
     datasets,
@@ -68,14 +69,17 @@ def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
                 f"The name {new.name!r} belongs to {old.owner}. "
                 "Choose another, or pass --replace to replace their plan."
             )
-        if old:  # Tasks before the job, the order in which a save locks them.
-            connection.execute(tasks.delete().where(tasks.c.job_id == old.id))
-            connection.execute(rounds.delete().where(rounds.c.job_id == old.id))
-        job_id = _write_job(db, connection, new)
-        _hold_data(db, connection, job_id, new.data)
-        _hold_series(db, connection, job_id, new.series)
-        task_store.add(connection, job_id, new.tasks(lambda key: _stored(connection, key)))
-        return Job(job_id, new.name, new.kind, new.owner, new.spec)
+        return _store(db, connection, new, old)
+
+
+def succeed(db: Database, old: Job, new: NewJob) -> bool:
+    """Put ``new`` in the place of ``old``, unless that has been changed, cancelled or deleted."""
+    cancelled = sa.select(jobs.c.cancelled).where(jobs.c.id == old.id)
+    with db.plan() as connection:
+        if _find(connection, old.name) != old or connection.scalar(cancelled):
+            return False
+        _store(db, connection, new, old)
+    return True
 
 
 def find(db: Database, name: str) -> Job | None:
@@ -129,11 +133,22 @@ def data(db: Database, digest: str) -> bytes:
 
 
 def among(db: Database, ids: Iterable[int]) -> dict[int, bool]:
-    """Those of these jobs that exist, and whether each has a task to finish."""
-    busy = sa.exists().where(tasks.c.job_id == jobs.c.id, tasks.c.state.in_(UNFINISHED))
+    """Those of these jobs that exist, and whether each has a task that runs or can start."""
+    busy = sa.exists().where(tasks.c.job_id == jobs.c.id, tasks.c.state.in_(ACTIVE))
     with db.single() as connection:
         found = connection.execute(sa.select(jobs.c.id, busy).where(jobs.c.id.in_([*ids])))
         return {job_id: bool(is_busy) for job_id, is_busy in found}
+
+
+def _store(db: Database, connection: sa.Connection, new: NewJob, old: Job | None) -> Job:
+    if old:  # Tasks before the job, the order in which a save locks them.
+        connection.execute(tasks.delete().where(tasks.c.job_id == old.id))
+        connection.execute(rounds.delete().where(rounds.c.job_id == old.id))
+    job_id = _write_job(db, connection, new)
+    _hold_data(db, connection, job_id, new.data)
+    _hold_series(db, connection, job_id, new.series)
+    task_store.add(connection, job_id, new.tasks(lambda key: _stored(connection, key)))
+    return Job(job_id, new.name, new.kind, new.owner, new.spec)
 
 
 def _find(connection: sa.Connection, name: str) -> Job | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from bdra_db.database import Database
-from bdra_db.schema import UNFINISHED, State, tasks
+from bdra_db.schema import ACTIVE, State, tasks
 from bdra_db.tasks import failure
 
 _SILENT = "Its worker stopped renewing the lease: it was killed, froze, or lost its connection."
@@ -16,8 +16,12 @@ def now(db: Database) -> float:
 
 
 def glance(db: Database) -> tuple[float, bool]:
-    """The time, and whether any task is unfinished."""
-    busy = sa.exists().where(tasks.c.state.in_(UNFINISHED))
+    """The time, and whether any task can still make progress."""
+    others = tasks.alias()
+    stuck = sa.exists().where(others.c.job_id == tasks.c.job_id, others.c.state == State.FAILED)
+    busy = sa.exists().where(tasks.c.state.in_(ACTIVE)) | sa.exists().where(
+        tasks.c.state == State.HELD, ~stuck
+    )
     with db.single() as connection:
         time, is_busy = connection.execute(sa.select(db.now, busy)).one()
     return float(time), bool(is_busy)

@@ -122,6 +122,8 @@ def save(db: Database, held: Claim, completion: Completion) -> bool:
     """
     state = State.HELD if completion.held else State.DONE
     done = tasks.update().where(_is(held)).values(state=state, cause=None, output=completion.output)
+    if completion.held:  # Each of its runs has its own attempts.
+        done = done.values(failures=0, failed_on=None)
     with db.write() if completion.results else db.single(writes=True) as connection:
         # This update locks the task's row at this attempt until the results are committed.
         if not connection.execute(done).rowcount:

@@ -155,6 +155,13 @@ class Stack:
             "--rmi=local",
             "--remove-orphans",
         )
+        docker(
+            "image",
+            "prune",
+            "--force",
+            "--filter",
+            f"label=com.docker.compose.project={self.project}",
+        )
 
     def cut_off_from_postgres(self):
         self._cut_off("postgres")

@@ -13,6 +13,7 @@ from bdra.experiment.dataset import Dataset
 from bdra.experiment.kind import Shape
 from bdra.experiment.recipe import Recipe
 from bdra_scheduler import compare, train
+from bdra_scheduler.analysis import candidates, checks
 from bdra_scheduler.planning import comparison, field
 from bdra_scheduler.planning.question import Question
 from tests.tables import customers, students
@@ -126,3 +127,29 @@ def test_a_column_that_was_empty_takes_any_category_later():
     data = Question.of(table, {"target": "y", "use": ["grade"]}).read()[1]
     fitted = Recipe.parse("logistic").fit(Dataset.from_parquet(data.to_parquet()), seed=0)
     assert [each.numeric for each in fitted.inputs] == [True, False]
+
+
+def test_a_test_file_is_judged_whatever_its_order_and_beside_its_own_guess(monkeypatch):
+    monkeypatch.setattr(candidates, "_MOST_TESTED", 40)
+    wide(200, 1, shifted=0).eval("x0 = x0 + 3 * y").sort_values("y")[:130].to_csv(
+        "test.csv", index=False
+    )
+    known = wide(100, 1, shifted=0, seed=1).eval("x0 = x0 + 3 * y").sort_values("y")[20:]
+    by_auc = compare(known, "y", test_path="test.csv", repeats=1, metric="auc")
+    assert by_auc.recommended["value"] > 0.9
+    assert "same class is 76.9% wrong" in repr(compare(known, "y", test_path="test.csv", repeats=1))
+
+
+def test_resamples_that_lack_a_rare_class_do_not_hide_it():
+    table = wide(160, 1, shifted=0).assign(y=np.arange(160) < 4).eval("x0 = x0 + 9 * y")
+    result = compare(table, "y", repeats=4, metric="average-precision")
+    assert result.recommended["columns"] == ["x0"]
+    assert "With only 4 splits" in repr(result)
+
+
+def test_a_sample_that_starves_a_class_says_so():
+    table = wide(20_000, 1, shifted=0).assign(y=np.arange(20_000) < 100)
+    whole = Question.of(table, {"target": "y"}).read()[1]
+    [check] = checks.of_sample(whole, comparison._sample(whole, 1000, seed=0))
+    assert "only 5 of the 100 rows of 'True'" in check.text
+    assert checks.of_sample(whole, whole) == []

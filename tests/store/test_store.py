@@ -202,6 +202,7 @@ def test_a_held_task_wakes_when_the_others_are_done_and_not_while_one_has_failed
         tasks.fail(db, claim, "no")
         rounds.wake(db)
     assert (counts(db, job), status.progress(db, job.id).active) == ({"failed": 1}, False)
+    assert not leases.glance(db)[1]
 
     jobs.submit(db, NewJob("fit", "fit", "ada", {}))
     tasks.save(db, tasks.claim_next(db, job.id, "w", LONG), Completion(output=b""))
@@ -225,3 +226,23 @@ def test_data_in_pieces_comes_back_whole_and_is_kept_from_earlier_workers(db, mo
 
 def test_a_disk_with_room_raises_no_complaint_however_often_it_is_asked(db):
     assert [room.complaint(db) for _ in range(2)] == [None, None]
+
+
+@pytest.mark.parametrize("meanwhile", [None, jobs.cancel, jobs.delete])
+def test_a_job_is_succeeded_only_as_it_was_read(db, meanwhile):
+    old = jobs.submit(db, new_job())
+    if meanwhile:
+        meanwhile(db, old.id)
+    assert (
+        jobs.succeed(db, old, new_job(n=5))
+        == (counts(db, old) == {"waiting": 5})
+        == (not meanwhile)
+    )
+    assert not jobs.succeed(db, old, new_job(n=6))
+
+
+def test_only_quick_tasks_fill_the_wider_window(db):
+    quick = jobs.submit(db, new_job("quick", 3))
+    assert len(queues.fill(db, "q", 2, lambda _: True, LONG, {quick.id: 9})) == 3
+    jobs.submit(db, new_job("slow", 9, "t"))
+    assert queues.fill(db, "q", 2, lambda _: True, LONG, {quick.id: 9}) == []

@@ -69,7 +69,7 @@ def run(self: Any, task_id: int) -> str:
         (taken, None) if isinstance(taken, str) else (_perform(self, taken), taken.job_id)
     )
     with contextlib.suppress(UnavailableError):
-        _feeder.after_task(queue, time.monotonic() - start)
+        _feeder.after_task(queue, job, time.monotonic() - start)
     return _endings.show(self, outcome, job)
 
 

@@ -7,6 +7,7 @@ waits for a kind of worker that is absent, and no message bounces between worker
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 
 from bdra_db import queues, workers
@@ -27,10 +28,10 @@ def queue_for(offers: Needs) -> str:
     return f"{'gpu' if is_accelerator(offers) else 'cpu'}.{digest[:8]}"
 
 
-def top_up(db: Database, broker: Broker, depth: int = WINDOW) -> Counter[str]:
+def top_up(db: Database, broker: Broker, depths: Mapping[int, int] | None = None) -> Counter[str]:
     """Each kind of worker first gets the work that suits it, and then whatever is left.
 
-    Returns the number of processes at each queue.
+    ``depths`` replace `WINDOW` for some jobs. Returns the number of processes at each queue.
     """
     live = workers.live(db)
     slots: Counter[str] = Counter()
@@ -40,10 +41,10 @@ def top_up(db: Database, broker: Broker, depth: int = WINDOW) -> Counter[str]:
     mixed = len({is_accelerator(offers) for offers in kinds.values()}) > 1
     for choosy in (True, False) if mixed else (False,):
         for queue, offers in kinds.items():
-            accepts, window = partial(_accepts, offers, choosy), depth * slots[queue]
-            broker.send_all(
-                queue, queues.fill(db, queue, window, accepts, settings.lease_seconds())
-            )
+            accepts, window = partial(_accepts, offers, choosy), WINDOW * slots[queue]
+            quick = {job: depth * slots[queue] for job, depth in (depths or {}).items()}
+            lease = settings.lease_seconds()
+            broker.send_all(queue, queues.fill(db, queue, window, accepts, lease, quick))
     return slots
 
 
@@ -52,13 +53,16 @@ class Feeder:
 
     def __init__(self, db: Database, broker: Broker) -> None:
         self._db, self._broker, self._slots = db, broker, Counter[str]()
+        self._job: int | None = None
         self._mean_seconds = AHEAD_SECONDS
 
-    def after_task(self, queue: str, seconds: float) -> None:
-        self._mean_seconds += (seconds - self._mean_seconds) / 4
+    def after_task(self, queue: str, job: int | None, seconds: float) -> None:
+        before = self._mean_seconds if job == self._job else AHEAD_SECONDS
+        self._job, self._mean_seconds = job, before + (seconds - before) / 4
         depth = int(min(max(AHEAD_SECONDS / self._mean_seconds, WINDOW), DEEPEST))
-        if 2 * self._broker.length(queue) < depth * self._slots[queue] or [*self._slots] != [queue]:
-            self._slots = top_up(self._db, self._broker, depth)
+        is_low = 2 * self._broker.length(queue) < depth * self._slots[queue]
+        if is_low or [*self._slots] != [queue]:
+            self._slots = top_up(self._db, self._broker, {job: depth} if job else None)
 
 
 def take_back_lost(db: Database, broker: Broker) -> int:

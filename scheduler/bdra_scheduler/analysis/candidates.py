@@ -1,5 +1,6 @@
 """A comparison's methods side by side, on the same tested rows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from bdra_scheduler.planning import field
 from bdra_scheduler.planning.plan import Method
 
 _MOST_TESTED = 5000
-"""For a metric that is no mean over rows, later splits are left out of the resamples."""
+"""For a metric that is no mean over rows, the resamples are of about so many rows."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,33 @@ class Candidates:
         if metric.by_row:
             weights = draws * self.all[0].tested.weights
             return np.asarray(self._by_row(metric) @ weights / weights.sum())
-        rows = np.flatnonzero(draws[:_MOST_TESTED])
+        draws = draws * self._thinned
+        rows = np.flatnonzero(draws)
         parts = (Scored._make(each[rows] for each in one.tested) for one in self.all)
         values = [
             metric.score(part._replace(weights=part.weights * draws[rows]), self.stakes)
             for part in parts
         ]
         return np.array(values) if metric.lower_is_better else -np.array(values)
+
+    def can_score(self, metric: Metric, draws: Floats) -> bool:
+        """A ranking needs two classes, and average precision the rarest."""
+        if metric.by_row:
+            return True
+        present = np.unique(self.all[0].tested.truth[draws * self._thinned > 0])
+        return len(present) > 1 and (
+            metric.name != "average-precision" or self.stakes.rarest in present
+        )
+
+    @cached_property
+    def _thinned(self) -> Floats:
+        """Of a large class only every n-th row is scored, and counts n times."""
+        truth = self.all[0].tested.truth
+        classes, counts = np.unique(truth), np.zeros(len(truth))
+        for rows in (np.flatnonzero(truth == k) for k in classes):
+            step = math.ceil(len(rows) * len(classes) / _MOST_TESTED)
+            counts[rows[::step]] = step
+        return counts
 
     def _by_row(self, metric: Metric) -> Floats:
         assert metric.by_row

@@ -9,8 +9,10 @@ from bdra.checks.check import Check
 from bdra.experiment.dataset import Dataset
 from bdra_scheduler.analysis import cautions
 from bdra_scheduler.planning import datasets
+from bdra_scheduler.wording import joined
 
 LEAST_ROWS = 30
+LEAST_SAMPLED = 50
 _CELLS = 2_000_000
 
 
@@ -25,6 +27,21 @@ def of_table(name: str, data: Dataset, dates: pd.DataFrame | None) -> list[Check
 def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Check]:
     text = cautions.tiny_classes(name, class_rows)
     return [Check(kind="tiny-class", text=text)] if text else []
+
+
+def of_sample(whole: Dataset, sample: Dataset) -> list[Check]:
+    """A class that the table has enough of, and the sample does not."""
+    taken = dict(zip(sample.classes, sample.class_rows, strict=True))
+    starved = [
+        f"{taken.get(label, 0)} of the {n:,} rows of {label!r}"
+        for label, n in zip(whole.classes, whole.class_rows, strict=True)
+        if taken.get(label, 0) < min(LEAST_SAMPLED, n / 2)
+    ]
+    text = (
+        f"The sample that fits the time has only {joined(starved, 3)}, so the result says little "
+        "about that. Give a larger --budget, or --repeats 5 for as many rows as memory holds."
+    )
+    return [Check(kind="tiny-class", text=text)] if starved else []
 
 
 def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Check]:

@@ -26,6 +26,7 @@ class Recommendation:
     chosen: Candidate
     best: Candidate
     """The one with the best mean, whatever columns it needs."""
+    guess: Candidate
     classifier: Classifier
     from_sample: bool
     """Whether the classifier was fitted on a sample, and not yet on all rows."""
@@ -111,6 +112,7 @@ def recommend(
     return Recommendation(
         field.all[place],
         field.all[losses.argmin()],
+        field.all[guesses[0]],
         classifier,
         about.rows < stored.plan.choice.rows,
         error,
@@ -131,7 +133,10 @@ def _resampled(field: Candidates, rule: _Rule, guess: int, seed: int) -> Floats:
     """On the rows left out: the choice's error and loss, the best mean's loss, and a guess's."""
     found = []
     for draws in bootstrap.resamples(field.units, stream(seed, 0, Use.BOOTSTRAP)):
-        inside, left_out = field.losses(rule.metric, draws), (draws == 0).astype(float)
+        left_out = (draws == 0).astype(float)
+        if not all(field.can_score(rule.metric, each) for each in (draws, left_out)):
+            continue
+        inside = field.losses(rule.metric, draws)
         place, outside = rule(inside), field.losses(rule.metric, left_out)
         found.append(
             [field.losses(ERROR, left_out)[place], *outside[[place, int(inside.argmin()), guess]]]

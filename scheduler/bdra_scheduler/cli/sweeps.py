@@ -93,7 +93,7 @@ def _print(findings: Findings) -> None:
         say(findings.missing, "")
     if findings.recommended:
         print_sheet(advice.summary_sheet(findings))
-        say(*advice.sentences(findings), advice.how_to_train(findings))
+        say(*advice.sentences(findings), *filter(None, [advice.how_to_train(findings)]))
         return
     for sheet in comparisons.brief(findings.summary, findings.across):
         print_sheet(sheet)

@@ -51,10 +51,12 @@ def whole_job(name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, s
 
 def detach(job: NewJob, lead: lead_task.Spec | None = None) -> None:
     """Leave a fit to the cluster. One over shards needs a task to lead it."""
+    if lead:
+        content, needs = lead.model_dump(mode="json"), job.spec["versions"] | lead_task.VERSION
+        task = NewTask(lead_task.KIND, f"{job.name}: lead", content, needs, round=FINAL_ROUND)
+        job = replace(job, tasks=lambda _: [task])
     with Runner.open() as runner, runner.start(job) as running:
-        if lead:
-            content, needs = lead.model_dump(mode="json"), job.spec["versions"] | lead_task.VERSION
-            task = NewTask(lead_task.KIND, f"{job.name}: lead", content, needs, round=FINAL_ROUND)
+        if lead:  # A client may have begun this fit without one.
             rounds.begin(runner.db, running.job.id, FINAL_ROUND, [task])
         running.tend(running.progress())
 

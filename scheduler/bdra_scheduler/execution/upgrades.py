@@ -2,7 +2,6 @@
 
 import logging
 import time
-from dataclasses import replace
 
 from bdra.errors import InputError
 from bdra_db import jobs, status, workers
@@ -51,7 +50,9 @@ class Upgrades:
                 raise InputError(f"The reconciler may not import {min(foreign)}.")
             versions = methods.versions(old.all_methods, old.datasets)
             plan = old.model_copy(update={"versions": versions})
-            jobs.submit(self._db, replace(submission.as_job(plan, {}, job, False), owner=job.owner))
+            if not jobs.succeed(self._db, job, submission.as_job(plan, {}, job, False)):
+                self._refused.remove(job.id)
+                return
         except InputError as error:
             log.warning("%s is of an earlier release, and needs `bdra retry`. %s", job.name, error)
             return

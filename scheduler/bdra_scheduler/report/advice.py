@@ -1,16 +1,20 @@
 """A comparison's recommendation, for people and as JSON."""
 
 import shlex
+from collections.abc import Iterator
 from typing import Any
 
+from bdra.statistics.paired import MIN_SPLITS
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.analysis.reliability import Reliability
 from bdra_scheduler.planning import field
+from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, joined, percent, span
 
+_FEW_GROUPS = 10
 _MOST_NAMED, _MOST_LISTED = 12, 25
 
 
@@ -58,29 +62,43 @@ def sentences(findings: Findings) -> list[str]:
         return [
             f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
             f"Giving every row the same class, expect {expected}.",
+            *_reservations(summary.plan),
         ]
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
-    share = share if len(choice.columns) < len(data.features) else "every column"
+    if len(choice.columns) == len(data.features):
+        share = "every column" if data.features[1:] else "its one column"
+    guessed = metric.level(choice.guess.result.value)
+    guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
     needed = joined(choice.columns, _MOST_NAMED)
-    found = [
+    return [
         f"To predict {asked.target}, use {_NAMES[model]} on {share}.",
-        f"On new rows, expect {expected}. Always saying the commonest class is "
-        f"{percent(data.majority_error)}% wrong.",
+        f"On new rows, expect {expected}. Giving every row the same class {guessed}.",
         _against_the_best(findings, choice),
         f"{'On a sample, it' if choice.from_sample else 'It'} needs {needed}.",
+        *_reservations(summary.plan),
     ]
-    trained = data.rows - data.test_rows
-    fewer = (
-        f"These figures are from training on {trained:,} of the {asked.rows:,} rows. On all of "
-        "them it may do better."
-    )
-    return found + [fewer] * (data.rows < asked.rows or summary.plan.resampling.test_fraction > 0.2)
 
 
 def how_to_train(findings: Findings) -> str:
     assert findings.recommended
+    if not findings.recommended.columns:
+        return ""
     method = shlex.quote(findings.recommended.recipe.name)
-    return f"To get it, add --save MODEL, or give `bdra train` the same flags and --method {method}"
+    return f"This is the model that --save writes. For `bdra train`, it is --method {method}"
+
+
+def _reservations(plan: Plan) -> Iterator[str]:
+    assert plan.choice
+    [data], rows = plan.datasets, plan.choice.rows
+    if data.rows < rows or plan.resampling.test_fraction > 0.2:
+        yield (
+            f"These figures are from training on {data.rows - data.test_rows:,} of the {rows:,} "
+            "rows. With all of them, methods may do better."
+        )
+    if data.groups and data.groups < _FEW_GROUPS:
+        yield f"With only {data.groups} groups, this is a first impression, and its intervals are too narrow."
+    elif data.splits < MIN_SPLITS and not data.fixed_test:
+        yield f"With only {counted(data.splits, 'split')}, this is a first impression, and no test supports it."
 
 
 def summary_sheet(findings: Findings) -> Sheet:
@@ -158,8 +176,11 @@ def _against_the_best(findings: Findings, choice: Recommendation) -> str:
         f"{_NAMES.get(choice.best.method.kinds[1], 'a guess')} on "
         f"{counted(round(choice.best.columns), 'column')}"
     )
+    change = "gives up" if choice.given_up >= 0 else "gains"
+    low, high = choice.given_up_ci
+    ends = (low, high) if choice.given_up >= 0 else (-high, -low)
     return (
         f"The best mean of the {len(choice.curve)} methods tried is that of {best}. Against taking "
-        "the best, this gives up "
-        f"{metric.gap(choice.given_up)} (95% interval {metric.span(choice.given_up_ci)})."
+        f"the best, this {change} {metric.gap(abs(choice.given_up))} "
+        f"(95% interval {metric.span(ends)})."
     )

@@ -86,6 +86,7 @@ def _plan(question: Question, labelled: Labelled, dataset: Dataset, observer: Ob
     observer.read(description := Description.of(question.source, labelled))
     plan, used, shortened = comparison.plan(question, labelled, dataset)
     plan.datasets[0].checks = checks.of_table(question.entry.name, dataset, labelled.dates)
+    plan.datasets[0].checks += checks.of_sample(dataset, used)
     if shortened:
         observer.note(shortened)
     return Sweep(plan, {plan.datasets[0].digest: used}, [description])
