@@ -55,7 +55,7 @@ class Stack:
         (plugins / "docker-compose").symlink_to(require_program("docker-compose"))
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("BDRA_")}
         self.environment |= {"DOCKER_CONFIG": str(plugins.parent), "USER": "tester"}
-        self.db = None
+        self.db, self._untagged_before = None, self._untagged()
 
     def _check_out(self):
         """With the line ends that Git for Windows may give."""
@@ -155,13 +155,11 @@ class Stack:
             "--rmi=local",
             "--remove-orphans",
         )
-        docker(
-            "image",
-            "prune",
-            "--force",
-            "--filter",
-            f"label=com.docker.compose.project={self.project}",
-        )
+        if left := self._untagged() - self._untagged_before:  # A new build leaves the last one so.
+            docker("rmi", *left, check=False)
+
+    def _untagged(self):
+        return set(docker("images", "--quiet", "--filter", "dangling=true").split())
 
     def cut_off_from_postgres(self):
         self._cut_off("postgres")

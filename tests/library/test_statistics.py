@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -5,18 +7,20 @@ from scipy import stats
 from bdra.statistics import intervals, paired
 
 
+def errors_by_split(random, signals, splits):
+    """Nearest-mean learners, each on a feature of its own, on the same splits of 200 rows."""
+    labels, held_out = np.arange(200) % 2, random.random((splits, 200)).argsort(axis=1) < 20
+    for signal in signals:
+        x = random.normal(size=200) + signal * labels
+        low, high = ((part := ~held_out & (labels == k)) @ x / part.sum(1) for k in (0, 1))
+        wrong = (abs(x - high[:, None]) < abs(x - low[:, None])) != labels
+        yield (wrong & held_out).sum(axis=1) / 20
+
+
 def false_and_true_winners(advantage, experiments):
-    """Two nearest-mean learners, each on a feature of its own, on 180 splits of the same rows."""
     random, corrected, plain = np.random.default_rng(0), 0, 0
-    labels = np.arange(200) % 2
     for _ in range(experiments):
-        held_out = random.random((180, 200)).argsort(axis=1) < 20
-        errors = []
-        for signal in (1.0 + advantage, 1.0):
-            x = random.normal(size=200) + signal * labels
-            low, high = ((part := ~held_out & (labels == k)) @ x / part.sum(1) for k in (0, 1))
-            wrong = (abs(x - high[:, None]) < abs(x - low[:, None])) != labels
-            errors.append((wrong & held_out).sum(axis=1) / 20)
+        errors = list(errors_by_split(random, (1.0 + advantage, 1.0), 180))
         differences = errors[0] - errors[1]
         corrected += paired.paired_test(differences, 20 / 180).p < 0.05
         plain += paired.paired_test(differences, 0).p < 0.05
@@ -27,6 +31,16 @@ def test_equal_learners_seldom_get_a_winner_though_the_usual_test_mostly_names_o
     corrected, plain = false_and_true_winners(0, 1000)
     assert corrected <= 0.07
     assert plain > 0.5
+
+
+@pytest.mark.parametrize("splits", [5, 30])
+def test_among_nine_equal_learners_any_winner_is_as_seldom(splits):
+    random, named = np.random.default_rng(0), []
+    for _ in range(400):
+        pairs = combinations(errors_by_split(random, [1.0] * 9, splits), 2)
+        p_values = [paired.paired_test(a - b, 20 / 180).p for a, b in pairs]
+        named.append(min(paired.holm(p_values)) < 0.05)
+    assert np.mean(named) <= 0.05
 
 
 def test_a_real_difference_is_found():

@@ -27,6 +27,8 @@ class Recommendation:
     best: Candidate
     """The one with the best mean, whatever columns it needs."""
     guess: Candidate
+    is_proven: bool
+    """Whether its gain over the guess is above the noise. If not, it is promised no more."""
     classifier: Classifier
     from_sample: bool
     """Whether the classifier was fitted on a sample, and not yet on all rows."""
@@ -88,23 +90,23 @@ def recommend(
     while True:
         rule = _Rule(field.all, allowed, metric, tolerance)
         errors, values, bests, guessed = _resampled(field, rule, guesses[0], stored.plan.seed)
-        if allowed != guesses and (guessed - values).mean() <= (guessed - values).std():
-            allowed = guesses  # What the choice gains over a guess is within its noise.
+        if allowed != guesses and (guessed - values).mean() <= 0:
+            allowed = guesses  # Choosing gains nothing over a guess.
             continue
         place = rule(losses)
         fitted = _recipe(field.all[place]).fit(data, stored.plan.seed)
         if len(fitted.inputs) <= (most or np.inf):
             break
         allowed.remove(place)  # It kept more than it usually does.
-    about, is_guess = stored.about, place == guesses[0]
+    about, guess, gains = stored.about, field.all[guesses[0]], guessed - values
+    is_proven = bool(place != guesses[0] and gains.mean() > gains.std())
     error, ci = _estimate(errors)
-    if is_guess:
-        error = field.all[place].result.error
-    rows = len(np.unique(field.units)) * about.effective_share
-    ci = _widest(ci, intervals.wilson(error, rows))
-    value, value_ci = (
-        (error, ci) if metric is ERROR else _estimate(values if metric.lower_is_better else -values)
-    )
+    value, value_ci = _estimate(values if metric.lower_is_better else -values)
+    if not is_proven:
+        error, value = guess.result.error, guess.result.value
+        value_ci = _widest(value_ci, (value, value))
+    ci = _widest(ci, intervals.wilson(error, len(np.unique(field.units)) * about.effective_share))
+    value, value_ci = (error, ci) if metric is ERROR else (value, value_ci)
     target = stored.plan.choice.target
     classifier = Classifier.of_columns(
         fitted, data.classes, target, [*about.features, target], costs=data.costs
@@ -112,7 +114,8 @@ def recommend(
     return Recommendation(
         field.all[place],
         field.all[losses.argmin()],
-        field.all[guesses[0]],
+        guess,
+        is_proven,
         classifier,
         about.rows < stored.plan.choice.rows,
         error,

@@ -57,11 +57,14 @@ def sentences(findings: Findings) -> list[str]:
             f"{metric.title} {metric.level(choice.value)} (95% interval "
             f"{metric.span(choice.value_ci)}), with {percent(choice.error)}% wrong"
         )
-    if not choice.columns:
+    needed = joined(choice.columns, _MOST_NAMED)
+    if not (choice.is_proven and choice.columns):
         within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
+        bet = f"The best bet is {_NAMES.get(model)} on {needed}, but count on no gain from it."
         return [
             f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
             f"Giving every row the same class, expect {expected}.",
+            *[bet] * bool(choice.columns),
             *_reservations(summary.plan),
         ]
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
@@ -69,7 +72,6 @@ def sentences(findings: Findings) -> list[str]:
         share = "every column" if data.features[1:] else "its one column"
     guessed = metric.level(choice.guess.result.value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
-    needed = joined(choice.columns, _MOST_NAMED)
     return [
         f"To predict {asked.target}, use {_NAMES[model]} on {share}.",
         f"On new rows, expect {expected}. Giving every row the same class {guessed}.",
@@ -96,9 +98,9 @@ def _reservations(plan: Plan) -> Iterator[str]:
             "rows. With all of them, methods may do better."
         )
     if data.groups and data.groups < _FEW_GROUPS:
-        yield f"With only {data.groups} groups, this is a first impression, and its intervals are too narrow."
+        yield f"With only {data.groups} groups, this is a first impression: the intervals mislead."
     elif data.splits < MIN_SPLITS and not data.fixed_test:
-        yield f"With only {counted(data.splits, 'split')}, this is a first impression, and no test supports it."
+        yield f"With only {counted(data.splits, 'split')}, this is an untested first impression."
 
 
 def summary_sheet(findings: Findings) -> Sheet:
