@@ -7,6 +7,27 @@ services:
     networks: [default, to-redis]
   worker:
     networks: [to-postgres, to-redis]
+  # The other services' images are the same, and an old engine takes minutes to find that out.
+  secrets:
+    build: !reset null
+    image: ${COMPOSE_PROJECT_NAME}-worker
+    pull_policy: never
+  migrate:
+    build: !reset null
+    image: ${COMPOSE_PROJECT_NAME}-worker
+    pull_policy: never
+  reconciler:
+    build: !reset null
+    image: ${COMPOSE_PROJECT_NAME}-worker
+    pull_policy: never
+  flower:
+    build: !reset null
+    image: ${COMPOSE_PROJECT_NAME}-worker
+    pull_policy: never
+  cli:
+    build: !reset null
+    image: ${COMPOSE_PROJECT_NAME}-worker
+    pull_policy: never
 
 networks:
   to-postgres:

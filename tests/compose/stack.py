@@ -146,15 +146,8 @@ class Stack:
             self.db.close()
         if outside := docker("ps", "-aq", "--filter", f"label=outside={self.project}").split():
             docker("rm", "--force", "--volumes", *outside)
-        self.compose(
-            "--profile",
-            "cli",
-            "down",
-            "--timeout=1",
-            "--volumes",
-            "--rmi=local",
-            "--remove-orphans",
-        )
+        self.compose("down", "--timeout=1", "--volumes", "--remove-orphans")
+        docker("rmi", self.image(), check=False)
         if left := self._untagged() - self._untagged_before:  # A new build leaves the last one so.
             docker("rmi", *left, check=False)
 

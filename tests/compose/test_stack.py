@@ -54,12 +54,14 @@ def stack(built):
 def test_an_upgrade_from_the_first_release_in_the_middle_of_a_sweep(stack):
     """Its source is put in front of the image's own."""
     subprocess.run(f"git -C '{ROOT}' archive {FIRST_RELEASE} | tar -x", shell=True, check=True)
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "."]
+    subprocess.run([*install, "liac-arff"], check=True)  # Which bdra no longer depends on.
     paths = ":".join(f"/old/{folder}" for folder in ("", "db", "worker", "scheduler"))
     Path().chmod(0o755)
 
     def old(*arguments):
         flags = "--volume", f"{Path.cwd()}:/old:ro", "--env", f"PYTHONPATH={paths}"
-        return stack.compose("run", "--no-deps", *flags, *arguments, check=False)
+        return stack.compose("run", "--no-deps", *flags, *arguments)
 
     assert "version 0001" in old("--rm", "cli", "migrate")
     sweep = write(stack, "old", 1500, '{ kind = "ann", params = { epochs = 500 } }')
