@@ -56,7 +56,7 @@ def test_an_upgrade_from_the_first_release_in_the_middle_of_a_sweep(stack):
     subprocess.run(f"git -C '{ROOT}' archive {FIRST_RELEASE} | tar -x", shell=True, check=True)
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "."]
     subprocess.run([*install, "liac-arff"], check=True)  # Which bdra no longer depends on.
-    paths = ":".join(f"/old/{folder}" for folder in ("", "db", "worker", "scheduler"))
+    paths = "/old:/old/db:/old/worker:/old/scheduler:/estimators"
     Path().chmod(0o755)
 
     def old(*arguments):
