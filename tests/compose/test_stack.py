@@ -123,7 +123,10 @@ def test_flower_shows_failures_and_progress_to_those_with_the_password(stack, br
     failed = tab.get_by_role("row").filter(has_text="a<b>c: sklearn-wine, pca+Raises")
     failed.filter(has_text="FAILURE").filter(has_text="own fault").first.wait_for()
     assert not failed.filter(has_text="SUCCESS").count()
-    tab.get_by_text(re.compile(r"with \d of its sweep's 4 done")).first.wait_for()
+    (stack.files / "Raises").unlink()
+    stack.cli("retry", "a<b>c")
+    progress = re.compile(r"with \d of its sweep's 4 done")
+    wait_for(lambda: tab.reload(wait_until="networkidle") and tab.get_by_text(progress).count())
     logs = stack.compose("logs")
     assert not any(stack.secret(name) in logs for name in ("postgres", "redis", "flower"))
 
@@ -136,7 +139,9 @@ def test_a_worker_outside_compose_takes_what_only_it_can(stack, bdra):
     Path("mine.py").write_text((ROOT / "tests/estimators/troubles.py").read_text())
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     settings = os.environ | {"PATH": path, "BDRA_ALLOW": "mine", "BDRA_LEASE_SECONDS": "4"}
-    with subprocess.Popen(["bash", "-ec", lines], env=settings, start_new_session=True) as outside:
+    with subprocess.Popen(
+        ["bash", "-ec", lines], env=settings, stdout=subprocess.DEVNULL, start_new_session=True
+    ) as outside:
         try:
             os.environ |= stack.urls()
             sweep = stack.files / write(stack, "outside", 2, '{ kind = "mine.Nearest" }')
