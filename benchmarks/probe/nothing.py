@@ -8,4 +8,8 @@ from bdra_worker.broker import Broker
 
 runner.KINDS["nothing"] = lambda *_: Completion()
 app = Broker(os.environ["BDRA_BROKER"]).app
-bare = app.task(name="bare")(lambda: None)
+
+
+@app.task(name="bare")
+def bare():
+    pass

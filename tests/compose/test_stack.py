@@ -125,7 +125,7 @@ def test_flower_shows_failures_and_progress_to_those_with_the_password(stack, br
     assert not failed.filter(has_text="SUCCESS").count()
     (stack.files / "Raises").unlink()
     stack.cli("retry", "a<b>c")
-    progress = re.compile(r"with \d of its sweep's 4 done")
+    progress = re.compile(r"sweep at \d of 4 tasks")
     wait_for(lambda: tab.reload(wait_until="networkidle") and tab.get_by_text(progress).count())
     logs = stack.compose("logs")
     assert not any(stack.secret(name) in logs for name in ("postgres", "redis", "flower"))

@@ -70,5 +70,5 @@ class Endings:
         if self._pace.is_due:
             with self._pace.turn():
                 tasks = status.progress(self._db, job_id).tasks
-                return f", with {tasks['done']:,} of its sweep's {sum(tasks.values()):,} done"
+                return f"; sweep at {tasks['done']:,} of {sum(tasks.values()):,} tasks"
         return ""
