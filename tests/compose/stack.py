@@ -135,7 +135,8 @@ class Stack:
             "cwd": self.files,
             "env": self.environment | {"PYTHONPATH": str(self.checkout / "estimators")},
         }
-        subprocess.run([*BDRA, "run", sweep], check=True, stdout=subprocess.DEVNULL, **options)
+        run = [*BDRA, "run", sweep, "--out", "local"]  # The containers' user could not replace it.
+        subprocess.run(run, check=True, stdout=subprocess.DEVNULL, **options)
         local = subprocess.check_output(
             [*BDRA, "export", name, "--predictions"], text=True, **options
         )

@@ -94,7 +94,6 @@ def test_the_demo_on_three_workers_gives_the_local_results(stack):
     stack.shell(manual("docker compose up"))
     assert len(wait_for(lambda: len(live := stack.live()) == 3 and live)) == 3
     assert "Python 3.12" in (stack.files / "demo-report/methods.txt").read_text()
-    (stack.files / "demo-report").rename(stack.files / "on-the-cluster")
     assert stack.finishes_as_a_local_run("demo", "demo")
     assert len({task.worker for task in stack.tasks("demo")}) == 3
     told = stack.shell(manual("docker compose run --rm cli doctor"))
@@ -157,8 +156,7 @@ def test_a_task_that_runs_out_of_memory_fails_alone_and_says_why(stack):
     sweep = write(stack, "hungry", 1, troubled("Hoards"), '{ kind = "majority" }')
     assert json.loads(stack.cli("run", sweep, "--json", check=False))["results"] == 2
     assert "lack of memory" in stack.cli("failures", "hungry")
-    for made in ("Hoards", "hungry-report/report.html"):
-        (stack.files / made).unlink()
+    (stack.files / "Hoards").unlink()
     stack.cli("retry", "hungry")
     assert stack.finishes_as_a_local_run(sweep, "hungry")
 
