@@ -28,7 +28,7 @@ def _array(dtype: type, dimensions: int) -> PlainValidator:
     return PlainValidator(check)
 
 
-_AS_LIST = PlainSerializer(np.ndarray.tolist)
+_AS_LIST = PlainSerializer(lambda array: array.tolist())
 
 Vector = Annotated[NDArray[np.float64], _array(np.float64, 1), _AS_LIST]
 Matrix = Annotated[NDArray[np.float64], _array(np.float64, 2), _AS_LIST]

@@ -179,7 +179,7 @@ def test_a_wrong_call_names_its_cause_and_stores_nothing(table, call, error, mes
 def test_every_flag_is_a_keyword(call):
     commands = build_parser()._subparsers._group_actions[0].choices
     flags = {action.option_strings[0] for action in commands[call.__name__]._actions[2:]}
-    keywords = {*call.__annotations__, *api._Flags.__annotations__, "json"}
+    keywords = {*call.__annotations__, *api._Flags.__annotations__, "json", "detach"}
     assert {flag[2:].replace("-", "_") for flag in flags} <= keywords
 
 
