@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Taken as missing")
 QUICK = {
     "ann": "[epochs=50]",
     "mlp": "[epochs=3,layers=[8,8]]",
-    "forest": "[trees=5]",
+    "forest": "[trees=5,min_leaf=10]",
     "boosting": "[rounds=5]",
 }
 MODELS = [
