@@ -53,14 +53,14 @@ def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
     ranges = [each for each in ranges if "darwin" not in each]
     assert all(">=" in each for each in ranges)
     lowest = shlex.join(each.replace(">=", "==", 1) for each in ranges)
-    tools = "pytest pytest-timeout duckdb odfpy openpyxl xlwt polars psutil"
+    tools = "pytest pytest-timeout pytest-xdist duckdb odfpy openpyxl xlwt polars psutil"
     clean(f"pip install --quiet --only-binary numba,numpy,pandas,scipy '{ROOT}' {lowest} {tools}")
     shutil.copytree(ROOT / "tests", "tests")
     shutil.copy(ROOT / "pyproject.toml", ".")
     os.environ["BDRA_DATA"] = DATA or ""
     chosen = "tests/library tests/scheduler tests/store tests/release/test_{stored,unfinished}.py"
     without_torch = "--ignore tests/library/networks/test_torch.py -m 'not server and not torch'"
-    clean(f"pytest -q {chosen} {without_torch} >&2", executable="bash")
+    clean(f"pytest -q --numprocesses 2 {chosen} {without_torch} >&2", executable="bash")
 
 
 def test_it_runs_with_torch_and_without_the_checkout(clean):
