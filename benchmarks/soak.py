@@ -1,19 +1,31 @@
-"""Strike a running sweep with seeded faults, and compare what it stores with a local run."""
+"""Strike running sweeps with seeded faults, and compare what they store with a local run.
 
+A fault is mostly waiting, so several clusters are struck side by side, each with its own servers.
+"""
+
+import argparse
+import os
 import random
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from bdra_db import jobs, status
+from bdra_db.schema import tasks
+from bdra_worker.outages import patiently
 from benchmarks.clusters import local_cluster
 from benchmarks.measuring import BDRA, print_table, run
-from tests.cluster.harness import FAULTS
-from tests.servers import wait_for
+from tests.cluster import harness
+from tests.compose import stack as compose
+from tests.servers import ROOT, wait_for
 
-N_FAULTS, SEED = 100, int(sys.argv[1]) if sys.argv[1:] else 0
 SWEEP = """
 resampling = {{ repeats = {repeats} }}
 datasets = [{{ name = "sklearn-wine" }}]
@@ -25,6 +37,44 @@ params = {{ epochs = 200 }}
 kind = "troubles.Dawdles"
 params = {{ file = "dawdle" }}
 """
+EXPORT = "export", "s", "--predictions"
+PLAIN_CLUSTERS, IN_CONTAINERS = 3, 0.07
+
+
+@dataclass
+class Soaked:
+    struck: Counter
+    status: status.Status
+    claimed_again: int
+    failed: int
+    export: str
+
+
+def soak(cluster, bdra, folder, faults):
+    """``bdra`` runs a command on the cluster. A task finishes between any two faults."""
+    (folder / "s.toml").write_text(sweep)
+    (folder / "dawdle").touch()  # Makes the sweep outlast the faults, on any machine.
+    bdra("submit", "s.toml")
+    job = jobs.get(cluster.db, "s")
+
+    def count(state):
+        return patiently(lambda: status.progress(cluster.db, job.id)).tasks[state]
+
+    for number, fault in enumerate(faults, 1):
+        done = count("done")
+        wait_for(lambda: count("done") > done, 600, 0.25)  # noqa: B023
+        assert count("waiting"), "the sweep ended before the faults did"
+        print(f"{folder.name}: {number} {fault.__name__}, {done} tasks done", file=sys.stderr)
+        fault(cluster)
+    (folder / "dawdle").unlink()
+    wait_for(lambda: not count("waiting") + count("running"), 3600, 1)
+    if failed := count("failed"):  # One task was struck three times.
+        bdra("retry", "s")
+        bdra("status", "s", "--watch")
+    with cluster.db.read() as connection:
+        again = connection.scalar(sa.select(sa.func.count()).where(tasks.c.attempt > 1))
+    struck = Counter(fault.__name__.replace("_", " ") for fault in faults)
+    return Soaked(struck, status.status(cluster.db, job.id)[0], again, failed, bdra(*EXPORT))
 
 
 def submit_twice(cluster):
@@ -32,48 +82,66 @@ def submit_twice(cluster):
         assert submit.wait() == 0
 
 
-with local_cluster(lease=2) as (cluster, options):
-    folder, lots = Path(options["cwd"]), random.Random(SEED)
-    (folder / "s.toml").write_text(SWEEP.format(repeats=4000))
-    (folder / "dawdle").touch()  # Makes the sweep outlast the faults, on any machine.
-    cluster.add_reconciler()
-    for _ in range(2):
-        cluster.add_worker("--allow", "troubles")
-    run([*BDRA, "submit", "s.toml"], **options)
-    job, struck, start = jobs.get(cluster.db, "s"), Counter(), time.monotonic()
+def of_processes(faults):
+    with local_cluster(lease=2) as (cluster, options):
+        cluster.add_reconciler()
+        for _ in range(2):
+            cluster.add_worker("--allow", "troubles")
 
-    def finished_tasks():
-        return len(cluster.tasks("done"))
+        def bdra(*arguments):
+            return run([*BDRA, *arguments], **options).output.strip()
 
-    for _ in range(N_FAULTS):
-        done = finished_tasks()
-        wait_for(lambda: finished_tasks() > done)  # noqa: B023
-        assert cluster.tasks("waiting"), "the sweep ended before the faults did"
-        fault = lots.choice([*FAULTS, submit_twice])
-        fault(cluster)
-        struck[fault.__name__.replace("_", " ")] += 1
-    (folder / "dawdle").unlink()
-    subprocess.run([*BDRA, "status", "s", "--watch"], stdout=subprocess.DEVNULL, **options)
+        return soak(cluster, bdra, Path(options["cwd"]), faults)
 
-    [found], tasks = status.status(cluster.db, job.id), cluster.tasks()
-    stored = run([*BDRA, "export", "s", "--predictions"], **options).output
-    local = {name: value for name, value in options["env"].items() if not name.startswith("BDRA_")}
-    run([*BDRA, "run", "s.toml"], cwd=folder, env=local)
-    equal = stored == run([*BDRA, "export", "s", "--predictions"], cwd=folder, env=local).output
 
-print(f"Seed {SEED}:", ", ".join(f"{name} {n}" for name, n in struck.most_common()), end=".\n\n")
+def of_containers(faults):
+    with tempfile.TemporaryDirectory() as folder, compose.built_stack(Path(folder)) as stack:
+        stack.start_servers()
+        stack.up(2)
+        return soak(stack, stack.cli, stack.files, faults)
+
+
+def local_export():
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests/estimators")}
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"cwd": folder, "env": environment, "stderr": subprocess.DEVNULL}
+        Path(folder, "s.toml").write_text(sweep)
+        run([*BDRA, "run", "s.toml"], **options)
+        return run([*BDRA, *EXPORT], **options).output.strip()
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("seed", type=int, nargs="?", default=0)
+parser.add_argument("--faults", type=int, default=1000)
+asked = parser.parse_args()
+lots, start = random.Random(asked.seed), time.monotonic()
+contained = lots.choices(compose.FAULTS, k=round(IN_CONTAINERS * asked.faults))
+plain = lots.choices([*harness.FAULTS, submit_twice], k=asked.faults - len(contained))
+sweep = SWEEP.format(repeats=14 * asked.faults)
+
+with ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
+    running = {
+        f"Processes {n + 1}": pool.submit(of_processes, plain[n::PLAIN_CLUSTERS])
+        for n in range(PLAIN_CLUSTERS)
+    } | {"Compose": pool.submit(of_containers, contained)}
+    soaked = {name: future.result() for name, future in running.items()}
+expected, struck = local_export(), sum((each.struck for each in soaked.values()), Counter())
+
+print(f"Seed {asked.seed}, {(time.monotonic() - start) / 60:.0f} minutes:", end=" ")
+print(", ".join(f"{name} {n}" for name, n in struck.most_common()), end=".\n\n")
 print_table(
-    ["Faults", "Results", "Tasks", "Claimed again", "Failed", "Equal to a local run", "Minutes"],
+    ["Cluster", "Faults", "Results", "Tasks", "Claimed again", "Needed `retry`", "Equal"],
     [
         [
-            struck.total(),
-            f"{found.results:,} of {found.expected:,}",
-            len(tasks),
-            sum(task.attempt > 1 for task in tasks),
-            found.progress.tasks["failed"],
-            "yes" if equal else "NO",
-            f"{(time.monotonic() - start) / 60:.0f}",
+            name,
+            each.struck.total(),
+            f"{each.status.results:,} of {each.status.expected:,}",
+            each.status.progress.tasks["done"],
+            each.claimed_again,
+            each.failed,
+            "yes" if each.export == expected else "NO",
         ]
+        for name, each in soaked.items()
     ],
 )
-sys.exit(not equal)
+sys.exit(any(each.export != expected for each in soaked.values()))

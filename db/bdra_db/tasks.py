@@ -7,6 +7,7 @@ was given up for dead can change nothing, however late it wakes.
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -92,12 +93,12 @@ def peek(db: Database, task_id: int) -> Waiting | None:
 
 def claim(db: Database, task_id: int, worker: str, lease: float) -> Claim | None:
     """Take a task for ``lease`` seconds. Of any number of callers, one gets it."""
-    return _claim(db, task_id, worker, lease)
+    return _claim(db, _taking(db, tasks.c.id == task_id), worker, lease)
 
 
 def claim_fresh(db: Database, task_id: int, queue: str, worker: str, lease: float) -> Claim | None:
     """`claim` a task that needs no second look: it was sent to this queue, and has never failed."""
-    return _claim(db, task_id, worker, lease, tasks.c.worker == queue, tasks.c.failures == 0)
+    return _claim(db, _taking_fresh(db), worker, lease, task=task_id, queue=queue)
 
 
 def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | None:
@@ -105,7 +106,7 @@ def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | 
     for state in CLAIMABLE:
         free = sa.select(tasks.c.id).where(tasks.c.job_id == job_id, tasks.c.state == state)
         first = free.order_by(tasks.c.id).limit(1).with_for_update(skip_locked=True)
-        if taken := _claim(db, first.scalar_subquery(), worker, lease):
+        if taken := _claim(db, _taking(db, tasks.c.id == first.scalar_subquery()), worker, lease):
             return taken
     return None
 
@@ -120,13 +121,10 @@ def save(db: Database, held: Claim, completion: Completion) -> bool:
 
     A result whose key is stored already changes nothing.
     """
-    state = State.HELD if completion.held else State.DONE
-    done = tasks.update().where(_is(held)).values(state=state, cause=None, output=completion.output)
-    if completion.held:  # Each of its runs has its own attempts.
-        done = done.values(failures=0, failed_on=None)
+    values = {"task": held.id, "claimed": held.attempt, "saved": completion.output}
     with db.write() if completion.results else db.single(writes=True) as connection:
         # This update locks the task's row at this attempt until the results are committed.
-        if not connection.execute(done).rowcount:
+        if not connection.execute(_finishing(completion.held), values).rowcount:
             return False
         if completion.results:
             # In one order, so that two sweeps which save the same keys cannot deadlock.
@@ -185,24 +183,44 @@ def _rows(job_id: int, new: Iterable[NewTask], shared: Needs) -> Iterator[dict[s
         yield vars(task) | {"job_id": job_id, "needs": needs, "state": State.WAITING}
 
 
-def _claim(
-    db: Database, task_id: Any, worker: str, lease: float, *only: sa.ColumnElement[bool]
-) -> Claim | None:
-    take = (
-        tasks.update()
-        .where(tasks.c.id == task_id, tasks.c.state.in_(CLAIMABLE), *only)
-        .values(state=State.RUNNING, attempt=tasks.c.attempt + 1, progress=0.0)
-        .values(worker=worker, deadline=db.now + lease)
-        .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs"])
-    )
+def _claim(db: Database, take: sa.Update, worker: str, lease: float, **more: Any) -> Claim | None:
     with db.single(writes=True) as connection:
-        row = connection.execute(take).mappings().first()
+        row = connection.execute(take, {"taker": worker, "lease": lease, **more}).mappings().first()
     return Claim(**{**row, "needs": json.loads(row["needs"])}) if row else None
 
 
+def _taking(db: Database, *which: sa.ColumnElement[bool]) -> sa.Update:
+    return (
+        tasks.update()
+        .where(*which, sa.or_(*(tasks.c.state == state for state in CLAIMABLE)))
+        .values(state=State.RUNNING, attempt=tasks.c.attempt + 1, progress=0.0)
+        .values(worker=sa.bindparam("taker"), deadline=db.now + sa.bindparam("lease"))
+        .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs"])
+    )
+
+
+@lru_cache(maxsize=1)
+def _taking_fresh(db: Database) -> sa.Update:
+    """Every task runs this and `_finishing`, and building them would take as long as that."""
+    sent = tasks.c.id == sa.bindparam("task"), tasks.c.worker == sa.bindparam("queue")
+    return _taking(db, *sent, tasks.c.failures == 0)
+
+
+@cache
+def _finishing(is_held: bool) -> sa.Update:
+    done = tasks.update().where(_is_running(sa.bindparam("task"), sa.bindparam("claimed")))
+    done = done.values(state=State.DONE, cause=None, output=sa.bindparam("saved"))
+    # Each run of a held task has its own attempts.
+    return done.values(state=State.HELD, failures=0, failed_on=None) if is_held else done
+
+
 def _is(held: Claim) -> sa.ColumnElement[bool]:
-    same = (tasks.c.id == held.id) & (tasks.c.attempt == held.attempt)
-    return same & (tasks.c.state == State.RUNNING)
+    return _is_running(held.id, held.attempt)
+
+
+def _is_running(task_id: Any, attempt: Any) -> sa.ColumnElement[bool]:
+    same = (tasks.c.id == task_id) & (tasks.c.attempt == attempt)
+    return sa.and_(same, tasks.c.state == State.RUNNING)
 
 
 def _update(db: Database, which: sa.ColumnElement[bool], values: dict[str, Any]) -> int:

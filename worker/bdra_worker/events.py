@@ -25,7 +25,7 @@ class NotDoneError(Exception):
 
 
 class _Pace:
-    """Once a second, and in at most a twentieth of the time."""
+    """Once a second, and in at most a fiftieth of the time."""
 
     def __init__(self, first: float = 0.0) -> None:
         self._next = time.monotonic() + first
@@ -39,7 +39,7 @@ class _Pace:
         start = time.monotonic()
         with contextlib.suppress(UnavailableError):
             yield
-        self._next = time.monotonic() + max(_SECONDS, 20 * (time.monotonic() - start))
+        self._next = time.monotonic() + max(_SECONDS, 50 * (time.monotonic() - start))
 
 
 class TaskProgress:
