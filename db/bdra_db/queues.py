@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import sqlalchemy as sa
 
@@ -13,23 +13,17 @@ from bdra_db.tasks import Needs
 
 
 def fill(
-    db: Database,
-    queue: str,
-    window: int,
-    accepts: Callable[[Needs], bool],
-    lease: float,
-    quick: Mapping[int, int] | None = None,
+    db: Database, queue: str, window: int, accepts: Callable[[Needs], bool], lease: float
 ) -> list[tuple[int, str]]:
     """Mark tasks as queued until ``window`` are, and return their ids and labels to be sent.
 
     Each place goes to the job that has the fewest tasks under way, and among equals by lot, so no
-    sweep is stuck behind another. The tasks of the jobs in ``quick`` may fill a wider window.
+    sweep is stuck behind another.
     """
     waiting = tasks.c.state == State.WAITING
     with db.write() as connection:
         under_way, queued = _under_way(connection, queue)
-        wider = quick or {}
-        if (room := max([window, *wider.values()]) - queued) <= 0:
+        if (room := window - queued) <= 0:
             return []
         # Whoever else is filling a queue has locked other tasks, and these are skipped.
         first = sa.select(tasks.c.id, tasks.c.label).order_by(tasks.c.id).limit(room)
@@ -41,15 +35,8 @@ def fill(
                 query = first.where(tasks.c.job_id == job, waiting)
                 query = query if accepted == needs else query.where(tasks.c.needs.in_(accepted))
                 turns = enumerate(connection.execute(query), under_way[job])
-                candidates += [
-                    (turn, random.random(), job, task, label) for turn, (task, label) in turns
-                ]
-        chosen: list[tuple[int, str]] = []
-        for _, _, job, task, label in sorted(candidates):
-            if queued + len(chosen) < wider.get(job, window):
-                chosen.append((task, label))
-            elif job not in wider:  # It is this job's turn, and quick tasks must not pass it.
-                break
+                candidates += [(turn, random.random(), *task) for turn, task in turns]
+        chosen = [(task, label) for _, _, task, label in sorted(candidates)[:room]]
         if chosen:
             mark = tasks.update().where(tasks.c.id.in_([task for task, _ in chosen]))
             connection.execute(

@@ -52,6 +52,8 @@ class Claim:
     label: str
     spec: dict[str, Any]
     needs: Needs
+    seconds: float = 1.0
+    """An estimate."""
 
 
 @dataclass(frozen=True)
@@ -98,15 +100,20 @@ def claim(db: Database, task_id: int, worker: str, lease: float) -> Claim | None
 
 def claim_fresh(db: Database, task_id: int, queue: str, worker: str, lease: float) -> Claim | None:
     """`claim` a task that needs no second look: it was sent to this queue, and has never failed."""
-    return _claim(db, _taking_fresh(db), worker, lease, task=task_id, queue=queue)
+    fresh = tasks.c.id == task_id, tasks.c.worker == queue, tasks.c.failures == 0
+    return _claim(db, _taking(db, *fresh), worker, lease)
+
+
+def claim_like(db: Database, last: Claim, worker: str, lease: float) -> Claim | None:
+    """Take the next task of the same job, if it has never failed and is as small as the last."""
+    like = {"job": last.job_id, "same": json.dumps(last.needs), "most": 2 * last.seconds}
+    return _claim(db, _taking_like(db), worker, lease, **like)
 
 
 def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | None:
     """Take the first of a job's tasks that nobody has."""
     for state in CLAIMABLE:
-        free = sa.select(tasks.c.id).where(tasks.c.job_id == job_id, tasks.c.state == state)
-        first = free.order_by(tasks.c.id).limit(1).with_for_update(skip_locked=True)
-        if taken := _claim(db, _taking(db, tasks.c.id == first.scalar_subquery()), worker, lease):
+        if taken := _claim(db, _taking(db, _is_first(job_id, state)), worker, lease):
             return taken
     return None
 
@@ -195,15 +202,21 @@ def _taking(db: Database, *which: sa.ColumnElement[bool]) -> sa.Update:
         .where(*which, sa.or_(*(tasks.c.state == state for state in CLAIMABLE)))
         .values(state=State.RUNNING, attempt=tasks.c.attempt + 1, progress=0.0)
         .values(worker=sa.bindparam("taker"), deadline=db.now + sa.bindparam("lease"))
-        .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs"])
+        .returning(*tasks.c["id", "attempt", "job_id", "kind", "label", "spec", "needs", "seconds"])
     )
 
 
+def _is_first(job_id: Any, state: State) -> sa.ColumnElement[bool]:
+    free = sa.select(tasks.c.id).where(tasks.c.job_id == job_id, tasks.c.state == state)
+    first = free.order_by(tasks.c.id).limit(1).with_for_update(skip_locked=True)
+    return tasks.c.id == first.scalar_subquery()
+
+
 @lru_cache(maxsize=1)
-def _taking_fresh(db: Database) -> sa.Update:
-    """Every task runs this and `_finishing`, and building them would take as long as that."""
-    sent = tasks.c.id == sa.bindparam("task"), tasks.c.worker == sa.bindparam("queue")
-    return _taking(db, *sent, tasks.c.failures == 0)
+def _taking_like(db: Database) -> sa.Update:
+    """Quick tasks run this and `_finishing`, and building them would take as long as that."""
+    alike = tasks.c.needs == sa.bindparam("same"), tasks.c.seconds <= sa.bindparam("most")
+    return _taking(db, _is_first(sa.bindparam("job"), State.WAITING), *alike, tasks.c.failures == 0)
 
 
 @cache

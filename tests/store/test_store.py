@@ -241,8 +241,18 @@ def test_a_job_is_succeeded_only_as_it_was_read(db, meanwhile):
     assert not jobs.succeed(db, old, new_job(n=6))
 
 
-def test_only_quick_tasks_fill_the_wider_window(db):
-    quick = jobs.submit(db, new_job("quick", 3))
-    assert len(queues.fill(db, "q", 2, lambda _: True, LONG, {quick.id: 9})) == 3
-    jobs.submit(db, new_job("slow", 9, "t"))
-    assert queues.fill(db, "q", 2, lambda _: True, LONG, {quick.id: 9}) == []
+@pytest.mark.parametrize(
+    "unlike", [NewTask("k", "long", {}, {"a": "1"}, 9), NewTask("k", "other needs", {}, {"a": "2"})]
+)
+def test_a_streak_takes_only_the_next_task_that_is_like_the_last(db, unlike):
+    like = NewTask("k", "like", {}, {"a": "1"})
+    jobs.submit(db, NewJob("other job", "k", "ada", {}, lambda _: [like]))
+    job = jobs.submit(db, NewJob("a", "k", "ada", {}, lambda _: [like, like, unlike, like]))
+    first = tasks.claim_next(db, job.id, "w", LONG)
+
+    second = tasks.claim_like(db, first, "w", LONG)
+
+    assert (second.id, second.job_id) == (first.id + 1, job.id)
+    assert tasks.claim_like(db, second, "w", LONG) is None
+    tasks.fail(db, second, "It may be this worker's fault.")
+    assert tasks.claim_like(db, first, "w", LONG) is None

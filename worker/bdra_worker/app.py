@@ -22,13 +22,14 @@ from bdra_worker.needs import unmet
 from bdra_worker.outages import patiently
 
 _YIELD_SECONDS = 0.5
+_QUICK_SECONDS, _STREAK_SECONDS = 0.05, 0.25
 _TAKEN = "taken already, or cancelled"
 
 log = logging.getLogger("bdra")
 db = Database(settings.database_url(), patience=settings.lease_seconds())
 broker = for_database(settings.broker_url(), db)
 app = broker.app
-_feeder, _endings = dispatch.Feeder(db, broker), events.Endings(db, broker)
+_endings = events.Endings(db, broker)
 
 
 @cache
@@ -63,21 +64,40 @@ class _Request(Request):  # type: ignore[misc]
 @app.task(name=TASK, bind=True, Request=_Request, throws=(events.TaskFailedError,))  # type: ignore[untyped-decorator]
 def run(self: Any, task_id: int) -> str:
     """What it returns or raises is only for Flower and the log."""
-    start, queue = time.monotonic(), self.request.delivery_info["routing_key"]
-    taken = _take(self.request.hostname, queue, task_id)
-    outcome, job = (
-        (taken, None) if isinstance(taken, str) else (_perform(self, taken), taken.job_id)
-    )
+    worker, start = self.request.hostname, time.monotonic()
+    taken = _take(worker, self.request.delivery_info["routing_key"], task_id)
+    job, more = None, 0
+    if isinstance(taken, str):
+        outcome = taken
+    else:
+        outcome, job = _perform(self, taken), taken.job_id
+        if outcome == runner.SAVED and time.monotonic() - start < _QUICK_SECONDS:
+            more = _streak(self, taken)
     with contextlib.suppress(UnavailableError):
-        _feeder.after_task(queue, job, time.monotonic() - start)
-    return _endings.show(self, outcome, job)
+        dispatch.top_up(db, broker)
+    return _endings.show(self, outcome, job, more)
+
+
+def _streak(task: Any, last: tasks.Claim) -> int:
+    """Do the tasks that follow a very quick one, since messages would take longer than they do."""
+    end, saved = time.monotonic() + _STREAK_SECONDS, 0
+    take = partial(tasks.claim_like, db, last, *_terms(task.request.hostname))
+    while time.monotonic() < end and (claim := patiently(take)):
+        if _perform(task, claim) != runner.SAVED:
+            break
+        saved += 1
+    return saved
+
+
+def _terms(worker: str) -> tuple[str, float]:
+    return f"{worker}/{os.getpid()}", settings.lease_seconds()
 
 
 def _take(worker: str, queue: str, task_id: int) -> tasks.Claim | str:
     """The claim, or why there is none."""
     if queue != dispatch.queue_for(offers()):
         return _stop_worker()
-    terms = f"{worker}/{os.getpid()}", settings.lease_seconds()
+    terms = _terms(worker)
     return (
         patiently(lambda: tasks.claim_fresh(db, task_id, queue, *terms))
         or _excuse(worker, task_id)

@@ -7,7 +7,6 @@ waits for a kind of worker that is absent, and no message bounces between worker
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Mapping
 from functools import partial
 
 from bdra_db import queues, workers
@@ -19,8 +18,6 @@ from bdra_worker.needs import is_accelerator, suits_accelerator, unmet
 
 WINDOW = 2
 """Queued tasks per process: enough that none idles, and few enough that a new sweep starts soon."""
-AHEAD_SECONDS, DEEPEST = 0.25, 32
-"""Very quick tasks are queued for so long ahead, up to so many per process."""
 
 
 def queue_for(offers: Needs) -> str:
@@ -28,11 +25,8 @@ def queue_for(offers: Needs) -> str:
     return f"{'gpu' if is_accelerator(offers) else 'cpu'}.{digest[:8]}"
 
 
-def top_up(db: Database, broker: Broker, depths: Mapping[int, int] | None = None) -> Counter[str]:
-    """Each kind of worker first gets the work that suits it, and then whatever is left.
-
-    ``depths`` replace `WINDOW` for some jobs. Returns the number of processes at each queue.
-    """
+def top_up(db: Database, broker: Broker) -> None:
+    """Each kind of worker first gets the work that suits it, and then whatever is left."""
     live = workers.live(db)
     slots: Counter[str] = Counter()
     for worker in live:
@@ -42,27 +36,9 @@ def top_up(db: Database, broker: Broker, depths: Mapping[int, int] | None = None
     for choosy in (True, False) if mixed else (False,):
         for queue, offers in kinds.items():
             accepts, window = partial(_accepts, offers, choosy), WINDOW * slots[queue]
-            quick = {job: depth * slots[queue] for job, depth in (depths or {}).items()}
-            lease = settings.lease_seconds()
-            broker.send_all(queue, queues.fill(db, queue, window, accepts, lease, quick))
-    return slots
-
-
-class Feeder:
-    """Keeps a process's queue from running dry, with as few trips to the database as will do."""
-
-    def __init__(self, db: Database, broker: Broker) -> None:
-        self._db, self._broker, self._slots = db, broker, Counter[str]()
-        self._job: int | None = None
-        self._mean_seconds = AHEAD_SECONDS
-
-    def after_task(self, queue: str, job: int | None, seconds: float) -> None:
-        before = self._mean_seconds if job == self._job else AHEAD_SECONDS
-        self._job, self._mean_seconds = job, before + (seconds - before) / 4
-        depth = int(min(max(AHEAD_SECONDS / self._mean_seconds, WINDOW), DEEPEST))
-        is_low = 2 * self._broker.length(queue) < depth * self._slots[queue]
-        if is_low or [*self._slots] != [queue]:
-            self._slots = top_up(self._db, self._broker, {job: depth} if job else None)
+            broker.send_all(
+                queue, queues.fill(db, queue, window, accepts, settings.lease_seconds())
+            )
 
 
 def take_back_lost(db: Database, broker: Broker) -> int:

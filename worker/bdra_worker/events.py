@@ -25,7 +25,7 @@ class NotDoneError(Exception):
 
 
 class _Pace:
-    """Once a second, and in at most a fiftieth of the time."""
+    """Once a second, and in at most a twentieth of the time."""
 
     def __init__(self, first: float = 0.0) -> None:
         self._next = time.monotonic() + first
@@ -39,7 +39,7 @@ class _Pace:
         start = time.monotonic()
         with contextlib.suppress(UnavailableError):
             yield
-        self._next = time.monotonic() + max(_SECONDS, 50 * (time.monotonic() - start))
+        self._next = time.monotonic() + max(_SECONDS, 20 * (time.monotonic() - start))
 
 
 class TaskProgress:
@@ -56,10 +56,10 @@ class Endings:
     def __init__(self, db: Database, broker: Broker) -> None:
         self._db, self._broker, self._pace = db, broker, _Pace()
 
-    def show(self, task: Any, outcome: str, job_id: int | None) -> str:
+    def show(self, task: Any, outcome: str, job_id: int | None, more: int) -> str:
         """Only a task that was saved is a success. Its result says how far its sweep has come."""
         if outcome == runner.SAVED and job_id is not None:
-            return outcome + self._job_progress(job_id)
+            return outcome + f", with {more} more" * bool(more) + self._job_progress(job_id)
         with contextlib.suppress(UnavailableError):
             self._broker.tell(task, outcome)
         if outcome.startswith(runner.FAILED):
