@@ -11,7 +11,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,16 +83,15 @@ def submit_twice(cluster):
         assert submit.wait() == 0
 
 
-def of_processes(faults):
-    with local_cluster(lease=2) as (cluster, options):
-        cluster.add_reconciler()
-        for _ in range(2):
-            cluster.add_worker("--allow", "troubles")
+def of_processes(cluster, options, faults):
+    cluster.add_reconciler()
+    for _ in range(2):
+        cluster.add_worker("--allow", "troubles")
 
-        def bdra(*arguments):
-            return run([*BDRA, *arguments], **options).output.strip()
+    def bdra(*arguments):
+        return run([*BDRA, *arguments], **options).output.strip()
 
-        return soak(cluster, bdra, Path(options["cwd"]), faults)
+    return soak(cluster, bdra, Path(options["cwd"]), faults)
 
 
 def of_containers(faults):
@@ -119,11 +119,14 @@ contained = lots.choices(compose.FAULTS, k=round(IN_CONTAINERS * asked.faults))
 plain = lots.choices([*harness.FAULTS, submit_twice], k=asked.faults - len(contained))
 sweep = SWEEP.format(repeats=14 * asked.faults)
 
-with ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
-    running = {
-        f"Processes {n + 1}": pool.submit(of_processes, plain[n::PLAIN_CLUSTERS])
-        for n in range(PLAIN_CLUSTERS)
-    } | {"Compose": pool.submit(of_containers, contained)}
+with ExitStack() as held, ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
+    running = {}
+    for n in range(PLAIN_CLUSTERS):  # Made in turn, since Alembic cannot migrate in two threads.
+        made = held.enter_context(local_cluster(lease=2))
+        running[f"Processes {n + 1}"] = pool.submit(of_processes, *made, plain[n::PLAIN_CLUSTERS])
+    running["Compose"] = pool.submit(of_containers, contained)
+    for future in running.values():
+        future.add_done_callback(Future.result)  # Logs a failure as soon as it happens.
     soaked = {name: future.result() for name, future in running.items()}
 expected, struck = local_export(), sum((each.struck for each in soaked.values()), Counter())
 
