@@ -28,18 +28,14 @@ from tests.compose import stack as compose
 from tests.servers import ROOT, wait_for
 
 SWEEP = """
-resampling = {{ repeats = {repeats} }}
+resampling = {{ repeats = 16 }}
 datasets = [{{ name = "sklearn-wine" }}]
-preprocessors = [{{ kind = "adrs" }}, {{ kind = "pca" }}]
-[[models]]
-kind = "ann"
-params = {{ epochs = 200 }}
-[[models]]
-kind = "troubles.Dawdles"
-params = {{ file = "dawdle" }}
+preprocessors = [{{ kind = "pca", grid = {{ energy = {levels} }} }}]
+models = [{{ kind = "troubles.Dawdles", params = {{ file = "dawdle" }} }}]
 """
+"""Four tasks for each level. They mostly sleep, which leaves the cores to the faults."""
 EXPORT = "export", "s", "--predictions"
-PLAIN_CLUSTERS, IN_CONTAINERS = 3, 0.07
+PLAIN_CLUSTERS, IN_CONTAINERS = 4, 0.06
 
 
 @dataclass
@@ -54,7 +50,7 @@ class Soaked:
 def soak(cluster, bdra, folder, faults):
     """``bdra`` runs a command on the cluster. A task finishes between any two faults."""
     (folder / "s.toml").write_text(sweep)
-    (folder / "dawdle").touch()  # Makes the sweep outlast the faults, on any machine.
+    (folder / "dawdle").write_text("0.7")  # Makes the sweep outlast the faults, on any machine.
     bdra("submit", "s.toml")
     job = jobs.get(cluster.db, "s")
 
@@ -117,7 +113,8 @@ asked = parser.parse_args()
 lots, start = random.Random(asked.seed), time.monotonic()
 contained = lots.choices(compose.FAULTS, k=round(IN_CONTAINERS * asked.faults))
 plain = lots.choices([*harness.FAULTS, submit_twice], k=asked.faults - len(contained))
-sweep = SWEEP.format(repeats=14 * asked.faults)
+n_levels = asked.faults * 9 // 20
+sweep = SWEEP.format(levels=[1 - 10 ** (-6 * (n + 1) / n_levels) for n in range(n_levels)])
 
 with ExitStack() as held, ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
     running = {}

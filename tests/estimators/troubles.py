@@ -1,5 +1,6 @@
 """Estimators that give tests a hold on a running task. A file's presence sets each off."""
 
+import contextlib
 import os
 import signal
 import time
@@ -32,7 +33,8 @@ class Waits(Nearest):
 
 class Dawdles(Nearest):
     def trouble(self):
-        time.sleep(0.05)
+        with contextlib.suppress(FileNotFoundError):
+            time.sleep(float(self.file.read_text() or 0.05))
 
 
 class Raises(Nearest):
