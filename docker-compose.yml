@@ -129,6 +129,20 @@ services:
       <<: *health
       test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:5555/healthcheck')"]
 
+  web:
+    <<: *bdra
+    restart: unless-stopped
+    command: [sh, -c, 'BDRA_TOKEN="$$(cat /secrets/web)" exec bdra serve --host 0.0.0.0 --folder /web']
+    environment:
+      <<: *environment
+      BDRA_OWNER: web
+      BDRA_HOSTS: web ${BDRA_HOSTS:-}
+    volumes: ["secrets:/secrets:ro", "web:/web"]
+    ports: ["${BDRA_LISTEN:-127.0.0.1}:${BDRA_WEB_PORT:-8000}:8000"]
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/healthz')"]
+
   cli: # docker compose run --rm cli compare table.csv --target outcome
     <<: *bdra
     profiles: [cli]
@@ -147,3 +161,4 @@ services:
 volumes:
   postgres:
   secrets:
+  web:

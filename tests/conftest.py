@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(items):
         on_postgres = any(
             isinstance(value, str) and value == "postgresql" for value in values or ()
         )
-        if on_postgres or {"postgres", "browser", "s3"} & set(item.fixturenames):
+        if on_postgres or {"postgres", "browser", "s3", "service"} & set(item.fixturenames):
             item.add_marker("server")
 
 

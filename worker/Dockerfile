@@ -15,7 +15,7 @@ COPY . .
 RUN pip install --no-cache-dir --no-deps . && sed -i 's/\r$//' worker/*.sh
 
 # A new volume takes its owner from the image's folder.
-RUN useradd --uid 1000 bdra && install -d --owner bdra /secrets && chmod -R a+rX /source
+RUN useradd --uid 1000 bdra && install -d --owner bdra /secrets /web && chmod -R a+rX /source
 USER bdra
 # Each container has caches of its own, whichever user it runs as.
 ENV HOME=/tmp NUMBA_CACHE_DIR=/tmp/numba PYTHONUNBUFFERED=1

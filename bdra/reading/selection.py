@@ -20,7 +20,7 @@ Columns = Sequence[str | int]
 
 
 @dataclass(frozen=True)
-class _LeftOut:
+class LeftOut:
     reason: str
     dates: pd.Series | None
 
@@ -65,9 +65,9 @@ class Selection:
         row_names = names[0] if first.has_row_names else None
         used = [name for name in names if name != self.target and name not in self.dropped]
         for name, found in inference.by_column(
-            pieces, used, partial(self._feature, row_names)
+            pieces, used, partial(self.feature, row_names)
         ).items():
-            if isinstance(found, _LeftOut):
+            if isinstance(found, LeftOut):
                 left_out[found.reason].append(name)
                 dates |= {} if found.dates is None else {name: found.dates}
             else:
@@ -86,15 +86,15 @@ class Selection:
         schema = Schema(names=names, target=target, features=columns, decimal_mark=mark)
         return schema, pd.DataFrame(features, copy=False), pd.DataFrame(dates, copy=False)
 
-    def _feature(
+    def feature(
         self, row_names: str | None, pieces: list[Cells], name: str
-    ) -> tuple[Column, pd.Series] | _LeftOut:
+    ) -> tuple[Column, pd.Series] | LeftOut:
         """The column and its values, or the reason to leave it out."""
         forced, declared = name in self.forced, pieces[0].declared.get(name)
         names_rows = name == row_names
         if not forced and declared in (Declared.DATES, Declared.NO_FEATURE):
             dates = inference.as_categories(pieces, name)[1] if declared is Declared.DATES else None
-            return _LeftOut(str(declared), dates)
+            return LeftOut(str(declared), dates)
         if name in self.categorical or inference.is_declared(pieces, name):
             found = inference.as_categories(pieces, name)
         else:
@@ -106,4 +106,4 @@ class Selection:
                 if not (may_be_codes and reason_to_leave_out(name, found[1], names_rows)):
                     raise
         reason = None if forced else reason_to_leave_out(name, found[1], names_rows)
-        return _LeftOut(reason, found[1] if reason == "dates" else None) if reason else found
+        return LeftOut(reason, found[1] if reason == "dates" else None) if reason else found

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from bdra.arrays import Floats
-from bdra.scorecard.terms import BASE, Term, design
+from bdra.scorecard.terms import BASE, Case, Term, design
 from bdra.stored import Stored, require
 
 DOUBLING = 10
@@ -51,15 +51,29 @@ class Card(Stored):
         odds = np.exp2((totals - totals.max(axis=1, keepdims=True)).round(_DIGITS) / DOUBLING)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-    def reasons(self, rows: pd.DataFrame, predicted: NDArray[np.intp]) -> pd.Categorical:
-        """The rows that give each case points, with those of the predicted class.
+    def probabilities_for(self, case: Case) -> list[float]:
+        totals = [0.0] * len(self.rows[0].points)
+        for row in self.rows:
+            if value := row.term.value(case):
+                for at, points in enumerate(row.points):
+                    totals[at] += value * points
+        totals = [0.0, *totals] if len(totals) == 1 else totals
+        highest = max(totals)
+        odds = [2 ** (round(total - highest, _DIGITS) / DOUBLING) for total in totals]
+        return [each / sum(odds) for each in odds]
+
+    def given(self, rows: pd.DataFrame, predicted: NDArray[np.intp]) -> Floats:
+        """Shape (rows of the card, cases): the points of the predicted class.
 
         With two classes they are the printed points, whichever is predicted.
         """
-        single, points = len(self.rows[0].points) == 1, self.points
-        given = np.hstack([*self._designs(rows)]) * (
-            points[:, 1:] if single else points[:, predicted]
-        )
+        is_single = len(self.rows[0].points) == 1
+        points = self.points[:, 1:] if is_single else self.points[:, predicted]
+        return np.asarray(np.hstack([*self._designs(rows)]) * points)
+
+    def reasons(self, rows: pd.DataFrame, predicted: NDArray[np.intp]) -> pd.Categorical:
+        """The rows that have `given` each case points."""
+        given = self.given(rows, predicted)
         texts = np.array([f"base: {each:+.0f}" for each in np.unique(given[0])], object)
         codes = np.unique(given[0], return_inverse=True)[1]
         for term, each in zip(self.terms[1:], given[1:].round(1), strict=True):

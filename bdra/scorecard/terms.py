@@ -1,7 +1,7 @@
 """What a row of a card asks of a case, in the data's own terms."""
 
-from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from bdra.arrays import Floats
 from bdra.stored import Stored, require
 
 Bools = NDArray[np.bool_]
+Case = Mapping[str, Any]
+"""One row, with None for a gap. Arrays of one row would take a hundred times as long."""
 
 
 class Range(Stored):
@@ -32,6 +34,12 @@ class Range(Stored):
             if bound is not None:
                 inside &= compare(numbers, bound)
         return np.asarray(inside | (gaps & self.missing))
+
+    def holds_for(self, number: float | None) -> bool:
+        if number is None or self.span is None:
+            return number is None and self.missing
+        low, high = self.span
+        return (low is None or number >= low) and (high is None or number < high)
 
     def __str__(self) -> str:
         return str(Condition(self.column, self.span, (), self.missing))
@@ -52,6 +60,9 @@ class Among(Stored):
         return np.asarray(
             (columns.as_codes(column, self.categories, unseen=size) < size) != self.negated
         )
+
+    def holds_for(self, category: str | None) -> bool:
+        return (category in self.categories) != self.negated
 
     def __str__(self) -> str:
         if self.every:
@@ -78,6 +89,9 @@ class Conditions(Stored):
             met &= condition.holds(rows[condition.column])
         return met
 
+    def value(self, case: Case) -> float:
+        return all(condition.holds_for(case[condition.column]) for condition in self.all)
+
     def __str__(self) -> str:
         texts = [str(condition) for condition in self.all]
         if len(texts) > 1:
@@ -102,6 +116,10 @@ class Slope(Stored):
 
     def values(self, rows: pd.DataFrame) -> Floats:
         return self.steps(columns.as_numbers(rows[self.column]))
+
+    def value(self, case: Case) -> float:
+        number = self.fill if case[self.column] is None else float(case[self.column])
+        return (min(max(number, self.low), self.high) - self.low) / self.per
 
     def steps(self, numbers: Floats) -> Floats:
         held = np.clip(numbers, self.low, self.high)

@@ -24,6 +24,10 @@ services:
     build: !reset null
     image: ${COMPOSE_PROJECT_NAME}-worker
     pull_policy: never
+  web:
+    build: !reset null
+    image: ${COMPOSE_PROJECT_NAME}-worker
+    pull_policy: never
   cli:
     build: !reset null
     image: ${COMPOSE_PROJECT_NAME}-worker

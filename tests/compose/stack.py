@@ -41,7 +41,7 @@ class Stack:
         self.files = folder / "my: files"
         self.files.mkdir()
         self.files.chmod(0o777)
-        self.ports = {name: free_port() for name in ("postgres", "redis", "flower")}
+        self.ports = {name: free_port() for name in ("postgres", "redis", "flower", "web")}
         self._check_out()
         settings = images | {f"BDRA_{name.upper()}_PORT": n for name, n in self.ports.items()}
         settings |= {"COMPOSE_PROJECT_NAME": project, "BDRA_TORCH_INDEX": "none"}

@@ -14,6 +14,7 @@ from tests.compose.images import docker
 from tests.compose.stack import FAULTS
 from tests.servers import ROOT, wait_for
 from tests.tables import students
+from tests.web.service import client_of, submit, wait_until_done
 
 pytestmark = [pytest.mark.compose, pytest.mark.timeout(1800)]
 
@@ -26,9 +27,9 @@ models = [{models}]
 """
 
 
-def manual(start):
-    """The block of docs/cluster.md whose commands start so."""
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/cluster.md").read_text())
+def manual(start, page="cluster.md"):
+    """The page's block whose commands start so."""
+    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text())
     [block] = [each for each in blocks if each.startswith(start)]
     return block
 
@@ -128,6 +129,23 @@ def test_flower_shows_failures_and_progress_to_those_with_the_password(stack, br
     wait_for(lambda: tab.reload(wait_until="networkidle") and tab.get_by_text(progress).count())
     logs = stack.compose("logs")
     assert not any(stack.secret(name) in logs for name in ("postgres", "redis", "flower"))
+
+
+def test_the_web_service_has_the_workers_compare_and_keeps_the_model(stack):
+    token = stack.shell(manual("docker compose exec web", "web.md")).strip()
+    client = client_of(f"http://127.0.0.1:{stack.ports['web']}", token)
+    name = submit(client, students().to_csv(index=False), target="result", repeats=5).json()["name"]
+
+    wait_until_done(client, name)
+
+    workers = {task.worker.partition("/")[0] for task in stack.tasks(name)}
+    assert workers <= {each.name for each in stack.live()}
+    assert all(worker in client.get("/sweeps").text for worker in workers)
+    stack.compose("up", "--detach", "--wait", "--force-recreate", "--no-deps", "web")
+    case = {"hours": 9, "activity": "TA", "height": 170}
+    answer = client.post(f"/api/models/{name}/classify", json={"rows": [case]})
+    assert answer.json()["rows"][0]["prediction"] == "pass"
+    assert token not in stack.compose("logs")
 
 
 def test_a_worker_outside_compose_takes_what_only_it_can(stack, bdra):

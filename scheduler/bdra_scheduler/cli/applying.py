@@ -12,7 +12,6 @@ from bdra_scheduler.report import classifiers, markdown
 from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.terminal import print_sheet, say
-from bdra_scheduler.wording import counted, percent, span
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows.classify import NewRows
 
@@ -21,17 +20,13 @@ def classify(arguments: Namespace) -> None:
     predictions, classified = classifying.classify(arguments.model, _rows(arguments), STDERR)
     write_csv(predictions, sys.stdout.buffer)
     sys.stdout.flush()
-    STDERR.note(f"Classified {counted(classified.rows, 'row')}.")
+    how_many, *error = classifiers.how_it_went(classified)
+    STDERR.note(how_many)
     for warning in classified.warnings:
         STDERR.warn(warning)
     if confusion := classified.confusion:
         with contextlib.redirect_stdout(sys.stderr):
-            say(
-                f"Error on {counted(confusion.rows, 'labelled row')}: "
-                f"{percent(confusion.error)}% (95% interval {span(confusion.ci)}).",
-                "If it was trained on these rows, new ones will have more errors.",
-                "",
-            )
+            say(*error, "")
             print_sheet(confusion_sheet(confusion))
 
 

@@ -14,7 +14,9 @@ from bdra_scheduler.workflows import jobs
 
 
 def status(arguments: Namespace) -> int | None:
-    listing = jobs.listing(arguments.name, STDERR, watch=arguments.watch)
+    if arguments.watch:
+        jobs.watch(arguments.name, STDERR)
+    listing = jobs.listing(arguments.name)
     if listing.full_disk:
         STDERR.warn(listing.full_disk)
     if arguments.json:

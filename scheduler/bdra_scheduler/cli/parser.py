@@ -41,6 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("applying.classify", "Classify a table's rows, as CSV.", _model, _table, _keep)
     add("applying.transform", "Reduce a table, as CSV.", _model, _table, _keep, _output)
     add("applying.show", "Print a classifier's table or card, or its SQL.", _model, _showing)
+    add("serving.serve", "Compare and predict in a browser, or over HTTP.", _serving, _jobs)
     add("sweeps.init", "Write a commented sweep file to edit.", _study)
     add("sweeps.check", "Validate a sweep, and estimate its time.", _sweep, _repeats, _jobs)
     add("sweeps.run", "Run or resume a sweep, and report on it.",
@@ -170,6 +171,17 @@ def _showing(command: Command) -> None:
     add("--dialect", metavar="D",
         help="postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake")  # fmt: skip
     add("--score", metavar="LABEL", help="SQL for this label's probability, not for the class")
+
+
+def _serving(command: Command) -> None:
+    add = command.add_argument
+    add("--port", type=_at_least(0), default=8000, metavar="P", help="(default: 8000)")
+    add("--host", default="127.0.0.1", metavar="ADDRESS",
+        help="where to listen (default: 127.0.0.1, which only this machine can reach)")  # fmt: skip
+    add("--model", type=Path, action="append", default=[], help="also predict with this classifier")
+    add("--folder", type=Path, metavar="DIR",
+        help="for uploads and what comes of them (default: bdra-web, beside bdra.db)")  # fmt: skip
+    _setting(command, "hosts", "NAME", "also answer to this host name", action="append")
 
 
 def _splitting(command: Command) -> None:

@@ -10,9 +10,10 @@ from bdra.adrs.table import Table
 from bdra.models.classifier import Classifier
 from bdra.scorecard.card import DOUBLING, Card
 from bdra.scorecard.terms import Slope
+from bdra_scheduler.analysis.classified import Classified
 from bdra_scheduler.report.rule_tables import rules_sheet
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import counted, joined
+from bdra_scheduler.wording import counted, joined, percent, span
 
 _MAX_COLUMNS = 60
 
@@ -42,6 +43,18 @@ def as_json(classifier: Classifier) -> dict[str, Any]:
             "records"
         )
     return content
+
+
+def how_it_went(classified: Classified) -> list[str]:
+    """The number of rows and, if they had labels, the error."""
+    told = [f"Classified {counted(classified.rows, 'row')}."]
+    if confusion := classified.confusion:
+        told += [
+            f"Error on {counted(confusion.rows, 'labelled row')}: "
+            f"{percent(confusion.error)}% (95% interval {span(confusion.ci)}).",
+            "If it was trained on these rows, new ones will have more errors.",
+        ]
+    return told
 
 
 def _card_sheet(card: Card, classifier: Classifier) -> Sheet:

@@ -46,6 +46,16 @@ def causes(name: str, failures: Sequence[Failure]) -> Iterator[str]:
     yield f"Once it is mended: bdra retry {name}" if failures else "No task has failed."
 
 
+def state_of(found: Status) -> str:
+    tasks = found.progress.tasks
+    states = (state for state in ("running", "waiting", "failed", "cancelled") if tasks[state])
+    return next(states, "done" if found.expected else "no round open")
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).strftime("%Y-%m-%d %H:%M")
+
+
 def _as_json(found: Status) -> dict[str, Any]:
     plain = {key: value for key, value in vars(found).items() if key != "progress"}
     return plain | {"tasks": found.progress.tasks}
@@ -53,12 +63,11 @@ def _as_json(found: Status) -> dict[str, Any]:
 
 def _row(found: Status) -> list[str]:
     tasks = found.progress.tasks
-    states = (state for state in ("running", "waiting", "failed", "cancelled") if tasks[state])
     return [
         found.name,
         found.owner,
-        datetime.fromtimestamp(found.submitted_at).strftime("%Y-%m-%d %H:%M"),
-        next(states, "done" if found.expected else "no round open"),
+        moment(found.submitted_at),
+        state_of(found),
         f"{found.results:,} of {found.expected:,}" if found.expected else "",
         f"{tasks['done']:,} of {sum(tasks.values()):,}",
         f"{found.size / 1e6:,.1f} MB",

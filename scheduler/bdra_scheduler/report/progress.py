@@ -20,16 +20,21 @@ Draw = Callable[[str, float, str], None]
 
 @contextlib.contextmanager
 def progress_bar(title: Callable[[], str]) -> Iterator[Callable[[Progress], None]]:
-    clock = _Clock()
+    clock = Clock()
 
     def show(now: Progress) -> None:
-        share = now.seconds_done / ((now.seconds_done + now.seconds_left) or 1)
+        share, left = share_done(now), clock.seconds_left(now)
         tail = f"{share:.0%}, {now.tasks['done']:,} of {sum(now.tasks.values()):,} tasks"
-        tail += f", {now.tasks['failed']:,} failed" * bool(now.tasks["failed"]) + clock.left(now)
+        tail += f", {now.tasks['failed']:,} failed" * bool(now.tasks["failed"])
+        tail += "" if left is None else f", about {duration(left)} left"
         draw(for_terminal(title()), share, tail)
 
     with _display() as draw:
         yield show
+
+
+def share_done(now: Progress) -> float:
+    return now.seconds_done / ((now.seconds_done + now.seconds_left) or 1)
 
 
 def in_notebook() -> bool:
@@ -90,22 +95,22 @@ def _lines() -> Iterator[Draw]:
     yield draw
 
 
-class _Clock:
+class Clock:
     """Tells the time left from the pace since the first progress, which leaves out starting up."""
 
     def __init__(self) -> None:
         self._at_start: float | None = None
         self._first: tuple[float, float] | None = None
 
-    def left(self, now: Progress) -> str:
+    def seconds_left(self, now: Progress) -> float | None:
         if self._at_start is None:
             self._at_start = now.seconds_done
         if self._first is None and now.seconds_done > self._at_start:
             self._first = time.monotonic(), now.seconds_done
         if self._first is None or now.seconds_done <= self._first[1]:
-            return ""
+            return None
         early = now.seconds_done < now.seconds_left / 4 and time.monotonic() < self._first[0] + 120
         if early:  # The pace may still be that of compiling.
-            return ""
+            return None
         pace = (time.monotonic() - self._first[0]) / (now.seconds_done - self._first[1])
-        return f", about {duration(pace * now.seconds_left)} left"
+        return pace * now.seconds_left

@@ -1,7 +1,7 @@
 """Apply a saved classifier to new rows. Large data comes out a shard at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,8 @@ from bdra.adrs import outputs
 from bdra.adrs.table import Table
 from bdra.errors import InputError
 from bdra.models.classifier import Classifier, load_model
+from bdra.reading.cells import Hints
+from bdra.reading.files import naming
 from bdra.reading.rows import Rows
 from bdra.reading.source import Source, hints_of
 from bdra_scheduler.analysis.classified import Classified
@@ -20,13 +22,17 @@ from bdra_scheduler.workflows.observer import Observer
 @dataclass(frozen=True)
 class NewRows:
     place: str
-    keep: Sequence[str] = ()
+    keep: Sequence[str | int] = ()
     """The columns to copy to the output."""
     sheet: str | None = None
     header: bool | None = None
     encoding: str | None = None
     decimal: str | None = None
     transpose: bool = False
+
+    @property
+    def hints(self) -> Hints:
+        return hints_of(self.sheet, self.header, self.encoding, self.decimal, self.transpose)
 
 
 def classify(
@@ -44,6 +50,14 @@ def classify(
         return frame
 
     return map(predictions, _read(classifier, new, observer)), classified
+
+
+def keeping_all(model: Path, new: NewRows) -> NewRows:
+    """The same rows, with each of their columns copied to the output."""
+    source, hints = Source(new.place), load_model(model).schema.hints(new.hints)
+    with naming(source.name):
+        [first, *_] = source.whole(hints) if hints.transpose else source.head(hints)
+    return replace(new, keep=range(1, len(first.columns) + 1))
 
 
 def transform(model: Path, new: NewRows, output: str, observer: Observer) -> Iterator[pd.DataFrame]:
@@ -65,8 +79,7 @@ def transform(model: Path, new: NewRows, output: str, observer: Observer) -> Ite
 
 def _read(classifier: Classifier, new: NewRows, observer: Observer) -> Iterator[Rows]:
     source, told = Source(new.place), set[str]()
-    hints = hints_of(new.sheet, new.header, new.encoding, new.decimal, new.transpose)
-    for rows in source.rows(classifier.schema, hints, new.keep):
+    for rows in source.rows(classifier.schema, new.hints, new.keep):
         warnings = (*source.warnings, *rows.warnings)
         for tell, texts in ((observer.note, rows.notes), (observer.warn, warnings)):
             for text in texts:

@@ -82,6 +82,12 @@ def compare(
     return compared
 
 
+def check(question: Question) -> int:
+    """Refuse now what `compare` would. Returns the number of results that it will need."""
+    plan = comparison.plan(question, *question.read())[0]
+    return sum(iterations for _, iterations in plan.all_series())
+
+
 def _plan(question: Question, labelled: Labelled, dataset: Dataset, observer: Observer) -> Sweep:
     observer.read(description := Description.of(question.source, labelled))
     plan, used, shortened = comparison.plan(question, labelled, dataset)

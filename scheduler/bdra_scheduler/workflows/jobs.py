@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
-from bdra_db import jobs, room, status
+from bdra_db import jobs, room, status, workers
 from bdra_db.database import Database
 from bdra_db.status import Failure, Status
 from bdra_scheduler.errors import IncompleteError
@@ -34,17 +35,43 @@ class Listing:
         return all(job.results >= job.expected for job in self.jobs)
 
 
-def listing(name: str | None, observer: Observer, *, watch: bool) -> Listing:
-    """Of one job or of all. With ``watch``, once they have ended."""
+def prepare() -> Path | None:
+    """Make the database if there is none, so that a service can list it. Returns SQLite's file."""
+    settings.check()
+    with closing(patiently(lambda: connect(create=True))) as db:
+        if url := settings.broker_url():
+            from bdra_worker.broker import for_database  # Celery is slow to load.
+
+            for_database(url, db)  # It refuses a broker that cannot serve this database.
+        return db.file
+
+
+def exists(name: str) -> bool:
+    with closing(connect()) as db:
+        return "\0" not in name and jobs.find(db, name) is not None
+
+
+def listing(name: str | None) -> Listing:
+    """Of one job or of all."""
     with closing(connect()) as db:
         job = None if name is None else jobs.get(db, name)
-        if watch:
-            for each in [job] if job else [jobs.get(db, s.name) for s in status.status(db)]:
-                _watch(db, each, observer)
         stranded = needs.stranded(db, job.id) if job and not db.is_sqlite else []
         found = status.status(db, job.id if job else None)
         is_busy = any(each.progress.active for each in found)
         return Listing(str(db), found, stranded, room.complaint(db) if is_busy else None)
+
+
+def watch(name: str | None, observer: Observer) -> None:
+    """Until one job has ended, or all."""
+    with closing(connect()) as db:
+        names = [each.name for each in status.status(db)] if name is None else [name]
+        for job in [jobs.get(db, each) for each in names]:
+            _watch(db, job, observer)
+
+
+def live_workers() -> list[workers.Worker]:
+    with closing(connect()) as db:
+        return workers.live(db)
 
 
 def failures(name: str) -> list[Failure]:

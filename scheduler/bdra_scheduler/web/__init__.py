@@ -1,0 +1,1 @@
+"""The web service: pages for people and routes for programs, on the commands' workflows."""

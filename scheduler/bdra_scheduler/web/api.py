@@ -1,0 +1,158 @@
+"""The routes for programs."""
+
+from typing import Any
+
+import pydantic_core
+from fastapi import APIRouter, Request
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+
+from bdra.errors import InputError
+from bdra.reading.records import Record
+from bdra_scheduler.report import jobs as shown
+from bdra_scheduler.web import limits
+from bdra_scheduler.web.folder import REPORT, RESULT
+from bdra_scheduler.web.forms import stored_upload
+from bdra_scheduler.web.options import Options
+from bdra_scheduler.web.site import Site, site_of
+from bdra_scheduler.workflows.predict import Predictions, Predictor
+
+_JSON = "application/json"
+_SMALL_BYTES = 20_000
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Accepted(BaseModel):
+    name: str
+
+
+class NewRows(BaseModel):
+    rows: list[dict[str, str | float | bool | None]] = Field(max_length=limits.ROWS)
+
+
+class Prediction(BaseModel):
+    prediction: str
+    probabilities: dict[str, float]
+
+
+class Classified(BaseModel):
+    rows: list[Prediction]
+    warnings: list[str] = []
+
+
+def _body(kind: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """These bodies are read by hand: one for speed, and one for the commands' own messages."""
+    return {"requestBody": {"required": True, "content": {kind: {"schema": schema}}}}
+
+
+def _form() -> dict[str, Any]:
+    schema = Options.model_json_schema()
+    schema["properties"]["file"] = {"type": "string", "format": "binary"}
+    return schema | {"required": ["file", "target"]}
+
+
+router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
+
+
+@router.post(
+    "/models/{name}/classify",
+    response_model=Classified,
+    openapi_extra=_body(_JSON, NewRows.model_json_schema()),
+)
+async def classify(name: str, request: Request) -> Response:
+    """Predict rows. null is a missing value, and keys that the model does not need are ignored."""
+    site = site_of(request)
+    predictor = (site.models.loaded(name) or await run_in_threadpool(site.model, name)).predictor
+    if len(body := await request.body()) < _SMALL_BYTES:
+        records = _records(body)
+        if len(records) == 1 and (found := predictor.at_once(records[0])):
+            return _answer(predictor, found)
+    return await run_in_threadpool(lambda: _answer(predictor, predictor.predict(_records(body))))
+
+
+@router.post("/comparisons", status_code=202, openapi_extra=_body("multipart/form-data", _form()))
+async def compare(request: Request) -> Accepted:
+    """Start `bdra compare` on a file. The name is that of its sweep, and of its model."""
+    site = site_of(request)
+    await site.check_room()
+    upload = await stored_upload(request)
+    try:
+        return Accepted(name=await site.compare(upload, upload.fields))
+    except Exception:
+        await run_in_threadpool(site.folder.remove_upload, upload.id)
+        raise
+
+
+@router.get("/sweeps")
+def sweeps(request: Request) -> dict[str, Any]:
+    """What `bdra status --json` gives."""
+    site = site_of(request)
+    found = shown.as_json(site.listing(None), one=False)
+    return found | {"sweeps": [_with_state(site, each) for each in found["sweeps"]]}
+
+
+@router.get("/sweeps/{name}")
+def sweep(name: str, request: Request) -> dict[str, Any]:
+    """What `bdra status NAME --json` gives. A comparison that was started here has a state too."""
+    site = site_of(request)
+    return _with_state(site, shown.as_json(site.listing(name), one=True))
+
+
+@router.get("/sweeps/{name}/result")
+async def result(name: str, request: Request) -> Response:
+    """What `bdra compare --json` gives. 409 until it is ready."""
+    site = site_of(request)
+    if place := await run_in_threadpool(site.finished, name):
+        return FileResponse(place / RESULT, media_type=_JSON)
+    return JSONResponse(await site.errand("result", name=name))
+
+
+@router.get("/sweeps/{name}/report", response_class=HTMLResponse)
+async def report(name: str, request: Request) -> Response:
+    """The report, as one page that needs nothing else. 409 until it is ready."""
+    site = site_of(request)
+    if place := await run_in_threadpool(site.finished, name):
+        return FileResponse(place / REPORT, media_type="text/html")
+    return HTMLResponse(await site.errand("report", name=name))
+
+
+@router.get("/sweeps/{name}/model")
+def model(name: str, request: Request) -> Response:
+    """The recommended classifier's file. 409 until it is ready."""
+    return Response(site_of(request).model(name).content, media_type=_JSON)
+
+
+def _with_state(site: Site, status: dict[str, Any]) -> dict[str, Any]:
+    asked = site.folder.comparison(status["name"])
+    return status | ({"state": site.comparisons.state(asked)} if asked else {})
+
+
+def _records(body: bytes) -> list[Record]:
+    shape = 'Send {"rows": [{"column": value}]}.'
+    try:
+        content = pydantic_core.from_json(body)
+    except ValueError as error:
+        raise InputError(f"The body is not JSON: {error}. {shape}") from None
+    if not (isinstance(content, dict) and isinstance(rows := content.get("rows"), list)):
+        raise InputError(f"The body has no list of rows. {shape}")
+    if len(rows) > limits.ROWS:
+        raise HTTPException(413, f"That is past the limit of {limits.ROWS:,} rows at a time.")
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise InputError(f"row {number} is not an object. {shape}")
+    return rows
+
+
+def _answer(predictor: Predictor, found: Predictions) -> Response:
+    classes = predictor.classifier.classes
+    rows = [
+        {"prediction": label, "probabilities": dict(zip(classes, each, strict=True))}
+        for label, each in zip(found.labels, found.probabilities, strict=True)
+    ]
+    content = {"rows": rows, "warnings": found.warnings} if found.warnings else {"rows": rows}
+    return Response(pydantic_core.to_json(content), media_type=_JSON)

@@ -1,0 +1,146 @@
+"""Who may ask, from where, and how much. Every request passes this before its body is read."""
+
+import contextlib
+import hmac
+import ipaddress
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bdra_scheduler.web import limits
+
+_COOKIE_SECONDS = 30 * 86_400
+_UPLOADS = re.compile("/api/comparisons|/uploads|/models/[^/]+/predictions")
+_POLICY = (
+    b"default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "
+    b"img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_ALWAYS = [(b"x-content-type-options", b"nosniff")]
+_FOR_PAGES = [
+    (b"content-security-policy", _POLICY),
+    (b"referrer-policy", b"same-origin"),
+    (b"cache-control", b"private, no-cache"),
+]
+
+
+class Guard:
+    def __init__(
+        self,
+        app: ASGIApp,
+        token: str,
+        hosts: Iterable[str],
+        refuse: Callable[[Request, HTTPException], Response],
+    ) -> None:
+        self._app, self._token, self._refuse = app, token.encode(), refuse
+        self._hosts = frozenset({"localhost", *(_host_name(each) for each in hosts)} - {None})
+        # Other ports of a host get its cookies too. So each service has its own, without the token.
+        digest = hmac.new(self._token, b"bdra's cookie", "sha256").hexdigest()
+        self._cookie, self._pass = f"bdra-{digest[:8]}", digest[8:]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] == "/healthz":
+            await self._app(scope, receive, send)
+            return
+        request, headers = Request(scope), dict(scope["headers"])
+
+        async def send_with_headers(message: Message) -> None:
+            if "headers" in message:
+                is_page = any(value.startswith(b"text/html") for _, value in message["headers"])
+                message["headers"] = [*message["headers"], *_ALWAYS, *_FOR_PAGES * is_page]
+            await send(message)
+
+        try:
+            self._check_host(headers.get(b"host", b""))
+            app = self._signing_in(request) or self._admit(request, headers)
+            receive = _bounded(receive, headers, _UPLOADS.fullmatch(scope["path"]) is not None)
+        except HTTPException as refusal:
+            app = self._refuse(request, refusal)
+        await app(scope, receive, send_with_headers)
+
+    def _check_host(self, host: bytes) -> None:
+        """A site that points its own name at this machine cannot also be called by an address."""
+        name = _host_name(host.decode("latin-1"))
+        if not (name in self._hosts or _is_address(name)):
+            raise HTTPException(400, "This is not a name of the service. `--hosts` adds one.")
+
+    def _signing_in(self, request: Request) -> Response | None:
+        scope = request.scope
+        if not (scope["query_string"] and scope["method"] == "GET") or is_for_programs(request):
+            return None
+        if (given := request.query_params.get("token")) is None:
+            return None
+        if not hmac.compare_digest(given.strip().encode(), self._token):
+            raise HTTPException(401, "That is not this service's token.")
+        response = RedirectResponse("/" + scope["raw_path"].decode("latin-1").lstrip("/\\"), 303)
+        is_secure = request.headers.get("x-forwarded-proto", scope["scheme"]) == "https"
+        response.set_cookie(
+            self._cookie,
+            self._pass,
+            _COOKIE_SECONDS,
+            httponly=True,
+            samesite="lax",
+            secure=is_secure,
+        )
+        return response
+
+    def _admit(self, request: Request, headers: dict[bytes, bytes]) -> ASGIApp:
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        if scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._token):
+            return self._app
+        if not hmac.compare_digest(
+            request.cookies.get(self._cookie, "").encode(), self._pass.encode()
+        ):
+            told = "Give the header Authorization: Bearer TOKEN." * is_for_programs(request)
+            raise HTTPException(401, told, {"WWW-Authenticate": "Bearer"})
+        if request.method not in ("GET", "HEAD") and not _is_from_our_page(headers):
+            raise HTTPException(403, "This form was not sent from the service's own page.")
+        return self._app
+
+
+def is_for_programs(request: Request) -> bool:
+    return bool(request.scope["path"].startswith(("/api/", "/metrics", "/openapi.json")))
+
+
+def _is_from_our_page(headers: dict[bytes, bytes]) -> bool:
+    """Browsers send the first only over TLS or loopback, and no page can set either."""
+    if site := headers.get(b"sec-fetch-site"):
+        return site == b"same-origin"
+    return headers.get(b"origin", b"").partition(b"://")[2] == headers[b"host"]
+
+
+def _bounded(receive: Receive, headers: dict[bytes, bytes], is_upload: bool) -> Receive:
+    """A body that does not state its length is counted as it comes."""
+    limit, received = limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES, 0
+
+    def check(size: int) -> None:
+        if size > limit:
+            raise HTTPException(413, f"That is past the limit of {limit / 1e6:,.0f} MB.")
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        check(received := received + len(message.get("body", b"")))
+        return message
+
+    check(int(headers.get(b"content-length", 0)))
+    return counting
+
+
+@lru_cache(maxsize=64)
+def _host_name(host: str) -> str | None:
+    with contextlib.suppress(ValueError):
+        return None if "@" in host or "/" in host else urlsplit(f"//{host}").hostname
+    return None
+
+
+@lru_cache(maxsize=64)
+def _is_address(name: str | None) -> bool:
+    with contextlib.suppress(ValueError):
+        return bool(ipaddress.ip_address(name or ""))
+    return False

@@ -1,0 +1,1 @@
+"""The pages for people. They are rendered here, and work without their one script."""

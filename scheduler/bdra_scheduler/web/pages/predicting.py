@@ -1,0 +1,120 @@
+"""Use a model: on one case that is typed in, on a file of new rows, or as SQL."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import FileResponse, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+
+from bdra.errors import InputError
+from bdra_scheduler.report import cases, classifiers
+from bdra_scheduler.web.folder import MODEL, PREDICTIONS, Upload
+from bdra_scheduler.web.forms import stored_upload
+from bdra_scheduler.web.models import Model
+from bdra_scheduler.web.options import Reading
+from bdra_scheduler.web.pages import words
+from bdra_scheduler.web.pages.rendering import in_path, page, see
+from bdra_scheduler.web.site import Site, site_of
+
+_MOST_TYPED = 100
+_DATABASES = "PostgreSQL", "SQLite", "DuckDB", "MySQL", "SQL Server", "BigQuery", "Snowflake"
+
+router = APIRouter(prefix="/models/{name}")
+
+
+@router.get("")
+def predict(name: str, request: Request) -> Response:
+    """The case is in the address, so that it has a link of its own."""
+    site, typed = site_of(request), request.query_params.getlist("value")
+    predictor = site.model(name).predictor
+    classifier, names = predictor.classifier, predictor.classifier.selected_features_
+    if not (typed and len(typed) == len(names)):
+        return _page(site, name)
+    case = {column: text.strip() or None for column, text in zip(names, typed, strict=True)}
+    try:
+        found = predictor.explain(case)
+    except InputError:
+        faults = predictor.faults(case).items()
+        errors = {f"value-{names.index(c)}": _of_one_value(fault) for c, fault in faults}
+        return _page(site, name, typed=typed, errors=errors)
+    sheets = [cases.chances(classifier, found), cases.reasons(classifier, found)]
+    return _page(site, name, typed=typed, case=found, answer=sheets)
+
+
+@router.get("/sql")
+def sql(name: str, request: Request, dialect: str = "postgresql", score: str = "") -> Response:
+    text = site_of(request).model(name).predictor.classifier.to_sql(dialect, score or None)
+    saved_as = {"Content-Disposition": f"attachment; filename*=utf-8''{in_path(name)}.sql"}
+    return Response(text + "\n", media_type="text/plain", headers=saved_as)
+
+
+@router.post("/predictions")
+async def classify(name: str, request: Request) -> Response:
+    site, stored = site_of(request), None
+    model = await run_in_threadpool(site.model, name)
+    try:
+        stored = await stored_upload(request)
+        found = await _classified(site, model, stored)
+    except InputError as error:
+        fields = stored.fields if stored else {}
+        return _page(site, name, fields=fields, errors={"file": words.plainly(str(error))})
+    site.folder.save(stored.model_copy(update=found | {"model": name}))
+    return see("models", name, "predictions", stored.id)
+
+
+@router.get("/predictions/{key}")
+def predictions(name: str, key: str, request: Request) -> Response:
+    return page("predictions.html", name=name, upload=_stored(site_of(request), name, key))
+
+
+@router.get("/predictions/{key}/csv")
+def download(name: str, key: str, request: Request) -> Response:
+    site = site_of(request)
+    stored = _stored(site, name, key)
+    saved_as = f"{Path(stored.file).stem}-{PREDICTIONS}"
+    return FileResponse(site.folder.of_upload(key) / PREDICTIONS, filename=saved_as)
+
+
+async def _classified(site: Site, model: Model, stored: Upload) -> dict[str, Any]:
+    """Only the predictions are kept."""
+    place, table = site.folder.of_upload(stored.id), site.folder.table(stored.id, stored.file)
+    try:
+        await run_in_threadpool((place / MODEL).write_bytes, model.content)
+        flags = Reading.of(stored.fields).model_dump()
+        found: dict[str, Any] = await site.errand("classify", table=table, flags=flags, out=place)
+    except Exception:
+        site.folder.remove_upload(stored.id)
+        raise
+    shutil.rmtree(table.parent)
+    (place / MODEL).unlink()
+    return found
+
+
+def _stored(site: Site, name: str, key: str) -> Upload:
+    if (stored := site.folder.upload(key)) is None or stored.model != name:
+        raise HTTPException(404, "These predictions are no longer kept. Upload the rows again.")
+    return stored
+
+
+def _page(site: Site, name: str, **given: Any) -> Response:
+    classifier = site.model(name).predictor.classifier
+    content: dict[str, Any] = {
+        "name": name,
+        "asked": None if name in site.models.named else site.folder.comparison(name),
+        "classifier": classifier,
+        "can_type": 0 < len(classifier.schema.features) <= _MOST_TYPED,
+        "printed": classifiers.sheet(classifier) if classifier.fitted.readable else None,
+        "dialects": {title.lower().replace(" ", ""): title for title in _DATABASES},
+        "typed": [],
+        "case": None,
+        "fields": {},
+        "errors": {},
+    }
+    return page("model.html", 422 if given.get("errors") else 200, **content | given)
+
+
+def _of_one_value(fault: str) -> str:
+    return fault.replace("row 1 has", "There is").replace("the cell", "it")

@@ -1,0 +1,150 @@
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.servers import wait_for
+from tests.tables import customers, students, with_gaps, write_sweep
+from tests.web.service import submit, wait_until_done
+
+TABLE = students(100).to_csv(index=False)
+
+
+def errands(service):
+    """They are the children of the process that they are copied from."""
+    children = psutil.Process(service.process.pid).children()
+    return [errand for child in children for errand in child.children()]
+
+
+def test_it_gives_what_the_command_gives_for_the_same_file_and_options(service, bdra, inline):
+    table = with_gaps(customers(200))
+    table.to_csv("churn.csv", index=False, sep=";", decimal=",")
+    options = {"target": "Outcome", "drop": "noise", "cost": "left=3", "columns": 3, "repeats": 5}
+    client = service.client
+
+    answer = submit(client, Path("churn.csv").read_bytes(), "../../churn.csv", **options)
+
+    assert answer.status_code == 202
+    name = answer.json()["name"]
+    for part in ("result", "report", "model"):
+        assert client.get(f"/api/sweeps/{name}/{part}").status_code == 409
+    wait_until_done(client, name)
+    flags = [part for key, value in options.items() for part in (f"--{key}", value)]
+    expected = bdra("compare", "churn.csv", *flags, "--save", "churn.json", "--json").json
+    found = client.get(f"/api/sweeps/{name}/result").json()
+    assert found.keys() == expected.keys()
+    for key in ("recommended", "curve", "checks", "warnings", "pairs"):
+        assert found[key] == expected[key]
+    assert client.get(f"/api/sweeps/{name}/model").content == Path("churn.json").read_bytes()
+    assert "<h1>To predict outcome" in client.get(f"/api/sweeps/{name}/report").text
+    status = bdra("status", name, "--json", "--db", f"sqlite:///{service.folder}/bdra.db").json
+    assert client.get(f"/api/sweeps/{name}").json() == status | {"state": "done"}
+    assert name in [each["name"] for each in client.get("/api/sweeps").json()["sweeps"]]
+    rows = json.loads(table[:20].to_json(orient="records"))
+    predicted = client.post(f"/api/models/{name}/classify", json={"rows": rows}).json()["rows"]
+    classified = bdra("classify", "churn.json", "churn.csv").csv
+    assert [row["prediction"] for row in predicted] == classified["prediction"][:20].tolist()
+    assert submit(client, TABLE, target="result", name=name).status_code == 422
+    again = (
+        client.get(f"/sweeps/{name}").text.partition("Change the question")[0].rpartition('href="')
+    )
+    assert 'value="drop:noise" selected' in client.get(again[2].partition('"')[0]).text
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (TABLE, {"target": "resul"}),
+        (TABLE, {"target": "height"}),
+        (TABLE, {"target": "result", "cost": "absent=2"}),
+        (TABLE, {"target": "result", "metric": "luck"}),
+        ("", {"target": "result"}),
+        (b"PK\x03\x04 cut short", {"target": "result"}),
+    ],
+    ids=["no target", "a measurement", "no class", "no metric", "empty", "broken"],
+)
+def test_a_bad_file_or_option_gets_the_commands_message(service, bdra, content, options):
+    Path("students.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    flags = [part for key, value in options.items() for part in (f"--{key}", value)]
+    before = {*service.folder.glob("bdra-web/uploads/*")}
+
+    answer = submit(service.client, content, **options)
+
+    assert answer.status_code == 422
+    assert (
+        f"bdra: {answer.json()['detail']}\n"
+        == bdra("compare", "students.csv", *flags, status=2).err
+    )
+    assert {*service.folder.glob("bdra-web/uploads/*")} == before
+
+
+def test_a_sweep_from_the_terminal_is_listed_reported_and_deleted(service, bdra, inline):
+    os.environ["BDRA_DB"] = f"sqlite:///{service.folder}/bdra.db"
+    expected, client = bdra("run", write_sweep(name="a <b>?"), "--json").json, service.client
+    path = "/sweeps/a%20%3Cb%3E%3F"
+
+    assert client.get(f"/api{path}/result").json() == expected
+    assert expected["verdict"][-1][:20] in client.get(f"/api{path}/report").text
+    assert "--model" in client.get(f"/api{path}/model").json()["detail"]
+    assert f'<a href="{path}">a &lt;b&gt;?</a>' in client.get("/sweeps").text
+    assert "Read the report" in client.get(path).text
+    assert client.post(f"{path}/delete").status_code == 303
+    assert client.get(f"/api{path}").status_code == 404
+
+
+def test_a_comparison_whose_process_dies_fails_alone_and_the_next_has_its_turn(service):
+    client, options = service.client, {"target": "result", "repeats": 2000}
+    first, second = (submit(client, TABLE, **options).json()["name"] for _ in range(2))
+    wait_for(lambda: client.get(f"/api/sweeps/{first}").json()["tasks"]["waiting"])
+    assert "behind 1 comparison" in client.get(f"/sweeps/{second}").text
+
+    [errand] = errands(service)
+    errand.kill()
+
+    wait_for(lambda: client.get(f"/api/sweeps/{second}").json()["tasks"]["running"])
+    assert "lack of memory" in client.get(f"/sweeps/{first}").text
+    assert "lack of memory" in client.get(f"/api/sweeps/{first}/result").json()["detail"]
+    for name in (first, second):
+        client.post(f"/sweeps/{name}/delete")
+    wait_for(lambda: not errands(service))
+    assert not {first, second} & {
+        each["name"] for each in client.get("/api/sweeps").json()["sweeps"]
+    }
+
+
+def test_a_port_that_is_taken_and_a_file_that_is_no_model_are_named(bdra):
+    with contextlib.closing(socket.create_server(("127.0.0.1", 0))) as taken:
+        assert "--port" in bdra("serve", "--port", taken.getsockname()[1], status=2).err
+    assert "absent.json" in bdra("serve", "--port", 0, "--model", "absent.json", status=2).err
+
+
+def test_schemathesis_finds_no_server_error(service):
+    """It is run on a model that exists too, or every row would meet a 404."""
+    name = submit(service.client, TABLE, target="result", repeats=2).json()["name"]
+    wait_until_done(service.client, name)
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        f"{service.address}/openapi.json",
+    ]
+    command += ["--header", f"Authorization: Bearer {service.token}", "--seed", "0"]
+    command += [
+        "--checks",
+        "not_a_server_error,response_schema_conformance",
+        "--max-examples",
+        "25",
+    ]
+    command += ["--request-timeout", "120", "--suppress-health-check", "all"]
+    settings = os.environ | {"NO_PROXY": "127.0.0.1"}
+
+    subprocess.run(command, check=True, env=settings)
+    Path("schemathesis.toml").write_text(f'[parameters]\n"path.name" = "{name}"\n')
+    subprocess.run([*command, "--include-path-regex", "name"], check=True, env=settings)
+
+    assert 'route="/api/models/{name}/classify",status="422"' in service.client.get("/metrics").text

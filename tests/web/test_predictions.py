@@ -1,0 +1,138 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bdra import load_model
+from bdra_scheduler.web import limits
+from bdra_scheduler.workflows.predict import Predictor
+from tests.servers import ROOT
+from tests.tables import customers, with_gaps
+
+ROUTE = "/api/models/churn/classify"
+CASE = {"fee": 12.5, "calls": 3, "plan": "pro", "paperless": True, "noise": 0.5}
+
+
+@pytest.fixture
+def trained(bdra, serving):
+    def train(*flags, table=None, **saved):
+        (with_gaps(customers()) if table is None else table).to_csv("a.csv", index=False, **saved)
+        bdra("train", "a.csv", "--target", "outcome", "--out", "churn.json", *flags)
+        return serving("churn.json")
+
+    return train
+
+
+def as_records(table):
+    return json.loads(table.to_json(orient="records"))
+
+
+def agree(rows, csv):
+    assert [row["prediction"] for row in rows] == csv["prediction"].tolist()
+    for label in rows[0]["probabilities"]:
+        found = [row["probabilities"][label] for row in rows]
+        np.testing.assert_allclose(found, csv[f"p_{label}"], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("classes", "flags"),
+    [
+        (2, "--method scorecard --cost left=4"),
+        (4, "--method scorecard"),
+        (2, "--method adrs"),
+        (3, "--method logistic"),
+    ],
+)
+def test_json_agrees_with_classify_a_row_at_a_time_and_all_at_once(trained, bdra, classes, flags):
+    client = trained(*flags.split(), table=with_gaps(customers(classes=classes)))
+    new = with_gaps(customers(120, seed=1), share=0.2).drop(columns="outcome").assign(extra="x")
+    new.loc[:5, "plan"] = "unheard of"
+    new.to_csv("new.csv", index=False)
+    expected, records = bdra("classify", "churn.json", "new.csv").csv, as_records(new)
+
+    together = client.post(ROUTE, json={"rows": records}).json()
+    alone = [client.post(ROUTE, json={"rows": [each]}).json()["rows"][0] for each in records[:60]]
+    as_text = [{k.upper(): v if v is None else str(v) for k, v in each.items()} for each in records]
+
+    agree(together["rows"], expected)
+    agree(alone, expected[:60])
+    agree(client.post(ROUTE, json={"rows": as_text}).json()["rows"], expected)
+    assert any("unheard of" in warning for warning in together["warnings"])
+
+
+def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
+    trained("--method", "scorecard")
+    predictor = Predictor(load_model("churn.json"))
+    ranges = (
+        each
+        for row in predictor.classifier.fitted.model.rows
+        for each in getattr(row.term, "all", ())
+    )
+    edges = [CASE | {c.column: n} for c in ranges for n in getattr(c, "span", None) or ()]
+    assert edges
+    for case in (*edges, CASE | {"plan": 7}, CASE | {"plan": " pro "}, dict.fromkeys(CASE)):
+        quick, usual = predictor.at_once(case), predictor.predict([case])
+        assert (quick.labels, quick.warnings) == (usual.labels, usual.warnings)
+        np.testing.assert_allclose(quick.probabilities, usual.probabilities, rtol=0, atol=1e-9)
+
+
+def test_a_number_is_itself_and_text_has_trainings_decimal_mark(trained):
+    client = trained("--method", "logistic", sep=";", decimal=",")
+    fees = 1.125, "1,125", 1125, "1.125,0"
+    rows = client.post(ROUTE, json={"rows": [CASE | {"fee": fee} for fee in fees]}).json()["rows"]
+    assert rows[0] == rows[1] != rows[2] == rows[3]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        CASE | {"fee": "a lot"},
+        CASE | {"fee": [1]},
+        {"fees": 1, **{k: CASE[k] for k in [*CASE][1:]}},
+    ],
+)
+def test_a_bad_row_is_named_with_its_column(trained, row):
+    answer = trained("--method", "scorecard").post(ROUTE, json={"rows": [CASE, row]})
+    assert answer.status_code == 422
+    assert all(part in answer.json()["detail"] for part in ("row 2 ", "'fee'"))
+
+
+def test_odd_bodies_get_an_answer_that_says_why(trained, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 2)
+    client = trained("--method", "scorecard")
+    for body in ("", "[]", '{"rows": {}}', '{"rows": [1]}', "[" * 5000, r'{"rows": "\ud800"}'):
+        assert client.post(ROUTE, content=body).status_code == 422
+    assert client.post(ROUTE, json={"rows": []}).json() == {"rows": []}
+    assert client.post(ROUTE, json={"rows": [CASE] * 3}).status_code == 413
+    assert client.post("/api/models/other/classify", json={"rows": []}).status_code == 404
+
+    def chances(fee):
+        body = json.dumps({"rows": [CASE | {"fee": fee}]})
+        return client.post(ROUTE, content=body).json()["rows"][0]["probabilities"]
+
+    assert chances(float("nan")) == chances(None) != chances(10**400) == chances(1e300)
+
+
+@pytest.mark.parametrize("method", ["scorecard", "adrs", "forest"])
+def test_a_typed_case_gets_its_reasons_or_an_error_beside_the_value(trained, method):
+    client, model = trained("--method", method), load_model("churn.json")
+    typed = {name: str(CASE[name]) for name in model.selected_features_}
+    [row] = client.post(ROUTE, json={"rows": [CASE]}).json()["rows"]
+
+    shown = client.get("/models/churn", params={"value": [*typed.values()]}).text
+    refused = client.get("/models/churn", params={"value": [*(typed | {"fee": "<x>"}).values()]})
+
+    assert f"The prediction is {row['prediction']}" in shown
+    reason = {"scorecard": "Total", "adrs": "The rule that holds", "forest": "left empty"}
+    assert reason[method] in shown
+    assert refused.status_code == 422
+    assert 'aria-invalid="true" name="value" value="&lt;x&gt;"' in refused.text
+
+
+def test_a_classifier_of_the_first_release_is_served(serving, bdra):
+    stored = ROOT / "tests/release/stored/database-0001-classifier-1"
+    Path("churn.json").write_bytes((stored / "model.json").read_bytes())
+    rows = bdra("transform", "churn.json", stored / "students.csv").csv
+    answer = serving("churn.json").post(ROUTE, json={"rows": as_records(rows)})
+    agree(answer.json()["rows"], bdra("classify", "churn.json", stored / "students.csv").csv)
