@@ -12,6 +12,7 @@ NAMES = [
     "classifier",
     "fit",
     "reading",
+    "serving",
     "cluster",
     "dispatch",
     "million",

@@ -7,42 +7,47 @@ import numpy as np
 import pyarrow as pa
 
 from bdra.errors import InputError
+from bdra.reading import numerals
 from bdra.reading.categories import speller
 from bdra.reading.cells import Cells
 from bdra.reading.inference import EXACT
 from bdra.reading.names import match
+from bdra.reading.numerals import OTHER_MARK, Mark
 from bdra.reading.rows import Rows
 from bdra.reading.schema import Schema
 
 Record = Mapping[str, Any]
+_SWAP = str.maketrans(".,", ",.")
 
 
 class RecordReader:
-    """Text is read as a file's cell is. A number is itself, whatever training's decimal mark."""
+    """Text is read as a file's cell is, and a number is itself. No row depends on another."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         coded = (each for each in schema.features if not (each.numeric or each.value_labels))
         self._spellers = {each.name: speller(each.categories) for each in coded}
-        self._numeric = {e.name for e in schema.features if e.numeric and e.unit != "%"}
+        self._numeric = {each.name for each in schema.features if each.numeric}
 
     def read(self, records: Sequence[Record]) -> Rows:
-        features, numbers = self._schema.features, {}
-        texts = {self._schema.target.name: pa.nulls(len(records), pa.string())}
-        for column, values in zip(features, zip(*self._values(records), strict=True), strict=False):
-            is_number = [column.numeric and _is_number(value) for value in values]
-            cells = [
-                None if n or v is None else str(v) for v, n in zip(values, is_number, strict=True)
-            ]
-            texts[column.name] = pa.array(cells, pa.string())
-            if any(is_number):
-                numbers[column.name] = is_number, np.array(values, object)[is_number].astype(float)
-        rows = self._schema.read(Cells(texts, np.arange(len(records)) + 1))
+        schema, numbers = self._schema, {}
+        cells = Cells({}, np.arange(len(records)) + 1, mark=schema.decimal_mark, mark_is_given=True)
+        cells.columns[schema.target.name] = pa.nulls(len(records), pa.string())
+        cells.captions = {each.name: (f"({each.unit})",) for each in schema.features if each.unit}
+        by_column = zip(*self._values(records), strict=True)
+        for column, values in zip(schema.features, by_column, strict=False):
+            given = [column.numeric and _is_number(value) for value in values]
+            texts = [None if n or v is None else str(v) for v, n in zip(values, given, strict=True)]
+            cells.columns[column.name] = pa.array(texts, pa.string())
+            if column.numeric:
+                numbers[column.name] = given, np.array(values, object)[given].astype(float)
+                _respell(cells, column.name, column.decimal_mark or schema.decimal_mark or ".")
+        rows = schema.read(cells)
         for name, (given, exact) in numbers.items():
             merged = np.array(rows.features[name])
             merged[given] = exact
             rows.features[name] = merged
-        return Rows(rows.features, None, rows.kept, rows.notes, rows.warnings)
+        return Rows(rows.features, None, rows.kept, (), (*rows.warnings, *rows.notes))
 
     def plainly(self, record: Record) -> dict[str, Any] | None:
         """What `read` would give, with None for a gap, if there is nothing to work out or tell."""
@@ -84,6 +89,22 @@ class RecordReader:
                 )
             keys.append(key)
         return keys
+
+
+def _respell(cells: Cells, name: str, mark: Mark) -> None:
+    """With training's decimal mark, wherever a number can only be meant with the other."""
+    if (texts := cells.columns[name]).null_count == len(texts):
+        return
+    usual, other = (numerals.parse(texts, each) for each in (mark, OTHER_MARK[mark]))
+    if (doubtful := np.abs(usual.numbers) > np.abs(other.numbers)).any():
+        at = int(doubtful.argmax())
+        cells.warnings.append(
+            f"In {name!r}, {texts[at].as_py()!r} was read as {usual.numbers[at]:.15g}, since "
+            f"training's decimal mark is {mark!r}."
+        )
+    each = zip(texts.to_pylist(), usual.words & ~other.words, strict=True)
+    swapped = [text.translate(_SWAP) if is_other else text for text, is_other in each]
+    cells.columns[name] = pa.array(swapped, pa.string())
 
 
 def _is_number(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Install as a stranger would, outside the checkout. Only pip downloads anything."""
 
+import contextlib
 import json
 import os
 import re
@@ -16,6 +17,7 @@ import pytest
 from tests.conftest import DATA
 from tests.servers import ROOT
 from tests.tables import model, students, write_sweep
+from tests.web.service import Service
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
 
@@ -45,6 +47,11 @@ def test_it_runs_with_no_extra(clean, source):
     assert "hours >= " in clean("bdra train students.csv --target result --out model.json")
     assert Path("demo-report/report.html").is_file()
     assert "without torch" in clean("bdra doctor")
+    serving = Service(Path.cwd(), "--model", "model.json", program=["bdra"])
+    with contextlib.closing(serving):
+        for path in ("/models/model", "/page.js"):
+            serving.client.get(path).raise_for_status()
+        assert "569 rows" in serving.client.post("/example", follow_redirects=True).text
 
 
 def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
@@ -53,12 +60,13 @@ def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
     ranges = [each for each in ranges if "darwin" not in each]
     assert all(">=" in each for each in ranges)
     lowest = shlex.join(each.replace(">=", "==", 1) for each in ranges)
-    tools = "pytest pytest-timeout pytest-xdist duckdb odfpy openpyxl xlwt polars psutil"
+    tools = "pytest pytest-timeout pytest-xdist duckdb httpx odfpy openpyxl xlwt polars psutil"
     clean(f"pip install --quiet --only-binary numba,numpy,pandas,scipy '{ROOT}' {lowest} {tools}")
     shutil.copytree(ROOT / "tests", "tests")
     shutil.copy(ROOT / "pyproject.toml", ".")
     os.environ["BDRA_DATA"] = DATA or ""
     chosen = "tests/library tests/scheduler tests/store tests/release/test_{stored,unfinished}.py"
+    chosen += " tests/web/test_{guard,predictions}.py"
     without_torch = "--ignore tests/library/networks/test_torch.py -m 'not server and not torch'"
     clean(f"pytest -q --numprocesses 2 {chosen} {without_torch} >&2", executable="bash")
 

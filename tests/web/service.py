@@ -10,13 +10,14 @@ from tests.servers import free_port, wait_for
 
 
 class Service:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, program=(sys.executable, "-m", "bdra_scheduler")):
+        self.program = program
         self.folder, self.flags, self.port = folder, flags, free_port()
         self.address = f"http://127.0.0.1:{self.port}"
         self.start()
 
     def start(self):
-        command = [sys.executable, "-m", "bdra_scheduler", "serve", "--port", self.port]
+        command = [*self.program, "serve", "--port", self.port]
         settings = {k: v for k, v in os.environ.items() if not k.startswith("BDRA_")}
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(

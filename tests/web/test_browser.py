@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from bdra import load_model
 from tests.tables import students
 
-PATIENCE = 240_000
+PATIENCE = 90_000
 SIZES = {"phone": {"width": 375, "height": 720}, "desktop": {"width": 1100, "height": 800}}
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -139,8 +139,8 @@ def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
     ask(tab, "result")
     expect(tab.get_by_role("alert")).to_contain_text("'many' in column 'hours'")
     tab.get_by_label("hours", exact=True).select_option("drop:hours")
-    tab.get_by_label("Outcome that is costly").fill("absent")
-    tab.get_by_label("Times as bad").fill("3")
+    tab.get_by_label("Outcome that is costly").first.fill("absent")
+    tab.get_by_label("Times as bad").first.fill("3")
     ask(tab, "result")
     expect(tab.locator("#cost-told")).to_contain_text("no class 'absent'")
     tab.locator("#cost").fill("fail")

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -25,7 +26,7 @@ def errands(service):
 def test_it_gives_what_the_command_gives_for_the_same_file_and_options(service, bdra, inline):
     table = with_gaps(customers(200))
     table.to_csv("churn.csv", index=False, sep=";", decimal=",")
-    options = {"target": "Outcome", "drop": "noise", "cost": "left=3", "columns": 3, "repeats": 5}
+    options = {"target": "Outcome", "drop": "noise", "cost": "left=1.5", "columns": 4, "repeats": 5}
     client = service.client
 
     answer = submit(client, Path("churn.csv").read_bytes(), "../../churn.csv", **options)
@@ -51,6 +52,8 @@ def test_it_gives_what_the_command_gives_for_the_same_file_and_options(service, 
     classified = bdra("classify", "churn.json", "churn.csv").csv
     assert [row["prediction"] for row in predicted] == classified["prediction"][:20].tolist()
     assert submit(client, TABLE, target="result", name=name).status_code == 422
+    client.post(f"/sweeps/{name}/retry")  # As from a page that was left open.
+    assert client.get(f"/api/sweeps/{name}").json()["state"] == "done"
     again = (
         client.get(f"/sweeps/{name}").text.partition("Change the question")[0].rpartition('href="')
     )
@@ -82,6 +85,24 @@ def test_a_bad_file_or_option_gets_the_commands_message(service, bdra, content, 
         == bdra("compare", "students.csv", *flags, status=2).err
     )
     assert {*service.folder.glob("bdra-web/uploads/*")} == before
+
+
+def test_choices_outlast_a_misreading_and_go_with_their_columns(service):
+    client, chosen = service.client, {"target": "result", "column": "drop:height"}
+    question = client.post("/uploads", files={"file": ("परीक्षा.csv", TABLE)}).headers["location"]
+
+    def read(**fields):
+        return client.post(f"{question}/reading", data=fields, follow_redirects=True).text
+
+    misread = read(**chosen, encoding="wrong")
+    assert "परीक्षा.csv could not be read" in misread
+    assert "There is no encoding" in misread
+    carried = dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', misread))
+    assert 'value="drop:height" selected' in read(**carried)
+    assert 'name="drop"' not in read(**chosen, header="false")
+    refused = client.post(question, data=chosen | {"cost-label": "pass", "cost-times": ""})
+    assert "Give both an outcome and a number" in refused.text
+    assert 'value="drop:height" selected' in refused.text
 
 
 def test_a_sweep_from_the_terminal_is_listed_reported_and_deleted(service, bdra, inline):

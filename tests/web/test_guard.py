@@ -110,3 +110,14 @@ def test_a_name_is_never_a_path(serving, name):
     client = serving()
     for path in ("/api/sweeps/{}", "/api/sweeps/{}/model", "/uploads/{}", "/sweeps/{}/delete"):
         assert client.get(path.format(name)).status_code == 404
+
+
+def test_a_damaged_record_stops_nothing_else(serving):
+    client = serving()
+    (damaged := client.app.state.site.folder.of_comparison("a")).mkdir()
+    (damaged / "comparison.json").touch()
+    assert [client.get(path).status_code for path in ("/", "/sweeps", "/sweeps/a")] == [
+        200,
+        200,
+        404,
+    ]

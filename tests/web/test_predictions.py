@@ -79,9 +79,24 @@ def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
 
 def test_a_number_is_itself_and_text_has_trainings_decimal_mark(trained):
     client = trained("--method", "logistic", sep=";", decimal=",")
-    fees = 1.125, "1,125", 1125, "1.125,0"
-    rows = client.post(ROUTE, json={"rows": [CASE | {"fee": fee} for fee in fees]}).json()["rows"]
-    assert rows[0] == rows[1] != rows[2] == rows[3]
+    fees = 1.125, "1,125", "1.1250", "1.1250 kg", 1125, "1.125", "1.125,0"
+    cases = [CASE | {"fee": fee} for fee in fees]
+    alone = [client.post(ROUTE, json={"rows": [case]}).json() for case in cases]
+    rows = [each["rows"][0] for each in alone]
+
+    assert rows[0] == rows[1] == rows[2] == rows[3] != rows[4] == rows[5] == rows[6]
+    assert [at for at, each in enumerate(alone) if "warnings" in each] == [3, 5]
+    del cases[3], rows[3]  # A unit that few cells have is refused, as in a file.
+    assert client.post(ROUTE, json={"rows": cases}).json()["rows"] == rows
+
+
+def test_a_number_is_in_trainings_unit(trained):
+    table = customers().assign(fee=lambda table: table["fee"].map("{}%".format))
+    client = trained("--method", "logistic", table=table)
+    first, *others = (
+        client.post(ROUTE, json={"rows": [CASE | {"fee": fee}]}).json() for fee in (12, "12", "12%")
+    )
+    assert ([*first], others) == (["rows"], [first, first])
 
 
 @pytest.mark.parametrize(

@@ -117,8 +117,7 @@ class Comparisons:
             errand = self._errands[name] = Errand(
                 "compare",
                 table=self._folder.table(asked.upload, asked.file),
-                flags=flags_of(asked.fields)
-                | {"name": name, "jobs": self._processes, "replace": True},
+                flags=flags_of(asked.fields) | {"name": name, "jobs": self._processes},
                 out=self._folder.of_comparison(name),
             )
         ending = None
@@ -139,7 +138,10 @@ class Comparisons:
         try:
             return "done" if errand.result(on_news=note) else "cancelled", ""
         except (InputError, IncompleteError) as error:
-            was_cancelled = (
-                jobs.exists(name) and jobs.listing(name).jobs[0].progress.tasks["cancelled"]
-            )
-            return ("cancelled", "") if was_cancelled else ("failed", str(error))
+            return ("cancelled", "") if self._was_cancelled(name) else ("failed", str(error))
+
+    def _was_cancelled(self, name: str) -> bool:
+        """From elsewhere. Until its tasks are under way again, cancelled ones are from before."""
+        if name not in self.underway or not jobs.exists(name):
+            return False
+        return jobs.listing(name).jobs[0].progress.tasks["cancelled"] > 0

@@ -5,7 +5,8 @@ uploads/ID/upload.json, file/NAME
 comparisons/NAME/comparison.json, result.json, report.html, shown.json, model.json
 """
 
-import contextlib
+import logging
+import os
 import re
 import secrets
 import shutil
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import IO, Literal, TypeVar
 
 from anyascii import anyascii
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from bdra.reading.preview import Preview
 from bdra_scheduler.web import limits
@@ -27,6 +28,8 @@ _UPLOAD, _COMPARISON = "upload.json", "comparison.json"
 
 _Record = TypeVar("_Record", bound=BaseModel)
 
+log = logging.getLogger("bdra")
+
 
 class Upload(BaseModel):
     id: str
@@ -37,6 +40,8 @@ class Upload(BaseModel):
     preview: Preview | None = None
     fault: str = ""
     """Why there is no preview."""
+    read_with: Fields | None = None
+    """The fields that gave the preview or the fault."""
     model: str | None = None
     """For new rows: the model that classified them, and what it had to say."""
     told: list[str] = []
@@ -114,7 +119,10 @@ class Folder:
             file = self.of_comparison(record.name) / _COMPARISON
         file.parent.mkdir(exist_ok=True)
         draft = file.with_name(f".{secrets.token_hex(4)}")
-        draft.write_text(record.model_dump_json(), "utf-8")
+        with draft.open("w", encoding="utf-8") as stream:
+            stream.write(record.model_dump_json())
+            stream.flush()
+            os.fsync(stream.fileno())
         draft.replace(file)
 
     def remove(self, comparison: Comparison) -> None:
@@ -147,10 +155,15 @@ def new_name(file: str) -> str:
 def _harmless(name: str) -> str:
     """With its end, since the suffixes may tell the format."""
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
-    return re.sub(r"[^\w .,()+-]", "_", last)[-60:].strip(" .") or "table"
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in " .,()+-" else "_" for c in last)
+    return "".join(kept)[-60:].strip(" .") or "table"
 
 
 def _load(kind: type[_Record], file: Path) -> _Record | None:
-    with contextlib.suppress(FileNotFoundError):
+    try:
         return kind.model_validate_json(file.read_bytes())
+    except ValidationError:
+        log.warning("%s is damaged, and is passed over.", file)
+    except (FileNotFoundError, NotADirectoryError):
+        pass
     return None

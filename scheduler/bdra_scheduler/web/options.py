@@ -35,11 +35,6 @@ class Reading(Parameters):
             raise InputError(f"{name} is the server's to choose. Leave it out.")
         return cls.check({name: v if name in LISTS else v[-1] for name, v in given.items()})
 
-    @classmethod
-    def among(cls, fields: Fields) -> Self:
-        """Whatever other fields there are."""
-        return cls.of({name: fields[name] for name in fields if name in cls.model_fields})
-
 
 class Options(Reading):
     """Those of `bdra compare`."""

@@ -62,6 +62,7 @@ def compare(tell: Tell, table: str, flags: Flags, out: str) -> bool:
         "checks": [each.model_dump() for each in plain.checks],
         "cautions": plain.warnings[len(plain.checks) :],
         "missing": plain.missing,
+        "shortened": compared.shortened,
         "body": body,
     }
     Path(out, folder.REPORT).write_text(page, "utf-8")

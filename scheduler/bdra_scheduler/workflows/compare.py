@@ -29,6 +29,8 @@ class Compared:
     labelled: Labelled
     dataset: Dataset
     """All rows, though the comparison may have used a sample."""
+    shortened: str | None
+    """What was cut to keep to the budget."""
 
     @cached_property
     def classifier(self) -> Classifier:
@@ -65,13 +67,13 @@ def compare(
     if save:
         file.check_writable(save)
     labelled, dataset = question.read()
-    planned, options = _plan(question, labelled, dataset, observer), question.options
+    (planned, shortened), options = _plan(question, labelled, dataset, observer), question.options
     with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
         if old and (warning := changes.replaced(old, planned.plan)):
             observer.warn(warning)
         findings = finish(runner, planned, old, judging, observer, replace=options.replace)
-    compared = Compared(findings, labelled, dataset)
+    compared = Compared(findings, labelled, dataset, shortened)
     if (choice := findings.recommended) and (
         save or comparison.is_quick(choice.chosen.method, dataset)
     ):
@@ -88,11 +90,13 @@ def check(question: Question) -> int:
     return sum(iterations for _, iterations in plan.all_series())
 
 
-def _plan(question: Question, labelled: Labelled, dataset: Dataset, observer: Observer) -> Sweep:
+def _plan(
+    question: Question, labelled: Labelled, dataset: Dataset, observer: Observer
+) -> tuple[Sweep, str | None]:
     observer.read(description := Description.of(question.source, labelled))
     plan, used, shortened = comparison.plan(question, labelled, dataset)
     plan.datasets[0].checks = checks.of_table(question.entry.name, dataset, labelled.dates)
     plan.datasets[0].checks += checks.of_sample(dataset, used)
     if shortened:
         observer.note(shortened)
-    return Sweep(plan, {plan.datasets[0].digest: used}, [description])
+    return Sweep(plan, {plan.datasets[0].digest: used}, [description]), shortened

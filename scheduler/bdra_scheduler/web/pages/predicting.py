@@ -1,5 +1,6 @@
 """Use a model: on one case that is typed in, on a file of new rows, or as SQL."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -117,4 +118,4 @@ def _page(site: Site, name: str, **given: Any) -> Response:
 
 
 def _of_one_value(fault: str) -> str:
-    return fault.replace("row 1 has", "There is").replace("the cell", "it")
+    return re.sub(r"the cell\.$", "it.", re.sub("^row 1 has", "There is", fault))

@@ -64,7 +64,12 @@ def cancel(name: str, request: Request) -> Response:
 @router.post("/{name}/retry")
 def retry(name: str, request: Request) -> Response:
     site = site_of(request)
-    if (asked := site.folder.comparison(name)) and asked.state != "waiting":
+    asked = site.folder.comparison(name)
+    if (
+        asked
+        and asked.state != "waiting"
+        and (asked.state != "done" or _shown(site, asked)["missing"])
+    ):
         site.comparisons.retry(name)
         site.models.forget(name)
     return see("sweeps", name)
@@ -84,8 +89,12 @@ def delete(name: str, request: Request) -> Response:
     return see("sweeps")
 
 
+def _shown(site: Site, asked: Comparison) -> Any:
+    return json.loads((site.folder.of_comparison(asked.name) / SHOWN).read_bytes())
+
+
 def _result(site: Site, asked: Comparison) -> Response:
-    found = json.loads((site.folder.of_comparison(asked.name) / SHOWN).read_bytes())
+    found = _shown(site, asked)
     return page(
         "result.html",
         asked=asked,

@@ -1,7 +1,7 @@
 """From a file to a comparison: the first page, and the one on which the question is put."""
 
 import io
-from typing import Any
+import re
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
@@ -14,7 +14,7 @@ from bdra.reading.preview import Preview
 from bdra_scheduler.analysis.metrics import METRICS
 from bdra_scheduler.web.folder import Upload
 from bdra_scheduler.web.forms import fields_of, form_of, stored_upload
-from bdra_scheduler.web.options import LISTS, Fields, Reading
+from bdra_scheduler.web.options import Fields, Reading
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import page, see
 from bdra_scheduler.web.site import Site, site_of
@@ -50,24 +50,29 @@ async def example(request: Request) -> Response:
 
 @router.get("/uploads/{key}")
 async def question(key: str, request: Request) -> Response:
-    """``like`` starts from an earlier comparison's choices, and other parameters add to them."""
+    """``like`` starts from an earlier comparison's choices, and a check's advice adds to them."""
     site, more = site_of(request), fields_of(request.query_params.multi_items())
-    stored, like = _stored(site, key), site.folder.comparison(more.pop("like", [""])[0])
-    fields = {**(like or stored).fields}
-    if not (stored.preview or stored.fault):  # A program uploaded it.
-        stored = await _previewed(site, stored.model_copy(update={"fields": fields}))
-    fields.pop("name", None)
-    for name, values in more.items():
-        fields[name] = [*fields.get(name, []), *values] if name in LISTS else values
-    fields["use"] = [each for each in fields.get("use", []) if each not in fields.get("drop", [])]
-    return _question(stored, fields, {})
+    stored, like = _stored(site, key), site.folder.comparison(more.get("like", [""])[0])
+    fields = {name: values for name, values in (like or stored).fields.items() if name != "name"}
+    fields |= {name: more[name] for name in ("group", "time") if name in more}
+    for how in TREATMENTS if "drop" in more else ():
+        fields[how] = [name for name in fields.get(how, []) if name not in more["drop"]]
+        fields[how] += more["drop"] * (how == "drop")
+    return _question(await _previewed(site, stored, fields), fields, {})
 
 
 @router.post("/uploads/{key}/reading")
 async def read_again(key: str, request: Request) -> Response:
     site = site_of(request)
     async with form_of(request) as form:
-        return await _read(site, _stored(site, key).model_copy(update={"fields": _typed(form)}))
+        stored, fields = _stored(site, key), _typed(form)
+    if (stored := await _previewed(site, stored, fields)).preview:
+        names = {column.name for column in stored.preview.columns}
+        fields |= {
+            how: [n for n in fields[how] if n in names] for how in fields.keys() & TREATMENTS
+        }
+    site.folder.save(stored.model_copy(update={"fields": fields}))
+    return see("uploads", key)
 
 
 @router.post("/uploads/{key}")
@@ -75,14 +80,14 @@ async def compare(key: str, request: Request) -> Response:
     site = site_of(request)
     async with form_of(request) as form:
         stored, fields = _stored(site, key), _typed(form)
+    site.folder.save(stored := stored.model_copy(update={"fields": fields}))
     try:
-        name = await site.compare(stored, fields)
+        return see("sweeps", await site.compare(stored, fields))
     except InputError as error:
-        return _question(stored, fields, words.beside(str(error), stored.file, "compare"))
+        errors = words.beside(str(error), stored.file, "compare")
+        return _question(await _previewed(site, stored, fields), fields, errors)
     except HTTPException as error:
         return _question(stored, fields, {"compare": error.detail}, error.status_code)
-    site.folder.save(stored.model_copy(update={"fields": fields}))
-    return see("sweeps", name)
 
 
 def _home(site: Site, errors: dict[str, str]) -> Response:
@@ -98,19 +103,22 @@ def _stored(site: Site, key: str) -> Upload:
 
 
 async def _read(site: Site, stored: Upload) -> Response:
-    return see("uploads", (await _previewed(site, stored)).id)
+    return see("uploads", (await _previewed(site, stored, stored.fields)).id)
 
 
-async def _previewed(site: Site, stored: Upload) -> Upload:
+async def _previewed(site: Site, stored: Upload, fields: Fields) -> Upload:
     """A file that cannot be read is kept, since it may be read with other settings."""
-    table = site.folder.table(stored.id, stored.file)
+    how = {name: values for name, values in fields.items() if name in Reading.model_fields}
+    if how == stored.read_with:
+        return stored
+    table, found, fault = site.folder.table(stored.id, stored.file), None, ""
     try:
-        flags = Reading.among(stored.fields).model_dump()
+        flags = Reading.of(how).model_dump()
         found = Preview.model_validate(await site.errand("preview", table=table, flags=flags))
-        update: dict[str, Any] = {"preview": found, "fault": ""}
     except InputError as error:
-        update = {"preview": None, "fault": str(error)}
-    site.folder.save(stored := stored.model_copy(update=update))
+        fault = str(error)
+    stored = stored.model_copy(update={"preview": found, "fault": fault, "read_with": how})
+    site.folder.save(stored)
     return stored
 
 
@@ -119,13 +127,16 @@ def _question(
 ) -> Response:
     columns = stored.preview.columns if stored.preview else []
     treated = {name: how for how in TREATMENTS for name in fields.get(how, [])}
+    if stored.fault:
+        [(field, text)] = words.beside(stored.fault, stored.file, "file").items()
+        errors = {field if field in Reading.model_fields else "file": text}
     faulty = [each for each in columns[_MOST_SHOWN:] if each.kind == "unreadable"]
     return page(
         "question.html",
-        status if errors else 200,
+        status if errors and stored.preview else 200,
         upload=stored,
         fields=fields,
-        errors=errors or (words.beside(stored.fault, stored.file, "file") if stored.fault else {}),
+        errors=errors,
         shown=[*columns[:_MOST_SHOWN], *faulty[:_MOST_SHOWN]],
         treated=treated,
         costs=[each.rpartition("=")[::2] for each in fields.get("cost", [])],
@@ -141,5 +152,10 @@ def _typed(form: FormData) -> Fields:
         fields.setdefault(how, []).append(name)
     pairs = zip(form.getlist("cost-label"), form.getlist("cost-times"), strict=False)
     fields = {name: values for name, values in fields.items() if not name.startswith("cost-")}
-    costs = [f"{label}={times}" for label, times in pairs if label or times]
+    costs = [f"{label}={_with_point(str(times))}" for label, times in pairs if label or times]
     return fields | ({"cost": costs} if costs else {})
+
+
+def _with_point(number: str) -> str:
+    """A phone's keypad may have only a comma."""
+    return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", number.strip())

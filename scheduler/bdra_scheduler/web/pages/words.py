@@ -27,6 +27,7 @@ _PHRASES = [
     (rf"give --drop {_QUOTED}", r"leave out \1."),
     (rf"give --(group|time) {_QUOTED}", r"choose \2 as the \1."),
     (r"name (it|the column) with (?=--(use|drop|categorical))", r"set \1 to "),
+    (r"^A cost is a label and a number .*", "Give both an outcome and a number above 0."),
     (r"give --transpose", "say so under --transpose"),
     (r"give --decimal point or comma", "choose the --decimal"),
     (r"--group duplicates", "--group: identical rows"),
