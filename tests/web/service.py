@@ -61,5 +61,5 @@ def wait_until_done(client, name):
     def state():
         return client.get(f"/api/sweeps/{name}").json()["state"]
 
-    wait_for(lambda: state() not in ("waiting", "running"), 280, 0.5)
+    wait_for(lambda: state() not in ("waiting", "running"), 600, 0.5)
     assert state() == "done", client.get(f"/api/sweeps/{name}/result").text

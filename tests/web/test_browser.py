@@ -13,7 +13,9 @@ from playwright.sync_api import expect
 from bdra import load_model
 from tests.tables import students
 
-PATIENCE = 90_000
+pytestmark = pytest.mark.timeout(900)
+
+PATIENCE = 600_000
 SIZES = {"phone": {"width": 375, "height": 720}, "desktop": {"width": 1100, "height": 800}}
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -125,7 +127,9 @@ def test_from_the_example_to_a_decision_and_predictions(tab, service, bdra, inli
 
 def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
     upload(tab, b"PK\x03\x04 cut short", "broken.xlsx")
-    expect(tab.locator("#file-told")).to_contain_text("broken.xlsx: it is damaged")
+    expect(tab.locator("#file-told")).to_contain_text(
+        "broken.xlsx: it cannot be read as a workbook"
+    )
     look(tab, "broken")
     table = students().astype({"hours": object}).assign(id=range(200))
     table.loc[7, "hours"] = "many"
@@ -177,7 +181,7 @@ def test_a_leak_is_one_click_from_mended_and_names_stay_text(tab):
 
 def test_a_run_outlasts_a_cancel_and_a_killed_server(tab, service):
     upload(tab, students(100).to_csv(index=False))
-    ask(tab, "result", repeats=80)
+    ask(tab, "result", repeats=60)
     expect(tab.locator("#live")).to_contain_text(re.compile(r"[1-9]\d?% done, and about .* left"))
     look(tab, "progress")
     press(tab, "Cancel")

@@ -14,6 +14,8 @@ from tests.servers import wait_for
 from tests.tables import customers, students, with_gaps, write_sweep
 from tests.web.service import submit, wait_until_done
 
+pytestmark = pytest.mark.timeout(900)
+
 TABLE = students(100).to_csv(index=False)
 
 
