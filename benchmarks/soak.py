@@ -34,6 +34,8 @@ preprocessors = [{{ kind = "pca", grid = {{ energy = {levels} }} }}]
 models = [{{ kind = "troubles.Dawdles", params = {{ file = "dawdle" }} }}]
 """
 """Four tasks for each level. They mostly sleep, which leaves the cores to the faults."""
+QUICK, SLOW = "0.5", "2"
+"""Seconds that a fit sleeps. The pace follows the faults, so that the sweep outlasts them."""
 EXPORT = "export", "s", "--predictions"
 PLAIN_CLUSTERS, IN_CONTAINERS = 4, 0.06
 
@@ -50,7 +52,7 @@ class Soaked:
 def soak(cluster, bdra, folder, faults):
     """``bdra`` runs a command on the cluster. A task finishes between any two faults."""
     (folder / "s.toml").write_text(sweep)
-    (folder / "dawdle").write_text("0.7")  # Makes the sweep outlast the faults, on any machine.
+    (folder / "dawdle").write_text(QUICK)
     bdra("submit", "s.toml")
     job = jobs.get(cluster.db, "s")
 
@@ -60,7 +62,9 @@ def soak(cluster, bdra, folder, faults):
     for number, fault in enumerate(faults, 1):
         done = count("done")
         wait_for(lambda: count("done") > done, 600, 0.25)  # noqa: B023
-        assert count("waiting"), "the sweep ended before the faults did"
+        assert (waiting := count("waiting")), "the sweep ended before the faults did"
+        is_ahead = done / (done + waiting) > 0.8 * number / len(faults)
+        (folder / "dawdle").write_text(SLOW if is_ahead else QUICK)
         print(f"{folder.name}: {number} {fault.__name__}, {done} tasks done", file=sys.stderr)
         fault(cluster)
     (folder / "dawdle").unlink()

@@ -86,7 +86,7 @@ def how_to_train(findings: Findings) -> str:
     if not findings.recommended.columns:
         return ""
     method = shlex.quote(findings.recommended.recipe.name)
-    return f"This is the model that --save writes. For `bdra train`, it is --method {method}"
+    return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
 
 
 def _reservations(plan: Plan) -> Iterator[str]:
