@@ -62,7 +62,8 @@ def soak(cluster, bdra, folder, faults):
     for number, fault in enumerate(faults, 1):
         done = count("done")
         wait_for(lambda: count("done") > done, 600, 0.25)  # noqa: B023
-        assert (waiting := count("waiting")), "the sweep ended before the faults did"
+        waiting = count("waiting")
+        assert waiting, "the sweep ended before the faults did"
         is_ahead = done / (done + waiting) > 0.8 * number / len(faults)
         (folder / "dawdle").write_text(SLOW if is_ahead else QUICK)
         print(f"{folder.name}: {number} {fault.__name__}, {done} tasks done", file=sys.stderr)
