@@ -13,3 +13,9 @@ Ints = NDArray[np.int64]
 def totals(places: NDArray[np.integer[Any]], weights: Floats, at_least: int = 0) -> Floats:
     """The sum of the weights at each place."""
     return np.asarray(np.bincount(places, weights, at_least), np.float64)
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along the last axis. SciPy's is the same, and takes longer to load than most predictions."""
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))

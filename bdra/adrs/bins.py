@@ -17,7 +17,7 @@ MAX_BINS = 1024
 MAX_CATEGORIES = 10_000
 SAMPLE_ROWS = 250_000
 """About how many rows the percentiles of a larger table are taken from."""
-_BLOCK = 1024
+_BLOCK, _WORTH_A_KERNEL = 1024, 20_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,11 @@ class Bins:
     def slots(self, column: pd.Series) -> NDArray[np.uint16]:
         """Each row's slot. A category that training did not see is missing."""
         if self.numeric:
-            return _locate(columns.as_numbers(column), np.array(self.cuts, np.float64))
+            numbers, cuts = columns.as_numbers(column), np.array(self.cuts, np.float64)
+            if len(numbers) > _WORTH_A_KERNEL:
+                return _locate(numbers, cuts)
+            found = cuts.searchsorted(numbers, "right") + np.isnan(numbers)  # NaN sorts last.
+            return np.asarray(found, np.uint16)
         codes = columns.as_codes(column, self.categories, unseen=self.missing_slot)
         return codes.astype(np.uint16)
 
@@ -125,9 +129,9 @@ def shortest(low: float, high: float) -> float:
     if math.isinf(low):
         low = high + min(-1.0, high)
     middle = low / 2 + high / 2
-    coarsest = int(np.floor(np.log10(max(abs(low), abs(high)))))
+    coarsest = math.floor(math.log10(max(abs(low), abs(high))))
     for exponent in range(min(coarsest, 300), max(coarsest - 17, -300), -1):
-        scale = 10.0 ** abs(exponent)
+        scale = _ten_to(abs(exponent))
         if exponent < 0:
             cut = np.floor(middle * scale + 0.5) / scale
         else:
@@ -135,6 +139,16 @@ def shortest(low: float, high: float) -> float:
         if low < cut <= high:
             return float(cut)
     return min(high, 1.7976931348623157e308)
+
+
+@inner
+def _ten_to(exponent: int) -> float:
+    """By squaring, as compiled code takes a power. Past 1e22, Python's own rounds otherwise."""
+    power, square = 1.0, 10.0
+    while exponent:
+        power *= square if exponent & 1 else 1.0
+        square, exponent = square * square, exponent >> 1
+    return power
 
 
 @compiled

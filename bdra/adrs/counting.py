@@ -206,7 +206,8 @@ def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces) -> Tally:
         for cell in range(n_cells):
             starts[feature, cell] = n
             for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
-                key = np.uint32(slots[np.uint32(pieces.rows[piece])] * n_classes + labels[piece])
+                slot = int(slots[np.uint32(pieces.rows[piece])])
+                key = np.uint32(slot * n_classes + labels[piece])
                 if not dense[key]:
                     keys[n] = key
                     n += 1

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Protocol
 
 import numpy as np
-from scipy.special import gammaln
+from numpy.typing import ArrayLike
 
 from bdra.adrs.credit import EVIDENCE_SCALE, Terms, table_credit
 from bdra.adrs.levels import NO_LEVEL, Levels
@@ -23,7 +23,7 @@ KEEPING_PENALTY = 0.8
 DOUBT = 3.0
 """How hard log-odds are drawn back when a table is hardly shorter than its gain."""
 
-_TABULATED_ROWS = 4096
+TABULATED_ROWS = 4096
 
 Merit = Fraction | float
 
@@ -122,7 +122,7 @@ class EvidenceCriterion:
         self._starts = np.cumsum([0, *map(len, lengths[:-1])])
         varying = max(sum(bins > 1 for bins in n_bins), 1)
         kept = np.arange(len(n_bins) + 1)
-        self._selection = gammaln(varying + kept) - gammaln(kept + 1) - gammaln(varying)
+        self._selection = _gammaln(varying + kept) - _gammaln(kept + 1) - _gammaln(varying)
 
     def value(self, levels: Levels, totals: Ints, penalty: float | None = None) -> float:
         return self._evidence(totals) - (penalty or SEARCH_PENALTY) * self._length(levels)
@@ -163,10 +163,16 @@ class EvidenceCriterion:
         return np.asarray(self._grouping[self._starts + levels.sizes])
 
 
+def _gammaln(values: ArrayLike) -> Floats:
+    from scipy.special import gammaln  # It is slow to load, and a saved table does without it.
+
+    return np.asarray(gammaln(values))
+
+
 @cache
 def _log_gammas(n_classes: int, alpha: float) -> Floats:
     alphas = np.array([[alpha], [n_classes * alpha]])
-    return np.asarray(gammaln(np.arange(_TABULATED_ROWS) + alphas) - gammaln(alphas))
+    return np.asarray(_gammaln(np.arange(TABULATED_ROWS) + alphas) - _gammaln(alphas))
 
 
 @cache
@@ -175,7 +181,7 @@ def _grouping_lengths(n_bins: int, numeric: bool) -> Floats:
     sizes = np.arange(n_bins + 1)
     ways = np.full(n_bins + 1, -math.inf)
     if numeric:
-        ways[1:] = gammaln(n_bins) - gammaln(sizes[1:]) - gammaln(n_bins - sizes[1:] + 1)
+        ways[1:] = _gammaln(n_bins) - _gammaln(sizes[1:]) - _gammaln(n_bins - sizes[1:] + 1)
     else:
         ways[1] = 0.0
         log_sizes = np.log(sizes[1:])

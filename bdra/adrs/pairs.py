@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from bdra.adrs.counting import BinnedRows, Ids, Pieces, Tally, place
@@ -12,7 +11,7 @@ from bdra.adrs.credit import EVIDENCE_SCALE, Terms, add_credit
 from bdra.adrs.criteria import EvidenceCriterion
 from bdra.adrs.levels import Levels
 from bdra.arrays import Ints
-from bdra.compiled import compiled, inner
+from bdra.compiled import compiled, inner, intrinsic
 
 MAX_SPLITS = 1000
 _MAX_COUNTS = 2**22
@@ -108,9 +107,13 @@ def _by_powers_of_two(pieces: Pieces, group_of: Ints) -> tuple[Pieces, Ints]:
     return pieces._replace(rows=pieces.rows[source], weights=powers[power]), group_of[source]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_bits(_: Any, word: Any) -> Any:
+def _ctpop(_: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+@intrinsic(_ctpop)
+def _count_bits(word: int) -> int:
+    return (int(word) % 2**64).bit_count()
 
 
 @compiled

@@ -9,7 +9,7 @@ from bdra.adrs.credit import Terms, add_credit, credit_size, table_credit
 from bdra.adrs.levels import NO_LEVEL, Levels
 from bdra.adrs.moves import MERGE, SPLIT, count_moves, level_pairs, walk
 from bdra.arrays import Ints
-from bdra.compiled import compiled, inner
+from bdra.compiled import compiled, inner, is_on_disk
 
 Groups = tuple[Ids, Ints]
 """Cells in an order that brings together those that differ in one feature, and each run's start."""
@@ -26,6 +26,10 @@ class Scored(NamedTuple):
 def score(levels: Levels, tally: Tally, terms: Terms, allowed: Ints) -> Scored:
     """Score the moves of each (kind, feature) row of ``allowed``."""
     return _score(levels, tally, terms, allowed, levels.rough_n_cells)
+
+
+def is_compiled() -> bool:
+    return is_on_disk(_score)
 
 
 @compiled

@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from bdra.adrs import joining
 from bdra.adrs.feature import Feature, levels_of
 from bdra.adrs.joining import Box
 from bdra.adrs.levels import NO_LEVEL
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats, Ints, softmax
 
 MAX_POOLED_CELLS = 4096
 _LEAST_LEAD = 1.05
@@ -148,4 +147,4 @@ class Table:
         for axis in sorted(axes - set(unknown)):
             by_level = self.counts.sum(axis=tuple(axes - {axis}), keepdims=True) + 0.5
             log_odds = log_odds + np.log(by_level / by_level.sum(axis=axis, keepdims=True))
-        return np.asarray(softmax(log_odds, axis=-1))
+        return softmax(log_odds)

@@ -6,13 +6,15 @@ from bdra.devices import Device
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Call, Context, Kind, Params, Predicted, Shape
 from bdra.models.layered import Tanh
-from bdra.networks import kernel, rotation
+from bdra.networks import rotation
 from bdra.networks.network import ANNParameters, Network, Problem, Weights
 
 _FLOPS_PER_SECOND = 4e10
 
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
+    from bdra.networks import kernel  # It loads numba.
+
     return _predicted(kernel.train(*_training(params, inputs, context)), inputs, "kernel", "cpu")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from bdra.errors import InputError
 from bdra.experiment import user_code
@@ -133,7 +133,7 @@ def _transform(cls: type, params: Params, inputs: Inputs, context: Context) -> R
 
 
 def _as_table(output: Any) -> pd.DataFrame:
-    table = pd.DataFrame(output.toarray() if sparse.issparse(output) else output)
+    table = pd.DataFrame(output.toarray() if scipy.sparse.issparse(output) else output)
     names = [*map(str, table.columns)]
     table = table.set_axis(
         names if len({*names}) == len(names) else [*map(str, range(len(names)))], axis=1

@@ -5,9 +5,8 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from scipy.special import softmax
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, softmax
 from bdra.models.encoding import Encoding
 from bdra.networks.network import Network, Scaling, outputs
 from bdra.stored import Indices, Matrix, Stored, Vector
@@ -37,7 +36,7 @@ class Softmax(Stored):
         values = (self.encoding(rows) - self.centre) / self.scale
         for depth, layer in enumerate(self.layers):
             values = (np.maximum(values, 0) if depth else values) @ layer[:, :-1].T + layer[:, -1]
-        return np.asarray(softmax(values, axis=1))
+        return softmax(values)
 
 
 class Tanh(Stored):

@@ -6,9 +6,8 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from pydantic import model_validator
-from scipy.special import softmax
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats, Ints, softmax
 from bdra.compiled import compiled
 from bdra.models.encoding import Encoding
 from bdra.stored import Indices, Matrix, Stored, Vector, require
@@ -109,7 +108,7 @@ class Trees(Stored):
             self.links,
             self.leaves,
         )
-        return sums / len(self.roots) if self.kind == "forest" else softmax(sums, axis=1)
+        return sums / len(self.roots) if self.kind == "forest" else softmax(sums)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,8 +1,9 @@
 """Intervals for errors that were measured on overlapping splits."""
 
 import math
+from statistics import NormalDist
 
-from scipy import special
+import scipy  # Its parts load on first use.
 
 from bdra.arrays import Floats
 
@@ -19,14 +20,14 @@ def interval(values: Floats, overlap: float = 0.0, bounds: Interval = (0.0, 1.0)
     """
     if len(values) < 2:
         return bounds
-    reach = special.stdtrit(len(values) - 1, 1 - LEVEL / 2) * standard_error(values, overlap)
-    mean = values.mean()
+    t = scipy.special.stdtrit(len(values) - 1, 1 - LEVEL / 2)
+    mean, reach = values.mean(), t * standard_error(values, overlap)
     return max(float(mean - reach), bounds[0]), min(float(mean + reach), bounds[1])
 
 
 def wilson(rate: float, n: float) -> Interval:
     """The 95% interval of a rate that was seen on ``n`` independent rows."""
-    z = float(special.ndtri(1 - LEVEL / 2))
+    z = NormalDist().inv_cdf(1 - LEVEL / 2)
     centre, scale = rate + z * z / (2 * n), 1 + z * z / n
     reach = z * math.sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
     low, high = (centre - reach) / scale, (centre + reach) / scale

@@ -15,9 +15,9 @@ if "bdra_worker.child" in sys.orig_argv:
 
     def timed(function):
         def call(*arguments):
-            compiled, start = len(function.signatures), time.thread_time()
+            compiled, start = len(function.native.signatures), time.thread_time()
             result = function(*arguments)
-            if len(function.signatures) == compiled:  # Otherwise most of it was compiling.
+            if len(function.native.signatures) == compiled:  # Otherwise most of it was compiling.
                 total[0] += time.thread_time() - start
             return result
 

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from bdra_db import pieces
 from bdra_db.database import Database
 from bdra_db.jobs import Job
+from bdra_db.progress import Progress
 from bdra_db.schema import (
     ACTIVE,
     CLAIMABLE,
@@ -20,18 +21,6 @@ from bdra_db.schema import (
     tasks,
 )
 from bdra_db.tasks import Needs
-
-
-@dataclass(frozen=True)
-class Progress:
-    """A job's tasks by state, and their estimated seconds."""
-
-    tasks: dict[str, int]
-    """``waiting``, ``running``, ``done``, ``failed`` and ``cancelled``."""
-    seconds_done: float
-    seconds_left: float
-    active: bool
-    """Whether anything is running or can start."""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """What would mislead a reader who was not told."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from bdra.checks.check import Check
 from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
+from bdra_scheduler.analysis.checks import MANY_TWINS, tiny_classes, twins_warning
 from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
-TINY_CLASS_ROWS = 5
-MANY_TWINS = 0.05
 
 
 def missing(summary: Summary) -> str | None:
@@ -47,26 +46,6 @@ def checks(summary: Summary) -> list[Check]:
         )
         found.append(Check(kind="failed-method", text=text))
     return found
-
-
-def tiny_classes(name: str, class_rows: Mapping[str, int]) -> str | None:
-    few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
-    if not (tiny := [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]):
-        return None
-    return (
-        f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
-        "little about it. Add rows, or join it to another class."
-    )
-
-
-def twins_warning(shares: Mapping[str, float], *, fixed_test: bool) -> str:
-    where = joined([f"{name} ({share:.0%})" for name, share in shares.items()])
-    cure = 'Set group = "duplicates" (or --group duplicates) to keep identical rows together.'
-    cure = "Remove them from the test file." if fixed_test else cure
-    return (
-        f"Rows can be tested while an identical twin is in training, in {where}. If they are "
-        f"copies, that flatters methods that memorise. {cure}"
-    )
 
 
 def _twins(summary: Summary) -> Iterator[str]:

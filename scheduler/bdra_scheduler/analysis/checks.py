@@ -7,25 +7,26 @@ import pandas as pd
 from bdra.checks import drift, leaks, probing, repeats
 from bdra.checks.check import Check
 from bdra.experiment.dataset import Dataset
-from bdra_scheduler.analysis import cautions
 from bdra_scheduler.planning import datasets
-from bdra_scheduler.wording import joined
+from bdra_scheduler.wording import counted, joined
 
 LEAST_ROWS = 30
 LEAST_SAMPLED = 50
+TINY_CLASS_ROWS = 5
+MANY_TWINS = 0.05
 _CELLS = 2_000_000
 
 
 def of_table(name: str, data: Dataset, dates: pd.DataFrame | None) -> list[Check]:
     found = of_columns(data, dates)
-    if (twins := datasets.twins(data)) >= cautions.MANY_TWINS:
-        text = cautions.twins_warning({name: twins}, fixed_test=bool(data.fixed_test_rows))
+    if (twins := datasets.twins(data)) >= MANY_TWINS:
+        text = twins_warning({name: twins}, fixed_test=bool(data.fixed_test_rows))
         found.append(Check(kind="duplicates", text=text))
     return found + of_classes(name, dict(zip(data.classes, data.class_rows, strict=True)))
 
 
 def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Check]:
-    text = cautions.tiny_classes(name, class_rows)
+    text = tiny_classes(name, class_rows)
     return [Check(kind="tiny-class", text=text)] if text else []
 
 
@@ -56,3 +57,23 @@ def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Check]:
     leak = leaks.find(sample, repeating.columns if repeating else ())
     has_dates = by_chance and dates is not None and len(dates) == len(data.labels) and dates.size
     return [*filter(None, [leak, repeating]), *(drift.find(data, dates) if has_dates else ())]
+
+
+def tiny_classes(name: str, class_rows: Mapping[str, int]) -> str | None:
+    few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
+    if not (tiny := [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]):
+        return None
+    return (
+        f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
+        "little about it. Add rows, or join it to another class."
+    )
+
+
+def twins_warning(shares: Mapping[str, float], *, fixed_test: bool) -> str:
+    where = joined([f"{name} ({share:.0%})" for name, share in shares.items()])
+    cure = 'Set group = "duplicates" (or --group duplicates) to keep identical rows together.'
+    cure = "Remove them from the test file." if fixed_test else cure
+    return (
+        f"Rows can be tested while an identical twin is in training, in {where}. If they are "
+        f"copies, that flatters methods that memorise. {cure}"
+    )

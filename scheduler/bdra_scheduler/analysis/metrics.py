@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from bdra.arrays import Floats, Floats32, Ints, totals
+from bdra.arrays import Floats, Floats32, Ints, softmax, totals
 from bdra.errors import InputError
 from bdra.parameters import suggest
 from bdra.statistics.intervals import Interval
@@ -137,7 +136,7 @@ def _log_losses(part: Scored, _: Stakes) -> Floats:
     """An estimator with no ``predict_proba`` has stored margins, which are taken as logits."""
     scores = part.scores.astype(float)
     if scores.min() < 0 or np.abs(scores.sum(axis=1) - 1).max() > 1e-3:
-        scores = softmax(scores, axis=1)
+        scores = softmax(scores)
     own = scores[np.arange(len(scores)), part.truth].clip(_LEAST_PROBABILITY, 1)
     return np.asarray(-np.log(own))
 

@@ -1,13 +1,17 @@
 """The ``bdra`` command. A command's module is imported only when it runs, so each starts fast."""
 
+import atexit
 import contextlib
+import gc
 import io
 import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 
 from bdra.errors import InputError
 from bdra_db.errors import StoreError, UnavailableError
@@ -30,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     module, function = arguments.handler.split(".")
     try:
-        status = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
+        status = getattr(_load(f"{__name__}.{module}"), function)(arguments)
         sys.stdout.flush()
     except (InputError, StoreError) as error:
         return _stop(str(error), BAD_INPUT)
@@ -47,6 +51,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _stop(f"{error.filename or 'Stopped'}: {error.strerror or error}.", BAD_INPUT)
     return status or DONE
+
+
+@cache
+def _load(module: str) -> ModuleType:
+    """Modules are never garbage, and searching them for it takes a fifth of a short command."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
 
 
 def _stop(message: str, status: int) -> int:

@@ -33,7 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("sweeps.compare", "Recommend the simplest method that predicts as well as the best.",
         *learning, _choosing, _splitting, _repeats, _naming, _replace, _device,
         _reporting)  # fmt: skip
-    add("training.evaluate", "Estimate a method's error, and analyse the features.",
+    add("evaluating.evaluate", "Estimate a method's error, and analyse the features.",
         *learning, _method, _splitting, _repeats, _holdout, _metric)  # fmt: skip
     add("training.train", "Write a classifier file, and print its rules.",
         *learning, _method, _destination)  # fmt: skip

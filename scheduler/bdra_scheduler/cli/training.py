@@ -1,4 +1,4 @@
-"""train, fetch and evaluate."""
+"""train and fetch."""
 
 import shlex
 from argparse import Namespace
@@ -6,9 +6,8 @@ from argparse import Namespace
 from bdra.errors import InputError
 from bdra_scheduler.cli.observer import STDERR
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import classifiers, evaluation
+from bdra_scheduler.report import classifiers
 from bdra_scheduler.report.terminal import print_json, print_sheet, say
-from bdra_scheduler.workflows import evaluate as evaluating
 from bdra_scheduler.workflows import train as training
 
 
@@ -23,7 +22,9 @@ def train(arguments: Namespace) -> None:
 
 
 def _detach(question: Question, arguments: Namespace) -> None:
-    name, checks = training.detach(question, STDERR)
+    from bdra_scheduler.workflows import detached
+
+    name, checks = detached.detach(question, STDERR)
     if arguments.json:
         print_json({"name": name, "checks": [each.model_dump() for each in checks]})
     else:
@@ -33,7 +34,9 @@ def _detach(question: Question, arguments: Namespace) -> None:
 
 
 def fetch(arguments: Namespace) -> None:
-    _present(training.fetch(arguments.name, STDERR, arguments.out), arguments)
+    from bdra_scheduler.workflows import detached
+
+    _present(detached.fetch(arguments.name, STDERR, arguments.out), arguments)
 
 
 def _present(trained: training.Trained, arguments: Namespace) -> None:
@@ -45,15 +48,3 @@ def _present(trained: training.Trained, arguments: Namespace) -> None:
     else:
         print_sheet(classifiers.sheet(classifier))
     STDERR.note(f"Wrote {arguments.out}. `bdra evaluate` estimates its error on new rows.")
-
-
-def evaluate(arguments: Namespace) -> None:
-    found = evaluating.evaluate(
-        Question.of(arguments.file, vars(arguments)), STDERR, arguments.metric
-    )
-    if arguments.json:
-        print_json(evaluation.as_json(found))
-        return
-    say(*evaluation.sentences(found), "")
-    for sheet in evaluation.sheets(found):
-        print_sheet(sheet)

@@ -1,4 +1,4 @@
-"""Run one fit: here, on a worker, or in rounds over the shards of large data."""
+"""Run one fit on a worker, or in rounds over the shards of large data."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -22,15 +22,14 @@ from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running, Show
 from bdra_scheduler.planning.plan import derived_name, digest
 from bdra_worker import lead_task, settings, shard_cache, shard_task, train_task
+from bdra_worker.training import Training
 
 KIND = "fit"
 
 
-def in_memory(
+def on_a_worker(
     name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int, show: Show
 ) -> Classifier:
-    if not settings.broker_url():
-        return _spec(labelled, "", recipe, seed).train(dataset)
     job = whole_job(name, labelled, dataset, recipe, seed)
     with Runner.open() as runner, runner.start(job) as running:
         running.wait(show)
@@ -41,7 +40,7 @@ def in_memory(
 
 def whole_job(name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int) -> NewJob:
     """One task, on a table that travels through the database."""
-    spec = _spec(labelled, dataset.digest(), recipe, seed)
+    spec = Training.of(labelled, recipe, seed, dataset.digest())
     content = spec.model_dump(mode="json")
     needs = recipe.needs() | train_task.VERSION | lead_task.VERSION
     job = _job("train", name, content | {"versions": needs}, {spec.dataset: dataset.to_parquet})
@@ -64,18 +63,6 @@ def detach(job: NewJob, lead: lead_task.Spec | None = None) -> None:
 def rounds_job(verb: str, name: str, recipe: Recipe, about: list[object]) -> NewJob:
     """``about`` is all that decides which passes will be asked for."""
     return _job(verb, name, {"about": about, "versions": recipe.needs() | shard_task.VERSION}, {})
-
-
-def _spec(labelled: Labelled, digest: str, recipe: Recipe, seed: int) -> train_task.Spec:
-    return train_task.Spec(
-        dataset=digest,
-        target=labelled.labels.name,
-        columns=labelled.columns,
-        recipe=recipe,
-        seed=seed,
-        reading=labelled.schema,
-        text_labels=labelled.text_labels,
-    )
 
 
 @dataclass

@@ -14,7 +14,7 @@ from bdra.networks import self_check
 from bdra_db import jobs, migrate, tasks, workers
 from bdra_db.database import Database
 from bdra_db.jobs import NewJob
-from bdra_db.status import Progress
+from bdra_db.progress import Progress
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.running import Running

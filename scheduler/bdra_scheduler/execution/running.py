@@ -9,7 +9,8 @@ from bdra.errors import InputError
 from bdra_db import jobs, rounds, status
 from bdra_db.database import Database
 from bdra_db.jobs import Job
-from bdra_db.status import Failure, Progress
+from bdra_db.progress import Progress
+from bdra_db.status import Failure
 from bdra_db.tasks import NewTask
 from bdra_scheduler.errors import IncompleteError
 from bdra_worker.outages import patiently

@@ -18,6 +18,7 @@ from bdra.experiment.dataset import Dataset
 from bdra.experiment.kind import Params
 from bdra.experiment.recipe import Recipe
 from bdra.experiment.resampling import Resampling
+from bdra.large.fitting import METHODS
 from bdra.parameters import Parameters
 from bdra.reading.labelled import Labelled
 from bdra.reading.source import Source
@@ -104,6 +105,21 @@ class Question:
     @cached_property
     def table(self) -> Source:
         return datasets.source(self.entry.path or self.entry.data, Path())
+
+    @property
+    def can_go_by_shards(self) -> bool:
+        """Whether the method can, and no flag needs the table whole."""
+        entry = self.entry
+        needs = (
+            entry.sheet,
+            entry.sample,
+            entry.group,
+            entry.weight,
+            entry.time,
+            entry.has_test_rows,
+            entry.transpose,
+        )
+        return self.recipe.kinds in METHODS and entry.path is not None and not any(needs)
 
     def read(self) -> tuple[Labelled, Dataset]:
         labelled = datasets.read(self.entry, self.table)

@@ -12,7 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from bdra.errors import InputError
-from bdra_db.status import Progress, Status
+from bdra_db.progress import Progress
+from bdra_db.status import Status
 from bdra_scheduler.web import errands, limits
 from bdra_scheduler.web.comparisons import Comparisons
 from bdra_scheduler.web.folder import MODEL, Comparison, Folder, Upload, new_name

@@ -10,7 +10,7 @@ from bdra import catalogue
 from bdra.errors import InputError
 from bdra.reading.preview import preview as preview_of
 from bdra.reading.source import Source, hints_of
-from bdra_db.status import Progress
+from bdra_db.progress import Progress
 from bdra_scheduler.analysis.findings import Findings, Judging
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question

@@ -28,7 +28,7 @@ Kept = Mapping[str, float] | None
 
 def evaluate(question: Question, observer: Observer, metric: str | None = None) -> Evaluation:
     chosen = metrics.find(metric) if metric else metrics.usual(has_costs=bool(question.entry.cost))
-    by_shards = sharded.is_possible(question) and question.table.is_large
+    by_shards = question.can_go_by_shards and question.table.is_large
     return (_by_shards if by_shards else _in_memory)(question, chosen, observer)
 
 

@@ -21,21 +21,6 @@ from bdra_scheduler.workflows.observer import Observer, told
 from bdra_worker import lead_task
 
 
-def is_possible(question: Question) -> bool:
-    """Whether the method can go by shards, and no flag needs the table whole."""
-    entry = question.entry
-    needs = (
-        entry.sheet,
-        entry.sample,
-        entry.group,
-        entry.weight,
-        entry.time,
-        entry.has_test_rows,
-        entry.transpose,
-    )
-    return question.recipe.kinds in fitting.METHODS and entry.path is not None and not any(needs)
-
-
 @contextlib.contextmanager
 def start(
     verb: str, question: Question, observer: Observer, *asked: object

@@ -1,0 +1,45 @@
+"""A command on a small table does not wait for what it has no need of."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.tables import students
+
+pytestmark = pytest.mark.slow
+
+SLOW_TO_LOAD = {"numba", "sklearn", "sqlalchemy", "matplotlib"}
+TRAIN = "train", "students.csv", "--target", "result", "--out"
+
+
+def loaded_by(*arguments):
+    script = "import sys, bdra_scheduler.cli as c; assert not c.main(); print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    return set(printed.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("method", ["adrs", "scorecard"])
+def test_classify_loads_no_compiler_learner_or_store(bdra, method):
+    students().to_csv("students.csv", index=False)
+    bdra(*TRAIN, "model.json", "--method", method)
+    loaded = loaded_by("classify", "model.json", "students.csv")
+    assert "pandas" in loaded
+    assert loaded.isdisjoint({*SLOW_TO_LOAD, "scipy.special"})
+
+
+def test_a_small_train_loads_none_of_them(bdra):
+    students(900).to_csv("students.csv", index=False)
+    assert loaded_by(*TRAIN, "model.json").isdisjoint(SLOW_TO_LOAD)
+    bdra(*TRAIN, "here.json")
+    assert Path("model.json").read_bytes() == Path("here.json").read_bytes()
+
+
+def test_a_first_train_on_a_wider_table_compiles_nothing():
+    table = students(900)
+    table.assign(**{f"x{n}": table["height"] * n % 7 for n in range(15)}).to_csv("students.csv")
+    os.environ["NUMBA_CACHE_DIR"] = str(cache := Path("numba").resolve())
+    assert "numba" in loaded_by(*TRAIN, "model.json")
+    assert not [*cache.rglob("*.nbc")]
