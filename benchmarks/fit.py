@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from bdra import ADRSClassifier, catalogue
+from benchmarks.tables import with_a_diagonal, with_a_rule
 
 SIZES = [(100_000, 20), (1_000_000, 20), (1000, 4000)]
 
@@ -43,13 +44,22 @@ def beside_the_forest():
 
 
 def one_size(n_rows, n_columns):
-    """A rule on three columns, with one label in twenty flipped."""
-    random = np.random.default_rng(0)
-    x = random.random((n_rows, n_columns))
-    y = (((x[:, 1] > 0.3) & (x[:, 5] < 0.6)) | (x[:, 9] > 0.85)) ^ (random.random(n_rows) < 0.05)
+    x, y = with_a_rule(n_rows, n_columns)
     model = ADRSClassifier()
     [seconds] = fastest([partial(model.fit, x, y)], 3)
     print(f"{seconds:.2f}", ", ".join(model.selected_features_), sep="|", end="")
+
+
+def many_moves():
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    x, y = with_a_diagonal(100_000, 100)
+    models = ADRSClassifier(), HistGradientBoostingClassifier(random_state=0)
+    ours, theirs = fastest([partial(model.fit, x, y) for model in models], 2)
+    print_table(
+        ["x1 + x5 > 0, on 100,000 rows by 100 (s)", "Histogram boosting", "Ratio"],
+        [[f"{x:.1f}" for x in (ours, theirs, ours / theirs)]],
+    )
 
 
 if sys.argv[1:]:
@@ -64,3 +74,4 @@ else:
             for (rows, columns), done in runs.items()
         ],
     )
+    many_moves()

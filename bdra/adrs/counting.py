@@ -57,6 +57,15 @@ class Tally(NamedTuple):
     counts: Ints
 
 
+_NO_TALLY = Tally(
+    np.empty((0, 0), np.int32),
+    np.empty((0, 0), np.int64),
+    np.empty((0, 0), np.int64),
+    np.empty(0, np.int32),
+    np.empty(0, np.int64),
+)
+
+
 def unit_for(spread_bins: list[int]) -> int:
     """The count of a whole row, given the number of bins of each feature that spreads rows.
 
@@ -72,7 +81,15 @@ def weighted_unit(unit: int, weights: Floats) -> int:
 
 
 def tally(rows: BinnedRows, levels: Levels) -> Tally:
-    return _histograms(rows, levels, place(rows, levels))
+    return histograms(rows, levels, place(rows, levels))
+
+
+def histograms(
+    rows: BinnedRows, levels: Levels, pieces: Pieces, known: tuple[Tally, Ids] | None = None
+) -> Tally:
+    """``known`` is an earlier tally, and for each cell the one there with its rows, or -1."""
+    none = np.full(pieces.cells.shape[1], -1, np.int32)
+    return _histograms(rows, levels, pieces, *known or (_NO_TALLY, none))
 
 
 @compiled
@@ -186,7 +203,7 @@ def sort_by(ids: Ids, n_ids: int) -> tuple[Ids, Ints]:
 
 
 @compiled
-def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces) -> Tally:
+def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces, known: Tally, same: Ids) -> Tally:
     n_features, n_cells, n_classes = len(levels.sizes), pieces.cells.shape[1], rows.n_classes
     labels = rows.labels[pieces.rows]
     totals = np.zeros((n_cells, n_classes), np.int64)
@@ -205,6 +222,14 @@ def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces) -> Tally:
         )
         for cell in range(n_cells):
             starts[feature, cell] = n
+            if same[cell] >= 0:
+                start, end = (
+                    known.starts[feature, same[cell]],
+                    known.starts[feature, same[cell] + 1],
+                )
+                _copy(keys[n:], known.keys[start:end], counts[n:], known.counts[start:end])
+                n += end - start
+                continue
             for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
                 slot = int(slots[np.uint32(pieces.rows[piece])])
                 key = np.uint32(slot * n_classes + labels[piece])
@@ -216,3 +241,10 @@ def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces) -> Tally:
                 counts[entry], dense[keys[entry]] = dense[keys[entry]], 0
         starts[feature, n_cells] = n
     return Tally(pieces.cells, totals, starts, keys[:n], counts[:n])
+
+
+@inner
+def _copy(keys: Ids, known_keys: Ids, counts: Ints, known_counts: Ints) -> None:
+    """numba's assignment to a slice takes seconds to compile."""
+    for i in range(len(known_keys)):
+        keys[i], counts[i] = known_keys[i], known_counts[i]

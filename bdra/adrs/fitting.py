@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from bdra.adrs import counting, pairs
+from bdra.adrs import counting, pairs, reuse, scoring
 from bdra.adrs.bins import MAX_BINS, Bins, auto_bins, fit_bins, sample_rows
 from bdra.adrs.criteria import Criterion, ErrorCriterion, EvidenceCriterion
 from bdra.adrs.feature import Feature
@@ -62,12 +63,13 @@ class Margins:
         return unit if self.weights is None else counting.weighted_unit(unit, self.weights)
 
 
-@dataclass(frozen=True)
 class _InMemory:
-    rows: counting.BinnedRows
+    def __init__(self, rows: counting.BinnedRows, *, reuses: bool) -> None:
+        self.rows = rows
+        self._tally = reuse.Recounter(rows).tally if reuses else partial(counting.tally, rows)
 
     def tally(self, levels: Levels) -> counting.Tally:
-        return counting.tally(self.rows, levels)
+        return self._tally(levels)
 
     def pair_counts(self, levels: Levels, splits: pairs.Splits) -> pairs.PairCounts:
         return pairs.count_pairs(self.rows, levels, splits)
@@ -92,7 +94,7 @@ def fit_table(
     rows = counting.BinnedRows(slots, labels.astype(np.int32), len(class_rows), unit)
     if weights is not None:
         rows = rows._replace(weights=np.ceil(weights * unit).astype(np.int64))
-    return search_table(_InMemory(rows), margins, parameters)
+    return search_table(_InMemory(rows, reuses=_can_reuse(parameters)), margins, parameters)
 
 
 def fit_all_bins(
@@ -116,7 +118,9 @@ def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters)
     one_way = (SPLIT,) if forward else (MERGE,)
     kinds = criterion.winding if parameters.technique == "winding" else one_way
     max_cells = parameters.max_cells or (READABLE_CELLS if by_evidence else MAX_CELLS)
-    levels, tally = Search(counter, criterion, kinds, max_cells).run(start)
+    reuses, terms = by_evidence and _can_reuse(parameters), criterion.terms
+    score = reuse.Rescorer(terms).score if reuses else partial(scoring.score, terms)
+    levels, tally = Search(counter, criterion, kinds, max_cells, score).run(start)
 
     counts = np.zeros((*levels.sizes[levels.kept], len(margins.class_rows)))
     counts[tuple(tally.cells)] = tally.totals / unit
@@ -128,6 +132,11 @@ def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters)
         search_error=error.error(levels, tally.totals),
         trust=criterion.trust(levels, tally.totals),
     )
+
+
+def _can_reuse(parameters: ADRSParameters) -> bool:
+    """A backward search starts with about a cell per row, so it has nothing to save."""
+    return parameters.missing == "pseudo-bin" and parameters.direction == "forward"
 
 
 def _with_bins(

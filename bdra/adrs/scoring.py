@@ -23,9 +23,16 @@ class Scored(NamedTuple):
     """A row per move: the credit of the table after it."""
 
 
-def score(levels: Levels, tally: Tally, terms: Terms, allowed: Ints) -> Scored:
-    """Score the moves of each (kind, feature) row of ``allowed``."""
-    return _score(levels, tally, terms, allowed, levels.rough_n_cells)
+def score(
+    terms: Terms, levels: Levels, tally: Tally, allowed: Ints, among: Ids | None = None
+) -> Scored:
+    """Score the moves of each (kind, feature) row of ``allowed``.
+
+    With ``among``, an eliminated numeric feature is cut only in those cells.
+    """
+    if among is None:
+        among = np.arange(len(tally.totals), dtype=np.int32)
+    return _score(levels, tally, terms, allowed, among, levels.rough_n_cells)
 
 
 def is_compiled() -> bool:
@@ -33,7 +40,9 @@ def is_compiled() -> bool:
 
 
 @compiled
-def _score(levels: Levels, tally: Tally, terms: Terms, allowed: Ints, n_cells: float) -> Scored:
+def _score(
+    levels: Levels, tally: Tally, terms: Terms, allowed: Ints, among: Ids, n_cells: float
+) -> Scored:
     before, after = _partial_cells(levels, tally.cells)
     n_moves = 0
     for kind, feature in allowed:
@@ -46,6 +55,8 @@ def _score(levels: Levels, tally: Tally, terms: Terms, allowed: Ints, n_cells: f
         size, start = levels.sizes[feature], n
         cells_after = n_cells / size * (size + kind)
         level_of, groups = _group(levels, tally.cells, before, after, feature, kind)
+        if size == 1 and levels.numeric[feature]:
+            groups = among, groups[1][: len(among) + 1]
         pairs = level_pairs(levels, kind, feature)
         if kind == MERGE:
             _score_merges(credits[n:], pairs, size, level_of, groups, tally, cells_after, terms)

@@ -1,15 +1,17 @@
 """The greedy search for the best table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from bdra.adrs import moves, pairs, scoring
+from bdra.adrs import moves, pairs
 from bdra.adrs.counting import Tally
 from bdra.adrs.criteria import KEEPING_PENALTY, Criterion, EvidenceCriterion
 from bdra.adrs.levels import Levels
 from bdra.adrs.moves import MERGE, RECUT, SPLIT
+from bdra.adrs.scoring import Scored
 from bdra.arrays import Ints
 
 
@@ -28,6 +30,7 @@ class Search:
     kinds: tuple[int, ...]
     """The kinds of move that may be made."""
     max_cells: int
+    score: Callable[[Levels, Tally, Ints], Scored]
 
     def run(self, levels: Levels) -> tuple[Levels, Tally]:
         """Make the best move until none is good enough, and return the table reached."""
@@ -49,7 +52,7 @@ class Search:
         """A merge must not worsen the table, and any other move must improve it."""
         too_large = levels.n_cells > self.max_cells
         allowed = self._allowed(levels, (MERGE,) if too_large else self.kinds)
-        scored = scoring.score(levels, tally, self.criterion.terms, allowed)
+        scored = self.score(levels, tally, allowed)
         if not len(scored.moves):
             return None
         move, value = self.criterion.best(levels, scored)

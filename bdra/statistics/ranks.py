@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from scipy import stats
+import scipy  # Its parts load on first use.
 
 from bdra.arrays import Floats
 from bdra.statistics.intervals import LEVEL
@@ -25,6 +25,8 @@ def friedman(mean_ranks: Floats, n: int) -> Friedman:
     room = n * (k - 1) - chi_squared
     f = (n - 1) * chi_squared / room if room > 1e-9 else math.inf
     # No p can be under the chance that all data sets agree, though F's approximation goes there.
-    p = max(float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), math.exp((1 - n) * math.lgamma(k + 1)))
-    q = float(stats.studentized_range.ppf(1 - LEVEL, k, math.inf)) / math.sqrt(2)
+    p = max(
+        float(scipy.stats.f.sf(f, k - 1, (k - 1) * (n - 1))), math.exp((1 - n) * math.lgamma(k + 1))
+    )
+    q = float(scipy.stats.studentized_range.ppf(1 - LEVEL, k, math.inf)) / math.sqrt(2)
     return Friedman(chi_squared, f, p, q * math.sqrt(k * (k + 1) / (6 * n)))

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -87,6 +87,16 @@ class Database:
         """An insert that can be told what to do on a conflict."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
+    def columns_of(self, query: sa.Select[Any]) -> list[Sequence[Any]]:
+        """A query's rows as columns, or nothing. PostgreSQL sends each as one binary array."""
+        with self.single() as connection:
+            if self.is_sqlite:
+                return [*zip(*connection.execute(query).all(), strict=True)]
+            sa.event.listen(connection, "before_cursor_execute", _in_binary)
+            # With no type, SQLAlchemy does not visit every item.
+            arrays = (sa.func.array_agg(c, type_=sa.types.NullType) for c in query.subquery().c)
+            return [each for each in connection.execute(sa.select(*arrays)).one() if each]
+
     def use_write_ahead_log(self) -> None:
         """Let SQLite's readers and its writer work at once. The file remembers it."""
         if self.is_sqlite:
@@ -111,6 +121,12 @@ class Database:
             if type(error) is sa.exc.DatabaseError:
                 raise StoreError(f"{self} cannot be read: {cause}. Check BDRA_DB.") from None
             raise
+
+
+def _in_binary(_: sa.Connection, cursor: Any, *__: object) -> None:
+    from psycopg.pq import Format
+
+    cursor.format = Format.BINARY
 
 
 def _parse(text: str) -> sa.URL:

@@ -18,9 +18,28 @@ def read(
 
     They come a batch at a time, with no transaction left open while the caller works.
     """
-    query = sa.select(*(results.c[name] for name in columns)).where(results.c.series == series)
-    for start in range(0, iterations, _BATCH):
-        batch = results.c.iteration.between(start, min(start + _BATCH, iterations) - 1)
+    for query in _batches(series, iterations, [results.c[name] for name in columns]):
         with db.read() as connection:
-            rows = connection.execute(query.where(batch).order_by(results.c.iteration)).all()
+            rows = connection.execute(query).all()
         yield from rows
+
+
+def read_by_column(
+    db: Database, series: str, iterations: int, columns: Sequence[str]
+) -> Iterator[dict[str, Sequence[Any]]]:
+    """The same results, several times as fast: each batch as its columns, with JSON as text."""
+    chosen = [
+        sa.cast(column, sa.Text).label(column.name) if isinstance(column.type, sa.JSON) else column
+        for column in (results.c[name] for name in columns)
+    ]
+    for query in _batches(series, iterations, chosen):
+        if batch := db.columns_of(query):
+            yield dict(zip(columns, batch, strict=True))
+
+
+def _batches(
+    series: str, iterations: int, columns: Sequence[sa.ColumnElement[Any]]
+) -> Iterator[sa.Select[Any]]:
+    query = sa.select(*columns).where(results.c.series == series).order_by(results.c.iteration)
+    for start in range(0, iterations, _BATCH):
+        yield query.where(results.c.iteration.between(start, min(start + _BATCH, iterations) - 1))

@@ -256,3 +256,17 @@ def test_a_streak_takes_only_the_next_task_that_is_like_the_last(db, unlike):
     assert tasks.claim_like(db, second, "w", LONG) is None
     tasks.fail(db, second, "It may be this worker's fault.")
     assert tasks.claim_like(db, first, "w", LONG) is None
+
+
+def test_results_by_column_are_the_rows_in_order_with_json_as_text(db, monkeypatch):
+    job = jobs.submit(db, new_job(n=5))
+    claims = [tasks.claim_next(db, job.id, "w", LONG) for _ in range(5)]
+    for claim in claims[4], claims[1], claims[0]:
+        tasks.save(db, claim, completion(claim, 0.1 + claim.spec["i"] / 3))
+    monkeypatch.setattr(results, "_BATCH", 2)
+    names = "iteration", "error", "epochs", "diverged", "measures"
+    batches = results.read_by_column(db, "s", 5, names)
+    assert [[*zip(*batch.values(), strict=True)] for batch in batches] == [
+        [(0, 0.1, None, False, "{}"), (1, 0.1 + 1 / 3, None, False, "{}")],
+        [(4, 0.1 + 4 / 3, None, False, "{}")],
+    ]

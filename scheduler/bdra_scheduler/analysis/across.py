@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
+import scipy  # Its parts load on first use.
 
 from bdra.arrays import Floats
 from bdra.statistics import intervals, paired
@@ -69,7 +69,7 @@ def compare(summary: Summary) -> Across | None:
     values = np.array([[method.value for method in summary.on(name)] for name in datasets])
     # Rounded, so that the order in which equal errors were added does not break their tie.
     losses = (values if summary.metric.lower_is_better else -values).round(12)
-    ranks = stats.rankdata(losses, axis=1).mean(axis=0)
+    ranks = scipy.stats.rankdata(losses, axis=1).mean(axis=0)
     return Across(
         datasets=datasets,
         means=dict(zip(names, values.mean(axis=0).tolist(), strict=True)),
@@ -85,12 +85,14 @@ def _pairs(
     winners = {(pair.dataset, pair.a, pair.b): pair.winner for pair in summary.pairs}
     columns = list(combinations(range(len(names)), 2))
     gaps = [(losses[:, i] - losses[:, j]).round(12) for i, j in columns]
-    p_values = [float(stats.wilcoxon(gap[gap != 0]).pvalue) if gap.any() else 1.0 for gap in gaps]
+    p_values = [
+        float(scipy.stats.wilcoxon(gap[gap != 0]).pvalue) if gap.any() else 1.0 for gap in gaps
+    ]
     pairs = []
     for (i, j), gap, p, p_holm in zip(columns, gaps, p_values, paired.holm(p_values), strict=True):
         a, b = names[i], names[j]
         won = [winners.get((dataset, a, b)) for dataset in datasets]
-        leader = a if (stats.rankdata(abs(gap)) * np.sign(gap)).sum() < 0 else b
+        leader = a if (scipy.stats.rankdata(abs(gap)) * np.sign(gap)).sum() < 0 else b
         pairs.append(
             PairAcross(
                 a=a,

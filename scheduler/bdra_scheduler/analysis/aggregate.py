@@ -291,12 +291,13 @@ def _test(
     elif data.fixed_test:
         test = paired.paired_test(differences, 0.0, units="test rows")
     else:
+        differences, sizes = differences[both], a.sizes.compress(both, axis=1)
         # A row's difference is -1, 0 or 1, and is not 0 only where one of the two is wrong.
-        per_row = a.result.error + b.result.error - differences[both].mean() ** 2
-        tested = a.sizes[0, both].mean() * data.effective_share
+        per_row = a.result.error + b.result.error - differences.mean() ** 2
+        tested = sizes[0].mean() * data.effective_share
         test = paired.paired_test(
-            differences[both],
-            _overlap(a.sizes[:, both]),
+            differences,
+            _overlap(sizes),
             widest=metric.bounds[1],
             if_constant=per_row / tested if metric is ERROR else 0.0,
         )

@@ -5,30 +5,46 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bdra_db.database import Database
 from bdra_scheduler.analysis.metrics import Scored
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.planning.plan import Plan
 
-_KEYS = ["dataset", "preprocessor", "model", "config"]
-_COLUMNS = [
-    *("iteration", "n_train", "n_test", "error", "n_features", "epochs", "diverged"),
-    *("preprocess_seconds", "train_seconds", "backend", "device", "version"),
-]
+_SCHEMA = pa.schema(
+    {
+        **dict.fromkeys(("dataset", "preprocessor", "model"), "string"),
+        **dict.fromkeys(("config", "iteration", "n_train", "n_test"), "int64"),
+        **{"error": "double", "n_features": "int64", "epochs": "int64", "diverged": "bool"},
+        **dict.fromkeys(("preprocess_seconds", "train_seconds"), "double"),
+        **dict.fromkeys(("backend", "device", "version"), "string"),
+    }
+)
+_KEYS, _COLUMNS = _SCHEMA.names[:4], _SCHEMA.names[4:]
 _BATCH = 10_000
 
 
 def results(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
     """A row per result. ``config`` counts a model's configurations from 0."""
-    rows = (
-        (*keys, *row)
-        for keys, stored, series in _series(db, plan)
-        for row in stored.read(series, _COLUMNS)
-    )
     yield pd.DataFrame(columns=_KEYS + _COLUMNS)
-    while batch := list(islice(rows, _BATCH)):
-        yield pd.DataFrame(batch, columns=_KEYS + _COLUMNS).astype({"epochs": "Int64"})
+    held: list[pa.Table] = []
+    n_held = 0
+    for keys, stored, series in _series(db, plan):
+        for batch in stored.read_by_column(series, _COLUMNS):
+            size = len(batch["iteration"])
+            named = {name: pa.repeat(key, size) for name, key in zip(_KEYS, keys, strict=True)}
+            held.append(pa.table(named | batch, schema=_SCHEMA))
+            if (n_held := n_held + size) >= _BATCH:
+                yield _frame(held)
+                held, n_held = [], 0
+    if held:
+        yield _frame(held)
+
+
+def _frame(tables: list[pa.Table]) -> pd.DataFrame:
+    frame: pd.DataFrame = pa.concat_tables(tables).to_pandas()
+    return frame.astype({"epochs": "Int64"})
 
 
 def predictions(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:

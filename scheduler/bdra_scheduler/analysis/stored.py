@@ -1,5 +1,6 @@
 """A data set's stored results, read a series at a time so that memory stays bounded."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
 from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
 
 _KEPT_ROWS = 2_000_000
-_DESCRIPTION = ("iteration", "version", "backend", "device", "libraries", "kept", "measures")
+_ORIGIN = ("version", "backend", "device", "libraries")
 NUMBERS = (
     "error",
     "n_train",
@@ -95,6 +96,11 @@ class StoredResults:
     def read(self, series: str, columns: Sequence[str]) -> Iterator[Any]:
         return results.read(self.db, series, self.about.splits, columns)
 
+    def read_by_column(
+        self, series: str, columns: Sequence[str]
+    ) -> Iterator[dict[str, Sequence[Any]]]:
+        return results.read_by_column(self.db, series, self.about.splits, columns)
+
     def tested(self, series: str) -> Iterator[Tested]:
         for iteration, predicted, scores in self.read(
             series, ("iteration", "predictions", "scores")
@@ -111,30 +117,34 @@ class StoredResults:
 
     def numbers(self, method: Method) -> ResultArrays:
         keys = self.plan.series(self.about, method)
-        table = np.full((len(keys), self.about.splits, len(NUMBERS)), np.nan)
+        columns = {name: np.full((len(keys), self.about.splits), np.nan) for name in NUMBERS}
         devices = np.full(self.about.splits, "", object)
         kept: Counter[str] = Counter()
-        measures, selects, origins = _Means(), False, set()
+        origins: set[tuple[str, str, str, str]] = set()
+        measures, selects = _Means(), False
+        wanted = "iteration", "kept", "measures", *_ORIGIN, *NUMBERS
         for config, series in enumerate(keys):
-            rows = self.read(series, (*_DESCRIPTION, *NUMBERS))
-            for (
-                iteration,
-                release,
-                backend,
-                device,
-                libraries,
-                features,
-                measured,
-                *numbers,
-            ) in rows:
-                table[config, iteration], devices[iteration] = numbers, device
-                origins.add((release, backend, device, libraries or ""))
-                if features is not None:
+            for batch in self.read_by_column(series, wanted):
+                splits = np.array(batch["iteration"])
+                devices[splits] = np.array(batch["device"], object)
+                for name, column in columns.items():
+                    column[config, splits] = batch[name]
+                described = set(zip(*(batch[name] for name in _ORIGIN), strict=True))
+                for release, backend, device, libraries in described:
+                    origins.add((release, backend, device, libraries or ""))
+                for features, times in _distinct(batch["kept"]):
                     selects = True
-                    kept.update(features)
-                measures.add(measured)
-        columns = dict(zip(NUMBERS, np.moveaxis(table, -1, 0), strict=True))
+                    kept.update(dict.fromkeys(features, times))
+                for measured, times in _distinct(batch["measures"]):
+                    measures.add(measured, times)
         return ResultArrays(columns, devices, kept, selects, measures.means(), origins)
+
+
+def _distinct(documents: Sequence[str | None]) -> Iterator[tuple[Any, int]]:
+    """Each value of a JSON column but null, and how often it occurs."""
+    for text, times in Counter(documents).items():
+        if text and (value := json.loads(text)) is not None:
+            yield value, times
 
 
 class _Means:
@@ -143,14 +153,14 @@ class _Means:
         self._counts: Counter[str] = Counter()
         self._chosen: Counter[str] = Counter()
 
-    def add(self, measures: dict[str, Any]) -> None:
+    def add(self, measures: dict[str, Any], times: int) -> None:
         for name, value in measures.items():
             if name == "chosen":
-                self._chosen.update(f"{key}={choice}" for key, choice in value.items())
+                self._chosen.update({f"{key}={choice}": times for key, choice in value.items()})
             # A search may choose curves of different lengths, which have no mean.
             elif np.shape(value) == np.shape(self._sums.get(name, value)):
-                self._sums[name] = self._sums.get(name, 0) + np.asarray(value, float)
-                self._counts[name] += 1
+                self._sums[name] = self._sums.get(name, 0) + times * np.asarray(value, float)
+                self._counts[name] += times
 
     def means(self) -> dict[str, Any]:
         means = {name: (total / self._counts[name]).tolist() for name, total in self._sums.items()}

@@ -1,0 +1,86 @@
+"""A move leaves most cells as they were, so what was worked out for them is kept.
+
+Counts and credits are integers, so the search is the same as if all were worked out afresh. That
+does not hold under mean-field, where a move can round the pieces of a row in another way.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bdra.adrs import counting, scoring
+from bdra.adrs.counting import BinnedRows, Ids, Tally
+from bdra.adrs.credit import Terms
+from bdra.adrs.levels import Levels
+from bdra.adrs.moves import SPLIT
+from bdra.adrs.scoring import Scored
+from bdra.arrays import Ints
+
+WORTHWHILE = 20_000
+"""With fewer entries in a tally, finding the cells that stayed takes longer than it saves."""
+
+
+@dataclass
+class Recounter:
+    """Counts only the rows of the cells that are new since it was last asked."""
+
+    rows: BinnedRows
+    _last: tuple[Levels, Tally] | None = None
+
+    def tally(self, levels: Levels) -> Tally:
+        pieces, known = counting.place(self.rows, levels), None
+        if self._last and (same := _same_cells(*self._last, levels, pieces.cells)) is not None:
+            known = self._last[1], same
+        self._last = levels, counting.histograms(self.rows, levels, pieces, known)
+        return self._last[1]
+
+
+@dataclass
+class Rescorer:
+    """By evidence, a cut in an eliminated numeric feature gains the sum of its gains in each cell.
+
+    So the cells that have gone are taken out of the last sums, and the new ones put in.
+    """
+
+    terms: Terms
+    _last: tuple[Levels, Tally, Ints, Ints] | None = None
+
+    def score(self, levels: Levels, tally: Tally, allowed: Ints) -> Scored:
+        is_unused = levels.numeric & (levels.sizes == 1)
+        cuts = allowed[(allowed[:, 0] == SPLIT) & is_unused[allowed[:, 1]]]
+        carried, among = self._carried(levels, tally, cuts)
+        scored = scoring.score(self.terms, levels, tally, allowed, among)
+        are_cuts = is_unused[scored.moves[:, 1]]
+        scored.credits[are_cuts] += carried
+        self._last = levels, tally, cuts, scored.credits[are_cuts]
+        return scored
+
+    def _carried(self, levels: Levels, tally: Tally, cuts: Ints) -> tuple[Ints | int, Ids | None]:
+        """What these cuts gain in the cells that stayed, and the cells that are new."""
+        if self._last:
+            before, counted, last_cuts, credits = self._last
+            same = _same_cells(before, counted, levels, tally.cells)
+            if same is not None and np.array_equal(cuts, last_cuts):
+                gone = np.setdiff1d(np.arange(len(counted.totals), dtype=np.int32), same)
+                new = np.flatnonzero(same < 0).astype(np.int32)
+                if len(gone) + len(new) < len(same):
+                    lost = scoring.score(self.terms, before, counted, cuts, gone)
+                    return credits - lost.credits, new
+        return 0, None
+
+
+def _same_cells(before: Levels, counted: Tally, after: Levels, cells: Ids) -> Ids | None:
+    """For each of these cells, the one that had the same rows before, or -1."""
+    if len(counted.keys) < WORTHWHILE or not np.array_equal(before.kept, after.kept):
+        return None
+    renumbered = np.empty_like(cells)
+    for row, feature in enumerate(after.kept.tolist()):
+        earlier = {slots: level for level, slots in enumerate(_slots(before, feature))}
+        renumbered[row] = np.take([earlier.get(s, -1) for s in _slots(after, feature)], cells[row])
+    places = {tuple(cell): place for place, cell in enumerate(counted.cells.T.tolist())}
+    return np.array([places.get(tuple(cell), -1) for cell in renumbered.T.tolist()], np.int32)
+
+
+def _slots(levels: Levels, feature: int) -> list[bytes]:
+    """Those of each level."""
+    return [(levels.of(feature) == level).tobytes() for level in range(levels.sizes[feature])]
