@@ -77,7 +77,7 @@ def test_other_threads_run_while_it_trains():
         frame = sys._current_frames().get(training.ident)
         code = frame and frame.f_code
         # Twice at the same instruction, around a wait: it was in the kernel, and we ran.
-        if code is kernel.train.__code__:
+        if code is compiled._Kernel.__call__.__code__:
             place = frame.f_lasti
             training.join(0.01)
             inside |= training.is_alive() and frame.f_lasti == place
