@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from bdra import ANNClassifier, InputError
+from bdra import ANNClassifier, InputError, compiled
 from bdra.networks import kernel
 from bdra.networks.network import ANNParameters, Problem
 from tests.library.networks.reference import descend, rows
