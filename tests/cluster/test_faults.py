@@ -1,5 +1,6 @@
 """Whatever happens in the middle of a sweep, it ends with a local run's results, once each."""
 
+import logging
 import subprocess
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import sweep
+from bdra_worker.broker import Broker
 from tests.cluster.conftest import join, new_cluster
 from tests.cluster.harness import BDRA, FAULTS
 from tests.servers import wait_for
@@ -70,3 +72,17 @@ def test_a_sweep_submitted_twice_at_once_is_computed_once(shared, held):
     check()
     labels = [task.label for task in shared.tasks()]
     assert len(labels) == len(set(labels))
+
+
+def test_a_message_acknowledged_while_redis_is_away_makes_room_for_the_next(cluster):
+    broker = Broker(cluster.redis.url)
+    broker.send("q", 1, "a task")
+    with broker.app.connection_for_read() as connection:
+        channel = connection.channel()
+        channel.basic_qos(prefetch_count=1)
+        message = channel.basic_get("q")
+        assert not channel.qos.can_consume()
+        cluster.redis.stop()
+        message.ack_log_error(logging.getLogger(), connection.connection_errors)  # As Celery does.
+        cluster.redis.start()
+        assert channel.qos.can_consume()

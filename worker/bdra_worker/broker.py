@@ -33,6 +33,8 @@ class Broker:
                 "socket_timeout": _SOCKET_SECONDS,
                 "socket_connect_timeout": _SOCKET_SECONDS,
                 "socket_keepalive": True,
+                # With it, one acknowledgement that Redis misses leaves a process idle for good.
+                "ack_emulation": False,
             },
             worker_prefetch_multiplier=1,
             worker_send_task_events=True,
