@@ -168,12 +168,12 @@ def test_an_estimator_may_be_a_parameter_of_another(inline):
 
 
 def test_a_worker_must_allow_the_package_of_an_estimator_inside_another():
-    inner = {"estimator": {"kind": "benchmarks.peers.Logistic"}}
+    inner = {"estimator": {"kind": "tests.estimators.troubles.Nearest"}}
     content = {
         "name": "s",
         "datasets": [{"name": "sklearn-iris"}],
         "models": [{"kind": "sklearn.ensemble.BaggingClassifier", "params": inner}],
     }
     plan = build(content, Path()).plan
-    assert plan.packages == ["benchmarks", "sklearn"]
-    assert all("benchmarks package" in task.needs for task in blocks.tasks(plan, lambda _: set()))
+    assert plan.packages == ["sklearn", "tests"]
+    assert all("tests package" in task.needs for task in blocks.tasks(plan, lambda _: set()))
