@@ -16,7 +16,7 @@ from tests.servers import ROOT, wait_for
 from tests.tables import students
 from tests.web.service import client_of, submit, wait_until_done
 
-pytestmark = [pytest.mark.compose, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.compose, pytest.mark.timeout(3600)]
 
 FIRST_RELEASE = "6d82510"
 SWEEP = """

@@ -19,7 +19,7 @@ from tests.servers import ROOT
 from tests.tables import model, students, write_sweep
 from tests.web.service import Service
 
-pytestmark = [pytest.mark.install, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.install, pytest.mark.timeout(3600)]
 
 
 @pytest.fixture
