@@ -8,13 +8,13 @@ import os
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
@@ -95,16 +95,13 @@ def of_processes(cluster, options, faults):
     return soak(cluster, bdra, Path(options["cwd"]), faults)
 
 
-def of_containers(faults):
-    with tempfile.TemporaryDirectory() as folder, compose.built_stack(Path(folder)) as stack:
-        stack.start_servers()
-        stack.up(2)
-        return soak(stack, stack.cli, stack.files, faults)
+def of_containers(stack, faults):
+    return soak(stack, stack.cli, stack.files, faults)
 
 
 def local_export():
     environment = os.environ | {"PYTHONPATH": str(ROOT / "tests/estimators")}
-    with tempfile.TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder:
         options = {"cwd": folder, "env": environment, "stderr": subprocess.DEVNULL}
         Path(folder, "s.toml").write_text(sweep)
         run([*BDRA, "run", "s.toml"], **options)
@@ -122,11 +119,14 @@ n_levels = asked.faults * 9 // 20
 sweep = SWEEP.format(levels=[1 - 10 ** (-6 * (n + 1) / n_levels) for n in range(n_levels)])
 
 with ExitStack() as held, ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
-    running = {}
+    # First, since Docker's build hardly moves beside the other clusters.
+    stack = held.enter_context(compose.built_stack(Path(held.enter_context(TemporaryDirectory()))))
+    stack.start_servers()
+    stack.up(2)
+    running = {"Compose": pool.submit(of_containers, stack, contained)}
     for n in range(PLAIN_CLUSTERS):  # Made in turn, since Alembic cannot migrate in two threads.
         made = held.enter_context(local_cluster(lease=2))
         running[f"Processes {n + 1}"] = pool.submit(of_processes, *made, plain[n::PLAIN_CLUSTERS])
-    running["Compose"] = pool.submit(of_containers, contained)
     for future in running.values():
         future.add_done_callback(Future.result)  # Logs a failure as soon as it happens.
     soaked = {name: future.result() for name, future in running.items()}
