@@ -9,6 +9,7 @@ from pydantic import Field
 
 from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Shape
+from bdra.forest import Forest
 from bdra.models.encoding import Encoding
 from bdra.models.layered import Softmax
 from bdra.models.trees import Trees
@@ -47,13 +48,15 @@ def _logistic(params: Params, inputs: Inputs, _: Context) -> Predicted:
 
 
 def _forest(params: Params, inputs: Inputs, context: Context) -> Predicted:
-    from sklearn.ensemble import RandomForestClassifier
-
     given = ForestParameters(**params)
     seed = context.seed if given.random_state is None else given.random_state
-    forest = RandomForestClassifier(given.trees, min_samples_leaf=given.min_leaf, random_state=seed)
-    scores, encoding = _fit(forest, inputs)
-    return Predicted(scores, lambda: Trees.of_forest(forest, encoding), backend="sklearn")
+    train, test, encoding = inputs.encoded(as_in_papers=False)
+    forest = Forest.grown(
+        train, inputs.labels, inputs.weights, trees=given.trees, min_leaf=given.min_leaf, seed=seed
+    )
+    return Predicted(
+        forest.probabilities(test), lambda: Trees.of_forest(forest, encoding), backend="sklearn"
+    )
 
 
 def _boosting(params: Params, inputs: Inputs, context: Context) -> Predicted:

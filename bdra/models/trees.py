@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from bdra.arrays import Floats, Ints, softmax
 from bdra.compiled import compiled
+from bdra.forest import Forest
 from bdra.models.encoding import Encoding
 from bdra.stored import Indices, Matrix, Stored, Vector, require
 
@@ -43,10 +44,10 @@ class Trees(Stored):
     """Shape (distinct leaves, classes)."""
 
     @classmethod
-    def of_forest(cls, forest: Any, encoding: Encoding) -> Self:
+    def of_forest(cls, forest: Forest, encoding: Encoding) -> Self:
         trees = [
             Tree(np.maximum(t.feature, LEAF), t.threshold, t.children_right, t.value[:, 0])
-            for t in (each.tree_ for each in forest.estimators_)
+            for t in forest.trees
         ]
         return cls._of("forest", trees, encoding)
 

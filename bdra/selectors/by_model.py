@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 
 from bdra.arrays import Floats, Ints, totals
+from bdra.forest import Forest
 
 _STRENGTHS = 40
 
@@ -37,10 +38,8 @@ def lasso(encoded: Floats, owners: Ints, labels: Ints, weights: Floats) -> Float
 
 def importance(encoded: Floats, owners: Ints, labels: Ints, weights: Floats, seed: int) -> Floats:
     """A forest's loss of impurity. Leaves of three rows keep it from crediting pure chance."""
-    from sklearn.ensemble import RandomForestClassifier
-
-    forest = RandomForestClassifier(min_samples_leaf=3, random_state=seed)
-    return totals(owners, forest.fit(encoded, labels, weights).feature_importances_)
+    forest = Forest.grown(encoded, labels, weights, min_leaf=3, seed=seed)
+    return totals(owners, forest.importances())
 
 
 def _standard(values: Floats, shares: Floats) -> Floats:
