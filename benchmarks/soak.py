@@ -30,10 +30,11 @@ from tests.servers import ROOT, wait_for
 SWEEP = """
 resampling = {{ repeats = 16 }}
 datasets = [{{ name = "sklearn-wine" }}]
-preprocessors = [{{ kind = "pca", grid = {{ energy = {levels} }} }}]
+preprocessors = [{{ kind = "troubles.Bends", grid = {{ power = {levels} }} }}]
 models = [{{ kind = "troubles.Dawdles", params = {{ file = "dawdle" }} }}]
 """
-"""Four tasks for each level. They mostly sleep, which leaves the cores to the faults."""
+"""Four tasks for each level. They mostly sleep, which leaves the cores to the faults, and a process
+that replaces a killed one need not import scikit-learn."""
 QUICK, SLOW = "0.5", "2"
 """Seconds that a fit sleeps. The pace follows the faults, so that the sweep outlasts them."""
 EXPORT = "export", "s", "--predictions"
@@ -116,7 +117,7 @@ lots, start = random.Random(asked.seed), time.monotonic()
 contained = lots.choices(compose.FAULTS, k=round(IN_CONTAINERS * asked.faults))
 plain = lots.choices([*harness.FAULTS, submit_twice], k=asked.faults - len(contained))
 n_levels = asked.faults * 9 // 20
-sweep = SWEEP.format(levels=[1 - 10 ** (-6 * (n + 1) / n_levels) for n in range(n_levels)])
+sweep = SWEEP.format(levels=[(n + 1) / n_levels for n in range(n_levels)])
 
 with ExitStack() as held, ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
     # First, since Docker's build hardly moves beside the other clusters.

@@ -24,6 +24,19 @@ class Nearest:
         return ((x[:, None] - self.means) ** 2).sum(axis=2).argmin(axis=1)
 
 
+class Bends:
+    """Makes no trouble. Its power changes which mean is nearest."""
+
+    def __init__(self, power=1):
+        self.power = power
+
+    def fit(self, x, y):
+        pass
+
+    def transform(self, x):
+        return np.abs(x) ** self.power
+
+
 class Waits(Nearest):
     def trouble(self):
         self.file.with_name(f"waiting-{os.getpid()}").touch()
