@@ -16,9 +16,11 @@ RUN pip install --no-cache-dir --no-deps . && sed -i 's/\r$//' worker/*.sh
 
 # A new volume takes its owner from the image's folder.
 RUN useradd --uid 1000 bdra && install -d --owner bdra /secrets /web && chmod -R a+rX /source
-USER bdra
 # Each container has caches of its own, whichever user it runs as.
 ENV HOME=/tmp NUMBA_CACHE_DIR=/tmp/numba PYTHONUNBUFFERED=1
 WORKDIR /files
+# For the processor that builds the image. On another kind, a container compiles its own.
+RUN python -m bdra_worker.precompile && chmod -R a+rwX /tmp/numba
+USER bdra
 ENTRYPOINT ["sh", "/source/worker/with-secrets.sh"]
 CMD ["bdra", "worker"]

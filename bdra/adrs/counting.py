@@ -245,6 +245,5 @@ def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces, known: Tally, 
 
 @inner
 def _copy(keys: Ids, known_keys: Ids, counts: Ints, known_counts: Ints) -> None:
-    """numba's assignment to a slice takes seconds to compile."""
     for i in range(len(known_keys)):
         keys[i], counts[i] = known_keys[i], known_counts[i]

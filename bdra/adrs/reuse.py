@@ -17,7 +17,7 @@ from bdra.adrs.scoring import Scored
 from bdra.arrays import Ints
 
 WORTHWHILE = 20_000
-"""With fewer entries in a tally, finding the cells that stayed takes longer than it saves."""
+"""The entries in a tally from which cells are matched. A small one is quickly counted afresh."""
 
 
 @dataclass

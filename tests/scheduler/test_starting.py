@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.servers import ROOT
 from tests.tables import students
 
 pytestmark = pytest.mark.slow
@@ -43,3 +44,17 @@ def test_a_first_train_on_a_wider_table_compiles_nothing():
     os.environ["NUMBA_CACHE_DIR"] = str(cache := Path("numba").resolve())
     assert "numba" in loaded_by(*TRAIN, "model.json")
     assert not [*cache.rglob("*.nbc")]
+
+
+def test_the_images_last_step_compiles_every_kernel():
+    script = """
+import gc
+from bdra import compiled
+from bdra_worker import precompile
+precompile.main()
+kernels = [each for each in gc.get_objects() if type(each) is compiled._Kernel]
+print(len(kernels), *(each.__name__ for each in kernels if not each.native.signatures))
+"""
+    source = "".join(file.read_text() for file in (ROOT / "bdra").rglob("*.py"))
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.split() == [str(source.count("\n@compiled\n"))]

@@ -6,6 +6,8 @@ import sys
 import threading
 from functools import partial
 
+from bdra.loading import uncollected
+
 
 def main() -> None:
     orders = json.loads(sys.stdin.readline())
@@ -14,11 +16,11 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.path[:] = orders["path"]
 
-    # Imported late, so that a parent that dies meanwhile is noticed at once.
-    from bdra_db import tasks
-    from bdra_db.database import Database
-    from bdra_worker import runner, settings
-    from bdra_worker.outages import patiently
+    with uncollected():  # Imported late, so that a parent that dies meanwhile is noticed at once.
+        from bdra_db import tasks
+        from bdra_db.database import Database
+        from bdra_worker import runner, settings
+        from bdra_worker.outages import patiently
 
     db, offers = Database(orders["db"]), runner.offers(orders["allow"])
     take = partial(tasks.claim_next, db, orders["job"], orders["name"], settings.lease_seconds())

@@ -1,8 +1,6 @@
 """The ``bdra`` command. A command's module is imported only when it runs, so each starts fast."""
 
-import atexit
 import contextlib
-import gc
 import io
 import logging
 import os
@@ -14,6 +12,7 @@ from importlib import import_module
 from types import ModuleType
 
 from bdra.errors import InputError
+from bdra.loading import uncollected
 from bdra_db.errors import StoreError, UnavailableError
 from bdra_scheduler.cli.exits import BAD_INPUT, DONE, INCOMPLETE
 from bdra_scheduler.cli.parser import build_parser
@@ -55,14 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 @cache
 def _load(module: str) -> ModuleType:
-    """Modules are never garbage, and searching them for it takes a fifth of a short command."""
-    gc.disable()
-    try:
+    with uncollected():
         return import_module(module)
-    finally:
-        gc.freeze()
-        gc.enable()
-        atexit.register(gc.freeze)
 
 
 def _stop(message: str, status: int) -> int:

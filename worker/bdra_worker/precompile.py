@@ -1,0 +1,25 @@
+"""Compile every kernel by using it, so that no container of the image waits for the compiler."""
+
+import numpy as np
+import pandas as pd
+
+from bdra import float32
+from bdra.experiment.dataset import Dataset
+from bdra.experiment.recipe import Recipe
+
+_ROWS = 21_000
+"""Small tables are binned without a kernel."""
+
+
+def main() -> None:
+    numbers = np.random.default_rng(0).random(4 * _ROWS, np.float32)
+    a, b, c, luck = float32.as_typed(numbers).reshape(4, _ROWS)
+    table = pd.DataFrame({"a": a, "b": b, "c": c})
+    labels = ((a > 0.5) ^ (b > 0.5)) & (luck < c)  # It takes both a pair of cuts and a slope.
+    data = Dataset(table, ("no", "yes"), labels.astype(np.int64), np.arange(_ROWS))
+    for method in ("adrs", "scorecard", "ann[epochs=1]", "forest[trees=1]"):
+        Recipe.parse(method).fit(data, seed=0).probabilities(table[:1])
+
+
+if __name__ == "__main__":
+    main()
