@@ -7,6 +7,7 @@ NAMES = [
     "kernel",
     "paper",
     "commands",
+    "compare",
     "scorecard",
     "recommendation",
     "classifier",
