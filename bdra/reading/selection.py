@@ -17,6 +17,8 @@ from bdra.reading.numerals import BLANK
 from bdra.reading.schema import Column, Schema
 
 Columns = Sequence[str | int]
+LAST = "last"
+"""As a target, the last column, unless one has that name."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Selection:
     def of(
         cls, cells: Cells, target: str | int, drop: Columns, use: Columns, categorical: Columns
     ) -> "Selection":
+        if target == LAST and not match(LAST, cells.columns):
+            target = len(cells.names)
         is_there = str(target).isdecimal() or match(str(target), cells.columns)
         if not is_there and (advice := matching.transposed(cells, str(target))):
             raise InputError(f"there is no column {target!r}, but {advice}")
