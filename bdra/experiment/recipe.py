@@ -54,9 +54,10 @@ class Recipe(BaseModel, frozen=True):
 
     def needs(self) -> dict[str, str]:
         first, second = self.kinds
-        return registry.needs(first, registry.preprocessor(first)) | registry.needs(
-            second, registry.model(second)
-        )
+        found: dict[str, str] = {}
+        for name in (first, *self.preprocessor.borrowed):
+            found |= registry.needs(name, registry.preprocessor(name))
+        return found | registry.needs(second, registry.model(second))
 
     def fit(
         self,

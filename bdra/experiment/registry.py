@@ -27,6 +27,7 @@ PREPROCESSORS: dict[str, Kind[Reduced]] = {
     "univariate": selectors.UNIVARIATE,
     "lasso": selectors.LASSO,
     "importance": selectors.IMPORTANCE,
+    "elimination": selectors.ELIMINATION,
     "none": baselines.NONE,
 }
 MODELS: dict[str, Kind[Predicted]] = {

@@ -1,12 +1,12 @@
 """A preprocessor, or one configuration of a model, with its parameters resolved."""
 
 import json
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from bdra.experiment import imported
+from bdra.experiment import imported, sizes
 from bdra.experiment.kind import Params
 
 
@@ -27,6 +27,12 @@ class Step(BaseModel):
     def parts(self) -> list[str]:
         """The import paths of the estimators among its parameters."""
         return imported.inside([*self.params.values(), *self.search.values()])
+
+    @property
+    def borrowed(self) -> list[str]:
+        """The built-in preprocessors that it runs too, and whose versions it so depends on."""
+        values = [*self.params.values(), *chain(*self.search.values())]
+        return [sizes.AS_ADRS] * ("." not in self.kind and sizes.AS_ADRS in values)
 
     def choices(self) -> list["Step"]:
         return [

@@ -48,6 +48,7 @@ def versions(
     for method in methods:
         for step in (*method.preprocessor.steps, *method.model.steps):
             roles |= dict.fromkeys(step.parts, imported.part)
+        roles |= dict.fromkeys(method.preprocessor.steps[0].borrowed, registry.preprocessor)
         roles[method.preprocessor.steps[0].kind] = registry.preprocessor
         roles[method.model.steps[0].kind] = registry.model
     weighing = {WEIGHING: registry.WEIGHING_VERSION} if any(d.is_weighed for d in datasets) else {}

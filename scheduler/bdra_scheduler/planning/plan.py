@@ -23,6 +23,8 @@ _UPGRADES: dict[int, Callable[[Json], Json]] = {
 }
 """From each version of a stored plan to the next. A change to the classes below adds one."""
 VERSION = len(_UPGRADES) + 1
+MANY_SETS = 20
+"""Past so many data sets, what is said of each one gives way to what holds across them."""
 WEIGHING = "weights and costs"
 """Among a plan's versions, it stands beside the kinds."""
 
@@ -133,10 +135,16 @@ class Plan(BaseModel):
     versions: dict[str, dict[str, str]]
     """By kind, the versions that its results depend on."""
     choice: Choice | None = None
+    skipped: list[str] = []
+    """Why each unreadable data set was left out. It is stored only if there is one."""
 
     @property
     def all_methods(self) -> list[Method]:
         return self.methods + (self.choice.cut if self.choice else [])
+
+    @property
+    def has_many_sets(self) -> bool:
+        return len(self.datasets) > MANY_SETS
 
     @classmethod
     def from_json(cls, stored: Json) -> "Plan":
@@ -150,11 +158,12 @@ class Plan(BaseModel):
         return cls.model_validate(stored)
 
     def to_json(self) -> Json:
-        return {"version": VERSION} | self.model_dump(mode="json")
+        unset = set() if self.skipped else {"skipped"}
+        return {"version": VERSION} | self.model_dump(mode="json", exclude=unset)
 
     def needs(self, data: DatasetProfile, preprocessor: Step, model: Step) -> dict[str, str]:
         kinds = [preprocessor.kind, model.kind, *preprocessor.parts, *model.parts]
-        kinds += [WEIGHING] * data.is_weighed
+        kinds += preprocessor.borrowed + [WEIGHING] * data.is_weighed
         return {name: version for kind in kinds for name, version in self.versions[kind].items()}
 
     def series(self, data: DatasetProfile, method: Method) -> list[str]:

@@ -1,15 +1,22 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.feature_selection import f_classif
+from sklearn.feature_selection import RFE, f_classif
+from sklearn.linear_model import RidgeClassifier
+from sklearn.preprocessing import scale
 
+from bdra.experiment import registry
 from bdra.experiment.dataset import Dataset
+from bdra.experiment.inputs import Inputs
+from bdra.experiment.kind import Context
 from bdra.experiment.recipe import Recipe
 from bdra.reading import read_labelled
-from bdra.selectors import univariate
+from bdra.selectors import elimination, univariate
 from tests.tables import customers, with_gaps
 
-every_selector = pytest.mark.parametrize("selector", ["univariate", "lasso", "importance"])
+every_selector = pytest.mark.parametrize(
+    "selector", ["univariate", "lasso", "importance", "elimination"]
+)
 
 
 def kept(table, selector, columns):
@@ -42,6 +49,35 @@ def test_it_finds_a_few_shifted_columns_among_many(selector):
     x[:, :8] += y[:, None]
     found = kept(pd.DataFrame(x).add_prefix("x").assign(y=y), selector, 10)
     assert len({*found} & {f"x{i}" for i in range(8)}) >= 7
+
+
+def test_elimination_keeps_a_column_that_tells_only_beside_another():
+    random = np.random.default_rng(0)
+    y, offset = np.arange(400) % 2, random.normal(0, 2, 400)
+    table = pd.DataFrame(
+        {"reading": y + offset, "offset": offset, "weak": y + random.normal(0, 2, 400), "y": y}
+    )
+    assert kept(table, "elimination", 2) == ["reading", "offset"]
+    assert kept(table, "univariate", 2) == ["reading", "weak"]
+
+
+def test_numbers_are_eliminated_in_the_order_of_scikit_learn():
+    class Ridge(RidgeClassifier):
+        def fit(self, x, y):
+            return RidgeClassifier.fit(self.set_params(alpha=x.shape[1]), x, y)
+
+    random = np.random.default_rng(0)
+    x = scale(random.normal(size=(200, 12)) @ random.normal(size=(12, 12)))
+    y = np.digitize(x @ random.normal(size=12), [-1, 1])
+    found = elimination.scores(x, np.arange(12), y, np.ones(200))
+    assert (12 - found).tolist() == RFE(Ridge(), n_features_to_select=1).fit(x, y).ranking_.tolist()
+
+
+def test_pca_keeps_a_number_of_components_or_all_that_there_are():
+    table = customers()[["fee", "calls", "noise"]].astype(float)
+    inputs, pca = Inputs(table, table, np.arange(len(table)) % 2), registry.preprocessor("pca")
+    reduced = (pca.run(pca.resolve({"components": n}), inputs, Context(0)) for n in (2, 9))
+    assert [each.inputs.test.shape[1] for each in reduced] == [2, 3]
 
 
 def test_numbers_are_in_the_order_of_the_f_test():
