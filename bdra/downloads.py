@@ -10,6 +10,10 @@ import pooch
 from bdra.errors import InputError
 
 
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("bdra") / "data"
+
+
 @dataclass(frozen=True)
 class Download:
     path: str
@@ -20,7 +24,7 @@ class Download:
     def fetch(self) -> Path:
         if folder := os.environ.get("BDRA_DATA"):
             return self._from_folder(Path(folder) / self.path)
-        cache = platformdirs.user_cache_path("bdra") / "data"
+        cache = cache_folder()
         try:
             downloader = pooch.HTTPDownloader(timeout=30)
             place = cache / self.path

@@ -81,3 +81,13 @@ def monk():
     cases = itertools.product(*(range(1, size + 1) for size in (3, 3, 2, 3, 4, 2)))
     table = pd.DataFrame(cases, columns=[f"a{i}" for i in range(1, 7)])
     return table, (table["a1"] == table["a2"]) | (table["a5"] == 1)
+
+
+def as_arff(table):
+    """For columns of numbers and of single words."""
+    kinds = {
+        name: "numeric" if column.dtype.kind in "if" else f"{{{','.join(sorted(set(column)))}}}"
+        for name, column in table.items()
+    }
+    header = "".join(f"@attribute {name} {kind}\n" for name, kind in kinds.items())
+    return f"@relation table\n{header}@data\n{table.to_csv(index=False, header=False)}"

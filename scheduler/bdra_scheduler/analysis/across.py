@@ -29,12 +29,19 @@ class PairAcross:
     p_holm: float
     winner: str | None
 
+    def record(self, name: str) -> tuple[int, int, int]:
+        """The wins, ties and losses of this one of the two."""
+        counts = self.wins, self.ties, self.losses
+        return counts if name == self.a else counts[::-1]
+
 
 @dataclass(frozen=True)
 class Across:
     datasets: list[str]
     """Those on which every method has a result."""
     means: dict[str, float]
+    dimensions: dict[str, float]
+    """The mean number of columns that each method went by."""
     ranks: dict[str, float]
     """Mean ranks, the best first."""
     pairs: list[PairAcross]
@@ -67,12 +74,14 @@ def compare(summary: Summary) -> Across | None:
     if len(datasets) < 2 or len(names) < 2:
         return None
     values = np.array([[method.value for method in summary.on(name)] for name in datasets])
+    used = np.mean([[method.n_used for method in summary.on(name)] for name in datasets], axis=0)
     # Rounded, so that the order in which equal errors were added does not break their tie.
     losses = (values if summary.metric.lower_is_better else -values).round(12)
     ranks = scipy.stats.rankdata(losses, axis=1).mean(axis=0)
     return Across(
         datasets=datasets,
         means=dict(zip(names, values.mean(axis=0).tolist(), strict=True)),
+        dimensions=dict(zip(names, used.tolist(), strict=True)),
         ranks={names[i]: float(ranks[i]) for i in np.argsort(ranks, kind="stable")},
         pairs=_pairs(summary, datasets, names, values, losses),
         friedman=friedman(ranks, len(datasets)) if len(names) > 2 else None,

@@ -10,6 +10,7 @@ from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
+_MOST_CASES = 3
 
 
 def missing(summary: Summary) -> str | None:
@@ -27,6 +28,7 @@ def missing(summary: Summary) -> str | None:
 def warnings(summary: Summary) -> list[str]:
     """The checks come first."""
     datasets, told = summary.plan.datasets, [check.text for check in checks(summary)]
+    told += (f"Skipped {reason}" for reason in summary.plan.skipped)
     others = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
     told += [text for each in others for text in each(summary)]
     told += [f"{data.name}: {text}" for data in datasets for text in data.warnings]
@@ -75,7 +77,10 @@ def _near_majority(summary: Summary) -> Iterator[str]:
             everyone = len(weak) == len(methods) - bool(floor) > 1
             datasets["every method" if everyone else joined(weak, 3)].append(data.name)
     if datasets:
-        cases = "; ".join(f"{who} on {joined(names)}" for who, names in datasets.items())
+        found = [f"{who} on {joined(names)}" for who, names in datasets.items()]
+        if summary.plan.has_many_sets and len(found) > _MOST_CASES:
+            found[_MOST_CASES:] = [f"and {counted(len(found) - _MOST_CASES, 'more case')}"]
+        cases = "; ".join(found)
         yield f"Not shown to be better than always predicting the commonest class: {cases}."
 
 

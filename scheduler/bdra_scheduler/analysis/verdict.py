@@ -4,6 +4,7 @@ from bdra.statistics import intervals
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.energy import EnergyCurve
+from bdra_scheduler.planning.plan import MANY_SETS
 from bdra_scheduler.wording import joined, p_value
 
 _MOST_ANSWERS = 3
@@ -12,15 +13,28 @@ _MOST_ANSWERS = 3
 def sentences(summary: Summary, across: Across | None, curves: list[EnergyCurve]) -> list[str]:
     if not summary.methods:
         return ["There are no complete results yet."]
-    answers = [sentence for curve in curves[:_MOST_ANSWERS] for sentence in curve.answer()]
+    answered = [] if summary.plan.has_many_sets else curves[:_MOST_ANSWERS]
+    answers = [sentence for curve in answered for sentence in curve.answer()]
     if across and across.can_decide:
         return _across(summary, across) + answers
     datasets = dict.fromkeys(method.data.name for method in summary.methods)
+    if len(datasets) > MANY_SETS:
+        return _untested(summary, len(datasets))
     verdicts = [_on_one(summary, name) for name in datasets]
     if len(verdicts) == 1:
         return answers + verdicts[0][: 2 if answers else None]
     headline = f"The answer is given for each of the {len(verdicts)} data sets."
     return [headline, *(" ".join(verdict[:3]) for verdict in verdicts), *answers]
+
+
+def _untested(summary: Summary, n_sets: int) -> list[str]:
+    """For too many data sets to go through one by one."""
+    [first, *others], metric = summary.plan.methods, summary.metric
+    mean = summary.mean(first.name, lambda method: method.value)
+    if others or mean is None:
+        return [f"Of the {n_sets} data sets with results, too few are complete to compare methods."]
+    level = f"{metric.title} of {metric.level(mean)}"
+    return [f"Across {n_sets} data sets, {first.name} has a mean {level}."]
 
 
 def _on_one(summary: Summary, dataset: str) -> list[str]:
@@ -92,11 +106,11 @@ def _across(summary: Summary, across: Across) -> list[str]:
     if 0 < len(beaten) < len(others):
         found.append(f"By Wilcoxon's test, {first} is better than {joined(beaten)}.")
     pair = pairs[others[0]]
-    wins, losses = (pair.wins, pair.losses) if pair.a == first else (pair.losses, pair.wins)
+    wins, ties, losses = pair.record(first)
     found.append(
         f"Against {others[0]} ({summary.metric.level(across.means[others[0]])}), "
         f"Wilcoxon's test gives p {p_value(pair.p_holm)}. Set by set it wins {wins} and "
-        f"loses {losses}, and on {pair.ties} there is no evidence of a difference."
+        f"loses {losses}, and on {ties} there is no evidence of a difference."
     )
     return found
 

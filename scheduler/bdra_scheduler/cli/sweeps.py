@@ -16,6 +16,8 @@ from bdra_scheduler.workflows import compare as comparing
 from bdra_scheduler.workflows import results
 from bdra_scheduler.workflows import run as running
 
+_MOST_WARNINGS = 5
+
 
 def init(arguments: Namespace) -> None:
     out = arguments.out or Path("sweep.toml")
@@ -77,8 +79,11 @@ def _present(findings: Findings, arguments: Namespace) -> int | None:
         failed = counted(len(findings.failed), "task")
         STDERR.warn(f"{failed} failed. To see why: bdra failures {name}")
     plain = findings.plain or findings
-    for warning in plain.warnings:
+    most = _MOST_WARNINGS if findings.summary.plan.has_many_sets else len(plain.warnings)
+    for warning in plain.warnings[:most]:
         STDERR.warn(warning)
+    if rest := plain.warnings[most:]:
+        STDERR.warn(f"The report has {counted(len(rest), 'more warning')}.")
     if arguments.json:
         print_json(frames.as_json(findings))
     else:

@@ -7,11 +7,11 @@ from typing import Any
 from bdra.errors import InputError, at
 from bdra.experiment.dataset import Dataset
 from bdra.experiment.resampling import KEYS, Resampling
-from bdra_scheduler.planning import datasets, methods, sweep_file
+from bdra_scheduler.planning import datasets, members, methods, sweep_file
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.plan import Choice, DatasetProfile, Method, Plan
-from bdra_scheduler.planning.sweep_file import DatasetEntry, SweepFile
+from bdra_scheduler.planning.sweep_file import SweepFile
 
 MAX_RESULTS = 20_000_000
 
@@ -42,18 +42,25 @@ def build(content: dict[str, Any], folder: Path) -> Sweep:
     compared = methods.of(file.preprocessors, file.models)
 
     profiles, by_digest, descriptions = [], {}, []
-    for number, values in enumerate(file.datasets, 1):
-        with at(methods.place("datasets", number, values)):
-            entry = DatasetEntry.of(values)
-            labelled, dataset = datasets.load(entry, folder, file.seed)
-            profile = datasets.profile(dataset, entry, [*labelled.warnings], resampling, file.seed)
+    skipped, refused = list[str](), list[str]()
+    for place, member in _members(file, folder):
+        try:
+            with at(place):
+                entry = member.entry()
+                labelled, dataset = datasets.load(entry, folder, file.seed)
+                warnings = [*labelled.warnings]
+                profile = datasets.profile(dataset, entry, warnings, resampling, file.seed)
+        except InputError as error:
+            (skipped if member.may_skip else refused).append(str(error))
+            continue
         profiles.append(profile)
         by_digest[profile.digest] = dataset
         descriptions.append(Description.of(entry.name, labelled))
+    if refused or not profiles:
+        raise InputError(_refusal(refused or skipped, others_remain=bool(profiles)))
     methods.check_distinct("datasets", (profile.name for profile in profiles))
-    return Sweep(
-        plan(file.name, file.seed, resampling, profiles, compared), by_digest, descriptions
-    )
+    made = plan(file.name, file.seed, resampling, profiles, compared)
+    return Sweep(made.model_copy(update={"skipped": skipped}), by_digest, descriptions)
 
 
 def plan(
@@ -79,6 +86,22 @@ def plan(
             "Lower repeats, or divide it into several sweeps."
         )
     return made
+
+
+def _members(file: SweepFile, folder: Path) -> list[tuple[str, members.Member]]:
+    """Every data set with its place in the file, before any is read."""
+    found = []
+    for number, values in enumerate(file.datasets, 1):
+        with at(place := methods.place("datasets", number, values)):
+            for member in members.of(values, folder, skip_unreadable=file.skip_unreadable):
+                found.append((f"{place}, {member.label}" if member.label else place, member))
+    return found
+
+
+def _refusal(faults: list[str], *, others_remain: bool) -> str:
+    heading = [f"{len(faults):,} data sets cannot be used:"] * (len(faults) > 1)
+    advice = ["To run on the others, add skip_unreadable = true."] * others_remain
+    return "\n".join([*heading, *faults, *advice])
 
 
 def _resampling(values: dict[str, Any]) -> Resampling:

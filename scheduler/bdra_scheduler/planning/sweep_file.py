@@ -56,6 +56,7 @@ class SweepFile(Parameters):
     seed: int = Field(0, ge=0)
     resampling: Settings = Field(default_factory=dict)
     datasets: Entries
+    skip_unreadable: bool = False
     preprocessors: Entries = Field(default_factory=lambda: [{"kind": "none"}])
     models: Entries
 

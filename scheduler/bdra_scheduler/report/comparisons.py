@@ -17,7 +17,9 @@ _BRIEF_PAIRS = 30
 
 
 def brief(summary: Summary, across: Across | None) -> list[Sheet]:
-    """For the terminal. Long lists of pairs are left to the report."""
+    """For the terminal. Long lists of pairs, or of data sets, are left to the report."""
+    if summary.plan.has_many_sets:
+        return [ranks(summary, across)] if across else []
     tests = [
         pairs(summary),
         *([pairs_across(summary, across)] if across and across.can_decide else []),
@@ -105,6 +107,29 @@ def pairs(summary: Summary) -> Sheet:
     note = f"{CORRECTED} Holm's p allows for the number of pairs on a data set, and decides."
     title = f"Paired differences in {summary.metric.title}"
     return Sheet(title, headings[skip:], [row[skip:] for row in rows], note, 4 - skip, "pairs")
+
+
+def ranks(summary: Summary, across: Across) -> Sheet:
+    """A row per method, each beside the one with the best mean rank."""
+    best, rows = next(iter(across.ranks)), []
+    for name, rank in across.ranks.items():
+        pair = None if name == best else across.pair(best, name)
+        rows.append(
+            [
+                name if pair and pair.winner == best else Strong(name),
+                f"{rank:.2f}",
+                summary.metric.number(across.means[name], 2),
+                f"{across.dimensions[name]:,.1f}",
+                *([*map(str, pair.record(name)), p_value(pair.p_holm)] if pair else [""] * 4),
+            ]
+        )
+    headings = ["Method", "Mean rank", f"Mean {summary.metric.heading}", "Features"]
+    headings += ["Wins", "Ties", "Losses", "Holm's p"]
+    note = (
+        f"The last four columns are against {best}. A win or a loss is a data set on which the "
+        "paired test decides, and p is of Wilcoxon's signed ranks. In bold: not shown to be worse."
+    )
+    return Sheet(f"Ranks over {len(across.datasets)} data sets", headings, rows, note, name="ranks")
 
 
 def pairs_across(summary: Summary, across: Across) -> Sheet:

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,11 @@ from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running
 from bdra_scheduler.planning import blocks, changes, methods, studies, sweep
+from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.sweep import Sweep
-from bdra_scheduler.wording import duration
+from bdra_scheduler.wording import duration, joined
 from bdra_scheduler.workflows.observer import Observer
 from bdra_worker import settings
 
@@ -139,10 +141,26 @@ def _load(asked: Asked, repeats: int | None, observer: Observer) -> Sweep:
             planned = sweep.build({"name": "sweep"} | asked, Path.cwd())
         else:
             planned = sweep.load(asked, repeats)
-    for table in planned.descriptions:
-        if table.notes or table.warnings or len(planned.descriptions) == 1:
-            observer.read(table)
+    if planned.plan.has_many_sets:
+        _tell_together(planned.descriptions, observer)
+    else:
+        for table in planned.descriptions:
+            if table.notes or table.warnings or len(planned.descriptions) == 1:
+                observer.read(table)
+    for reason in planned.plan.skipped:
+        observer.warn(f"Skipped {reason}")
     return planned
+
+
+def _tell_together(tables: list[Description], observer: Observer) -> None:
+    """Each note and warning once, with the data sets that it is about."""
+    about = defaultdict(list)
+    for table in tables:
+        for tell, texts in ((observer.note, table.notes), (observer.warn, table.warnings)):
+            for text in texts:
+                about[tell, text].append(table.name)
+    for (tell, text), names in about.items():
+        tell(f"{joined(names)}: {text}")
 
 
 def _with_current_versions(plan: Plan) -> Plan:
