@@ -28,7 +28,7 @@ jobs:
       - name: Fetch the data
         run: |
           make .venv/installed
-          .venv/bin/bdra check paper
+          .venv/bin/bdra check selectors
           .venv/bin/bdra check pca-mnist
           echo "BDRA_DATA=$HOME/.cache/bdra/data" >> "$GITHUB_ENV"
       - run: .ci/run

@@ -1,8 +1,10 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from bdra.experiment import registry
 from bdra_scheduler import run_sweep
 from bdra_scheduler.planning import studies, sweep
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
@@ -32,6 +34,11 @@ ADRS = model("adrs")
         ({"methods": ANN + ANN}, "2 are called 'ann'"),
         ({"methods": ANN + 'preprocessors = ["pca"]'}, "none is called 'pca'"),
         ({"methods": ADRS_AND_PCA + "grid = { energy = [0] }\n" + ANN}, "energy must be a share"),
+        ({"methods": ADRS_AND_PCA + "params = { components = 0 }\n" + ANN}, 'from 1, or "adrs"'),
+        (
+            {"methods": ADRS_AND_PCA + "params = { components = 2, energy = 0.9 }\n" + ANN},
+            "energy and components each say how many to keep",
+        ),
         ({"methods": model("sklearn.svm.SVC", C=-1)}, "'C' parameter of SVC must be"),
         ({"methods": model("sklearn.linear_model.Ridge")}, "Ridge is not a classifier"),
         ({"methods": model("sklearn.cluster.KMeans")}, "its type is 'clusterer'"),
@@ -87,6 +94,7 @@ def test_the_studies_have_their_sizes(catalogue_data):
         "fair": 64_800,
         "paper": 21_600,
         "pca-mnist": 90,
+        "selectors": 3720,
         "tuning": 10_800,
     }
 
@@ -148,6 +156,32 @@ def test_a_search_picks_the_better_setting_inside_training(bdra):
     [found] = bdra("run", write_sweep(methods), "--json").json["methods"]
     assert found["error"] < 0.15
     assert "model.max\\_cells=16 & 100" in Path("s-report/tables/choices.tex").read_text()
+
+
+def test_a_rival_keeps_as_many_features_as_adrs_on_each_training_part(bdra):
+    students(40, noise=0.2).to_csv("students.csv", index=False)
+    methods = ADRS_AND_PCA + 'params = { components = "adrs" }\n'
+    methods += '[[preprocessors]]\nkind = "elimination"\nparams = { columns = "adrs" }\n'
+    methods += '[[preprocessors]]\nkind = "univariate"\n' + model("logistic")
+    bdra("run", write_sweep(methods, resampling="repeats = 8\ntest_fraction = 0.3"))
+    kept = bdra("export", "s").csv.pivot_table("n_features", "iteration", "preprocessor")
+    assert {0, 1} <= set(kept["adrs"])
+    assert kept["pca"].tolist() == kept["elimination"].tolist() == kept["adrs"].tolist()
+
+
+def test_results_that_go_by_adrs_are_stored_under_its_version(monkeypatch):
+    sizes = {"grid": {"columns": [2, "adrs"]}}, {"name": "s", "search": {"columns": [2, "adrs"]}}
+    content = {
+        "name": "s",
+        "datasets": [{"name": "sklearn-iris"}],
+        "preprocessors": [{"kind": "lasso"} | size for size in sizes],
+        "models": [{"kind": "majority"}],
+    }
+    before = [*sweep.build(content, Path()).plan.all_series()]
+    later = replace(registry.PREPROCESSORS["adrs"], version="next")
+    monkeypatch.setitem(registry.PREPROCESSORS, "adrs", later)
+    after = sweep.build(content, Path()).plan.all_series()
+    assert [series in before for series in after] == [True, False, False]
 
 
 def test_run_sweep_takes_a_dict_and_gives_frames():
