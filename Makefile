@@ -5,10 +5,11 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo quick migration test test-install test-compose test-gpu lint benchmarks servers
+.PHONY: demo quick migration test test-install test-compose test-gpu lint site benchmarks servers
 
 demo: .venv/installed
-	$(BIN)/bdra run demo
+	$(BIN)/bdra example
+	$(BIN)/bdra compare tumours.csv --target diagnosis --save tumours.json
 
 test: .venv/installed-dev servers
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install and not compose"
@@ -35,6 +36,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+site: .venv/installed-dev
+	$(BIN)/python docs/generate.py
+	rm -rf build/manual
+	mkdir -p build/manual
+	cp -r README.md CONTRIBUTING.md LICENSE docs build/manual
+	$(BIN)/mkdocs build
 
 migration: .venv/installed
 	$(BIN)/python -m bdra_db.migrations "$(or $(TITLE),$(error Say what it does: TITLE="Add a column"))"

@@ -25,7 +25,8 @@ def outcomes(
     progress: Callable[[float], None],
 ) -> Iterator[Outcome]:
     """Split by split, and within a split model by model. ``progress`` is in outcomes to come."""
-    _warm_up("preprocessor", preprocessor.kind, device)
+    for kind in (preprocessor.kind, *preprocessor.borrowed):
+        _warm_up("preprocessor", kind, device)
     for model in models:
         _warm_up("model", model.kind, device)
     if device.is_accelerator and all(trains_in_blocks(preprocessor, model) for model in models):

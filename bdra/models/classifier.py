@@ -93,6 +93,7 @@ class Classifier:
         return self._printed_if(Card)
 
     def predict(self, rows: Any) -> NDArray[Any]:
+        """Each row's class: the likeliest or, with costs, the one that costs least on average."""
         probabilities = self.fitted.probabilities(self._features(rows))
         return np.asarray(self._labels[decide(probabilities, self.costs)])
 

@@ -1,4 +1,4 @@
-"""The classifier file. docs/models.md describes the format."""
+"""The classifier file. docs/reference/classifier-file.md describes the format."""
 
 import json
 import os

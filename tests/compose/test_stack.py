@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bdra import load_model
+from bdra import load_model, read_table
 from tests.compose.images import docker
 from tests.compose.stack import FAULTS
 from tests.servers import ROOT, wait_for
@@ -103,10 +103,9 @@ def test_the_demo_on_three_workers_gives_the_local_results(stack):
 
 
 def test_a_users_file_is_trained_on_with_no_client(stack):
-    table = students().rename(columns={"result": "left"})
-    table.to_csv(stack.files / "churn.csv", index=False)
-    stack.shell(manual("name=$("))
-    assert (load_model(stack.files / "churn.json").predict(table) == table["left"]).mean() > 0.8
+    stack.shell(manual("docker compose run --rm cli example"))
+    table, model = read_table(stack.files / "tumours.csv"), load_model(stack.files / "tumours.json")
+    assert (model.predict(table) == table["diagnosis"]).mean() > 0.9
 
 
 def test_flower_shows_failures_and_progress_to_those_with_the_password(stack, browser):

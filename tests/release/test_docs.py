@@ -1,57 +1,122 @@
-"""The docs' examples work as they are written."""
+"""The manual's examples work as they are written. The Compose tests run those for Docker."""
 
+import contextlib
+import json
+import os
 import re
+import runpy
 import shlex
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import nbclient
 import nbformat
+import pandas as pd
 import pytest
 
+from bdra.experiment import registry
+from bdra.reading import formats
+from bdra_scheduler.analysis import metrics
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.planning import comparison
 from tests.conftest import require_program
 from tests.servers import ROOT
-from tests.tables import students
+from tests.tables import as_arff, students
+from tests.web.service import Service
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+NEED_SERVERS = "cluster.md", "web.md"
 
 
-def commands(page, start="bdra"):
-    """Each command's arguments."""
-    lines = re.findall(rf"(?m)^(?:{start}) (.*)", "".join(blocks(page, "sh")))
-    return [shlex.split(line.partition(" > ")[0], comments=True) for line in lines]
+def blocks(page):
+    """Each one's language and text."""
+    return re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text())
 
 
+def commands(text, start="bdra"):
+    """Each one's arguments, and the file that its output goes to."""
+    for line in re.findall(rf"(?m)^(?:{start}) (.*)", text):
+        command, _, file = line.partition(" > ")
+        yield shlex.split(command, comments=True), file
+
+
+def has_examples(page):
+    found = blocks(page)
+    return any(kind in ("python", "toml") or [*commands(text)] for kind, text in found)
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    """Several pages compare the same table."""
+    return f"sqlite:///{tmp_path_factory.mktemp('manual')}/bdra.db"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "name",
-    ["README.md", *(f"docs/{page}.md" for page in ("your-data", "python", "sweeps", "large-data"))],
+    "page",
+    [page for page in PAGES if has_examples(page) and page.name not in NEED_SERVERS],
+    ids=lambda page: page.stem,
 )
-def test_examples_run(name, bdra, monkeypatch, inline):
+def test_examples_run_and_print_what_is_shown(page, bdra, capfd, monkeypatch, inline, database):
+    """A comparison is cut short here, so what a page shows of one is not held to it."""
     monkeypatch.setattr(comparison, "BUDGET", 1)
-    churn = students(150).rename(columns={"result": "left"})
-    churn = churn.assign(
-        customer=[f"C{i // 2}" for i in range(150)], notes=churn.index.map("n{}".format)
-    )
-    churn.to_csv("churn.csv", index=False)
-    Path("events").mkdir()
-    churn.to_parquet("events/0.parquet")
+    os.environ["BDRA_DB"] = database
+    bdra("example")
+    Path("sets").mkdir()
+    for rows in (40, 50):
+        Path(f"sets/{rows}.arff").write_text(as_arff(students(rows)[["hours", "result"]]))
 
-    page = ROOT / name
-    assert commands(page) or blocks(page, "python")
-    for arguments in commands(page):
-        bdra(*arguments)
-    for code in blocks(page, "python"):
-        exec(code, {})
-    for text in blocks(page, "toml"):
-        Path("example.toml").write_text(text)
-        bdra("run", "example.toml", "--repeats", 2)
+    printed = None
+    for kind, text in blocks(page):
+        if kind == "text" and printed is not None:
+            shown = [line.split() for line in text.splitlines() if line not in ("", "...")]
+            assert [
+                line for line in shown if line not in map(str.split, printed.splitlines())
+            ] == []
+        elif kind == "python":
+            exec(text, {})
+            printed = capfd.readouterr().out
+        elif kind == "toml":
+            Path(file := text.split()[1]).write_text(text)
+            bdra("run", file, "--repeats", 2)
+        for arguments, file in commands(text * (kind == "sh")):
+            done = bdra(*arguments)
+            printed = None if arguments[0] == "compare" else done.err + done.out
+            if file:
+                Path(file).write_text(done.out)
+
+
+@pytest.mark.slow
+def test_the_contributors_examples_add_a_model_a_metric_and_a_format(bdra, monkeypatch, inline):
+    found, names = blocks(ROOT / "CONTRIBUTING.md"), {}
+    for text in (text for kind, text in found if kind == "python"):
+        exec(text, names)
+    monkeypatch.setitem(registry.MODELS, "nearest", names["MODEL"])
+    monkeypatch.setitem(metrics.METRICS, "brier", names["BRIER"])
+    feather = names["read"], b"ARROW1", {".feather"}
+    monkeypatch.setattr(formats, "_FORMATS", [*formats._FORMATS, feather])
+
+    told = [bdra(*arguments).out for _, text in found for arguments, _ in commands(text)]
+    pd.read_csv("tumours.csv").to_feather("tumours.feather")
+    predicted = bdra("classify", "nearest.json", "tumours.feather", "--keep", "diagnosis").csv
+
+    assert "Brier score: 0.0" in told[-1]
+    assert (predicted["prediction"] == predicted["diagnosis"]).mean() > 0.9
+
+
+@pytest.mark.server
+def test_the_request_for_a_prediction_gets_one(bdra):
+    bdra("example")
+    bdra("train", "tumours.csv", "--target", "diagnosis", "--method=scorecard", "--out=card.json")
+    [request] = (text for _, text in blocks(ROOT / "docs/web.md") if text.startswith("curl"))
+    require_program("curl")
+    with contextlib.closing(Service(Path.cwd(), "--model", "card.json")) as service:
+        os.environ |= {"BDRA_TOKEN": service.token, "no_proxy": "127.0.0.1"}
+        request = request.replace("http://127.0.0.1:8000", service.address)
+        [row] = json.loads(subprocess.check_output(request, shell=True))["rows"]
+    assert row["prediction"] == "malignant"
 
 
 @pytest.mark.server  # Jupyter's kernel is one.
@@ -77,16 +142,28 @@ def test_the_notebook_goes_from_a_frame_to_predictions():
     assert Path("tumours.json").is_file()
 
 
-@every_page
-def test_every_command_parses_and_every_link_leads_somewhere(page):
-    for arguments in commands(page, "bdra|docker compose run --rm cli"):
-        build_parser().parse_args(arguments)
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / (file or page.name)
-        assert target.exists()
-        if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
-            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+@pytest.mark.parametrize("name", NEED_SERVERS)
+def test_the_commands_for_servers_parse(name):
+    text = "".join(text for _, text in blocks(ROOT / "docs" / name))
+    found = [*commands(text, "bdra|docker compose run --rm cli")]
+    assert all(build_parser().parse_args(arguments).handler for arguments, _ in found)
+    assert found
+
+
+def test_the_reference_is_what_the_code_gives():
+    generator = runpy.run_path(ROOT / "docs/generate.py")
+    for page in generator["PAGES"]:
+        assert generator["filled"](text := page.read_text()) == text, "Run `make site`."
+
+
+@pytest.mark.slow
+def test_the_manual_builds_as_a_site_with_no_broken_link():
+    shutil.copytree(ROOT / "docs", "build/manual/docs")
+    for name in ("README.md", "CONTRIBUTING.md", "LICENSE"):
+        shutil.copy(ROOT / name, "build/manual")
+    shutil.copy(ROOT / "mkdocs.yml", ".")
+    subprocess.run([sys.executable, "-m", "mkdocs", "build"], check=True)
+    assert "<table>" in Path("build/site/docs/glossary/index.html").read_text()
 
 
 def test_the_workflow_is_valid_and_calls_ci():

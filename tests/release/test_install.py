@@ -43,7 +43,9 @@ def test_it_runs_with_no_extra(clean, source):
     students(60).to_csv("students.csv", index=False)
 
     assert len(json.loads(clean("bdra run demo --json"))["methods"]) == 6
-    assert "To predict result" in clean("bdra compare students.csv --target result --repeats 5")
+    compare = "bdra compare students.csv --target result --repeats 5 --save best.json"
+    assert "To predict result" in clean(compare)
+    assert len(clean("bdra classify best.json students.csv").splitlines()) == 1 + 60
     assert "hours >= " in clean("bdra train students.csv --target result --out model.json")
     assert Path("demo-report/report.html").is_file()
     assert "without torch" in clean("bdra doctor")

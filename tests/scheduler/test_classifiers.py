@@ -203,3 +203,11 @@ def test_evaluate_takes_any_method_and_metric(bdra, inline, method):
     assert found["value_ci"][0] < found["value"] > 0.8
     assert ("height" in found["selected_features"]) == (method[0] not in "sa" or "." in method)
     assert "Average precision: " in bdra("evaluate", "t.csv", "--target", "result", *flags).out
+
+
+def test_the_example_replaces_no_other_file(bdra):
+    bdra("example")
+    bdra("example")
+    Path("mine.csv").write_text("a,b")
+    assert "exists already" in bdra("example", "--out", "mine.csv", status=2).err
+    assert Path("mine.csv").read_text() == "a,b"

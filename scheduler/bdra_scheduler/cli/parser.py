@@ -8,7 +8,7 @@ from typing import Any
 Command = argparse.ArgumentParser
 Flags = Callable[[Command], object]
 
-_STUDIES = "demo, paper, fair, adrs-vs-ann, tuning or pca-mnist"
+_STUDIES = "demo, paper, fair, adrs-vs-ann, tuning, selectors or pca-mnist"
 _UNSET: Any = argparse.SUPPRESS
 
 
@@ -16,7 +16,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bdra",
         description="What is the simplest model that predicts your table as well as the best?",
-        epilog="Try `bdra run demo`, or `bdra compare FILE --target COLUMN`.",
+        epilog="Try `bdra compare FILE --target COLUMN`. `bdra example` writes such a file.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     _settings(parser)
@@ -30,6 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
             group(command)
 
     learning = _table, _columns, _weighing, _adrs, _jobs, _json
+    add("examples.example", "Write a table of 569 tumours, to try the commands on.", _table_out)
     add("sweeps.compare", "Recommend the simplest method that predicts as well as the best.",
         *learning, _choosing, _splitting, _repeats, _naming, _replace, _device,
         _reporting)  # fmt: skip
@@ -167,7 +168,8 @@ def _destination(command: Command) -> None:
 
 def _showing(command: Command) -> None:
     add = command.add_argument
-    add("--format", type=str.lower, choices=("text", "csv", "markdown", "sql"))
+    add("--format", type=str.lower, choices=("text", "csv", "markdown", "sql"),
+        help="(default: text, or sql with --dialect or --score)")  # fmt: skip
     add("--dialect", metavar="D",
         help="postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake")  # fmt: skip
     add("--score", metavar="LABEL", help="SQL for this label's probability, not for the class")
@@ -193,16 +195,17 @@ def _splitting(command: Command) -> None:
 
 def _adrs(command: Command) -> None:
     add = command.add_argument_group("ADRS, where the first value is the default").add_argument
-    add("--bins", type=_number_or_word, default=_UNSET, metavar="{auto,N}")
-    for flag, choices in (
-        ("--missing", ("pseudo-bin", "mean-field")),
-        ("--direction", ("forward", "backward")),
-        ("--technique", ("winding", "sequential")),
-        ("--criterion", ("evidence", "error")),
-        ("--priors", ("observed", "equal")),
+    add("--bins", type=_number_or_word, default=_UNSET, metavar="{auto,N}",
+        help="the most ranges that ADRS cuts a feature into")  # fmt: skip
+    for flag, choices, summary in (
+        ("--missing", ("pseudo-bin", "mean-field"), "give a gap its own bin, or spread its row"),
+        ("--direction", ("forward", "backward"), "start ADRS from no feature, or from all"),
+        ("--technique", ("winding", "sequential"), "whether its search may take a step back"),
+        ("--criterion", ("evidence", "error"), "what its search goes by; error is the paper's"),
+        ("--priors", ("observed", "equal"), "weigh the classes by their rows, or equally"),
     ):
-        add(flag, type=str.lower, choices=choices, default=_UNSET)
-    add("--max-cells", type=_at_least(1), default=_UNSET, metavar="N", help="bound the table")
+        add(flag, type=str.lower, choices=choices, default=_UNSET, help=summary)
+    add("--max-cells", type=_at_least(1), default=_UNSET, metavar="N", help="bound its table")
 
 
 def _reporting(command: Command) -> None:
@@ -232,6 +235,9 @@ _sweep = _flag("sweep", metavar="SWEEP", help=f"a sweep file, or {_STUDIES}")
 _name = _flag("name", metavar="NAME", help="a sweep or a fit, as `bdra status` lists it")
 _model = _flag("model", metavar="MODEL", type=Path, help="a classifier file")
 _model_out = _flag("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
+_table_out = _flag(
+    "--out", type=Path, default=Path("tumours.csv"), metavar="FILE", help="(default: tumours.csv)"
+)
 _naming = _flag("--name", help="the sweep's name (default: the file's)")
 _jobs = _flag("--jobs", type=_at_least(1), metavar="N", help="processes (default: one per core)")
 _json = _flag("--json", action="store_true", help="print one JSON object")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from bdra import catalogue
 from bdra.errors import InputError
 from bdra.reading.preview import preview as preview_of
 from bdra.reading.source import Source, hints_of
@@ -21,6 +20,7 @@ from bdra_scheduler.report.progress import Clock, share_done
 from bdra_scheduler.web import folder
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
+from bdra_scheduler.workflows import example as examples
 from bdra_scheduler.workflows import results
 from bdra_worker import settings
 
@@ -29,10 +29,7 @@ Flags = dict[str, Any]
 
 
 def example(_: Tell, table: str) -> None:
-    tumours = catalogue.load("sklearn-breast-cancer")
-    rows = tumours.features.copy()
-    rows.insert(0, "diagnosis", tumours.labels)
-    rows.to_csv(table, index=False)
+    examples.write(Path(table))
 
 
 def preview(_: Tell, table: str, flags: Flags) -> dict[str, Any]:

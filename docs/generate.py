@@ -1,0 +1,172 @@
+"""Fill the reference's generated blocks from the code. `make site` runs it."""
+
+import argparse
+import ast
+import inspect
+import json
+import re
+from itertools import pairwise
+from pathlib import Path
+from typing import get_args
+
+from pydantic import BaseModel
+
+import bdra
+import bdra_scheduler
+from bdra.experiment import pca, registry
+from bdra.models.classifier import Classifier
+from bdra.models.file import File
+from bdra_scheduler.cli.parser import build_parser
+from bdra_scheduler.planning.sweep_file import DatasetEntry
+from bdra_scheduler.report.results import ComparisonResult, EvaluationResult
+
+PAGES = sorted(Path(__file__).with_name("reference").glob("*.md"))
+MEMBERS = {
+    ComparisonResult: "fit to_dict",
+    EvaluationResult: "to_dict",
+    Classifier: "predict predict_proba explain to_sql save "
+    "classes_ selected_features_ card_ table_",
+}
+"""What the functions give back, and the part of each that is public."""
+
+
+def filled(text):
+    def block(found):
+        return f"{found[1]}\n\n{BLOCKS[found[2]]()}\n\n<!-- end -->"
+
+    return re.sub(r"(?s)(<!-- generated: (\w+) -->).*?<!-- end -->", block, text)
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join(f"| {' | '.join(' '.join(c.split()) for c in line)} |" for line in lines)
+
+
+def parsers():
+    [commands] = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
+    return commands.choices
+
+
+def flags_of(parser):
+    """Each flag as it is typed, with its meaning."""
+    found = {}
+    for action in parser._actions:
+        if action.dest != "help" and not action.dest.startswith("BDRA_"):
+            choices = action.choices and "{" + ",".join(action.choices) + "}"
+            value = "" if action.nargs == 0 else action.metavar or choices or action.dest.upper()
+            typed = f"{', '.join(action.option_strings)} {value}".strip()
+            found[f"`{typed}`"] = action.help
+    return found
+
+
+def commands():
+    """The flags that all three learning commands have are listed once."""
+    flags = {name: flags_of(parser) for name, parser in parsers().items()}
+    learners = "compare", "evaluate", "train"
+    shared = {k: v for k, v in flags["train"].items() if all(k in flags[n] for n in learners)}
+    parts = []
+    for name, parser in parsers().items():
+        own = {k: v for k, v in flags[name].items() if name not in learners or k not in shared}
+        more = " It also takes [the flags for learning](#flags-for-learning)." * (name in learners)
+        parts += [f"## {name}", parser.description + more]
+        parts += [table(["Argument", "Meaning"], own.items())] * bool(own)
+    return "\n\n".join(
+        [*parts, "## Flags for learning", table(["Argument", "Meaning"], shared.items())]
+    )
+
+
+def dataset_keys():
+    meanings = {action.dest: action.help for action in parsers()["compare"]._actions}
+    keys = [key for key in DatasetEntry.model_fields if key in meanings and key != "name"]
+    return table(["Key", "Meaning"], [[f"`{key}`", meanings[key]] for key in keys])
+
+
+def kinds():
+    rows = []
+    for role, known in (("preprocessor", registry.PREPROCESSORS), ("model", registry.MODELS)):
+        for name, kind in known.items():
+            declared = pca.PCAParameters if name == "pca" else kind.resolve.__self__
+            defaults = (
+                f"`{key}`" if value is None else f"`{key} = {json.dumps(value)}`"
+                for key, value in declared()
+            )
+            rows.append([f"`{name}`", role, ", ".join(defaults)])
+    return table(["`kind`", "Is a", "Parameters, with their defaults"], rows)
+
+
+def held_by(annotation):
+    """The stored parts that a field of this type holds, without theirs."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return [annotation]
+    return [part for inner in get_args(annotation) for part in held_by(inner)]
+
+
+def parts_under(fields):
+    for part in (part for field in fields for part in held_by(field.annotation)):
+        yield part
+        yield from parts_under(part.model_fields.values())
+
+
+def notes_on(model):
+    """The strings that follow its fields in the source."""
+    body = ast.parse(inspect.getsource(model)).body[0].body
+    return {
+        field.target.id: inspect.cleandoc(note.value.value)
+        for field, note in pairwise(body)
+        if isinstance(field, ast.AnnAssign) and isinstance(note, ast.Expr)
+    }
+
+
+def stored_parts():
+    sections, roots = [], [File.model_fields[key] for key in ("model", "steps", "inputs")]
+    for part in dict.fromkeys(parts_under(roots)):
+        keys, notes = [], notes_on(part)
+        for key, field in part.model_fields.items():
+            held = [f"[{e.__name__}](#{e.__name__.lower()})" for e in held_by(field.annotation)]
+            held += [f"`{word}`" for word in get_args(field.annotation) if isinstance(word, str)]
+            told = filter(None, [" or ".join(held), notes.get(key)])
+            keys.append(f"- `{key}`: {'. '.join(told)}".removesuffix(": "))
+        about = [inspect.cleandoc(part.__doc__)] if part.__doc__ else []
+        sections += [f"### {part.__name__}", *about, "\n".join(keys)]
+    return "\n\n".join(sections)
+
+
+def call(name, thing):
+    if not callable(thing) or thing in MEMBERS or thing is bdra.InputError:
+        return f"`{name}`"
+    parameters = [
+        each.replace(annotation=each.empty)
+        for each in inspect.signature(thing).parameters.values()
+        if each.name != "self"
+    ]
+    return f"`{name}{inspect.Signature(parameters)}`"
+
+
+def described(thing):
+    """A docstring in numpydoc's form, with its sections as tables."""
+    text, *sections = re.split(r"\n\n(\w+)\n-+\n", inspect.getdoc(thing))
+    parts = [text]
+    for heading, entries in zip(sections[::2], sections[1::2], strict=True):
+        found = re.findall(r"(?m)^(\S.*?)(?: : (.*))?$((?:\n    .*)*)", entries)
+        parts.append(table([heading, "Type", "Meaning"], [[f"`{a}`", b, c] for a, b, c in found]))
+    return parts
+
+
+def python_api():
+    parts = []
+    for package in (bdra_scheduler, bdra):
+        for name in package.__all__:
+            thing = getattr(package, name)
+            parts += [f"## {name}", call(f"{package.__name__}.{name}", thing), *described(thing)]
+    for result, names in MEMBERS.items():
+        members = {name: getattr(result, name) for name in names.split()}
+        rows = [[call(name, each), inspect.getdoc(each)] for name, each in members.items()]
+        parts += [f"## {result.__name__}", *described(result), table(["Member", "Gives"], rows)]
+    return "\n\n".join(parts)
+
+
+BLOCKS = {each.__name__: each for each in (commands, dataset_keys, kinds, stored_parts, python_api)}
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(filled(page.read_text()))
