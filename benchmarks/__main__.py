@@ -11,6 +11,7 @@ NAMES = [
     "scorecard",
     "recommendation",
     "classifier",
+    "selection",
     "fit",
     "reading",
     "serving",
