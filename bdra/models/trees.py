@@ -35,7 +35,7 @@ class Trees(Stored):
     encoding: Encoding
     roots: Indices
     columns: Indices
-    """By node: the encoded column that it tests, or `LEAF`."""
+    """By node: the encoded column that it tests, or -1 for a leaf."""
     cuts: Vector
     """Of the nodes that are no leaves."""
     links: Indices

@@ -24,7 +24,7 @@ class Range(Stored):
     span: tuple[float | None, float | None] | None
     """``low <= value < high``, where None is no bound. With no span, no number will do."""
     missing: bool = False
-    """Whether a missing value will."""
+    """Whether a missing value meets it."""
 
     def holds(self, column: pd.Series) -> Bools:
         numbers = columns.as_numbers(column)

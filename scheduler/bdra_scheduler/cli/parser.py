@@ -132,8 +132,10 @@ def _columns(command: Command) -> None:
         ("--categorical", "read this column's values as categories"),
     ):
         add(flag, action="append", default=_UNSET, metavar="COL", help=summary)
-    add("--sample", type=_at_least(2), default=_UNSET, metavar="N", help="use only N random rows")
-    add("--seed", type=_at_least(0), default=0, metavar="N", help="for all that is random")
+    add("--sample", type=_at_least(2), default=_UNSET, metavar="N",
+        help="use only N random rows, with the classes in proportion")  # fmt: skip
+    add("--seed", type=_at_least(0), default=0, metavar="N",
+        help="for all that is random (default: 0)")  # fmt: skip
 
 
 def _weighing(command: Command) -> None:
@@ -198,14 +200,14 @@ def _adrs(command: Command) -> None:
     add("--bins", type=_number_or_word, default=_UNSET, metavar="{auto,N}",
         help="the most ranges that ADRS cuts a feature into")  # fmt: skip
     for flag, choices, summary in (
-        ("--missing", ("pseudo-bin", "mean-field"), "give a gap its own bin, or spread its row"),
+        ("--missing", ("pseudo-bin", "mean-field"), "how ADRS bins missing values"),
         ("--direction", ("forward", "backward"), "start ADRS from no feature, or from all"),
-        ("--technique", ("winding", "sequential"), "whether its search may take a step back"),
-        ("--criterion", ("evidence", "error"), "what its search goes by; error is the paper's"),
-        ("--priors", ("observed", "equal"), "weigh the classes by their rows, or equally"),
+        ("--technique", ("winding", "sequential"), "winding lets ADRS take a step back"),
+        ("--criterion", ("evidence", "error"), "ADRS's goal; error is the paper's"),
+        ("--priors", ("observed", "equal"), "how ADRS weighs the classes"),
     ):
         add(flag, type=str.lower, choices=choices, default=_UNSET, help=summary)
-    add("--max-cells", type=_at_least(1), default=_UNSET, metavar="N", help="bound its table")
+    add("--max-cells", type=_at_least(1), default=_UNSET, metavar="N", help="bound ADRS's table")
 
 
 def _reporting(command: Command) -> None:

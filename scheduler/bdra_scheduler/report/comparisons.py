@@ -129,6 +129,7 @@ def ranks(summary: Summary, across: Across) -> Sheet:
         f"The last four columns are against {best}. A win or a loss is a data set on which the "
         "paired test decides, and p is of Wilcoxon's signed ranks. In bold: not shown to be worse."
     )
+    note += " With so few data sets, that test can show nothing." * (not across.can_decide)
     return Sheet(f"Ranks over {len(across.datasets)} data sets", headings, rows, note, name="ranks")
 
 
