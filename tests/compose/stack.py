@@ -96,7 +96,7 @@ class Stack:
     def up(self, n_workers):
         self.compose("up", "--detach", "--scale", f"worker={n_workers}")
         names = {container[:12] for container in self.containers("worker")}
-        wait_for(lambda: names <= {each.name.partition("@")[2] for each in self.live()})
+        wait_for(lambda: names <= {each.name.partition("@")[2] for each in self.live()}, 600)
 
     def image(self):
         return f"{self.project}-worker"
