@@ -79,7 +79,7 @@ def postgres():
     from tests.servers import Postgres
 
     require_program("initdb")
-    with contextlib.closing(Postgres()) as server:
+    with contextlib.closing(Postgres(flushes=False)) as server:
         yield server
 
 

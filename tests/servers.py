@@ -54,7 +54,9 @@ def listens(port):
 
 
 class Postgres:
-    def __init__(self, password=PASSWORD):
+    def __init__(self, password=PASSWORD, *, flushes=True):
+        """After a crash, one that ``flushes`` first syncs every file of every test's database."""
+        self._fsync = "on" if flushes else "off"
         self.port, self._password, self._numbers = free_port(), password, count()
         self._folder = Path(tempfile.mkdtemp())
         self.log = self._folder / "log"
@@ -67,8 +69,8 @@ class Postgres:
         self.start()
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder}"
-        self._run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
+        options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c fsync={self._fsync}"
+        self._run("pg_ctl", "start", "-w", "-t", "240", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self):
         """As in a crash: it recovers from its log when it starts."""
