@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.servers import ROOT
+from bdra import compiled
 from tests.tables import students
 
 pytestmark = pytest.mark.slow
@@ -55,6 +55,6 @@ precompile.main()
 kernels = [each for each in gc.get_objects() if type(each) is compiled._Kernel]
 print(len(kernels), *(each.__name__ for each in kernels if not each.native.signatures))
 """
-    source = "".join(file.read_text() for file in (ROOT / "bdra").rglob("*.py"))
+    source = "".join(file.read_text() for file in Path(compiled.__file__).parent.rglob("*.py"))
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.split() == [str(source.count("\n@compiled\n"))]
