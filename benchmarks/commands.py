@@ -50,7 +50,6 @@ with tempfile.TemporaryDirectory() as folder:
             row("A later `train`", TRAIN, 5),
             row("`classify`", "classify model.json small.csv", 5),
             row("`evaluate`", f"evaluate {CREDIT}", 1),
-            row("`compare`", f"compare {CREDIT}", 1),
             row("`status`", "status", 3),
             row("`--help`", "--help", 3),
         ],

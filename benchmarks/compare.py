@@ -48,5 +48,5 @@ def row(name, folder):
 with tempfile.TemporaryDirectory() as folder:
     print_table(
         ["Table", "Methods", "Splits", "`compare` (s)", "The loop (s)", "Ratio"],
-        [row(name, Path(folder)) for name in sys.argv[1:] or ["credit", "sklearn-wine"]],
+        [row(name, Path(folder)) for name in sys.argv[1:] or ["credit"]],
     )
