@@ -142,7 +142,7 @@ def test_the_notebook_goes_from_a_frame_to_predictions():
     assert Path("tumours.json").is_file()
 
 
-@pytest.mark.parametrize("name", NEED_SERVERS)
+@pytest.mark.parametrize("name", [*NEED_SERVERS, "../README.md"])
 def test_the_commands_for_servers_parse(name):
     text = "".join(text for _, text in blocks(ROOT / "docs" / name))
     found = [*commands(text, "bdra|docker compose run --rm cli")]
