@@ -6,8 +6,6 @@ import sys
 import threading
 from functools import partial
 
-from bdra.loading import uncollected
-
 
 def main() -> None:
     orders = json.loads(sys.stdin.readline())
@@ -16,7 +14,10 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.path[:] = orders["path"]
 
-    with uncollected():  # Imported late, so that a parent that dies meanwhile is noticed at once.
+    # Imported late, from the parent's path, and so that a parent that dies is noticed at once.
+    from bdra.loading import uncollected
+
+    with uncollected():
         from bdra_db import tasks
         from bdra_db.database import Database
         from bdra_worker import runner, settings
