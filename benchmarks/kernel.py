@@ -15,11 +15,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from bdra import ANNClassifier
+from bdra.networks import kernel
+from bdra.networks.network import ANNParameters, Problem
 from bdra.networks.vectors import LANES
 
 SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]
 HIDDEN, EPOCHS, RATE, MOMENTUM = 10, 4000, 0.5, 0.1
 BATCHES = (1, 4, 16, 64)
+SIDE = 1500
+"""Of the matrices whose product shows how fast this core can multiply."""
 
 
 @partial(jax.jit, static_argnames="rows_last")
@@ -66,65 +70,74 @@ def _finish(call, epochs):
     jax.block_until_ready(call(epochs))
 
 
-def sgemm_rate():
-    square = np.ones((1500, 1500), np.float32)
-    return 2 * 1500**3 / fastest([lambda: square @ square], 8)[0] / 1e9
+def as_in_a_sweep(x, y):
+    """The rows are prepared once for a split's networks, and scikit-learn's checks are not made."""
+    problem = Problem.of(x.astype(float), y)
+    parameters = ANNParameters(
+        hidden=HIDDEN, epochs=EPOCHS, learning_rate=RATE, momentum=MOMENTUM, min_gradient=0
+    )
+    return lambda: kernel.train(problem, problem.initial_weights(HIDDEN, 0), parameters)
+
+
+def multiplications(n_rows, n_inputs, n_classes):
+    """In the five matrix products, in tanh (8, with its division), and in its derivative."""
+    products = 2 * n_inputs * HIDDEN + 3 * HIDDEN * n_classes
+    return EPOCHS * n_rows * (products + (8 + 2) * HIDDEN + (8 + 3) * n_classes)
+
+
+def scikit_learns(n_rows):
+    return MLPClassifier(
+        (HIDDEN,),
+        "tanh",
+        solver="sgd",
+        alpha=0,
+        batch_size=n_rows,
+        learning_rate_init=RATE,
+        momentum=MOMENTUM,
+        nesterovs_momentum=False,
+        max_iter=EPOCHS,
+        n_iter_no_change=EPOCHS,
+        shuffle=False,
+    )
+
+
+def measure(shape, random):
+    """Seconds for one network by each way, and JAX's batch size and layout."""
+    n_rows, n_inputs, n_classes = shape
+    x = random.uniform(-1, 1, (n_rows, n_inputs)).astype(np.float32)
+    y = (x @ random.normal(size=(n_inputs, n_classes))).argmax(axis=1)
+    y[:n_classes] = range(n_classes)
+    ours = ANNClassifier(HIDDEN, EPOCHS, RATE, MOMENTUM, min_gradient=0, random_state=0)
+    mlp, square = scikit_learns(n_rows), np.ones((SIDE, SIDE), np.float32)
+    (batch, rows_last), run_jax = best_jax(x, y, random)
+    calls = {
+        "scikit-learn": partial(mlp.fit, x, y),
+        "JAX": run_jax,
+        "`fit`": partial(ours.fit, x, y),
+        "In a sweep": as_in_a_sweep(x, y),
+        "Floor": lambda: square @ square,
+    }
+    times = dict(zip(calls, fastest([*calls.values()], 5), strict=True))
+    assert ours.n_iter_ == mlp.n_iter_ == EPOCHS
+    times["JAX"] /= batch
+    times["Floor"] *= multiplications(*shape) / SIDE**3
+    return times, f"{batch}, rows {'last' if rows_last else 'first'}"
 
 
 def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
-    random, rows, over_jax, over_sklearn = np.random.default_rng(0), [], [], []
-    ours = ANNClassifier(HIDDEN, EPOCHS, RATE, MOMENTUM, min_gradient=0, random_state=0)
-    for n_rows, n_inputs, n_classes in SHAPES:
-        x = random.uniform(-1, 1, (n_rows, n_inputs)).astype(np.float32)
-        y = (x @ random.normal(size=(n_inputs, n_classes))).argmax(axis=1)
-        y[:n_classes] = range(n_classes)
-        mlp = MLPClassifier(
-            (HIDDEN,),
-            "tanh",
-            solver="sgd",
-            alpha=0,
-            batch_size=n_rows,
-            learning_rate_init=RATE,
-            momentum=MOMENTUM,
-            nesterovs_momentum=False,
-            max_iter=EPOCHS,
-            n_iter_no_change=EPOCHS,
-            shuffle=False,
-        )
-        (batch, rows_last), run_jax = best_jax(x, y, random)
-        times = fastest([partial(ours.fit, x, y), run_jax, partial(mlp.fit, x, y)], 5)
-        assert ours.n_iter_ == mlp.n_iter_ == EPOCHS
-        kernel, by_jax, by_sklearn = times[0], times[1] / batch, times[2]
-        over_jax.append(by_jax / kernel)
-        over_sklearn.append(by_sklearn / kernel)
-        flops = EPOCHS * n_rows * (4 * (n_inputs + 1) * HIDDEN + 6 * (HIDDEN + 1) * n_classes)
-        layout = f"{batch}, rows {'last' if rows_last else 'first'}"
-        rows.append(
-            [
-                f"{n_rows}, {n_inputs}, {n_classes}",
-                f"{1000 * kernel:.1f}",
-                f"{flops / kernel / 1e9:.0f}",
-                f"{1000 * by_jax:.0f} ({layout})",
-                f"{1000 * by_sklearn:.0f}",
-                f"{over_jax[-1]:.1f}",
-                f"{over_sklearn[-1]:.0f}",
-            ]
-        )
-    means = [f"**{statistics.geometric_mean(ratios):.1f}**" for ratios in (over_jax, over_sklearn)]
+    random = np.random.default_rng(0)
+    times, layouts = zip(*(measure(shape, random) for shape in SHAPES), strict=True)
+    rows = [
+        [", ".join(map(str, shape)), *(f"{1000 * x:.1f}" for x in each.values()), layout]
+        for shape, each, layout in zip(SHAPES, times, layouts, strict=True)
+    ]
+    leads = [statistics.geometric_mean(t["JAX"] / t[way] for t in times) for way in times[0]]
     print_table(
-        [
-            "Rows, inputs, classes",
-            "bdra ms",
-            "GFLOP/s",
-            "JAX ms (batch, layout)",
-            "scikit-learn ms",
-            "Times JAX",
-            "Times scikit-learn",
-        ],
-        [*rows, ["Geometric mean", "", "", "", "", *means]],
+        ["Milliseconds, by rows, inputs and classes", *times[0], "JAX's batch and layout"],
+        [*rows, ["Times as fast as JAX (geometric mean)", *(f"**{x:.2f}**" for x in leads), ""]],
     )
-    print(f"{LANES} lanes; sgemm reaches {sgemm_rate():.0f} GFLOP/s on the same core.")
+    print(f"{LANES} lanes.")
 
 
 if __name__ == "__main__":

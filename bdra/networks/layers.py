@@ -69,7 +69,11 @@ def _layer(
 def activate(code: Code, used: Index, inputs: Tile, weights: Matrix, hidden: Tile) -> None:
     """Fill ``hidden`` with the first layer's outputs."""
     for unit, v, total in _layer(code, used, inputs, weights):
-        hidden[unit, v] = _tanh(total)
+        hidden[unit, v] = total
+    # In the loop above, the sums would leave no registers for the constants.
+    for unit in code.loop(hidden.height):
+        for v in code.loop(used):
+            hidden[unit, v] = _tanh(hidden[unit, v])
 
 
 @vector_function
