@@ -61,8 +61,12 @@ def compiled(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """For a function that only kernels call, which compiles faster with no entry from Python."""
-    return cast(Function, _Inner(function, lambda: _jit(function, no_cpython_wrapper=True)))
+    """For a function that only kernels call. It compiles faster with no entry from Python.
+
+    It is inlined, so that numba can leave out the counting of references to its arrays.
+    """
+    options = {"no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, _Inner(function, lambda: _jit(function, **options)))
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[[Function], Function]:

@@ -26,12 +26,19 @@ _PAIR_WORK = 2e8
 _PAIR_ROWS = 4000
 
 
-class _Child(NamedTuple):
-    merit: float
+class _Scan(NamedTuple):
+    """A parent, with each feature's best cut of its rows."""
+
     parent: Box
     members: Bools
-    """The parent's."""
-    side: Side
+    lengths: Floats
+    left: Bools
+
+
+class _Child(NamedTuple):
+    merit: float
+    scan: _Scan
+    feature: int
 
 
 class Candidates:
@@ -53,12 +60,12 @@ class Candidates:
         known = sorted((p for p in parents if p in self._promise), key=self._promise.__getitem__)
         scanned = [p for p in parents if p not in self._promise]
         scanned += known if thorough else known[-_RESCANNED:]
-        root = self._histograms(self._members(()), derivatives)
-        found = [*self._children((), self._members(()), root)]
+        root = self._histograms(everyone := self._members(()), derivatives)
+        found = self._children((), everyone, root)
         for parent in scanned:
             members = self._members(parent)
             found += self._children(parent, members, self._histograms(members, derivatives))
-        found.sort(key=lambda child: -round(child.merit, 6))
+        found.sort(key=lambda child: -child.merit)
         listed = {each.key: each for child in found[:_LISTED] for each in self._both_sides(child)}
         return [*listed.values(), *self._slopes.best(root, self._ridge, self._feature_length)]
 
@@ -127,31 +134,23 @@ class Candidates:
             further[:] = np.inf
         further[[side.feature for side in parent]] = 0
         merits -= self._charge * (further + self._length(parent))
-        best = np.argsort(-merits.round(6), kind="stable")[
-            : _PER_PARENT if parent else _LISTED
-        ].tolist()
+        rounded, scan = merits.round(6), _Scan(parent, members, lengths, left)
+        best = np.argsort(-rounded, kind="stable")[: _PER_PARENT if parent else _LISTED]
         self._promise[parent] = merits[best[0]]
-        return [
-            _Child(
-                merits[f],
-                parent,
-                members,
-                Side(f, left[binned.starts[f] : binned.starts[f + 1]].tobytes(), lengths[f]),
-            )
-            for f in best
-            if merits[f] > -np.inf
-        ]
+        found = zip(rounded[best].tolist(), best.tolist(), strict=True)
+        return [_Child(merit, scan, feature) for merit, feature in found if merit > -math.inf]
 
     def _both_sides(self, child: _Child) -> Iterator[Candidate]:
         """Of the root's, which differ only in the base, the one with fewer rows."""
-        _, parent, members, side = child
-        left = side.mask.take(self._binned.slots[side.feature])
-        both = [(side, members & left), *((each, members & ~left) for each in self._opposite(side))]
+        _, (parent, members, lengths, lefts), f = child
+        side = Side(f, lefts[slice(*self._binned.starts[f : f + 2])].tobytes(), float(lengths[f]))
+        left = members & side.mask.take(self._binned.slots[f])
+        both = [(side, left), *((each, members ^ left) for each in self._opposite(side))]
         if not parent and both[1:]:
             both = [both[bool(2 * (self._weights @ left) > self._weights.sum())]]
         for new, values in both:
             others = [each for each in parent if each.feature != new.feature]
-            for old in set(parent).difference(others):
+            for old in (each for each in parent if each.feature == new.feature):
                 new = Side(new.feature, (old.mask & new.mask).tobytes(), old.length + new.length)
             box = tuple(sorted([*others, new]))
             yield Candidate(box, values, self._length(box))
