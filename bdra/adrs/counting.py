@@ -51,19 +51,16 @@ class Tally(NamedTuple):
     totals: Ints
     """Shape (occupied cells, classes): x(k, i)."""
     starts: Ints
-    """Shape (features, occupied cells + 1): where a histogram starts in ``keys`` and ``counts``."""
+    ends: Ints
+    """Shape (features, occupied cells): where a histogram lies in ``keys`` and ``counts``."""
     keys: Ids
     """``slot * classes + class``."""
     counts: Ints
 
-
-_NO_TALLY = Tally(
-    np.empty((0, 0), np.int32),
-    np.empty((0, 0), np.int64),
-    np.empty((0, 0), np.int64),
-    np.empty(0, np.int32),
-    np.empty(0, np.int64),
-)
+    @property
+    def n_entries(self) -> int:
+        """Of ``keys`` and ``counts``. The rest is room for more."""
+        return int(self.ends[-1].max())
 
 
 def unit_for(spread_bins: list[int]) -> int:
@@ -81,15 +78,22 @@ def weighted_unit(unit: int, weights: Floats) -> int:
 
 
 def tally(rows: BinnedRows, levels: Levels) -> Tally:
-    return histograms(rows, levels, place(rows, levels))
+    return count(rows, levels, place(rows, levels))
 
 
-def histograms(
-    rows: BinnedRows, levels: Levels, pieces: Pieces, known: tuple[Tally, Ids] | None = None
-) -> Tally:
-    """``known`` is an earlier tally, and for each cell the one there with its rows, or -1."""
-    none = np.full(pieces.cells.shape[1], -1, np.int32)
-    return _histograms(rows, levels, pieces, *known or (_NO_TALLY, none))
+def count(rows: BinnedRows, levels: Levels, pieces: Pieces, room: float = 1) -> Tally:
+    """With ``room`` for so many times the entries that it can need."""
+    n_cells = pieces.cells.shape[1]
+    size = int(room * most_entries(rows, levels, n_cells, len(pieces.rows)))
+    totals, spans = np.empty((n_cells, rows.n_classes), np.int64), (len(levels.sizes), n_cells)
+    starts, ends, counts = (np.empty(shape, np.int64) for shape in (spans, spans, size))
+    counted = Tally(pieces.cells, totals, starts, ends, np.empty(size, np.int32), counts)
+    fill(counted, 0, np.arange(n_cells), rows, levels, pieces)
+    return counted
+
+
+def most_entries(rows: BinnedRows, levels: Levels, n_cells: int, n_pieces: int) -> int:
+    return 1 + min(len(levels.sizes) * n_pieces, len(levels.of_slot) * n_cells * rows.n_classes)
 
 
 @compiled
@@ -203,47 +207,31 @@ def sort_by(ids: Ids, n_ids: int) -> tuple[Ids, Ints]:
 
 
 @compiled
-def _histograms(rows: BinnedRows, levels: Levels, pieces: Pieces, known: Tally, same: Ids) -> Tally:
-    n_features, n_cells, n_classes = len(levels.sizes), pieces.cells.shape[1], rows.n_classes
-    labels = rows.labels[pieces.rows]
-    totals = np.zeros((n_cells, n_classes), np.int64)
-    for cell in range(n_cells):
+def fill(
+    counted: Tally, n: int, cells: Ints, rows: BinnedRows, levels: Levels, pieces: Pieces
+) -> None:
+    """Count these cells, and put their histograms after the first ``n`` entries."""
+    _, totals, starts, ends, keys, counts = counted
+    labels, n_classes = rows.labels[pieces.rows], rows.n_classes
+    for cell in cells:
+        totals[cell] = 0
         for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
             totals[cell, labels[piece]] += pieces.weights[piece]
 
-    size = 1 + min(n_features * len(labels), len(levels.of_slot) * n_cells * n_classes)
-    keys, counts = np.empty(size, np.int32), np.empty(size, np.int64)
-    starts = np.empty((n_features, n_cells + 1), np.int64)
-    n = 0
-    for feature in range(n_features):
+    for feature in range(len(levels.sizes)):
         slots = rows.slots[feature]
         dense = np.zeros(
             (levels.starts[feature + 1] - levels.starts[feature]) * n_classes, np.int64
         )
-        for cell in range(n_cells):
+        for cell in cells:
             starts[feature, cell] = n
-            if same[cell] >= 0:
-                start, end = (
-                    known.starts[feature, same[cell]],
-                    known.starts[feature, same[cell] + 1],
-                )
-                _copy(keys[n:], known.keys[start:end], counts[n:], known.counts[start:end])
-                n += end - start
-                continue
-            for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
+            for signed in range(pieces.starts[cell], pieces.starts[cell + 1]):
+                piece = np.uint64(signed)  # numba checks a signed index for counting from the end.
                 slot = int(slots[np.uint32(pieces.rows[piece])])
-                key = np.uint32(slot * n_classes + labels[piece])
-                if not dense[key]:
-                    keys[n] = key
-                    n += 1
+                keys[np.uint64(n)] = key = np.uint32(slot * n_classes + labels[piece])
+                n += not dense[key]
                 dense[key] += pieces.weights[piece]
             for entry in range(starts[feature, cell], n):
-                counts[entry], dense[keys[entry]] = dense[keys[entry]], 0
-        starts[feature, n_cells] = n
-    return Tally(pieces.cells, totals, starts, keys[:n], counts[:n])
-
-
-@inner
-def _copy(keys: Ids, known_keys: Ids, counts: Ints, known_counts: Ints) -> None:
-    for i in range(len(known_keys)):
-        keys[i], counts[i] = known_keys[i], known_counts[i]
+                key = np.uint32(keys[entry])
+                counts[entry], dense[key] = dense[key], 0
+            ends[feature, cell] = n

@@ -65,14 +65,8 @@ class Margins:
 
 class _InMemory:
     def __init__(self, rows: counting.BinnedRows, *, reuses: bool) -> None:
-        self.rows = rows
-        self._tally = reuse.Recounter(rows).tally if reuses else partial(counting.tally, rows)
-
-    def tally(self, levels: Levels) -> counting.Tally:
-        return self._tally(levels)
-
-    def pair_counts(self, levels: Levels, splits: pairs.Splits) -> pairs.PairCounts:
-        return pairs.count_pairs(self.rows, levels, splits)
+        self.tally = reuse.Recounter(rows).tally if reuses else partial(counting.tally, rows)
+        self.pair_counts = partial(pairs.count_pairs, rows)
 
 
 def fit_table(

@@ -111,8 +111,10 @@ def _by_class_rate(levels: Levels, tally: Tally, feature: int, slots: Ints) -> I
     """Sort categories by their rate of the class that is commonest among them."""
     n_classes = tally.totals.shape[1]
     counts = np.zeros((levels.starts[feature + 1] - levels.starts[feature], n_classes), np.int64)
-    for entry in range(tally.starts[feature, 0], tally.starts[feature, -1]):
-        counts[tally.keys[entry] // n_classes, tally.keys[entry] % n_classes] += tally.counts[entry]
+    for cell in range(len(tally.totals)):
+        for entry in range(tally.starts[feature, cell], tally.ends[feature, cell]):
+            key = tally.keys[entry]
+            counts[key // n_classes, key % n_classes] += tally.counts[entry]
     overall = np.zeros(n_classes, np.int64)
     for slot in slots:
         for k in range(n_classes):

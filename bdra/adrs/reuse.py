@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bdra.adrs import counting, scoring
-from bdra.adrs.counting import BinnedRows, Ids, Tally
+from bdra.adrs.counting import BinnedRows, Ids, Pieces, Tally
 from bdra.adrs.credit import Terms
 from bdra.adrs.levels import Levels
 from bdra.adrs.moves import SPLIT
@@ -18,6 +18,7 @@ from bdra.arrays import Ints
 
 WORTHWHILE = 20_000
 """The entries in a tally from which cells are matched. A small one is quickly counted afresh."""
+_ROOM = 2.0
 
 
 @dataclass
@@ -28,11 +29,24 @@ class Recounter:
     _last: tuple[Levels, Tally] | None = None
 
     def tally(self, levels: Levels) -> Tally:
-        pieces, known = counting.place(self.rows, levels), None
-        if self._last and (same := _same_cells(*self._last, levels, pieces.cells)) is not None:
-            known = self._last[1], same
-        self._last = levels, counting.histograms(self.rows, levels, pieces, known)
-        return self._last[1]
+        pieces = counting.place(self.rows, levels)
+        counted = self._extended(levels, pieces) or counting.count(self.rows, levels, pieces, _ROOM)
+        self._last = levels, counted
+        return counted
+
+    def _extended(self, levels: Levels, pieces: Pieces) -> Tally | None:
+        """It shares the last tally's entries and adds its own behind them, if there is room."""
+        if not self._last or (same := _same_cells(*self._last, levels, pieces.cells)) is None:
+            return None
+        last, new = self._last[1], np.flatnonzero(same < 0)
+        n_pieces = np.diff(pieces.starts)[new].sum()
+        needed = counting.most_entries(self.rows, levels, len(new), n_pieces)
+        if last.n_entries + needed > len(last.keys):
+            return None
+        starts, ends = last.starts.take(same, axis=1), last.ends.take(same, axis=1)
+        counted = Tally(pieces.cells, last.totals[same], starts, ends, last.keys, last.counts)
+        counting.fill(counted, last.n_entries, new, self.rows, levels, pieces)
+        return counted
 
 
 @dataclass
@@ -71,7 +85,7 @@ class Rescorer:
 
 def _same_cells(before: Levels, counted: Tally, after: Levels, cells: Ids) -> Ids | None:
     """For each of these cells, the one that had the same rows before, or -1."""
-    if len(counted.keys) < WORTHWHILE or not np.array_equal(before.kept, after.kept):
+    if counted.n_entries < WORTHWHILE or not np.array_equal(before.kept, after.kept):
         return None
     renumbered = np.empty_like(cells)
     for row, feature in enumerate(after.kept.tolist()):

@@ -212,7 +212,7 @@ def _unpack(
 ) -> None:
     """Add a cell's histogram to ``counts``, sharing mean-field's rows among the level's bins."""
     n_classes = np.uint32(counts.shape[1])
-    for entry in range(tally.starts[feature, cell], tally.starts[feature, cell + 1]):
+    for entry in range(tally.starts[feature, cell], tally.ends[feature, cell]):
         key, count = np.uint32(tally.keys[entry]), tally.counts[entry]
         slot, k = key // n_classes, key % n_classes
         if of_slot[slot] != NO_LEVEL:

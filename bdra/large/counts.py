@@ -99,9 +99,9 @@ def as_tally(total: bytes, levels: Levels, n_classes: int) -> counting.Tally:
         keys.append(key.astype(np.int32))
         counts.append(block[cell, key])
         n += len(key)
-    return counting.Tally(
-        cells, totals, np.array(starts), np.concatenate(keys), np.concatenate(counts)
-    )
+    edges = np.array(starts)
+    spans = edges[:, :-1].copy(), edges[:, 1:].copy()
+    return counting.Tally(cells, totals, *spans, np.concatenate(keys), np.concatenate(counts))
 
 
 def as_pair_counts(total: bytes, splits: pairs.Splits, n_classes: int) -> pairs.PairCounts:
@@ -122,7 +122,8 @@ def _dense(tally: counting.Tally, levels: Levels) -> tuple[counting.Ids, Ints]:
     dense = np.zeros(_bounded(n_cells, n_classes * (1 + len(levels.of_slot))), np.int64)
     dense[:, :n_classes] = tally.totals
     corners = (1 + levels.starts[:-1, None]) * n_classes + np.arange(n_cells) * dense.shape[1]
-    dense.ravel()[np.repeat(corners, np.diff(tally.starts).ravel()) + tally.keys] = tally.counts
+    places, n = np.repeat(corners, (tally.ends - tally.starts).ravel()), tally.n_entries
+    dense.ravel()[places + tally.keys[:n]] = tally.counts[:n]
     return tally.cells.T, dense
 
 

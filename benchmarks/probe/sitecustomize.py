@@ -25,4 +25,4 @@ if "bdra_worker.child" in sys.orig_argv:
 
     kernel._descend = timed(kernel._descend)
     scoring._score = timed(scoring._score)
-    counting.place, counting._histograms = timed(counting.place), timed(counting._histograms)
+    counting.place, counting.fill = timed(counting.place), timed(counting.fill)

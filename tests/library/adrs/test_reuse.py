@@ -1,5 +1,7 @@
 """A search that keeps the work on unchanged cells sees what one that starts afresh sees."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,13 +22,21 @@ def diagonal(seed):
     return table, np.digitize(score, [0, 1.5]), random.uniform(0.5, 2, len(table))
 
 
+def content(tally):
+    spans = zip(tally.starts.ravel(), tally.ends.ravel(), strict=True)
+    entries = np.concatenate([np.arange(*span) for span in spans])
+    sizes = tally.ends - tally.starts
+    return tally.cells, tally.totals, sizes, tally.keys[entries], tally.counts[entries]
+
+
 @pytest.mark.parametrize(("seed", "weighted"), [(0, False), (1, False), (2, True)])
 def test_every_count_and_score_is_as_if_worked_out_afresh(monkeypatch, seed, weighted):
-    tally, score, reused = reuse.Recounter.tally, reuse.Rescorer.score, []
+    tally, score, reused, given = reuse.Recounter.tally, reuse.Rescorer.score, [], []
 
     def checked_tally(self, levels):
         found = tally(self, levels)
-        np.testing.assert_equal(found, counting.tally(self.rows, levels))
+        np.testing.assert_equal(content(found), content(counting.tally(self.rows, levels)))
+        given.append((found, content(found)))
         return found
 
     def checked_score(self, levels, counted, allowed):
@@ -46,3 +56,6 @@ def test_every_count_and_score_is_as_if_worked_out_afresh(monkeypatch, seed, wei
     table, labels, weights = diagonal(seed)
     fit_table(table, labels, ADRSParameters(), weights if weighted else None)
     assert sum(reused) >= 5
+    assert sum(a.keys is b.keys for (a, _), (b, _) in pairwise(given)) >= 5
+    for counted, at_first in given:  # Later tallies have written into the same arrays.
+        np.testing.assert_equal(content(counted), at_first)
