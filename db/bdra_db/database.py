@@ -2,10 +2,12 @@
 
 import copy
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -15,6 +17,10 @@ from bdra_db.errors import StoreError, UnavailableError
 _PLANNING_LOCK = int.from_bytes(b"bdra")
 _SQLITE_BUSY_SECONDS = 60
 _ORPHANS = "PRAGMA foreign_key_check"
+_READ_AHEAD = 2
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
 class Database:
@@ -96,6 +102,19 @@ class Database:
             # With no type, SQLAlchemy does not visit every item.
             arrays = (sa.func.array_agg(c, type_=sa.types.NullType) for c in query.subquery().c)
             return [each for each in connection.execute(sa.select(*arrays)).one() if each]
+
+    def map(self, read: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
+        """As the built-in, but PostgreSQL works on the next two while the caller works on this."""
+        if self.is_sqlite:  # It runs in this process, where threads would only take turns.
+            yield from map(read, items)
+            return
+        with ThreadPoolExecutor(_READ_AHEAD) as threads:
+            begun: deque[Future[Value]] = deque()
+            for item in items:
+                begun.append(threads.submit(read, item))
+                if len(begun) > _READ_AHEAD:
+                    yield begun.popleft().result()
+            yield from map(Future.result, begun)
 
     def use_write_ahead_log(self) -> None:
         """Let SQLite's readers and its writer work at once. The file remembers it."""

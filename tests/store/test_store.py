@@ -270,3 +270,22 @@ def test_results_by_column_are_the_rows_in_order_with_json_as_text(db, monkeypat
         [(0, 0.1, None, False, "{}"), (1, 0.1 + 1 / 3, None, False, "{}")],
         [(4, 0.1 + 4 / 3, None, False, "{}")],
     ]
+
+
+def test_map_keeps_the_order_reads_little_ahead_and_passes_a_failure_on(db):
+    job, taken = jobs.submit(db, new_job()), []
+
+    def read(number):
+        return status.progress(db, job.id).tasks["waiting"] // number
+
+    def numbers():
+        for number in (1, 2, 3, 4, 0, 5):
+            taken.append(number)
+            yield number
+
+    found = db.map(read, numbers())
+    assert next(found) == 3
+    assert len(taken) == (1 if db.is_sqlite else 3)
+    assert [next(found) for _ in range(3)] == [1, 1, 0]
+    with pytest.raises(ZeroDivisionError):
+        next(found)

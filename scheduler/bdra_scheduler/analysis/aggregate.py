@@ -48,7 +48,6 @@ class MethodResult:
     measures: dict[str, Any]
     origins: set[tuple[str, str, str, str]]
     """Release, back end, device and libraries."""
-    """The releases, back ends and devices that computed it."""
 
     failed: bool = False
     """Whether it is a network that did plainly worse than a guess, where another method learned."""
@@ -138,8 +137,8 @@ def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
     methods, cut, pairs, missing, expected = [], [], [], {}, 0
     for data in plan.datasets:
         stored, scored = StoredResults(db, plan, data), []
-        for place, method in enumerate(plan.all_methods):
-            numbers = stored.numbers(method)
+        read = zip(plan.all_methods, db.map(stored.numbers, plan.all_methods), strict=True)
+        for place, (method, numbers) in enumerate(read):
             expected += numbers.columns["error"].size
             if absent := int(np.isnan(numbers.columns["error"]).sum()):
                 missing[data.name, method.name] = absent

@@ -30,16 +30,20 @@ def results(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
     yield pd.DataFrame(columns=_KEYS + _COLUMNS)
     held: list[pa.Table] = []
     n_held = 0
-    for keys, stored, series in _series(db, plan):
-        for batch in stored.read_by_column(series, _COLUMNS):
-            size = len(batch["iteration"])
-            named = {name: pa.repeat(key, size) for name, key in zip(_KEYS, keys, strict=True)}
-            held.append(pa.table(named | batch, schema=_SCHEMA))
-            if (n_held := n_held + size) >= _BATCH:
-                yield _frame(held)
-                held, n_held = [], 0
+    for tables in db.map(lambda each: [*_tables(*each)], _series(db, plan)):
+        held += tables
+        if (n_held := n_held + sum(map(len, tables))) >= _BATCH:
+            yield _frame(held)
+            held, n_held = [], 0
     if held:
         yield _frame(held)
+
+
+def _tables(keys: tuple[str | int, ...], stored: StoredResults, series: str) -> Iterator[pa.Table]:
+    for batch in stored.read_by_column(series, _COLUMNS):
+        size = len(batch["iteration"])
+        named = {name: pa.repeat(key, size) for name, key in zip(_KEYS, keys, strict=True)}
+        yield pa.table(named | batch, schema=_SCHEMA)
 
 
 def _frame(tables: list[pa.Table]) -> pd.DataFrame:
