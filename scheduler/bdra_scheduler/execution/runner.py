@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -26,6 +27,7 @@ from bdra_worker.outages import patiently
 if TYPE_CHECKING:
     from bdra_worker.broker import Broker
 
+_CALM_SECONDS = 0.25
 _INLINE_SECONDS = 6
 
 
@@ -149,12 +151,16 @@ class Runner:
         """A broker that is down stops nothing: the tasks are sent when it is back."""
         from bdra_scheduler.execution.reconciler import Reconciler
 
-        job, told = jobs.submit(self.db, new, replace=replace), set[str]()
+        job, told, due = jobs.submit(self.db, new, replace=replace), set[str](), 0.0
         del new
         with contextlib.closing(Reconciler(self.db, broker)) as reconciler:
 
             def tend(now: Progress) -> None:
-                reconciler.tend()
+                nonlocal due
+                # A pass takes time from the workers, so it is rare while every task has one.
+                if now.tasks["waiting"] or not now.tasks["running"] or time.monotonic() > due:
+                    reconciler.tend()
+                    due = time.monotonic() + _CALM_SECONDS
                 if not now.tasks["running"]:
                     warn_of_stranded(self.db, job.id, told)
 
