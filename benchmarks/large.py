@@ -87,6 +87,7 @@ def train(cluster, options, files, method="adrs"):
             "Seconds by round:", np.diff(connection.scalars(first).all()).round(1), file=sys.stderr
         )
         print("Kilobytes by round:", np.array(sizes) // 1000, file=sys.stderr)
+    print(f"The command's own CPU seconds: {done.cpu_seconds:.1f}", file=sys.stderr)
     run([*BDRA, "delete", cluster.tasks()[0].label.partition(":")[0]], **options)
     classifier, test = load_model(Path(options["cwd"], "m.json")), generate(FILES).to_pandas()
     predicted = classifier.predict(test)

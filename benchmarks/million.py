@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bdra_db import jobs, status
 from benchmarks.clusters import local_cluster
-from benchmarks.measuring import BDRA, print_table, run, use_cores
+from benchmarks.measuring import BDRA, print_table, run, seconds, use_cores
 from tests.servers import wait_for
 
 # The cheapest model, under parameters that make each configuration a result of its own.
@@ -27,6 +27,21 @@ resampling = { repeats = 1 }
 datasets = [{ name = "sklearn-wine" }]
 models = [{ kind = "majority" }]
 """
+
+COPY = """
+COPY (
+    SELECT series, iteration, n_train, n_test, error, n_features, epochs, diverged,
+        preprocess_seconds, train_seconds, backend, device, version
+    FROM results ORDER BY series, iteration
+) TO STDOUT WITH CSV
+"""
+
+
+def copy(db):
+    """PostgreSQL's own way to give the columns that `export` gives."""
+    with db.single() as connection, connection.connection.cursor().copy(COPY) as rows:
+        assert sum(1 for _ in rows) >= 1_000_000
+
 
 use_cores(2)
 with local_cluster() as (cluster, options):
@@ -50,10 +65,17 @@ with local_cluster() as (cluster, options):
     wait_for(lambda: not status.progress(cluster.db, large.id).active, 3600, 2)
     for command in ("status large --json", "report large --json", "export large"):
         steps[command.split()[0]] = run([*BDRA, *command.split()], **options)
+    copying = seconds(lambda: copy(cluster.db))
 
 assert json.loads(steps["report"].output)["results"] == 1_000_000
 print_table(
     ["1,000,000 results", "Seconds", "Memory (MB)"],
-    [[f"`bdra {name}`", f"{r.seconds:.1f}", f"{r.megabytes:.0f}"] for name, r in steps.items()],
+    [
+        *(
+            [f"`bdra {name}`", f"{r.seconds:.1f}", f"{r.megabytes:.0f}"]
+            for name, r in steps.items()
+        ),
+        ["PostgreSQL's `COPY` to CSV", f"{copying:.1f}", ""],
+    ],
 )
 print(f"A small sweep submitted behind it started after {ahead} of its tasks.\n")

@@ -96,10 +96,6 @@ def of_processes(cluster, options, faults):
     return soak(cluster, bdra, Path(options["cwd"]), faults)
 
 
-def of_containers(stack, faults):
-    return soak(stack, stack.cli, stack.files, faults)
-
-
 def local_export():
     environment = os.environ | {"PYTHONPATH": str(ROOT / "tests/estimators")}
     with TemporaryDirectory() as folder:
@@ -124,7 +120,7 @@ with ExitStack() as held, ThreadPoolExecutor(PLAIN_CLUSTERS + 1) as pool:
     stack = held.enter_context(compose.built_stack(Path(held.enter_context(TemporaryDirectory()))))
     stack.start_servers()
     stack.up(2)
-    running = {"Compose": pool.submit(of_containers, stack, contained)}
+    running = {"Compose": pool.submit(soak, stack, stack.cli, stack.files, contained)}
     for n in range(PLAIN_CLUSTERS):  # Made in turn, since Alembic cannot migrate in two threads.
         made = held.enter_context(local_cluster(lease=2))
         running[f"Processes {n + 1}"] = pool.submit(of_processes, *made, plain[n::PLAIN_CLUSTERS])
