@@ -225,12 +225,12 @@ def fill(
         )
         for cell in cells:
             starts[feature, cell] = n
-            for signed in range(pieces.starts[cell], pieces.starts[cell + 1]):
-                piece = np.uint64(signed)  # numba checks a signed index for counting from the end.
-                slot = int(slots[np.uint32(pieces.rows[piece])])
-                keys[np.uint64(n)] = key = np.uint32(slot * n_classes + labels[piece])
+            for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
+                at = np.uint64(piece)  # numba checks a signed index for counting from the end.
+                slot = int(slots[np.uint32(pieces.rows[at])])
+                keys[np.uint64(n)] = key = np.uint32(slot * n_classes + labels[at])
                 n += not dense[key]
-                dense[key] += pieces.weights[piece]
+                dense[key] += pieces.weights[at]
             for entry in range(starts[feature, cell], n):
                 key = np.uint32(keys[entry])
                 counts[entry], dense[key] = dense[key], 0
