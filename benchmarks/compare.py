@@ -5,6 +5,7 @@ from benchmarks.measuring import BDRA, print_table, run, use_cores
 use_cores(2)
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,8 @@ from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.question import Question
 
 PLAIN_LOOP = sys.executable, Path(__file__).with_name("plain_loop.py")
+# joblib would leave each of its processes that many threads, which fight over the cores.
+NO_THREAD_COUNTS = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_THREADS")}
 
 
 def same_work(table):
@@ -40,7 +43,8 @@ def row(name, folder):
     (folder / "work.json").write_text(json.dumps(work := same_work(table)))
     compare = [*BDRA, "compare", table, "--target", "y"]
     run([*compare, "--repeats", 1, "--seed", 1, "--name", f"{name}-compiling"], cwd=folder)
-    ours, theirs = run(compare, cwd=folder), run([*PLAIN_LOOP, table, "work.json"], cwd=folder)
+    ours = run(compare, cwd=folder)
+    theirs = run([*PLAIN_LOOP, table, "work.json"], cwd=folder, env=NO_THREAD_COUNTS)
     times = f"{ours.seconds:.0f}", f"{theirs.seconds:.0f}", f"{ours.seconds / theirs.seconds:.2f}"
     return [name, len(work["methods"]), len(work["splits"]), *times]
 
