@@ -137,7 +137,7 @@ def rare_class(file):
     y = data.labels.cat.codes.to_numpy()
     for name in READABLE | PEERS:
         found = cross_validate(name, data.features, y)[0][:, 1]
-        top = found.argsort()[-len(y) // 20 :]
+        top = found.argsort(kind="stable")[-len(y) // 20 :]  # A table gives many rows the same.
         shares = (
             roc_auc_score(y, found),
             average_precision_score(y, found),
