@@ -4,8 +4,8 @@ import copy
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
+from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -108,13 +108,14 @@ class Database:
         if self.is_sqlite:  # It runs in this process, where threads would only take turns.
             yield from map(read, items)
             return
-        with ThreadPoolExecutor(_READ_AHEAD) as threads:
-            begun: deque[Future[Value]] = deque()
+        # An executor's threads are waited for, so Ctrl-C would hang on a query that is blocked.
+        with ThreadPool(_READ_AHEAD) as threads:
+            begun: deque[AsyncResult[Value]] = deque()
             for item in items:
-                begun.append(threads.submit(read, item))
+                begun.append(threads.apply_async(read, [item]))
                 if len(begun) > _READ_AHEAD:
-                    yield begun.popleft().result()
-            yield from map(Future.result, begun)
+                    yield begun.popleft().get()
+            yield from (each.get() for each in begun)
 
     def use_write_ahead_log(self) -> None:
         """Let SQLite's readers and its writer work at once. The file remembers it."""

@@ -1,3 +1,4 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -289,3 +290,12 @@ def test_map_keeps_the_order_reads_little_ahead_and_passes_a_failure_on(db):
     assert [next(found) for _ in range(3)] == [1, 1, 0]
     with pytest.raises(ZeroDivisionError):
         next(found)
+
+
+def test_leaving_map_does_not_wait_for_a_read_that_is_blocked(db):
+    freed, ended = threading.Event(), []
+    found = db.map(lambda blocks: blocks and ended.append(freed.wait(60)), [False, True, True])
+    next(found)
+    found.close()
+    assert not ended
+    freed.set()
