@@ -79,7 +79,8 @@ def bare(cluster, options):
 
 use_cores(2)
 with local_cluster() as (cluster, options):
-    (per_second, each, idle), peer = ours(cluster), bare(cluster, options)
+    peer = bare(cluster, options)  # First, since ours leaves PostgreSQL vacuuming.
+    per_second, each, idle = ours(cluster)
 
 print_table(
     ["Tasks a second", "Bare Celery", "Ratio", "SQL statements a task", "And a second when idle"],

@@ -32,7 +32,7 @@ def beside_the_forest():
     least = min(ratios, key=ratios.get)
     ours, theirs = 1000 * np.sum(list(times.values()), axis=0)
     print_table(
-        ["ADRS, all 15 (ms)", "Forest (ms)", "Ratio of totals", "Geometric mean", "Lowest ratio"],
+        ["ADRS, all 15 (ms)", "Forest (ms)", "Times as fast", "Geometric mean", "Lowest"],
         [
             [
                 *(f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}"),
@@ -57,8 +57,8 @@ def many_moves():
     models = ADRSClassifier(), HistGradientBoostingClassifier(random_state=0)
     ours, theirs = fastest([partial(model.fit, x, y) for model in models], 2)
     print_table(
-        ["x1 + x5 > 0, on 100,000 rows by 100 (s)", "Histogram boosting", "Ratio"],
-        [[f"{x:.1f}" for x in (ours, theirs, ours / theirs)]],
+        ["ADRS on 100,000 rows by 100 (s)", "Histogram boosting (s)", "Times as fast"],
+        [[f"{x:.1f}" for x in (ours, theirs, theirs / ours)]],
     )
 
 
