@@ -5,7 +5,6 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
-from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -108,6 +107,8 @@ class Database:
         if self.is_sqlite:  # It runs in this process, where threads would only take turns.
             yield from map(read, items)
             return
+        from multiprocessing.pool import AsyncResult, ThreadPool  # Most commands never need it.
+
         # An executor's threads are waited for, so Ctrl-C would hang on a query that is blocked.
         with ThreadPool(_READ_AHEAD) as threads:
             begun: deque[AsyncResult[Value]] = deque()
