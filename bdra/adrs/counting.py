@@ -93,6 +93,7 @@ def count(rows: BinnedRows, levels: Levels, pieces: Pieces, room: float = 1) -> 
 
 
 def most_entries(rows: BinnedRows, levels: Levels, n_cells: int, n_pieces: int) -> int:
+    """One is spare, since `fill` writes each key before it knows whether the key is new."""
     return 1 + min(len(levels.sizes) * n_pieces, len(levels.of_slot) * n_cells * rows.n_classes)
 
 

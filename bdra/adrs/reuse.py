@@ -19,6 +19,7 @@ from bdra.arrays import Ints
 WORTHWHILE = 20_000
 """The entries in a tally from which cells are matched. A small one is quickly counted afresh."""
 _ROOM = 2.0
+"""A fresh tally gets so many times the entries that it can need, for later ones to fill."""
 
 
 @dataclass
