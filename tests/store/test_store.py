@@ -1,3 +1,4 @@
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -292,10 +293,24 @@ def test_map_keeps_the_order_reads_little_ahead_and_passes_a_failure_on(db):
         next(found)
 
 
-def test_leaving_map_does_not_wait_for_a_read_that_is_blocked(db):
-    freed, ended = threading.Event(), []
-    found = db.map(lambda blocks: blocks and ended.append(freed.wait(60)), [False, True, True])
-    next(found)
-    found.close()
-    assert not ended
-    freed.set()
+def test_ctrl_c_does_not_wait_for_a_read_of_map_that_is_blocked(db):
+    begun, freed, ended = threading.Event(), threading.Event(), []
+
+    def read(blocks):
+        if blocks:
+            begun.wait()
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            ended.append(freed.wait(60))
+
+    def read_all():
+        for _ in db.map(read, [False, True]):
+            begun.set()
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's & ignores it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            read_all()
+        assert not ended
+    finally:
+        freed.set()
+        signal.signal(signal.SIGINT, before)

@@ -1,9 +1,13 @@
 import re
+import shutil
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.folder import Comparison
+from tests.servers import ROOT
 
 READS = "/", "/sweeps", "/page.js", "/models/a", "/nowhere", "/docs"
 FOR_PROGRAMS = "/api/sweeps", "/api/sweeps/a/model", "/api/nowhere", "/metrics", "/openapi.json"
@@ -105,11 +109,24 @@ def test_a_request_cannot_name_a_path_a_server_or_code(serving, option):
     assert not [*(client.app.state.site.folder.path / "uploads").iterdir()]
 
 
-@pytest.mark.parametrize("name", ["%2E%2E", "%00", "token", "a%0Ab"])
+@pytest.mark.parametrize("name", ["%2E%2E", "%2E", "%00", "a%0Ab"])
 def test_a_name_is_never_a_path(serving, name):
+    """Sound records lie where the name would lead, so only the check of the name hides them."""
+    shutil.copytree(ROOT / "tests/release/web-folders/1/bdra-web", "bdra-web")
     client = serving()
-    for path in ("/api/sweeps/{}", "/api/sweeps/{}/model", "/uploads/{}", "/sweeps/{}/delete"):
-        assert client.get(path.format(name)).status_code == 404
+    [upload] = Path("bdra-web/uploads").iterdir()
+    comparison = Path("bdra-web/comparisons/students")
+    pages = {
+        "/uploads/{}": upload,
+        "/api/sweeps/{}": comparison,
+        "/api/sweeps/{}/model": comparison,
+        "/sweeps/{}/delete": comparison,
+    }
+    for page, record in pages.items():
+        if name != "%00":  # No folder can have that name.
+            shutil.copytree(record, record.parent / unquote(name), dirs_exist_ok=True)
+        assert client.get(page.format(record.name)).status_code == 200
+        assert client.get(page.format(name)).status_code == 404
 
 
 def test_a_damaged_record_stops_nothing_else(serving):
