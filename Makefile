@@ -28,7 +28,7 @@ test-compose: .venv/installed-dev servers
 
 # Needs only the library's dependencies, pytest and a CUDA build of torch.
 test-gpu:
-	$(PYTHON) -m pytest tests/library/networks/test_torch.py
+	$(PYTHON) -m pytest tests/library/methods/networks/test_torch.py
 	$(PYTHON) -m benchmarks.gpu
 
 lint: .venv/installed-dev

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bdra.adrs.estimators import ADRSClassifier, ADRSTransformer
     from bdra.errors import InputError
+    from bdra.estimators.adrs import ADRSClassifier, ADRSTransformer
+    from bdra.estimators.ann import ANNClassifier
+    from bdra.estimators.scorecard import ScorecardClassifier
     from bdra.models.classifier import load_model
-    from bdra.networks.estimator import ANNClassifier
     from bdra.reading import read_table
-    from bdra.scorecard.estimators import ScorecardClassifier
 
 __all__ = [
     "ADRSClassifier",
@@ -22,11 +22,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "ADRSClassifier": "bdra.adrs.estimators",
-    "ADRSTransformer": "bdra.adrs.estimators",
-    "ANNClassifier": "bdra.networks.estimator",
+    "ADRSClassifier": "bdra.estimators.adrs",
+    "ADRSTransformer": "bdra.estimators.adrs",
+    "ANNClassifier": "bdra.estimators.ann",
     "InputError": "bdra.errors",
-    "ScorecardClassifier": "bdra.scorecard.estimators",
+    "ScorecardClassifier": "bdra.estimators.scorecard",
     "load_model": "bdra.models.classifier",
     "read_table": "bdra.reading",
 }

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bdra import ADRSClassifier, catalogue
+from bdra import ADRSClassifier
+from bdra.data import catalogue
 from bdra_scheduler import run_sweep
 from bdra_scheduler.planning import sweep
 from benchmarks.measuring import print_table

@@ -6,7 +6,7 @@ import tempfile
 
 import pandas as pd
 
-from bdra import catalogue
+from bdra.data import catalogue
 from benchmarks.measuring import BDRA, fastest, print_table, run, use_cores
 from benchmarks.tables import with_a_rule
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bdra import catalogue
+from bdra.data import catalogue
 from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.question import Question
 

@@ -10,7 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from bdra import ADRSClassifier, catalogue
+from bdra import ADRSClassifier
+from bdra.data import catalogue
 from benchmarks.tables import with_a_diagonal, with_a_rule
 
 SIZES = [(100_000, 20), (1_000_000, 20), (1000, 4000)]
@@ -19,7 +20,7 @@ SIZES = [(100_000, 20), (1_000_000, 20), (1000, 4000)]
 def beside_the_forest():
     from sklearn.ensemble import RandomForestClassifier
 
-    from bdra.models.encoding import Encoding
+    from bdra.data.encoding import Encoding
 
     times = {}
     for name in catalogue.UCI:

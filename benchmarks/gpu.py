@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from bdra.devices import Device
-from bdra.networks import batched, kernel, self_check
-from bdra.networks.network import ANNParameters, Problem
+from bdra.methods.networks import batched, kernel, self_check
+from bdra.methods.networks.network import ANNParameters, Problem
 from benchmarks.measuring import fastest, print_table
 
 SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]

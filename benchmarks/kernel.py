@@ -15,9 +15,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from bdra import ANNClassifier
-from bdra.networks import kernel
-from bdra.networks.network import ANNParameters, Problem
-from bdra.networks.vectors import LANES
+from bdra.methods.networks import kernel
+from bdra.methods.networks.network import ANNParameters, Problem
+from bdra.methods.networks.vectors import LANES
 
 SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]
 HIDDEN, EPOCHS, RATE, MOMENTUM = 10, 4000, 0.5, 0.1

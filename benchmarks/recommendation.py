@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bdra import catalogue, read_table
+from bdra import read_table
+from bdra.data import catalogue
 from bdra.reading import read_labelled
 from bdra_scheduler import compare, train
 from benchmarks.measuring import print_table

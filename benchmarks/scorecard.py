@@ -20,8 +20,9 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bdra import ADRSClassifier, ScorecardClassifier, catalogue, read_table
-from bdra.models.encoding import Encoding
+from bdra import ADRSClassifier, ScorecardClassifier, read_table
+from bdra.data import catalogue
+from bdra.data.encoding import Encoding
 from bdra.reading import read_labelled
 from tests.tables import monk
 

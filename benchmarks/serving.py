@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from bdra import catalogue, load_model
+from bdra import load_model
+from bdra.data import catalogue
 from benchmarks.measuring import BDRA, print_table, run, seconds, use_cores
 from tests.servers import free_port, listens, wait_for
 from tests.web.service import Service, submit, wait_until_done

@@ -13,7 +13,8 @@ from pydantic import BaseModel
 
 import bdra
 import bdra_scheduler
-from bdra.experiment import pca, registry
+from bdra.experiment import pca
+from bdra.methods import registry
 from bdra.models.classifier import Classifier
 from bdra.models.file import File
 from bdra_scheduler.cli.parser import build_parser

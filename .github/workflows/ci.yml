@@ -47,5 +47,5 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install . pytest pytest-timeout
-      - run: pytest tests/library/adrs tests/library/scorecard tests/library/networks/test_kernel.py -m "not slow"
+      - run: pytest tests/library/adrs tests/library/scorecard tests/library/methods/networks/test_kernel.py -m "not slow"
       - run: bdra run demo

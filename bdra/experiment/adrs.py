@@ -1,9 +1,9 @@
 """ADRS in a sweep, in front of a model or as the model."""
 
-from bdra.adrs.fitting import ADRSParameters, fit_table
-from bdra.adrs.outputs import TransformerParameters, reduce
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced, Shape
+from bdra.methods.adrs.fitting import ADRSParameters, fit_table
+from bdra.methods.adrs.outputs import TransformerParameters, reduce
+from bdra.methods.inputs import Inputs
 from bdra.models.steps import Levelling, Preprocessing
 from bdra.models.stored_table import StoredFeature
 

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 
 from bdra.devices import Device
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Call, Context, Kind, Params, Predicted, Shape
+from bdra.methods.inputs import Inputs
+from bdra.methods.networks import rotation
+from bdra.methods.networks.network import ANNParameters, Network, Problem, Weights
 from bdra.models.layered import Tanh
-from bdra.networks import rotation
-from bdra.networks.network import ANNParameters, Network, Problem, Weights
 
 _FLOPS_PER_SECOND = 4e10
 
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
-    from bdra.networks import kernel  # It loads numba.
+    from bdra.methods.networks import kernel  # It loads numba.
 
     return _predicted(kernel.train(*_training(params, inputs, context)), inputs, "kernel", "cpu")
 
 
 def _run_block(calls: Sequence[Call], device: Device) -> list[Predicted]:
-    from bdra.networks import batched
+    from bdra.methods.networks import batched
 
     networks = batched.train(
         [batched.Training(*_training(*call)) for call in calls], device, calls[0].context.progress

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced
+from bdra.methods.inputs import Inputs
 from bdra.models.layered import Shares
 from bdra.parameters import Parameters
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from bdra.compiled import one_at_a_time
 from bdra.devices import Device
-from bdra.experiment import registry
-from bdra.experiment.inputs import Inputs
+from bdra.evaluation.trial import Outcome, Trial
 from bdra.experiment.kind import Call, Context
 from bdra.experiment.step import Step
-from bdra.experiment.trial import Outcome, Trial
+from bdra.methods import registry
+from bdra.methods.inputs import Inputs
 
 
 def outcomes(

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from bdra.adrs.table import Table
 from bdra.arrays import Floats, Ints
 from bdra.devices import CPU, Device
-from bdra.experiment.inputs import Inputs
+from bdra.methods.adrs.table import Table
+from bdra.methods.inputs import Inputs
 from bdra.models.file import Model
 from bdra.models.steps import Preprocessing
 

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from bdra.experiment import baselines
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Shape
+from bdra.methods.inputs import Inputs
 from bdra.models.layered import Softmax
 from bdra.parameters import Parameters
 
@@ -32,7 +32,7 @@ class MLPParameters(Parameters):
 
 
 def _run(params: Params, inputs: Inputs, context: Context) -> Predicted:
-    from bdra.networks.perceptron import Perceptron
+    from bdra.methods.networks.perceptron import Perceptron
 
     given, (train, test, encoding) = MLPParameters(**params), inputs.encoded()
     seed = context.seed if given.random_state is None else given.random_state

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from bdra import columns
-from bdra.decomposition import Decomposition
+from bdra.data import columns
 from bdra.errors import InputError
 from bdra.experiment import sizes
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Reduced, Shape
+from bdra.methods.inputs import Inputs
+from bdra.methods.pca import Decomposition
 from bdra.models.steps import Projection
 from bdra.parameters import Parameters
 

@@ -7,14 +7,15 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import random_state
 from bdra.devices import CPU, INSTALL_TORCH, Device, has_torch
 from bdra.errors import InputError, at
-from bdra.experiment import baselines, registry
-from bdra.experiment.dataset import Dataset
-from bdra.experiment.inputs import Inputs
+from bdra.experiment import baselines
 from bdra.experiment.kind import Call, Context, Kind, Params
-from bdra.experiment.resampling import random_state
 from bdra.experiment.step import Step, spell
+from bdra.methods import registry
+from bdra.methods.inputs import Inputs
 from bdra.models.fitted import Fitted
 from bdra.models.inputs import inputs_of
 from bdra.models.layered import Shares

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from bdra.experiment.inputs import Inputs
+from bdra.data.encoding import Encoding
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Shape
-from bdra.forest import Forest
-from bdra.models.encoding import Encoding
+from bdra.methods.forest import Forest
+from bdra.methods.inputs import Inputs
 from bdra.models.layered import Softmax
 from bdra.models.trees import Trees
 from bdra.parameters import Parameters

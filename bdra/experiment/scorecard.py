@@ -1,8 +1,8 @@
 """The scorecard in a sweep."""
 
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Predicted, Shape
-from bdra.scorecard.fitting import SAMPLE_ROWS, ScorecardParameters, fit_card
+from bdra.methods.inputs import Inputs
+from bdra.methods.scorecard.fitting import SAMPLE_ROWS, ScorecardParameters, fit_card
 
 VERSION = "1"
 

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from bdra.arrays import Floats, Ints
 from bdra.experiment import rivals, sizes
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Context, Kind, Params, Reduced, Shape
+from bdra.methods.inputs import Inputs
+from bdra.methods.selectors import by_model, elimination, univariate
 from bdra.parameters import Parameters
-from bdra.selectors import by_model, elimination, univariate
 
 Scoring = Callable[[Inputs, Context], Floats]
 

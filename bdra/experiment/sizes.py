@@ -4,10 +4,10 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
-from bdra.adrs.fitting import ADRSParameters, fit_table
 from bdra.experiment import adrs
-from bdra.experiment.inputs import Inputs
 from bdra.experiment.kind import Shape
+from bdra.methods.adrs.fitting import ADRSParameters, fit_table
+from bdra.methods.inputs import Inputs
 
 AS_ADRS: Final = "adrs"
 ALLOWED = f'a whole number from 1, or "{AS_ADRS}" for as many as ADRS keeps'

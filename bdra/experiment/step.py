@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from bdra.experiment import imported, sizes
+from bdra.experiment import sizes
 from bdra.experiment.kind import Params
+from bdra.methods import imported
 
 
 class Step(BaseModel):

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from bdra.arrays import Floats
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.large.dataset import Part, ShardedDataset
 from bdra.large.found import Found
 from bdra.large.passes import Ask
 from bdra.large.points import Sum, Terms, as_sums
 from bdra.large.samples import Sample
-from bdra.scorecard import fitting
-from bdra.scorecard.fitting import ScorecardParameters
-from bdra.scorecard.loss import Cases
-from bdra.scorecard.points import Sums
+from bdra.methods.scorecard import fitting
+from bdra.methods.scorecard.fitting import ScorecardParameters
+from bdra.methods.scorecard.loss import Cases
+from bdra.methods.scorecard.points import Sums
 
 
 def fit(

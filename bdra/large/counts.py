@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from bdra.adrs import counting, pairs
-from bdra.adrs.bins import Bins
-from bdra.adrs.levels import Levels
 from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache, key_of
 from bdra.large.dataset import Part, ShardedDataset
+from bdra.methods.adrs import counting, pairs
+from bdra.methods.adrs.bins import Bins
+from bdra.methods.adrs.levels import Levels
 
 MAX_COUNTS = 2**24
 """Of occupied cells times classes times all features' bins. Each takes 8 bytes."""

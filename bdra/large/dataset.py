@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from bdra.arrays import Ints
-from bdra.experiment.resampling import Use, stream
+from bdra.data.resampling import Use, stream
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
 from bdra.reading.matching import as_part_of

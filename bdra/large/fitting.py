@@ -7,10 +7,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from bdra.adrs.fitting import ADRSParameters
 from bdra.arrays import Floats, Floats32, Ints
+from bdra.data.dataset import Dataset
 from bdra.errors import InputError
-from bdra.experiment.dataset import Dataset
 from bdra.experiment.recipe import Recipe
 from bdra.large import cards, tables
 from bdra.large.arrays import unpack
@@ -19,6 +18,8 @@ from bdra.large.found import Found
 from bdra.large.passes import Ask, Score
 from bdra.large.samples import Sample
 from bdra.large.survey import Labels
+from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.scorecard.fitting import ScorecardParameters, sampling_rates
 from bdra.models import drift
 from bdra.models.classifier import Classifier
 from bdra.models.fitted import Fitted
@@ -30,7 +31,6 @@ from bdra.reading.labels import check_classes, classes_of
 from bdra.reading.selection import Columns
 from bdra.reading.shards import Shard
 from bdra.reading.source import Source
-from bdra.scorecard.fitting import ScorecardParameters, sampling_rates
 
 MAX_FEATURES = 2000
 METHODS = (("none", "adrs"), ("none", "scorecard"))

@@ -6,7 +6,8 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from bdra.costs import decide
+from bdra.data.costs import decide
+from bdra.data.sampling import in_sample
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache
 from bdra.large.counts import Count
@@ -15,7 +16,6 @@ from bdra.large.points import Sum
 from bdra.large.samples import Sample
 from bdra.large.survey import Labels, Survey, Values
 from bdra.models.classifier import Classifier
-from bdra.sampling import in_sample
 
 
 class Score(BaseModel):

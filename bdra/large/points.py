@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from bdra import columns
 from bdra.arrays import Floats
+from bdra.data import columns
 from bdra.large.arrays import pack, unpack
 from bdra.large.cache import Cache, key_of
 from bdra.large.dataset import Part, ShardedDataset
-from bdra.scorecard import fitting
-from bdra.scorecard.loss import Cases
-from bdra.scorecard.points import Sums
-from bdra.scorecard.terms import Term
+from bdra.methods.scorecard import fitting
+from bdra.methods.scorecard.loss import Cases
+from bdra.methods.scorecard.points import Sums
+from bdra.methods.scorecard.terms import Term
 
 _UNIT = 2.0**20
 """A shard's sums are whole numbers of this part of 1, so that they add up in any order."""

@@ -8,11 +8,11 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 from pydantic import BaseModel
 
-from bdra.adrs.bins import of_categories
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
+from bdra.data.sampling import in_sample
 from bdra.large.dataset import Part, ShardedDataset
+from bdra.methods.adrs.bins import of_categories
 from bdra.reading.categories import unified
-from bdra.sampling import in_sample
 
 
 class Sample(BaseModel):

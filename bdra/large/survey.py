@@ -9,12 +9,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from bdra import columns
-from bdra.adrs import bins
-from bdra.adrs.fitting import MAX_CLASSES
+from bdra.data import columns
 from bdra.errors import InputError
 from bdra.large.arrays import pack, unpack
 from bdra.large.dataset import Part, Reading, ShardedDataset
+from bdra.methods.adrs import bins
+from bdra.methods.adrs.fitting import MAX_CLASSES
 from bdra.reading.categories import unified
 
 

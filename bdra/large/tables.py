@@ -8,10 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bdra.adrs import counting, pairs
-from bdra.adrs.bins import SAMPLE_ROWS, Bins
-from bdra.adrs.fitting import ADRSParameters, Margins, fit_all_bins, search_table
-from bdra.adrs.levels import Levels
 from bdra.errors import InputError
 from bdra.large import counts
 from bdra.large.arrays import unpack
@@ -20,6 +16,10 @@ from bdra.large.dataset import Part, ShardedDataset
 from bdra.large.found import Found
 from bdra.large.passes import Ask
 from bdra.large.survey import Survey, Values
+from bdra.methods.adrs import counting, pairs
+from bdra.methods.adrs.bins import SAMPLE_ROWS, Bins
+from bdra.methods.adrs.fitting import ADRSParameters, Margins, fit_all_bins, search_table
+from bdra.methods.adrs.levels import Levels
 
 SURVEY_CELLS = 10_000_000
 """Of the sample, in one round. A wider table is surveyed some features at a time."""

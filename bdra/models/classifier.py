@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.adrs import rules
-from bdra.adrs.table import Table
 from bdra.arrays import Floats
-from bdra.costs import decide, find_class
+from bdra.data.costs import decide, find_class
 from bdra.errors import InputError, at
+from bdra.methods.adrs import rules
+from bdra.methods.adrs.table import Table
+from bdra.methods.scorecard.card import Card
 from bdra.models import file, sql
 from bdra.models.fitted import Fitted
 from bdra.models.inputs import Input, Moves
@@ -27,7 +28,6 @@ from bdra.reading.cells import Hints
 from bdra.reading.names import listed
 from bdra.reading.schema import Schema
 from bdra.reading.source import Source
-from bdra.scorecard.card import Card
 
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""

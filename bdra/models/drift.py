@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from bdra import columns
-from bdra.adrs.feature import short
 from bdra.arrays import Ints
+from bdra.data import columns
+from bdra.methods.adrs.feature import short
 from bdra.stored import Indices, Stored, Vector, require
 
 SAMPLE_ROWS = 10_000

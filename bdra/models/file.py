@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from bdra.adrs.fitting import MAX_CLASSES
-from bdra.adrs.table import Table
 from bdra.errors import InputError
+from bdra.methods.adrs.fitting import MAX_CLASSES
+from bdra.methods.adrs.table import Table
+from bdra.methods.scorecard.card import Card
 from bdra.models.inputs import Input
 from bdra.models.layered import Shares, Softmax, Tanh
 from bdra.models.steps import Preprocessing
@@ -18,7 +19,6 @@ from bdra.models.stored_table import StoredTable
 from bdra.models.trees import Trees
 from bdra.reading.numerals import Mark
 from bdra.reading.schema import Column, Schema
-from bdra.scorecard.card import Card
 from bdra.stored import require
 
 FORMAT, VERSION = "bdra-classifier", 3

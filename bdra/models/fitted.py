@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.adrs import rules
-from bdra.adrs.table import Table
 from bdra.arrays import Floats
-from bdra.costs import decide
+from bdra.data.costs import decide
 from bdra.errors import InputError
+from bdra.methods.adrs import rules
+from bdra.methods.adrs.table import Table
+from bdra.methods.scorecard.card import Card
 from bdra.models.file import Model, damaged
 from bdra.models.inputs import Input
 from bdra.models.steps import Preprocessing
-from bdra.scorecard.card import Card
 from bdra.stored import require
 
 _CELLS_AT_ONCE = 5_000_000

@@ -5,12 +5,12 @@ from typing import Self
 
 import pandas as pd
 
-from bdra import columns
 from bdra.arrays import Ints
+from bdra.data import columns
+from bdra.data.sampling import in_sample
 from bdra.models import drift
 from bdra.models.drift import Spread
 from bdra.reading.names import listed
-from bdra.sampling import in_sample
 from bdra.stored import Stored
 
 _MOST_TOLD = 5

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import Field
 
 from bdra.arrays import Floats, softmax
-from bdra.models.encoding import Encoding
-from bdra.networks.network import Network, Scaling, outputs
+from bdra.data.encoding import Encoding
+from bdra.methods.networks.network import Network, Scaling, outputs
 from bdra.stored import Indices, Matrix, Stored, Vector
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import Field
 
-from bdra import columns
-from bdra.adrs import outputs
-from bdra.models.encoding import Encoding
+from bdra.data import columns
+from bdra.data.encoding import Encoding
+from bdra.methods.adrs import outputs
 from bdra.models.stored_table import StoredFeature
 from bdra.stored import Matrix, Stored, Vector
 

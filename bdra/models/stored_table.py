@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from bdra.adrs.bins import MAX_BINS, MAX_CATEGORIES, Bins
-from bdra.adrs.feature import Feature
-from bdra.adrs.fitting import MAX_CELLS, ADRSParameters
-from bdra.adrs.levels import NO_LEVEL
-from bdra.adrs.table import Table
+from bdra.methods.adrs.bins import MAX_BINS, MAX_CATEGORIES, Bins
+from bdra.methods.adrs.feature import Feature
+from bdra.methods.adrs.fitting import MAX_CELLS, ADRSParameters
+from bdra.methods.adrs.levels import NO_LEVEL
+from bdra.methods.adrs.table import Table
 from bdra.stored import require
 
 _MAX_COUNTS = 2**27

@@ -9,8 +9,8 @@ from pydantic import model_validator
 
 from bdra.arrays import Floats, Ints, softmax
 from bdra.compiled import compiled
-from bdra.forest import Forest
-from bdra.models.encoding import Encoding
+from bdra.data.encoding import Encoding
+from bdra.methods.forest import Forest
 from bdra.stored import Indices, Matrix, Stored, Vector, require
 
 LEAF = -1

@@ -7,8 +7,8 @@ import time
 if "bdra_worker.child" in sys.orig_argv:
     import numpy as np
 
-    from bdra.adrs import counting, scoring
-    from bdra.networks import kernel
+    from bdra.methods.adrs import counting, scoring
+    from bdra.methods.networks import kernel
 
     # A mapped file, since the process is killed when the sweep ends.
     total = np.memmap(f"{os.environ['KERNEL_SECONDS']}/{os.getpid()}", float, "w+", shape=1)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bdra import InputError, catalogue
+from bdra import InputError
+from bdra.data import catalogue
 
 SHAPES = {  # Rows, features, categorical features, classes, missing cells.
     "annealing": (798, 38, 32, 5, 0),

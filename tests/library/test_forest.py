@@ -5,7 +5,7 @@ from packaging.version import Version
 from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 
-from bdra.forest import Forest
+from bdra.methods.forest import Forest
 
 X, Y = load_wine(return_X_y=True)
 DRAWS_BY_WEIGHT = Version(sklearn.__version__) >= Version("1.9")

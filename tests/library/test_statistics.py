@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bdra.statistics import intervals, paired
+from bdra.evaluation.statistics import intervals, paired
 
 
 def errors_by_split(random, signals, splits):

@@ -16,7 +16,7 @@ import nbformat
 import pandas as pd
 import pytest
 
-from bdra.experiment import registry
+from bdra.methods import registry
 from bdra.reading import formats
 from bdra_scheduler.analysis import metrics
 from bdra_scheduler.cli.parser import build_parser

@@ -69,7 +69,9 @@ def test_the_lowest_versions_that_are_allowed_pass_the_quick_tests(clean):
     os.environ["BDRA_DATA"] = DATA or ""
     chosen = "tests/library tests/scheduler tests/store tests/release/test_{stored,unfinished}.py"
     chosen += " tests/web/test_{guard,predictions}.py"
-    without_torch = "--ignore tests/library/networks/test_torch.py -m 'not server and not torch'"
+    without_torch = "--ignore-glob '*/test_torch.py' -m 'not server and not torch'"
+        "--ignore tests/library/methods/networks/test_torch.py -m 'not server and not torch'"
+    )
     clean(f"pytest -q --numprocesses 2 {chosen} {without_torch} >&2", executable="bash")
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bdra import InputError, catalogue
-from bdra.experiment.dataset import Dataset
+from bdra import InputError
+from bdra.data import catalogue
+from bdra.data.dataset import Dataset
 from bdra.reading.times import in_order
 from bdra_scheduler import compare, evaluate
 from bdra_scheduler.analysis import checks

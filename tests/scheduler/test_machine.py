@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bdra.experiment import user_code
+from bdra.methods import user_code
 from bdra_scheduler.report.csv_output import write_csv
 
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from bdra.adrs.fitting import ADRSParameters
-from bdra.adrs.outputs import TransformerParameters
-from bdra.experiment import pca, registry
+from bdra.data.resampling import Resampling
+from bdra.experiment import pca
 from bdra.experiment.mlp import MLPParameters
-from bdra.experiment.resampling import Resampling
-from bdra.networks.network import ANNParameters
+from bdra.methods import registry
+from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.adrs.outputs import TransformerParameters
+from bdra.methods.networks.network import ANNParameters
 from bdra_scheduler.planning import sweep
 from tests.tables import ADRS_AND_PCA, model, write_sweep
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from bdra import load_model
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.experiment.kind import Shape
 from bdra.experiment.recipe import Recipe
 from bdra_scheduler import compare, train

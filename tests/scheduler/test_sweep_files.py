@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bdra.experiment import registry
+from bdra.methods import registry
 from bdra_scheduler import run_sweep
 from bdra_scheduler.planning import studies, sweep
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep

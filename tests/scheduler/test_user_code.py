@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bdra.experiment import user_code
+from bdra.methods import user_code
 from bdra_scheduler import run_sweep
 from bdra_scheduler.planning import blocks
 from bdra_scheduler.planning.imports import allow_imports_from

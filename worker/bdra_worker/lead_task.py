@@ -9,7 +9,7 @@ from itertools import count
 
 from pydantic import BaseModel
 
-from bdra import costs
+from bdra.data import costs
 from bdra.experiment.recipe import Recipe
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading

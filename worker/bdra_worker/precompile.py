@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from bdra import float32
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.experiment.recipe import Recipe
+from bdra.reading import float32
 
 _ROWS = 21_000
 """Small tables are binned without a kernel."""

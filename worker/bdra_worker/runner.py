@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Iterable
 
 from bdra.errors import InputError
-from bdra.experiment import registry
+from bdra.methods import registry
 from bdra_db import pieces, rounds, tasks
 from bdra_db.database import Database
 from bdra_worker import lead_task, settings, shard_task, sweep_task, train_task

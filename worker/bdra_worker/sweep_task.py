@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling
+from bdra.evaluation.trial import Outcome, Trial
 from bdra.experiment import block
-from bdra.experiment.dataset import Dataset
-from bdra.experiment.inputs import Shared
-from bdra.experiment.resampling import Resampling
 from bdra.experiment.step import Step
-from bdra.experiment.trial import Outcome, Trial
+from bdra.methods.inputs import Shared
 from bdra_db import jobs
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion

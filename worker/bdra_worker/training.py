@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.experiment.recipe import Recipe
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bdra.adrs.table import Table
+from bdra.methods.adrs.table import Table
+from bdra.methods.scorecard.card import Card
 from bdra.models.sql import cards, tables
 from bdra.models.sql.printed import rules_as_printed
 from bdra.models.sql.writer import Writer
-from bdra.scorecard.card import Card
 
 __all__ = ["Writer", "decision", "probability", "rules_as_printed"]
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bdra.adrs.feature import short
 from bdra.arrays import Floats
+from bdra.methods.adrs.feature import short
+from bdra.methods.scorecard.card import DOUBLING, TIE, Card
+from bdra.methods.scorecard.terms import Among, Range, Slope, Term
 from bdra.models.sql.writer import Writer, double
-from bdra.scorecard.card import DOUBLING, TIE, Card
-from bdra.scorecard.terms import Among, Range, Slope, Term
 
 _MOST_ARGUMENTS = 100
 """SQLite's functions take 127."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from bdra.adrs.feature import Condition, Feature, short
-from bdra.adrs.rules import find_rules
-from bdra.adrs.table import Table
+from bdra.methods.adrs.feature import Condition, Feature, short
+from bdra.methods.adrs.rules import find_rules
+from bdra.methods.adrs.table import Table
 
 
 def rules_as_printed(table: Table, classes: Sequence[str], costs: Sequence[float]) -> str:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.adrs.feature import Feature
-from bdra.adrs.levels import NO_LEVEL
-from bdra.adrs.table import Table
 from bdra.arrays import Floats
-from bdra.costs import decide
+from bdra.data.costs import decide
 from bdra.errors import InputError
+from bdra.methods.adrs.feature import Feature
+from bdra.methods.adrs.levels import NO_LEVEL
+from bdra.methods.adrs.table import Table
 from bdra.models.sql.writer import Writer, double
 
 MAX_CASES = 200_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bdra.adrs.feature import short
+from bdra.methods.adrs.feature import short
 from bdra.models.inputs import Input
 from bdra.models.sql import dialects
 from bdra.reading.categories import other_spellings

@@ -57,7 +57,7 @@ def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
         raise InputError("it has no columns.")
     for name, column in cells.columns.items():
         if column.type == pa.float32() and not hints.exact_float32:
-            from bdra import float32  # numba takes a second to load.
+            from bdra.reading import float32  # numba takes a second to load.
 
             cells.columns[name] = pa.array(float32.as_typed(np.asarray(column)))
     cells = transposed(cells, hints) if hints.transpose else cells

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bdra import frames
+from bdra.reading import frames
 from bdra.reading.cells import Cells, Declared, Hints
 from bdra.reading.formats import parquet
 from bdra.reading.limits import check_size

@@ -7,8 +7,8 @@ import numpy as np
 import scipy  # Its parts load on first use.
 
 from bdra.arrays import Floats
-from bdra.statistics import intervals, paired
-from bdra.statistics.ranks import Friedman, friedman
+from bdra.evaluation.statistics import intervals, paired
+from bdra.evaluation.statistics.ranks import Friedman, friedman
 from bdra_scheduler.analysis.aggregate import Summary
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from bdra.arrays import Floats
-from bdra.statistics import intervals, paired
-from bdra.statistics.intervals import Interval
-from bdra.statistics.paired import Test
+from bdra.evaluation.statistics import intervals, paired
+from bdra.evaluation.statistics.intervals import Interval
+from bdra.evaluation.statistics.paired import Test
 from bdra_db.database import Database
 from bdra_scheduler.analysis.metrics import ERROR, Metric, Scored
 from bdra_scheduler.analysis.stored import ResultArrays, StoredResults

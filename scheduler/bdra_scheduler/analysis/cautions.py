@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bdra.checks.check import Check
+from bdra.evaluation.checks.check import Check
 from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
 from bdra_scheduler.analysis.checks import MANY_TWINS, tiny_classes, twins_warning
 from bdra_scheduler.analysis.metrics import ERROR

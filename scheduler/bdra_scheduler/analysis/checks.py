@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from bdra.checks import drift, leaks, probing, repeats
-from bdra.checks.check import Check
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
+from bdra.evaluation.checks import drift, leaks, probing, repeats
+from bdra.evaluation.checks.check import Check
 from bdra_scheduler.planning import datasets
 from bdra_scheduler.wording import counted, joined
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
-from bdra.adrs.fitting import MAX_CLASSES
-from bdra.adrs.rules import NO_SINGLE_RULE
+from bdra.methods.adrs.fitting import MAX_CLASSES
+from bdra.methods.adrs.rules import NO_SINGLE_RULE
 from bdra.models.classifier import Classifier
 from bdra.models.inputs import Moves
 from bdra.reading.categories import unseen_warning

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from bdra.statistics.intervals import Interval, wilson
+from bdra.evaluation.statistics.intervals import Interval, wilson
 
 
 @dataclass(frozen=True)

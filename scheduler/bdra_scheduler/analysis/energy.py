@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bdra.evaluation.statistics.intervals import Interval
 from bdra.experiment.step import spell
-from bdra.statistics.intervals import Interval
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.metrics import ERROR, Metric
 

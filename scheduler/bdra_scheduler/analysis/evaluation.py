@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.checks.check import Check
+from bdra.evaluation.checks.check import Check
+from bdra.evaluation.statistics import intervals, paired
+from bdra.evaluation.statistics.intervals import Interval
 from bdra.large.fitting import Tested
-from bdra.statistics import intervals, paired
-from bdra.statistics.intervals import Interval
 from bdra_scheduler.analysis.aggregate import aggregate
 from bdra_scheduler.analysis.confusion import Confusion
 from bdra_scheduler.analysis.feature_use import FeatureUse

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bdra.adrs.bins import Bins
-from bdra.adrs.table import Table
-from bdra.scorecard.card import Card
+from bdra.methods.adrs.bins import Bins
+from bdra.methods.adrs.table import Table
+from bdra.methods.scorecard.card import Card
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bdra.checks.check import Check
 from bdra.errors import InputError
+from bdra.evaluation.checks.check import Check
 from bdra_db.database import Database
 from bdra_db.status import Failure
 from bdra_scheduler.analysis import (

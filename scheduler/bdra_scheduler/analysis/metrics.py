@@ -12,8 +12,8 @@ import numpy as np
 
 from bdra.arrays import Floats, Floats32, Ints, softmax, totals
 from bdra.errors import InputError
+from bdra.evaluation.statistics.intervals import Interval
 from bdra.parameters import suggest
-from bdra.statistics.intervals import Interval
 from bdra_scheduler.wording import percent
 
 _LEAST_PROBABILITY = float(np.finfo(np.float32).eps)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bdra.arrays import Floats
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Use, stream
+from bdra.evaluation.statistics import bootstrap, intervals
+from bdra.evaluation.statistics.intervals import Interval
 from bdra.experiment.recipe import Recipe
-from bdra.experiment.resampling import Use, stream
 from bdra.models.classifier import Classifier
-from bdra.statistics import bootstrap, intervals
-from bdra.statistics.intervals import Interval
 from bdra_scheduler.analysis.aggregate import Summary
 from bdra_scheduler.analysis.candidates import Candidate, Candidates
 from bdra_scheduler.analysis.metrics import ERROR, Metric

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra_db import jobs, results
 from bdra_db.database import Database
 from bdra_scheduler.analysis.metrics import Scored, Stakes

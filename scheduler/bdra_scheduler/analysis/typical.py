@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.adrs.fitting import ADRSParameters, fit_table
-from bdra.adrs.table import Table
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.experiment.step import Step
+from bdra.methods.adrs.fitting import ADRSParameters, fit_table
+from bdra.methods.adrs.table import Table
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.planning.plan import Method
 

@@ -1,6 +1,6 @@
 """The answer in plain words. It names a winner only where a corrected test does."""
 
-from bdra.statistics import intervals
+from bdra.evaluation.statistics import intervals
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.energy import EnergyCurve

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.experiment.recipe import Recipe
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from bdra.data.dataset import Dataset
 from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
-from bdra.experiment.dataset import Dataset
-from bdra.networks import self_check
+from bdra.methods.networks import self_check
 from bdra_db import jobs, migrate, tasks, workers
 from bdra_db.database import Database
 from bdra_db.jobs import NewJob

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import partial
 
+from bdra.data.dataset import Dataset
 from bdra.errors import InputError
-from bdra.experiment.dataset import Dataset
 from bdra_db import jobs
 from bdra_db.database import Database
 from bdra_db.jobs import Job, NewJob

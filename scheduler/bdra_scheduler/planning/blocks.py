@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.experiment import registry
+from bdra.evaluation.trial import SEARCH_FOLDS
 from bdra.experiment.block import trains_in_blocks
 from bdra.experiment.kind import Shape
 from bdra.experiment.step import Step
-from bdra.experiment.trial import SEARCH_FOLDS
+from bdra.methods import registry
 from bdra_db.jobs import StoredIterations
 from bdra_db.tasks import NewTask
 from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling, Use, draw, stream
+from bdra.evaluation.statistics.paired import MIN_SPLITS
 from bdra.experiment.kind import Shape
-from bdra.experiment.resampling import Resampling, Use, draw, stream
 from bdra.reading.labelled import Labelled
-from bdra.statistics.paired import MIN_SPLITS
 from bdra_scheduler.planning import blocks, datasets, field, sweep
 from bdra_scheduler.planning.plan import Choice, Method, Plan
 from bdra_scheduler.planning.question import Question

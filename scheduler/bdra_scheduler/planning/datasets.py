@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bdra import catalogue, costs, weights
-from bdra.adrs.bins import MAX_CATEGORIES
-from bdra.adrs.fitting import MAX_CLASSES
 from bdra.arrays import Ints
+from bdra.data import catalogue, costs, weights
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling, Use, draw, stream
 from bdra.errors import InputError, at
-from bdra.experiment.dataset import Dataset
 from bdra.experiment.kind import Shape
-from bdra.experiment.resampling import Resampling, Use, draw, stream
+from bdra.methods.adrs.bins import MAX_CATEGORIES
+from bdra.methods.adrs.fitting import MAX_CLASSES
 from bdra.reading import read_labelled, times
 from bdra.reading.categories import unseen, unseen_warning
 from bdra.reading.cells import Hints

@@ -1,8 +1,8 @@
 """The splits on which one method's error is estimated."""
 
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling
 from bdra.errors import InputError
-from bdra.experiment.dataset import Dataset
-from bdra.experiment.resampling import Resampling
 from bdra.large.dataset import HoldOut
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.planning import methods, sweep

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from bdra import openml
+from bdra.data import openml
 from bdra.errors import InputError
 from bdra.parameters import Parameters
 from bdra_scheduler.planning.sweep_file import DatasetEntry, stem_of

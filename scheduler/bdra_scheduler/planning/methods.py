@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from bdra.errors import InputError, at
-from bdra.experiment import imported, registry
 from bdra.experiment.kind import Kind, Params
 from bdra.experiment.step import Step, combinations
+from bdra.methods import imported, registry
 from bdra.parameters import suggest
 from bdra_scheduler.planning.plan import WEIGHING, DatasetProfile, Method, Variant
 from bdra_scheduler.planning.sweep_file import ModelEntry, PreprocessorEntry

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from bdra.checks.check import Check
+from bdra.data.resampling import Resampling
 from bdra.errors import InputError
+from bdra.evaluation.checks.check import Check
 from bdra.experiment.kind import Shape
-from bdra.experiment.resampling import Resampling
 from bdra.experiment.step import Step, spell
 from bdra_scheduler.planning.sweep_file import Published
 from bdra_scheduler.wording import counted

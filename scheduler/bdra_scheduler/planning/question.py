@@ -11,18 +11,18 @@ from typing import Any
 
 from pydantic import Field
 
-from bdra import frames
-from bdra.adrs.fitting import ADRSParameters
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling
 from bdra.errors import InputError, at
-from bdra.experiment.dataset import Dataset
 from bdra.experiment.kind import Params
 from bdra.experiment.recipe import Recipe
-from bdra.experiment.resampling import Resampling
 from bdra.large.fitting import METHODS
+from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.parameters import Parameters
+from bdra.reading import frames
 from bdra.reading.labelled import Labelled
 from bdra.reading.source import Source
-from bdra.scorecard.fitting import ScorecardParameters
 from bdra_scheduler.planning import datasets
 from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.plan import DatasetProfile

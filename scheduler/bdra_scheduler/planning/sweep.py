@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import KEYS, Resampling
 from bdra.errors import InputError, at
-from bdra.experiment.dataset import Dataset
-from bdra.experiment.resampling import KEYS, Resampling
 from bdra_scheduler.planning import datasets, members, methods, sweep_file
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.imports import allow_imports_from

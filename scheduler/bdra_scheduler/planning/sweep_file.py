@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from bdra import costs, frames
+from bdra.data import costs
 from bdra.errors import InputError
 from bdra.parameters import Parameters, suggest
+from bdra.reading import frames
 from bdra.reading.cells import Hints
 from bdra.reading.source import hints_of
 from bdra_scheduler.planning import studies

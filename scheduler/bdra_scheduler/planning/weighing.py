@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bdra import weights
 from bdra.arrays import Floats
+from bdra.data import weights
+from bdra.data.dataset import Dataset
 from bdra.errors import InputError
-from bdra.experiment.dataset import Dataset
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find
 from bdra_scheduler.wording import counted

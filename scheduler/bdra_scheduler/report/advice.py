@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from bdra.statistics.paired import MIN_SPLITS
+from bdra.evaluation.statistics.paired import MIN_SPLITS
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.analysis.recommendation import Recommendation

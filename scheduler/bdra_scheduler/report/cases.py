@@ -1,7 +1,7 @@
 """One case's prediction, and the reasons for it."""
 
+from bdra.methods.scorecard.card import DOUBLING
 from bdra.models.classifier import Classifier
-from bdra.scorecard.card import DOUBLING
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.workflows.predict import Explained
 

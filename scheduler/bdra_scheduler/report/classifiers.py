@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bdra.adrs.table import Table
+from bdra.methods.adrs.table import Table
+from bdra.methods.scorecard.card import DOUBLING, Card
+from bdra.methods.scorecard.terms import Slope
 from bdra.models.classifier import Classifier
-from bdra.scorecard.card import DOUBLING, Card
-from bdra.scorecard.terms import Slope
 from bdra_scheduler.analysis.classified import Classified
 from bdra_scheduler.report.rule_tables import rules_sheet
 from bdra_scheduler.report.sheet import Sheet, Strong

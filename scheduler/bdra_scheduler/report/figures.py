@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bdra.statistics.intervals import Interval
+from bdra.evaluation.statistics.intervals import Interval
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import Summary
 from bdra_scheduler.analysis.metrics import Metric

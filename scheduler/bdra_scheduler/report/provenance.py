@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib.metadata import version
 
+from bdra.evaluation.trial import SEARCH_FOLDS
 from bdra.experiment.step import Step, spell
-from bdra.experiment.trial import SEARCH_FOLDS
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.planning.plan import Plan, Variant
 from bdra_scheduler.wording import counted, joined

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bdra.adrs import rules
-from bdra.adrs.rules import Rule
-from bdra.adrs.table import Table
+from bdra.methods.adrs import rules
+from bdra.methods.adrs.rules import Rule
+from bdra.methods.adrs.table import Table
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bdra.adrs import outputs
-from bdra.adrs.table import Table
 from bdra.errors import InputError
+from bdra.methods.adrs import outputs
+from bdra.methods.adrs.table import Table
 from bdra.models.classifier import Classifier, load_model
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming

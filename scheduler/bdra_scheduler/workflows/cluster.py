@@ -4,7 +4,7 @@ import os
 from contextlib import closing
 from typing import NoReturn
 
-from bdra.networks import self_check
+from bdra.methods.networks import self_check
 from bdra_db import migrate
 from bdra_db.database import Database
 from bdra_db.schema import REVISION

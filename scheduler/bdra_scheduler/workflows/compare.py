@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled

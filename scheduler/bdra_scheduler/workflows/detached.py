@@ -4,8 +4,8 @@ import shlex
 from contextlib import closing
 from pathlib import Path
 
-from bdra.checks.check import Check
 from bdra.errors import InputError
+from bdra.evaluation.checks.check import Check
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra_db import jobs, rounds, status

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bdra.devices import has_torch
 from bdra.errors import InputError
-from bdra.networks import self_check
+from bdra.methods.networks import self_check
 from bdra_db import migrate, room, workers
 from bdra_db.database import Database
 from bdra_db.errors import StoreError, UnavailableError

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bdra import costs
-from bdra.adrs.fitting import ADRSParameters, fit_all_bins
+from bdra.data import costs
+from bdra.data.dataset import Dataset
 from bdra.errors import InputError
-from bdra.experiment.dataset import Dataset
 from bdra.large import fitting
+from bdra.methods.adrs.fitting import ADRSParameters, fit_all_bins
 from bdra_scheduler.analysis import checks, evaluation, feature_use, metrics
 from bdra_scheduler.analysis.evaluation import Estimate, Evaluation
 from bdra_scheduler.analysis.metrics import ERROR, Metric

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bdra import catalogue
+from bdra.data import catalogue
 from bdra.errors import InputError
 
 TARGET = "diagnosis"

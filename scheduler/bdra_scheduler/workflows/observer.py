@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from bdra_db.progress import Progress
 
 if TYPE_CHECKING:
-    from bdra.checks.check import Check
+    from bdra.evaluation.checks.check import Check
     from bdra_scheduler.planning.description import Description
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bdra.adrs.fitting import ADRSParameters
-from bdra.checks.check import Check
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
+from bdra.evaluation.checks.check import Check
 from bdra.large import fitting, tables
 from bdra.large.dataset import Reading
+from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.reading.labelled import Labelled
 from bdra_db.jobs import NewJob
 from bdra_scheduler.analysis import checks

@@ -4,15 +4,15 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from bdra import costs
-from bdra.adrs.fitting import ADRSParameters
-from bdra.adrs.impatience import impatiently
-from bdra.adrs.table import Table
-from bdra.checks.check import Check
+from bdra.data import costs
+from bdra.data.dataset import Dataset
 from bdra.errors import InputError
-from bdra.experiment import registry
-from bdra.experiment.dataset import Dataset
+from bdra.evaluation.checks.check import Check
 from bdra.experiment.recipe import Recipe
+from bdra.methods import registry
+from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.adrs.impatience import impatiently
+from bdra.methods.adrs.table import Table
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled

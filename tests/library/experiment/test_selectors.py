@@ -5,13 +5,13 @@ from sklearn.feature_selection import RFE, f_classif
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import scale
 
-from bdra.experiment import registry
-from bdra.experiment.dataset import Dataset
-from bdra.experiment.inputs import Inputs
+from bdra.data.dataset import Dataset
 from bdra.experiment.kind import Context
 from bdra.experiment.recipe import Recipe
+from bdra.methods import registry
+from bdra.methods.inputs import Inputs
+from bdra.methods.selectors import elimination, univariate
 from bdra.reading import read_labelled
-from bdra.selectors import elimination, univariate
 from tests.tables import customers, with_gaps
 
 every_selector = pytest.mark.parametrize(

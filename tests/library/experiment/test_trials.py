@@ -3,14 +3,14 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from bdra import decomposition
-from bdra.decomposition import Decomposition
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling
 from bdra.devices import Device
-from bdra.experiment import registry
-from bdra.experiment.dataset import Dataset
-from bdra.experiment.resampling import Resampling
+from bdra.evaluation.trial import Trial
 from bdra.experiment.step import Step
-from bdra.experiment.trial import Trial
+from bdra.methods import pca as decomposition
+from bdra.methods import registry
+from bdra.methods.pca import Decomposition
 from tests.tables import students
 
 HELD_OUT = np.arange(200) >= 160

@@ -10,20 +10,20 @@ import pandas as pd
 import pytest
 
 from bdra import InputError
-from bdra.adrs import bins
-from bdra.adrs.fitting import ADRSParameters
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
 from bdra.experiment.recipe import Recipe
 from bdra.large import counts, fitting, passes, tables
 from bdra.large.cache import Cache
 from bdra.large.dataset import HoldOut
+from bdra.methods.adrs import bins
+from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.scorecard import fitting as scorecard
 from bdra.models import drift
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, shards, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats.delimited import cutting
 from bdra.reading.source import Source
-from bdra.scorecard import fitting as scorecard
 
 NAMES = ("criterion", "direction", "technique", "missing")
 SETTINGS = [

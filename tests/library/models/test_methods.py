@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from bdra import InputError, load_model
-from bdra.experiment import registry
-from bdra.experiment.dataset import Dataset
+from bdra.data.dataset import Dataset
+from bdra.evaluation.trial import Trial
 from bdra.experiment.recipe import Recipe
-from bdra.experiment.trial import Trial
+from bdra.methods import registry
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled
 from bdra_scheduler import train

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bdra import InputError, float32, read_table
-from bdra.reading import read_labelled
+from bdra import InputError, read_table
+from bdra.reading import float32, read_labelled
 
 
 @pytest.mark.parametrize("rows_before", [0, 5, 3000])

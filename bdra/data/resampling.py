@@ -1,0 +1,95 @@
+"""Which rows a split holds out. It depends on the seed and the iteration, and on nothing else."""
+
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from bdra.arrays import Ints
+from bdra.data.dataset import Dataset
+from bdra.parameters import Parameters
+
+
+class Use(IntEnum):
+    """Each use of randomness has a stream of its own."""
+
+    SPLIT = 0
+    ESTIMATOR = 1
+    SEARCH = 2
+    SAMPLE = 3
+    BOOTSTRAP = 4
+
+
+class Resampling(Parameters):
+    kind: Literal["holdout", "kfold", "loo"] = "holdout"
+    repeats: int = Field(30, ge=1, le=1_000_000)
+    test_fraction: float = Field(0.1, gt=0, lt=1)
+    folds: int = Field(10, ge=2)
+    stratify: bool = True
+
+    always_written = ("kind", "repeats", "test_fraction", "folds", "stratify")
+
+    def identity(self) -> dict[str, object]:
+        """What decides split i. ``repeats`` does not, so raising it keeps the splits there are."""
+        return self.model_dump(include={"kind", *KEYS[self.kind]} - {"repeats"})
+
+    def n_splits(self, data: Dataset) -> int:
+        if data.fixed_test_rows or self.kind == "holdout":
+            return self.repeats
+        return self.repeats * self.folds if self.kind == "kfold" else int(data.groups.max()) + 1
+
+    def held_out(self, data: Dataset, seed: int, iteration: int) -> NDArray[np.bool_]:
+        """For each row, whether it is in the test part."""
+        if data.fixed_test_rows:
+            return np.arange(len(data.labels), 0, -1) <= data.fixed_test_rows
+        if self.kind == "loo":
+            return np.asarray(data.groups == iteration)
+        strata = data.labels * self.stratify
+        if self.kind == "kfold":
+            repeat, fold = divmod(iteration, self.folds)
+            folds = deal(data.groups, strata, self.folds, stream(seed, repeat, Use.SPLIT))
+            return np.asarray(folds == fold)
+        n_groups = int(data.groups.max()) + 1
+        n_test = min(max(round(self.test_fraction * n_groups), 1), n_groups - 1)
+        return draw(data.groups, strata, n_test, stream(seed, iteration, Use.SPLIT))
+
+
+KEYS = {
+    "holdout": ("repeats", "test_fraction", "stratify"),
+    "kfold": ("repeats", "folds", "stratify"),
+    "loo": (),
+}
+"""The settings that each kind of resampling takes."""
+
+
+def stream(seed: int, iteration: int, use: Use) -> np.random.PCG64:
+    """NumPy promises the same raw numbers in every version, which it does not for `Generator`."""
+    return np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(iteration, use)))
+
+
+def random_state(seed: int, iteration: int) -> int:
+    """For an estimator whose own is not set."""
+    return int(stream(seed, iteration, Use.ESTIMATOR).random_raw()) % 2**32
+
+
+def draw(groups: Ints, strata: Ints, n: int, random: np.random.PCG64) -> NDArray[np.bool_]:
+    """Mark the rows of ``n`` groups, at even steps along the line-up from a random start.
+
+    Every group has the same chance, and each stratum gets its share to within one.
+    """
+    order = _line_up(groups, strata, random)
+    start = int(random.random_raw()) % len(order)
+    return np.isin(groups, order[(start + np.arange(n) * len(order)) // n])
+
+
+def deal(groups: Ints, strata: Ints, n_folds: int, random: np.random.PCG64) -> Ints:
+    """Each row's fold, dealing the line-up out in turn."""
+    return np.argsort(_line_up(groups, strata, random))[groups] % n_folds
+
+
+def _line_up(groups: Ints, strata: Ints, random: np.random.PCG64) -> Ints:
+    """The groups in random order within each stratum. A group's is that of its first row."""
+    _, first_rows = np.unique(groups, return_index=True)
+    return np.lexsort((random.random_raw(len(first_rows)), strata[first_rows]))

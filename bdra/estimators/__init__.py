@@ -1,0 +1,1 @@
+"""The scorecard, ADRS and the paper's network as scikit-learn estimators."""

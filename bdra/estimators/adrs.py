@@ -1,0 +1,145 @@
+"""ADRS as scikit-learn estimators."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from bdra.estimators.base import OnTables, Readable
+from bdra.methods.adrs import rules
+from bdra.methods.adrs.fitting import ADRSParameters, fit_table
+from bdra.methods.adrs.outputs import TransformerParameters, output_names, reduce
+
+NO_FEATURE = "no feature kept"
+
+
+class _ADRS(OnTables):
+    _parameters: type[ADRSParameters] = ADRSParameters
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Search for the table. ``X`` is (rows, features); text and missing values are welcome.
+
+        A whole-number weight is so many copies of its row. Other weights count only relatively.
+        """
+        parameters = self._parameters.check(self.get_params())
+        features, codes, weights = self._training_rows(X, y, sample_weight)
+        self._table = fit_table(features, codes, parameters, weights)
+        for caution in self._table.cautions():
+            warnings.warn(caution, stacklevel=2)
+        self._keep("adrs", parameters, self._table, features, codes)
+        self.search_error_ = self._table.search_error
+        return self
+
+    @property
+    def table_(self) -> pd.DataFrame:
+        """The printed table: a row per rule."""
+        check_is_fitted(self)
+        return rules.as_frame(self._table, self.classes_)
+
+
+class ADRSClassifier(Readable, _ADRS):
+    """A classifier that is one readable table.
+
+    Parameters
+    ----------
+    bins : "auto" or int
+        The most bins that a numeric feature is cut into. "auto" is 32, rising to 256 on large data.
+    missing : {"pseudo-bin", "mean-field"}
+        Give missing values a bin of their own, or spread such a row over the feature's levels.
+    direction : {"forward", "backward"}
+        Start with every feature eliminated, or with a level for every bin.
+    technique : {"winding", "sequential"}
+        Take the best merge or split, or only go on in the search's direction.
+    criterion : {"evidence", "error"}
+        What the search optimises. "error" is the paper's.
+    priors : {"observed", "equal"}
+        Weigh the classes by their rows, or equally.
+    max_cells : int or None
+        A bound on the table's cells. None is 1,024 for "evidence" and 1,048,576 for "error".
+
+    Attributes
+    ----------
+    table_ : DataFrame
+        The printed rules: a condition per kept feature, ``class``, ``probability`` and ``rows``.
+    selected_features_ : list of str
+        The kept features. Columns without names are called x0, x1 and so on.
+    search_error_ : float
+        P(e) of the table on its training rows. It is no estimate of the error on new rows.
+    classes_ : ndarray of shape (classes,)
+    """
+
+    def __init__(
+        self,
+        bins: int | str = "auto",
+        missing: str = "pseudo-bin",
+        direction: str = "forward",
+        technique: str = "winding",
+        criterion: str = "evidence",
+        *,
+        priors: str = "observed",
+        max_cells: int | None = None,
+    ) -> None:
+        self.bins = bins
+        self.missing = missing
+        self.direction = direction
+        self.technique = technique
+        self.criterion = criterion
+        self.priors = priors
+        self.max_cells = max_cells
+
+
+class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]
+    """Reduce a table to the features that ADRS keeps, under their own names.
+
+    It has the parameters and attributes of `ADRSClassifier`, and one parameter more. If it keeps no
+    feature, it gives one column of zeros, since the next step of a pipeline would refuse none.
+
+    Parameters
+    ----------
+    output : {"select", "ordinal", "onehot"}
+        The kept features' original values, their level numbers from 0, or an indicator per level.
+        A missing value that has no level is NaN among the numbers, and sets no indicator.
+    """
+
+    _parameters = TransformerParameters
+
+    def __init__(
+        self,
+        bins: int | str = "auto",
+        missing: str = "pseudo-bin",
+        direction: str = "forward",
+        technique: str = "winding",
+        criterion: str = "evidence",
+        *,
+        priors: str = "observed",
+        max_cells: int | None = None,
+        output: str = "select",
+    ) -> None:
+        self.bins = bins
+        self.missing = missing
+        self.direction = direction
+        self.technique = technique
+        self.criterion = criterion
+        self.priors = priors
+        self.max_cells = max_cells
+        self.output = output
+
+    def transform(self, X: Any) -> Any:
+        """A DataFrame for one of pandas, so that columns keep their types, and else an array."""
+        features = self._frame(X)
+        reduced = reduce(self._table.features, features, self.output)
+        if not self.selected_features_:
+            warnings.warn("ADRS kept no feature, so the output is a column of zeros.", stacklevel=2)
+            reduced = pd.DataFrame({NO_FEATURE: 0.0}, features.index)
+        return reduced if isinstance(X, pd.DataFrame) else reduced.to_numpy()
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        renamed = dict(zip(self._names(), given, strict=True))
+        features = [feature.renamed(renamed[feature.name]) for feature in self._table.features]
+        return np.array(output_names(features, self.output) or [NO_FEATURE], object)

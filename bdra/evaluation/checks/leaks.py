@@ -1,0 +1,57 @@
+"""A column that gives the answer away."""
+
+import shlex
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bdra.data.dataset import Dataset
+from bdra.evaluation.checks import probing
+from bdra.evaluation.checks.check import Check
+from bdra.experiment.step import Step
+
+ALMOST_PERFECT = 0.15
+"""Of the majority's error."""
+FAR_WORSE = 4
+"""Times the column's error. The rest must also have `POOR` of the majority's."""
+POOR = 0.2
+_SUSPECTS = 2
+_TABLE = Step(kind="adrs")
+
+
+def find(sample: Dataset, cleared: Collection[str]) -> Check | None:
+    floor, lined_up = probing.majority_error(sample.labels), probing.by_each_column(sample)[1]
+    # Predicting a row by its neighbour in a column's order has up to twice the least error.
+    rough = pd.Series(np.mean(lined_up[1:] != lined_up[:-1], axis=0), sample.features.columns)
+    rough = rough.drop([*cleared]).sort_values(kind="stable")
+    suspects = rough.index[rough < 2.2 * ALMOST_PERFECT * floor]
+    for name in suspects[:_SUSPECTS] if sample.features.shape[1] > 1 else ():
+        folds, rest = (
+            probing.folds(sample),
+            replace(sample, features=sample.features.drop(columns=name)),
+        )
+        alone = probing.mistakes(replace(sample, features=sample.features[[name]]), folds, _TABLE)
+        if alone.mean() > ALMOST_PERFECT * floor:
+            continue
+        models = probing.FOREST, probing.LOGISTIC
+        without = min((probing.mistakes(rest, folds, model) for model in models), key=np.sum)
+        if without.mean() >= max(
+            FAR_WORSE * alone.mean(), POOR * floor
+        ) and probing.is_plainly_more(without, alone):
+            return _question(sample, name, alone.mean(), without.mean())
+    return None
+
+
+def _question(sample: Dataset, name: str, alone: float, without: float) -> Check:
+    by_gaps = pd.crosstab(sample.features[name].isna().to_numpy(), sample.labels)
+    error = 1 - by_gaps.max(axis=1).sum() / len(sample.labels)
+    only_gaps = error < ALMOST_PERFECT * probing.majority_error(sample.labels)
+    text = (
+        f"Is {name!r} known before the class is? "
+        f"{'Whether it is filled in' if only_gaps else 'It'} alone predicts the class with "
+        f"{alone:.1%} error, and the other columns together have about {without:.0%}. If it only "
+        f"follows from the class, that is the honest figure: give --drop {shlex.quote(name)}."
+    )
+    return Check(kind="leak", columns=[name], text=text)

@@ -1,0 +1,1 @@
+"""The ways to learn from a table, each behind the protocol in `method`."""

@@ -1,0 +1,238 @@
+"""Count the rows in each cell. This is all that the search sees of the data.
+
+Counts are integers, so those of separate shards of rows add up exactly. Where mean-field spreads a
+row over several cells, a whole row counts ``unit`` and each piece its share of that.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats, Ints
+from bdra.compiled import compiled, inner
+from bdra.methods.adrs.levels import NO_LEVEL, Levels
+
+MAX_SPREAD = 64
+"""The most cells that one row is spread over."""
+_MAX_UNIT = 2**30
+
+Ids = NDArray[np.int32]
+
+
+class BinnedRows(NamedTuple):
+    """Binned training rows."""
+
+    slots: NDArray[np.uint16]
+    """Shape (features, rows)."""
+    labels: Ids
+    n_classes: int
+    unit: int
+    weights: Ints = np.empty(0, np.int64)
+    """What each row counts, if not ``unit``."""
+
+
+class Pieces(NamedTuple):
+    """Rows, and parts of rows, in the order of their cells."""
+
+    rows: Ids
+    weights: Ints
+    starts: Ints
+    """Where each occupied cell's pieces start, and where the last one's end."""
+    cells: Ids
+    """Shape (kept features, occupied cells): each cell's level of each kept feature."""
+
+
+class Tally(NamedTuple):
+    """The occupied cells, and within each a sparse histogram of every feature by class."""
+
+    cells: Ids
+    totals: Ints
+    """Shape (occupied cells, classes): x(k, i)."""
+    starts: Ints
+    ends: Ints
+    """Shape (features, occupied cells): where a histogram lies in ``keys`` and ``counts``."""
+    keys: Ids
+    """``slot * classes + class``."""
+    counts: Ints
+
+    @property
+    def n_entries(self) -> int:
+        """Of ``keys`` and ``counts``. The rest is room for more."""
+        return int(self.ends[-1].max())
+
+
+def unit_for(spread_bins: list[int]) -> int:
+    """The count of a whole row, given the number of bins of each feature that spreads rows.
+
+    Their product makes every piece a whole number. Past `_MAX_UNIT` pieces are rounded.
+    """
+    return min(math.prod(spread_bins), _MAX_UNIT)
+
+
+def weighted_unit(unit: int, weights: Floats) -> int:
+    """Fine enough for fractional weights, and coarse enough that no sum overflows."""
+    finer = unit if (weights == weights.round()).all() else unit * 2**20
+    return min(finer, int(2**48 / max(weights.sum(), 1)))
+
+
+def tally(rows: BinnedRows, levels: Levels) -> Tally:
+    return count(rows, levels, place(rows, levels))
+
+
+def count(rows: BinnedRows, levels: Levels, pieces: Pieces, room: float = 1) -> Tally:
+    """With ``room`` for so many times the entries that it can need."""
+    n_cells = pieces.cells.shape[1]
+    size = int(room * most_entries(rows, levels, n_cells, len(pieces.rows)))
+    totals, spans = np.empty((n_cells, rows.n_classes), np.int64), (len(levels.sizes), n_cells)
+    starts, ends, counts = (np.empty(shape, np.int64) for shape in (spans, spans, size))
+    counted = Tally(pieces.cells, totals, starts, ends, np.empty(size, np.int32), counts)
+    fill(counted, 0, np.arange(n_cells), rows, levels, pieces)
+    return counted
+
+
+def most_entries(rows: BinnedRows, levels: Levels, n_cells: int, n_pieces: int) -> int:
+    """One is spare, since `fill` writes each key before it knows whether the key is new."""
+    return 1 + min(len(levels.sizes) * n_pieces, len(levels.of_slot) * n_cells * rows.n_classes)
+
+
+@compiled
+def place(rows: BinnedRows, levels: Levels) -> Pieces:
+    """Find each row's cell, one kept feature at a time, numbering only the occupied cells."""
+    n_rows = len(rows.labels)
+    row_of = np.arange(n_rows, dtype=np.int32)
+    weights = rows.weights if len(rows.weights) else np.full(n_rows, rows.unit)
+    cell_of = np.zeros(n_rows, np.int32)
+    reach = np.ones(n_rows, np.int32)
+    cells = np.zeros((0, 1), np.int32)
+    for feature in range(len(levels.sizes)):
+        if levels.sizes[feature] == 1:
+            continue
+        of_slot = levels.of_slot[levels.starts[feature] : levels.starts[feature + 1]]
+        level_of = np.empty(len(row_of), np.int32)
+        n_missing = 0
+        for piece in range(len(row_of)):
+            level_of[piece] = of_slot[rows.slots[feature, row_of[piece]]]
+            n_missing += level_of[piece] == NO_LEVEL
+        if n_missing:
+            row_of, weights, cell_of, level_of, reach = _spread(
+                row_of, weights, cell_of, level_of, reach, of_slot, levels.sizes[feature], n_missing
+            )
+        finer, n_cells = refine(cell_of, cells.shape[1], level_of, levels.sizes[feature])
+        cells = _finer_cells(cells, n_cells, cell_of, finer, level_of)
+        cell_of = finer
+    order, starts = sort_by(cell_of, cells.shape[1])
+    return Pieces(row_of[order], weights[order], starts, cells)
+
+
+@inner
+def _spread(
+    row_of: Ids,
+    weights: Ints,
+    cell_of: Ids,
+    level_of: Ids,
+    reach: Ids,
+    of_slot: Ints,
+    n_levels: int,
+    n_missing: int,
+) -> tuple[Ids, Ints, Ids, Ids, Ids]:
+    """Divide each piece that lacks this feature among its levels, in proportion to their bins."""
+    n_bins = len(of_slot) - 1
+    bins_in = np.zeros(n_levels, np.int64)
+    for slot in range(n_bins):
+        bins_in[of_slot[slot]] += 1
+    largest = bins_in.argmax()
+    size = len(row_of) + n_missing * (min(n_levels, MAX_SPREAD) - 1)
+    source, reach_after = np.empty(size, np.int32), np.empty(size, np.int32)
+    shares, levels = np.empty(size, np.int64), np.empty(size, np.int32)
+    n = 0
+    for piece in range(len(row_of)):
+        weight = weights[piece]
+        if level_of[piece] != NO_LEVEL or reach[piece] * n_levels > MAX_SPREAD:
+            source[n], shares[n], reach_after[n] = piece, weight, reach[piece]
+            levels[n] = largest if level_of[piece] == NO_LEVEL else level_of[piece]
+            n += 1
+            continue
+        passed = 0
+        for level in range(n_levels):
+            share = weight * (passed + bins_in[level]) // n_bins - weight * passed // n_bins
+            passed += bins_in[level]
+            source[n], shares[n], levels[n] = piece, share, level
+            reach_after[n] = reach[piece] * n_levels
+            n += share > 0
+    return row_of[source[:n]], shares[:n], cell_of[source[:n]], levels[:n], reach_after[:n]
+
+
+@inner
+def _finer_cells(cells: Ids, n_finer: int, cell_of: Ids, finer_of: Ids, level_of: Ids) -> Ids:
+    finer = np.empty((len(cells) + 1, n_finer), np.int32)
+    seen = 0
+    for piece in range(len(finer_of)):
+        if finer_of[piece] == seen:
+            for feature in range(len(cells)):
+                finer[feature, seen] = cells[feature, cell_of[piece]]
+            finer[-1, seen] = level_of[piece]
+            seen += 1
+    return finer
+
+
+@inner
+def refine(ids: Ids, n_ids: int, values: Ids, n_values: int) -> tuple[Ids, int]:
+    """Number the distinct pairs of an id and a value in the order they appear, and count them."""
+    numbers = np.zeros(n_ids * n_values, np.int32)
+    finer = np.empty(len(ids), np.int32)
+    n = 0
+    for i in range(len(ids)):
+        pair = ids[i] * n_values + values[i]
+        if not numbers[pair]:
+            n += 1
+            numbers[pair] = n
+        finer[i] = numbers[pair] - 1
+    return finer, n
+
+
+@inner
+def sort_by(ids: Ids, n_ids: int) -> tuple[Ids, Ints]:
+    """The stable order of ``ids``, and where each id starts in it."""
+    starts = np.zeros(n_ids + 2, np.int64)
+    for id_ in ids:
+        starts[id_ + 2] += 1
+    for id_ in range(n_ids):
+        starts[id_ + 2] += starts[id_ + 1]
+    order = np.empty(len(ids), np.int32)
+    for i in range(len(ids)):
+        order[starts[ids[i] + 1]] = i
+        starts[ids[i] + 1] += 1
+    return order, starts[:-1]
+
+
+@compiled
+def fill(
+    counted: Tally, n: int, cells: Ints, rows: BinnedRows, levels: Levels, pieces: Pieces
+) -> None:
+    """Count these cells, and put their histograms after the first ``n`` entries."""
+    _, totals, starts, ends, keys, counts = counted
+    labels, n_classes = rows.labels[pieces.rows], rows.n_classes
+    for cell in cells:
+        totals[cell] = 0
+        for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
+            totals[cell, labels[piece]] += pieces.weights[piece]
+
+    for feature in range(len(levels.sizes)):
+        slots = rows.slots[feature]
+        dense = np.zeros(
+            (levels.starts[feature + 1] - levels.starts[feature]) * n_classes, np.int64
+        )
+        for cell in cells:
+            starts[feature, cell] = n
+            for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
+                at = np.uint64(piece)  # numba checks a signed index for counting from the end.
+                slot = int(slots[np.uint32(pieces.rows[at])])
+                keys[np.uint64(n)] = key = np.uint32(slot * n_classes + labels[at])
+                n += not dense[key]
+                dense[key] += pieces.weights[at]
+            for entry in range(starts[feature, cell], n):
+                key = np.uint32(keys[entry])
+                counts[entry], dense[key] = dense[key], 0
+            ends[feature, cell] = n

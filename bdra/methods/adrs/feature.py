@@ -1,0 +1,126 @@
+"""A feature that the search kept: its levels, and how they read."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from bdra.arrays import Ints
+from bdra.methods.adrs.bins import Bins
+from bdra.methods.adrs.levels import NO_LEVEL
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Some levels of a feature, in the data's own terms. It holds if any of its parts does."""
+
+    name: str
+    span: tuple[float | None, float | None] | None
+    """``low <= value < high``, where None is no bound."""
+    categories: tuple[str, ...]
+    missing: bool
+    quotes: bool = False
+    """Whether a category is quoted where it could be misread. Older files' rules have none."""
+
+    def __str__(self) -> str:
+        present = self._span() if self.span else self._categories() if self.categories else ""
+        if not present:
+            return f"{self.name} is missing"
+        return f"{present} or missing" if self.missing else present
+
+    def _span(self) -> str:
+        match self.span:
+            case (None, None):
+                return f"{self.name} is present"
+            case (None, float(high)):
+                return f"{self.name} < {short(high)}"
+            case (float(low), None):
+                return f"{self.name} >= {short(low)}"
+            case (float(low), float(high)):
+                return f"{short(low)} <= {self.name} < {short(high)}"
+        raise AssertionError(self.span)
+
+    def _categories(self) -> str:
+        texts = [*map(unmistakable, self.categories)] if self.quotes else self.categories
+        if len(texts) == 1:
+            return f"{self.name} = {texts[0]}"
+        return f"{self.name} in {{{', '.join(texts)}}}"
+
+
+def unmistakable(category: str) -> str:
+    """In quotes if it could pass for several categories, or for a rule's own words."""
+    misleads = re.search(r'^$|^\s|\s$|[,;{}"]| (and|or) ', category)
+    return json.dumps(category, ensure_ascii=False) if misleads else category
+
+
+def short(cut: float) -> str:
+    """The shortest text that reads back as this number."""
+    return repr(cut).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Feature:
+    bins: Bins
+    """A numeric feature keeps only the cuts between its levels."""
+    levels: tuple[int, ...]
+    """The level of each slot. The last is for missing values, and may be `NO_LEVEL`."""
+
+    @classmethod
+    def of(cls, bins: Bins, of_slot: Ints) -> "Feature":
+        *present, missing = of_slot.tolist()
+        if not bins.numeric:
+            return cls(bins, (*present, missing))
+        sides = zip(bins.cuts, pairwise(present), strict=True)
+        cuts = tuple(cut for cut, (below, above) in sides if below != above)
+        return cls(Bins(bins.name, cuts), (*range(len(cuts) + 1), missing))
+
+    @property
+    def name(self) -> str:
+        return self.bins.name
+
+    @property
+    def size(self) -> int:
+        return max(self.levels) + 1
+
+    @property
+    def has_pseudo_bin(self) -> bool:
+        return self.levels[-1] != NO_LEVEL
+
+    def renamed(self, name: str) -> "Feature":
+        return replace(self, bins=replace(self.bins, name=name))
+
+    def level_names(self) -> list[str]:
+        return [str(self.condition([level])) for level in range(self.size)]
+
+    def assign(self, column: pd.Series) -> Ints:
+        """Each row's level, or `NO_LEVEL`."""
+        return np.array(self.levels)[self.bins.slots(column)]
+
+    def can_join(self, levels: Collection[int]) -> bool:
+        """Whether these levels read as one condition: numbers must have no gap between them."""
+        slots = self._slots(levels)
+        return not self.bins.numeric or not slots or slots[-1] - slots[0] == len(slots) - 1
+
+    def condition(self, levels: Collection[int]) -> Condition:
+        slots, missing = self._slots(levels), self.levels[-1] in levels
+        if not self.bins.numeric:
+            categories = tuple(self.bins.categories[slot] for slot in slots)
+            return Condition(self.name, None, categories, missing)
+        edges = (None, *self.bins.cuts, None)
+        span = (edges[slots[0]], edges[slots[-1] + 1]) if slots else None
+        return Condition(self.name, span, (), missing)
+
+    def _slots(self, levels: Collection[int]) -> list[int]:
+        return [slot for slot, level in enumerate(self.levels[:-1]) if level in levels]
+
+
+def levels_of(features: Sequence[Feature], rows: pd.DataFrame) -> Ints:
+    """Shape (rows, features): each row's levels, `NO_LEVEL` where a feature has none for it."""
+    levels = np.empty((len(rows), len(features)), np.int64)
+    for axis, feature in enumerate(features):
+        levels[:, axis] = feature.assign(rows[feature.name])
+    return levels

@@ -1,0 +1,142 @@
+"""Train a block of networks at once with torch, by the same code on a CPU and on a GPU.
+
+Networks are padded with zeros to one shape. A padded row has no share in the loss, and a padded
+input or output has no weights and gets no gradient, so padding changes no result.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from bdra.devices import Device
+from bdra.methods.networks.network import ANNParameters, Network, Problem, Weights
+
+_EPOCHS_PER_LOOK = 500
+"""Looking whether every network has stopped makes the host wait for the device."""
+
+OnProgress = Callable[[float], None]
+
+
+class Training(NamedTuple):
+    problem: Problem
+    start: Weights
+    parameters: ANNParameters
+
+
+def train(
+    trainings: Sequence[Training], device: Device, progress: OnProgress = lambda _: None
+) -> list[Network]:
+    """Networks of one hidden size train together. A block too large for the memory is halved."""
+    networks: dict[int, Network] = {}
+    for hidden in {training.parameters.hidden for training in trainings}:
+        places = [
+            place
+            for place, training in enumerate(trainings)
+            if training.parameters.hidden == hidden
+        ]
+        networks.update(
+            zip(places, _halving([trainings[i] for i in places], device, progress), strict=True)
+        )
+    return [networks[place] for place in range(len(trainings))]
+
+
+def _halving(trainings: Sequence[Training], device: Device, progress: OnProgress) -> list[Network]:
+    try:
+        return _train_block(trainings, device.for_torch, progress)
+    except torch.cuda.OutOfMemoryError:
+        if len(trainings) == 1:
+            raise
+    # Outside the handler, whose traceback keeps the block's tensors alive.
+    middle = len(trainings) // 2
+    return _halving(trainings[:middle], device, progress) + _halving(
+        trainings[middle:], device, progress
+    )
+
+
+def _train_block(trainings: Sequence[Training], device: str, progress: OnProgress) -> list[Network]:
+    def stack(arrays: Sequence[NDArray[Any]]) -> torch.Tensor:
+        block = np.zeros((len(arrays), *np.max([array.shape for array in arrays], 0)), np.float32)
+        for padded, array in zip(block, arrays, strict=True):
+            padded[: array.shape[0], : array.shape[1]] = array
+        return torch.from_numpy(block).to(device)
+
+    problems, starts, settings = zip(*trainings, strict=True)
+    # The first layer's bias goes first, so that padding the inputs does not move it.
+    first = stack([np.roll(start.hidden, 1, axis=1) for start in starts])
+    second = stack([start.output for start in starts])
+    epochs = _descend(
+        stack([np.c_[np.ones(len(each.inputs)), each.inputs].T for each in problems]),
+        stack([each.targets.T for each in problems]),
+        stack([each.shares[None] for each in problems]),
+        (first, second),
+        [
+            each if problem.inputs.size else each.model_copy(update={"epochs": 0})
+            for problem, each in zip(problems, settings, strict=True)
+        ],
+        progress,
+    )
+    trained = zip(problems, starts, first.cpu().numpy(), second.cpu().numpy(), epochs, strict=True)
+    return [
+        problem.trained(
+            Weights(
+                np.roll(hidden[:, : start.hidden.shape[1]], -1, 1), output[: len(start.output)]
+            ),
+            taken,
+        )
+        for problem, start, hidden, output, taken in trained
+    ]
+
+
+def _descend(
+    inputs: torch.Tensor,
+    targets: torch.Tensor,
+    shares: torch.Tensor,
+    layers: tuple[torch.Tensor, torch.Tensor],
+    settings: Sequence[ANNParameters],
+    progress: OnProgress,
+) -> list[int]:
+    """Change ``layers`` in place, and return each network's steps. Rows lie along the last axis."""
+
+    def per_network(name: str, dtype: torch.dtype) -> torch.Tensor:
+        values = torch.tensor([getattr(each, name) for each in settings], dtype=torch.float64)
+        return values.to(inputs.device, dtype).view(-1, 1, 1)
+
+    rate, momentum = (per_network(name, torch.float32) for name in ("learning_rate", "momentum"))
+    flat, limit = per_network("min_gradient", torch.float64), per_network("epochs", torch.int64)
+    later_rate = (1 - momentum) * rate
+    taken, going = torch.zeros_like(limit), limit > 0
+    steps = [torch.zeros_like(layer) for layer in layers]
+    longest = max(each.epochs for each in settings)
+    for epoch in range(longest):
+        descent = _descent(inputs, targets, shares, *layers)
+        norm = torch.cat([part.flatten(1) for part in descent], 1).double().norm(dim=1)
+        going &= ~(norm.view(-1, 1, 1) < flat) & (taken < limit)
+        taken += going
+        for layer, step, part in zip(layers, steps, descent, strict=True):
+            step.mul_(momentum).addcmul_(later_rate if epoch else rate, part)
+            layer += step.where(going, 0.0)
+        if (epoch + 1) % _EPOCHS_PER_LOOK == 0:
+            if not going.any():
+                break
+            progress(epoch / longest)
+    return taken.flatten().tolist()
+
+
+def _descent(
+    inputs: torch.Tensor,
+    targets: torch.Tensor,
+    shares: torch.Tensor,
+    first: torch.Tensor,
+    second: torch.Tensor,
+) -> tuple[torch.Tensor, torch.Tensor]:
+    weights, biases = second[..., :-1], second[..., -1:]
+    tanh_backward = torch.ops.aten.tanh_backward  # error * (1 - output^2), in one pass
+    hidden = torch.bmm(first, inputs).tanh_()
+    outputs = torch.baddbmm(biases, weights, hidden).tanh_()
+    output_errors = tanh_backward((targets - outputs).mul_(shares), outputs)
+    hidden_errors = tanh_backward(torch.bmm(weights.mT, output_errors), hidden)
+    by_weight, by_bias = torch.bmm(output_errors, hidden.mT), output_errors.sum(2, keepdim=True)
+    return torch.bmm(hidden_errors, inputs.mT), torch.cat([by_weight, by_bias], 2)

@@ -1,0 +1,61 @@
+"""Whether a device is there, and trains a network as the CPU kernel does.
+
+It loads numerical libraries only for an accelerator: a worker must first limit their threads.
+"""
+
+from bdra.devices import INSTALL_TORCH, Device, has_torch
+from bdra.errors import InputError
+
+TOLERANCE = 1e-4
+
+
+def check(device: Device) -> None:
+    """Raise `InputError` if it cannot be relied on."""
+    if not device.is_accelerator:
+        return
+    if not has_torch():
+        raise InputError(f"The device {device.name} needs torch. {INSTALL_TORCH}")
+    if device.kind == "cuda":
+        _check_card(int(device.name.partition(":")[2] or 0))
+    if not (gap := disagreement(device)) < TOLERANCE:
+        raise InputError(
+            f"On {device.name}, a test network's weights differ from the reference by {gap:.1g}. "
+            "Check the driver and the torch build, or use --device cpu."
+        )
+
+
+def disagreement(device: Device) -> float:
+    """The largest difference from the CPU kernel's weights, on a small block after 20 epochs."""
+    import numpy as np
+
+    from bdra.methods.networks import batched, kernel
+    from bdra.methods.networks.network import ANNParameters, Problem
+
+    random, parameters, trainings = np.random.default_rng(0), ANNParameters(epochs=20), []
+    for rows, inputs, classes in ((100, 4, 3), (37, 9, 2)):
+        problem = Problem.of(random.normal(size=(rows, inputs)), np.arange(rows) % classes)
+        start = problem.initial_weights(parameters.hidden, 0)
+        trainings.append(batched.Training(problem, start, parameters))
+    ours, reference = (
+        np.concatenate([layer.ravel() for network in networks for layer in network.weights])
+        for networks in (
+            batched.train(trainings, device),
+            [kernel.train(*each) for each in trainings],
+        )
+    )
+    return float(np.abs(ours - reference).max())
+
+
+def _check_card(number: int) -> None:
+    import torch
+
+    if torch.version.cuda is None:
+        raise InputError(
+            f"torch {torch.__version__} was built without CUDA. Install a CUDA build of it "
+            "(see pytorch.org), or use --device cpu."
+        )
+    if number >= (found := torch.cuda.device_count()):
+        raise InputError(
+            f"There is no GPU number {number}: torch finds {found}. Check `nvidia-smi` and that "
+            "the container was given one, or use --device cpu."
+        )

@@ -1,0 +1,173 @@
+"""The cuts and slopes that a card can choose from. All of their numbers are short."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats, Ints, totals
+from bdra.compiled import compiled
+from bdra.data import columns
+from bdra.methods.adrs.bins import Bins, of_categories, shortest
+from bdra.methods.scorecard.terms import Among, Range, Slope
+
+N_BINS = 128
+"""Up to 16,384 rows. More rows get a bin for every 128, so that a cut can be more exact."""
+MAX_BINS = 512
+TAIL = 0.002
+"""The share of rows at each extreme that no slope follows."""
+_LARGEST = 1e150
+"""A larger number is binned as this, so that differences stay finite."""
+
+
+@dataclass(frozen=True)
+class BinnedColumn:
+    bins: Bins
+    slots: NDArray[np.uint16]
+    rows: Floats
+    """In each slot, by weight."""
+    means: Floats
+    """Of each bin's numbers."""
+    ends: tuple[float, ...]
+    """Where a slope may start and stop: near the least value, the quartiles and the greatest."""
+    whole: bool = False
+
+    @classmethod
+    def of(cls, column: pd.Series, weights: Floats) -> "BinnedColumn":
+        name = str(column.name)
+        if not columns.is_numeric(column):
+            bins = of_categories(name, columns.categories_in(column))
+            slots = bins.slots(column) if bins.categories else np.ones(len(column), np.uint16)
+            return cls(bins, slots, totals(slots, weights, bins.missing_slot + 1), np.empty(0), ())
+        numbers = _finite(columns.as_numbers(column))
+        present = ~np.isnan(numbers)
+        values, places = np.unique(numbers[present], return_inverse=True)
+        counts = totals(places, weights[present], len(values))
+        cuts, ends = _cuts_and_ends(
+            values, np.cumsum(counts), min(max(int(weights.sum()) // N_BINS, N_BINS), MAX_BINS)
+        )
+        bin_of = np.searchsorted(cuts, values, "right")
+        slots = np.full(len(numbers), len(cuts) + 1, np.uint16)
+        slots[present] = bin_of[places]
+        rows = totals(slots, weights, len(cuts) + 2)
+        means = totals(bin_of, counts * values, len(rows)) / np.where(rows, rows, 1)
+        whole = bool((values == values.round()).all())
+        return cls(
+            Bins(name, (*cuts.tolist(),)),
+            slots,
+            rows,
+            means,
+            (*np.unique(ends).tolist(),),
+            whole,
+        )
+
+    @cached_property
+    def spans(self) -> list[tuple[float, float]]:
+        """A slope with no value between its ends would be a cut in other words."""
+        inside = self.means[:-1]
+        return [
+            (a, b) for a, b in combinations(self.ends, 2) if ((a < inside) & (inside < b)).any()
+        ]
+
+    def slope(self, low: float, high: float) -> Slope:
+        """It has a few steps, each of 1, 2 or 5 times a power of ten."""
+        exponent = math.floor(math.log10((high - low) / 3))
+        sizes = [float(f"{digit}e{exponent}") for digit in (1, 2, 5)]
+        per = max(size for size in sizes if size == sizes[0] or 3 * size <= high - low)
+        mean = np.average(self.means[:-1].clip(low, high), weights=self.rows[:-1])
+        fill = min(max(near(mean, (high - low) / 20), low), high)
+        return Slope(column=self.bins.name, low=low, high=high, per=max(per, self.whole), fill=fill)
+
+    def condition(self, inside: NDArray[np.bool_]) -> Range | Among:
+        """In the data's own terms, that a row's slot is one of these."""
+        name, missing = self.bins.name, bool(inside[-1])
+        if self.bins.numeric:
+            slots, edges = np.flatnonzero(inside[:-1]), (None, *self.bins.cuts, None)
+            span = (edges[slots[0]], edges[slots[-1] + 1]) if len(slots) else None
+            return Range(column=name, span=span, missing=missing)
+        negated = missing if self.rows[-1] else 2 * inside[:-1].sum() > len(inside) + 1
+        listed = [
+            each
+            for each, held in zip(self.bins.categories, inside, strict=False)
+            if held != negated
+        ]
+        every = len(listed) == len(self.bins.categories)
+        return Among(column=name, categories=listed, negated=negated, every=every)
+
+
+@dataclass(frozen=True)
+class Binned:
+    """Every column's slots in flat arrays, for compiled code."""
+
+    columns: list[BinnedColumn]
+    slots: NDArray[np.uint16]
+    """Shape (features, rows)."""
+    starts: Ints
+    """Where each feature's slots start in a histogram, and where the last one's end."""
+    numeric: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, features: pd.DataFrame, weights: Floats) -> "Binned":
+        """Columns that never vary are left out."""
+        every = (BinnedColumn.of(column, weights) for _, column in features.items())
+        kept = [column for column in every if np.count_nonzero(column.rows) > 1]
+        return cls(
+            kept,
+            np.array([column.slots for column in kept], np.uint16).reshape(-1, len(features)),
+            np.cumsum([0, *(len(column.rows) for column in kept)]),
+            np.array([column.bins.numeric for column in kept], np.bool_),
+        )
+
+
+def _finite(numbers: Floats) -> Floats:
+    """An infinite number becomes one a little beyond the others."""
+    if np.isinf(numbers).any():
+        others = numbers[np.isfinite(numbers)].clip(-_LARGEST, _LARGEST)
+        low, high = (others.min(), others.max()) if len(others) else (0, 0)
+        margin = (high - low) / 10 or max(abs(high), 1)
+        numbers = np.nan_to_num(numbers, nan=np.nan, neginf=low - margin, posinf=high + margin)
+    return numbers.clip(-_LARGEST, _LARGEST)
+
+
+@compiled
+def near(number: float, reach: float) -> float:
+    return shortest(number - reach, number + reach)
+
+
+@compiled
+def _cuts_and_ends(values: Floats, below: Floats, n_bins: int) -> tuple[Floats, Floats]:
+    """``below`` is the weight of the rows up to each value."""
+    cuts, ends = np.empty(2 * n_bins), np.empty(5)
+    if len(values) < 2:
+        return cuts[:0], ends[:0]
+    finest = math.inf
+    for gap in range(len(values) - 1):
+        finest = min(finest, values[gap + 1] - values[gap])
+    n, first, share = 0, 0, 0.0 if len(values) <= n_bins else below[-1] / n_bins
+    while first < len(values) - 1 and n < len(cuts):
+        # Any cut within a bin's worth of rows will do, so there is room for a short one.
+        last = first + 1
+        while last < len(values) - 1 and below[last] - below[first] < share:
+            last += 1
+        low, high = values[first], values[last]
+        margin = (high - low) / 4 if high - low > 1.5 * finest else 0.0
+        cuts[n] = shortest(low + margin, high - margin)
+        n, first = n + 1, last
+    if len(values) < 3:
+        return cuts[:n], ends[:0]
+    at = 0
+    for quarter in range(5):
+        while at < len(values) - 1 and below[at] < below[-1] * min(
+            max(quarter / 4, TAIL), 1 - TAIL
+        ):
+            at += 1
+        ends[quarter] = values[at]
+    reach = (ends[3] - ends[1] or ends[4] - ends[0]) / 10
+    for quarter in range(5):
+        if reach > finest / 2:
+            ends[quarter] = shortest(ends[quarter] - reach, ends[quarter] + reach)
+    return cuts[:n], ends

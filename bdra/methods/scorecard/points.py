@@ -1,0 +1,155 @@
+"""From a card's chosen rows to its printed points: few, small and whole."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats
+from bdra.methods.scorecard import loss
+from bdra.methods.scorecard.card import DOUBLING, MAX_POINTS, Card, Row
+from bdra.methods.scorecard.loss import Cases
+from bdra.methods.scorecard.search import BASE_RIDGE, ridge_for
+from bdra.methods.scorecard.slopes import SPREAD
+from bdra.methods.scorecard.terms import Slope, Term
+
+_PER_LOGIT = DOUBLING / math.log(2)
+_WALD = 1.0
+"""With many classes, points that are within so many variances of zero are set to it."""
+_ZEROS = 0.52
+"""With more than three classes, at least this share is."""
+_CONFIRMED = 12.0
+"""Wald's statistic, which the best of a few thousand useless rows would reach."""
+_ENOUGH = 0.01
+"""In nats over all rows."""
+
+
+class Sums(NamedTuple):
+    """What some rows say of some points. Those of separate rows add up."""
+
+    loss: float
+    gradient: Floats
+    blocks: Floats
+    """Of the Hessian, if they were asked for."""
+
+    @classmethod
+    def of(cls, design: Floats, cases: Cases, points: Floats, with_blocks: bool) -> "Sums":
+        fit = cases.fit(points @ design)
+        blocks = loss.products(design, cases.curvatures(fit)) if with_blocks else np.zeros(0)
+        return cls(fit.loss, fit.pulls @ design.T, blocks)
+
+
+Summing = Callable[[Floats, bool], Sums]
+"""The training rows, wherever they are: from points, and whether the blocks are wanted."""
+
+
+@dataclass(frozen=True)
+class Unrounded:
+    """A card with its points in logits, of the shape (logits, terms)."""
+
+    terms: Sequence[Term]
+    points: Floats
+    ridges: Floats
+    free: NDArray[np.bool_]
+    """The points that are not held at zero."""
+
+    @classmethod
+    def of(cls, terms: Sequence[Term], design: Floats, cases: Cases, points: Floats) -> "Unrounded":
+        """From the search's points, whose slopes were centred and scaled."""
+        means = design @ cases.weights / cases.weights.sum()
+        spreads = np.sqrt((design - means[:, None]) ** 2 @ cases.weights / cases.weights.sum())
+        sloped = np.array([isinstance(term, Slope) for term in terms])
+        scales = np.where(sloped, np.maximum(spreads, 1e-6) / SPREAD, 1)
+        points = points / scales
+        points[:, 0] -= points @ (means * sloped)
+        ridges = ridge_for(cases.n_classes) * scales**2
+        ridges[0] = BASE_RIDGE
+        return cls(terms, points, ridges, np.ones(points.shape, np.bool_))
+
+    def refitted(self, summing: Summing, steps: int = 30, enough: float = _ENOUGH) -> "Unrounded":
+        first = [summing(self.points, True)]
+        inverses = loss.inverted(first[0].blocks, self.ridges, self.free)
+
+        def objective(points: Floats) -> tuple[float, Floats]:
+            return (first.pop() if first else summing(points, False))[:2]
+
+        ridged = loss.with_ridge(objective, self.ridges)
+        points, _ = loss.descend(ridged, self.points, inverses, steps, enough)
+        return Unrounded(self.terms, points, self.ridges, self.free)
+
+    def thinned(self, summing: Summing) -> "Unrounded":
+        """With many classes, hold at zero the points that tell little, some at a time."""
+        if len(self.points) == 1 or len(self.terms) == 1:
+            return self
+        card = self
+        for share in (0.3, 0.6, 0.85, 1.0):
+            inverses = loss.inverted(summing(card.points, True).blocks, card.ridges, card.free)
+            variances = inverses.diagonal(axis1=1, axis2=2)
+            precisions = card.free / np.where(card.free, variances, 1)
+            points = card.points
+            if card is self:  # The class that most others are like is the one to get none.
+                gaps = (points[:, None] - points) ** 2 * precisions
+                typical = np.minimum(gaps, 4 * _WALD).sum(axis=1).argmin(axis=0)
+                points = points - points[typical, np.arange(len(card.terms))]
+            evidence = (points**2 * precisions)[:, 1:]
+            zeros = _ZEROS if len(points) > 3 else 0
+            bar = max(share * _WALD, np.quantile(evidence, share * zeros))
+            free = np.c_[np.ones(len(points), np.bool_), evidence > bar]
+            points = _held(points, card.free & ~free, inverses)
+            card = Unrounded(card.terms, points, card.ridges, free).refitted(summing, 10, 0.1)
+        return card
+
+    def confirmed(self, blocks: Floats) -> "Unrounded":
+        """Without the rows that only a sample spoke for, given the ``blocks`` of all rows."""
+        card = self
+        while card.free[:, 1:].any():
+            inverses = loss.inverted(blocks, card.ridges, card.free)
+            variances = np.where(card.free, inverses.diagonal(axis1=1, axis2=2), 1)
+            evidence = np.where(
+                card.free.any(axis=0), (card.points**2 / variances).sum(axis=0), np.inf
+            )
+            if evidence[weakest := 1 + evidence[1:].argmin()] > _CONFIRMED:
+                break
+            held = card.free & (np.arange(len(evidence)) == weakest)
+            card = replace(card, points=_held(card.points, held, inverses), free=card.free & ~held)
+        return card
+
+    def rounded(self, blocks: Floats) -> Card:
+        """Each row in turn, the base last: the rows that are left make up for its rounding."""
+        points, inverses = self.points * _PER_LOGIT, loss.inverted(blocks, self.ridges, self.free)
+        for row in reversed(range(len(self.terms))):
+            if row == 0 and len(points) > 1:
+                points[:, 0] -= np.sort(points[:, 0])[len(points) // 2]
+            column = inverses[:, :, row]
+            taken_over = column / np.where(self.free[:, row], column[:, row], 1)[:, None]
+            points = points - taken_over * (points[:, row] - points[:, row].round())[:, None]
+            inverses = inverses - column[:, :, None] * taken_over[:, None, :]
+        base, *rows = (
+            Row(term=term, points=each)
+            for term, each in zip(
+                self.terms,
+                points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist(),
+                strict=True,
+            )
+        )
+        return Card(rows=[base, *_in_reading_order([row for row in rows if any(row.points)])])
+
+
+def _held(points: Floats, held: NDArray[np.bool_], inverses: Floats) -> Floats:
+    """With the ``held`` points at zero, and the others moved to make up for that."""
+    both = held[:, :, None] & held[:, None, :]
+    among = np.where(both, inverses, np.eye(held.shape[1]))
+    moves = inverses @ np.linalg.solve(among, (points * held)[:, :, None])
+    return np.asarray(np.where(held, 0, points - moves[:, :, 0]))
+
+
+def _in_reading_order(rows: list[Row]) -> list[Row]:
+    """Those on one column stand together, and those on several come last."""
+    places = {name: 0 for row in rows for name in row.term.names}
+    places = {name: place for place, name in enumerate(places)}
+    return sorted(
+        rows, key=lambda row: (len(row.term.names), [places[name] for name in row.term.names])
+    )

@@ -1,0 +1,149 @@
+"""What a row of a card asks of a case, in the data's own terms."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from bdra.arrays import Floats
+from bdra.data import columns
+from bdra.methods.adrs.feature import Condition, short, unmistakable
+from bdra.stored import Stored, require
+
+Bools = NDArray[np.bool_]
+Case = Mapping[str, Any]
+"""One row, with None for a gap. Arrays of one row would take a hundred times as long."""
+
+
+class Range(Stored):
+    kind: Literal["range"] = "range"
+    column: str
+    span: tuple[float | None, float | None] | None
+    """``low <= value < high``, where None is no bound. With no span, no number will do."""
+    missing: bool = False
+    """Whether a missing value meets it."""
+
+    def holds(self, column: pd.Series) -> Bools:
+        numbers = columns.as_numbers(column)
+        gaps = np.isnan(numbers)
+        inside = ~gaps & (self.span is not None)
+        for bound, compare in zip(self.span or (), (np.greater_equal, np.less), strict=False):
+            if bound is not None:
+                inside &= compare(numbers, bound)
+        return np.asarray(inside | (gaps & self.missing))
+
+    def holds_for(self, number: float | None) -> bool:
+        if number is None or self.span is None:
+            return number is None and self.missing
+        low, high = self.span
+        return (low is None or number >= low) and (high is None or number < high)
+
+    def __str__(self) -> str:
+        return str(Condition(self.column, self.span, (), self.missing))
+
+
+class Among(Stored):
+    """A missing value, or a category that is new, is not among any."""
+
+    kind: Literal["among"] = "among"
+    column: str
+    categories: tuple[str, ...] = Field(min_length=1)
+    negated: bool = False
+    every: bool = False
+    """Whether these are all of training's categories."""
+
+    def holds(self, column: pd.Series) -> Bools:
+        size = len(self.categories)
+        return np.asarray(
+            (columns.as_codes(column, self.categories, unseen=size) < size) != self.negated
+        )
+
+    def holds_for(self, category: str | None) -> bool:
+        return (category in self.categories) != self.negated
+
+    def __str__(self) -> str:
+        if self.every:
+            return f"{self.column} is {'missing' if self.negated else 'present'}"
+        texts = [*map(unmistakable, self.categories)]
+        if len(texts) == 1:
+            return f"{self.column} {'is not' if self.negated else '='} {texts[0]}"
+        return f"{self.column} {'not in' if self.negated else 'in'} {{{', '.join(texts)}}}"
+
+
+class Conditions(Stored):
+    """Its value is 1 where all of them hold, and otherwise 0. The base row has none."""
+
+    kind: Literal["conditions"] = "conditions"
+    all: tuple[Annotated[Range | Among, Field(discriminator="kind")], ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [condition.column for condition in self.all]
+
+    def values(self, rows: pd.DataFrame) -> Bools:
+        met = np.ones(len(rows), np.bool_)
+        for condition in self.all:
+            met &= condition.holds(rows[condition.column])
+        return met
+
+    def value(self, case: Case) -> float:
+        return all(condition.holds_for(case[condition.column]) for condition in self.all)
+
+    def __str__(self) -> str:
+        texts = [str(condition) for condition in self.all]
+        if len(texts) > 1:
+            texts = [f"({text})" if text.endswith(" or missing") else text for text in texts]
+        return " and ".join(texts) or "base"
+
+
+class Slope(Stored):
+    """Its value is the steps of ``per`` from ``low`` to the number, which is held to the ends."""
+
+    kind: Literal["slope"] = "slope"
+    column: str
+    low: float
+    high: float
+    per: float = Field(gt=0)
+    fill: float
+    """What a missing value counts as."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column]
+
+    def values(self, rows: pd.DataFrame) -> Floats:
+        return self.steps(columns.as_numbers(rows[self.column]))
+
+    def value(self, case: Case) -> float:
+        number = self.fill if case[self.column] is None else float(case[self.column])
+        return (min(max(number, self.low), self.high) - self.low) / self.per
+
+    def steps(self, numbers: Floats) -> Floats:
+        held = np.clip(numbers, self.low, self.high)
+        held[np.isnan(held)] = self.fill
+        return (held - self.low) / self.per
+
+    def __str__(self) -> str:
+        ends = f"from {short(self.low)} to {short(self.high)}"
+        return f"{self.column}, per {short(self.per)} {ends} ({short(self.fill)} if missing)"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(self.low <= self.fill <= self.high, "a slope's ends must rise")
+        require((self.high - self.low) / self.per <= 1000, "a slope has too many steps")
+        return self
+
+
+Term = Annotated[Conditions | Slope, Field(discriminator="kind")]
+BASE = Conditions()
+
+
+def design(terms: Sequence[Term], rows: pd.DataFrame) -> Floats:
+    """Shape (terms, rows): each term's value."""
+    values = np.empty((len(terms), len(rows)))
+    for place, term in enumerate(terms):
+        values[place] = term.values(rows)
+    return values
