@@ -20,7 +20,7 @@ import sqlalchemy as sa
 
 from bdra_db import jobs, status
 from bdra_db.schema import tasks
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 from benchmarks.clusters import local_cluster
 from benchmarks.measuring import BDRA, print_table, run
 from tests.cluster import harness
@@ -58,7 +58,7 @@ def soak(cluster, bdra, folder, faults):
     job = jobs.get(cluster.db, "s")
 
     def count(state):
-        return patiently(lambda: status.progress(cluster.db, job.id)).tasks[state]
+        return with_retries(lambda: status.progress(cluster.db, job.id)).tasks[state]
 
     for number, fault in enumerate(faults, 1):
         done = count("done")

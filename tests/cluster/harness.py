@@ -15,7 +15,7 @@ from bdra_db import migrate, workers
 from bdra_db.database import Database
 from bdra_db.schema import tasks
 from bdra_worker.broker import Broker
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 from tests.servers import ROOT, Redis, wait_for
 
 BDRA = [sys.executable, "-m", "bdra_scheduler"]
@@ -59,14 +59,14 @@ class Cluster:
         self.reconciler = self.start("reconcile")
 
     def live(self):
-        return patiently(lambda: workers.live(self.db))
+        return with_retries(lambda: workers.live(self.db))
 
     def tasks(self, state=None):
         def read():
             with self.db.read() as connection:
                 return connection.execute(sa.select(tasks).order_by(tasks.c.id)).all()
 
-        return [task for task in patiently(read) if state in (None, task.state)]
+        return [task for task in with_retries(read) if state in (None, task.state)]
 
     def stop_worker(self, worker, how=signal.SIGKILL):
         self.workers.remove(worker)

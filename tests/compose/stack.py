@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from bdra_db import workers
 from bdra_db.database import Database
 from bdra_db.schema import tasks
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 from tests.compose.images import base_images, docker
 from tests.conftest import require_program
 from tests.servers import ROOT, free_port, wait_for
@@ -117,7 +117,7 @@ class Stack:
         }
 
     def live(self):
-        return patiently(lambda: workers.live(self.db))
+        return with_retries(lambda: workers.live(self.db))
 
     def tasks(self, sweep, state=None):
         def read():
@@ -125,7 +125,7 @@ class Stack:
             with self.db.read() as connection:
                 return connection.execute(query.where(tasks.c.label.startswith(f"{sweep}:"))).all()
 
-        return [task for task in patiently(read) if state in (None, task.state)]
+        return [task for task in with_retries(read) if state in (None, task.state)]
 
     def finishes_as_a_local_run(self, sweep, name):
         """Whether every prediction and score is the same, and is there once."""

@@ -19,7 +19,7 @@ from bdra_db.errors import UnavailableError
 from bdra_worker import dispatch, events, runner, settings
 from bdra_worker.broker import TASK, for_database
 from bdra_worker.needs import unmet
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 _YIELD_SECONDS = 0.5
 _QUICK_SECONDS, _STREAK_SECONDS = 0.05, 0.25
@@ -82,7 +82,7 @@ def _streak(task: Any, last: tasks.Claim) -> int:
     """Do the tasks that follow a very quick one, since messages would take longer than they do."""
     end, saved = time.monotonic() + _STREAK_SECONDS, 0
     take = partial(tasks.claim_like, db, last, *_terms(task.request.hostname))
-    while time.monotonic() < end and (claim := patiently(take)):
+    while time.monotonic() < end and (claim := with_retries(take)):
         if _perform(task, claim) != runner.SAVED:
             break
         saved += 1
@@ -99,9 +99,9 @@ def _take(worker: str, queue: str, task_id: int) -> tasks.Claim | str:
         return _stop_worker()
     terms = _terms(worker)
     return (
-        patiently(lambda: tasks.claim_fresh(db, task_id, queue, *terms))
+        with_retries(lambda: tasks.claim_fresh(db, task_id, queue, *terms))
         or _excuse(worker, task_id)
-        or patiently(lambda: tasks.claim(db, task_id, *terms))
+        or with_retries(lambda: tasks.claim(db, task_id, *terms))
         or _TAKEN
     )
 
@@ -115,7 +115,7 @@ def _stop_worker() -> str:
 
 def _excuse(worker: str, task_id: int) -> str | None:
     """Why this worker does not claim the task, if it does not."""
-    if (waiting := patiently(partial(tasks.peek, db, task_id))) is None:
+    if (waiting := with_retries(partial(tasks.peek, db, task_id))) is None:
         return _TAKEN
     if reasons := unmet(waiting.needs, offers()):
         return f"not for this worker: {'; '.join(reasons)}"
@@ -128,7 +128,7 @@ def _excuse(worker: str, task_id: int) -> str | None:
 
 def _pass_on(task_id: int, waiting: tasks.Waiting, failed: set[str]) -> bool:
     """Send the task again, if a worker that has not failed it can both get it and compute it."""
-    live = patiently(partial(workers.live, db))
+    live = with_retries(partial(workers.live, db))
     able = (each for each in live if not (each.name in failed or unmet(waiting.needs, each.offers)))
     with contextlib.suppress(UnavailableError):
         if (other := next((each for each in able if broker.hears(each.name)), None)) is None:

@@ -21,13 +21,13 @@ def main() -> None:
         from bdra_db import tasks
         from bdra_db.database import Database
         from bdra_worker import runner, settings
-        from bdra_worker.outages import patiently
+        from bdra_worker.outages import with_retries
 
     db, offers = Database(orders["db"]), runner.offers(orders["allow"])
     take = partial(tasks.claim_next, db, orders["job"], orders["name"], settings.lease_seconds())
     while True:
         called.clear()
-        if claim := patiently(take):
+        if claim := with_retries(take):
             runner.perform(db, claim, offers)
         else:
             called.wait()

@@ -19,7 +19,7 @@ from bdra_db import rounds, workers
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
 from bdra_worker import shard_task
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 KIND = "lead"
 VERSION = {"detached fits": "1"}
@@ -44,11 +44,11 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
     def ask(asked: Pass, parts: Sequence[Part]) -> bytes:
         report(0)
         number = next(numbers)
-        if (total := patiently(lambda: rounds.finish(db, job, number, asked.add))) is not None:
+        if (total := with_retries(lambda: rounds.finish(db, job, number, asked.add))) is not None:
             return total
-        slots = sum(worker.slots for worker in patiently(lambda: workers.live(db))) or 1
+        slots = sum(worker.slots for worker in with_retries(lambda: workers.live(db))) or 1
         new = shard_task.tasks(spec.name, number, asked, parts, slots, claim.needs)
-        patiently(lambda: rounds.begin(db, job, number, new))
+        with_retries(lambda: rounds.begin(db, job, number, new))
         raise _RoundOpenError
 
     try:

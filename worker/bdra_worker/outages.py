@@ -14,7 +14,7 @@ _LONGEST_PAUSE = 2.0
 log = logging.getLogger("bdra")
 
 
-def patiently(call: Callable[[], Value]) -> Value:
+def with_retries(call: Callable[[], Value]) -> Value:
     """Repeat ``call`` until the database answers."""
     pause, told = 0.05, False
     while True:

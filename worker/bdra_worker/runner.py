@@ -11,7 +11,7 @@ from bdra_db.database import Database
 from bdra_worker import lead_task, settings, shard_task, sweep_task, train_task
 from bdra_worker.lease import Lease
 from bdra_worker.needs import unmet
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 OnProgress = Callable[[float], None]
 """Told the share of the task that is done. It raises if the task should not go on."""
@@ -53,16 +53,16 @@ def perform(
                 raise RuntimeError(f"This worker cannot compute the task: {'; '.join(reasons)}.")
             completion = KINDS[claim.kind](db, claim, report)
             lease.stop_clock()
-            saved = patiently(lambda: tasks.save(db, claim, completion))
+            saved = with_retries(lambda: tasks.save(db, claim, completion))
         if claim.kind in (shard_task.KIND, lead_task.KIND):
-            patiently(lambda: rounds.wake(db))
+            with_retries(lambda: rounds.wake(db))
     except HandBack:
-        patiently(lambda: tasks.hand_back(db, claim))
+        with_retries(lambda: tasks.hand_back(db, claim))
         return "handed back"
     except (Exception, SystemExit) as error:
         cause = traceback.format_exc()
         refusal = str(error) if isinstance(error, InputError) else None
-        patiently(lambda: tasks.fail(db, claim, cause, refusal))
+        with_retries(lambda: tasks.fail(db, claim, cause, refusal))
         if settings.device().kind == "cuda":  # One error can spoil a process's GPU for good.
             os._exit(1)
         return f"{FAILED}: {cause.strip().splitlines()[-1]}"

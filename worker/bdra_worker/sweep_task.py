@@ -19,7 +19,7 @@ from bdra_db import jobs
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
 from bdra_worker import settings
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 KIND = "sweep"
 PREDICTION_TYPE, SCORE_TYPE = "<u2", "<f4"
@@ -59,7 +59,7 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
 
 @lru_cache(maxsize=1)
 def load_data(db: Database, digest: str) -> Dataset:
-    return Dataset.from_parquet(patiently(lambda: jobs.data(db, digest)))
+    return Dataset.from_parquet(with_retries(lambda: jobs.data(db, digest)))
 
 
 _last_trial: dict[tuple[Any, ...], Trial] = {}

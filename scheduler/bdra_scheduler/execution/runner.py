@@ -22,7 +22,7 @@ from bdra_scheduler.execution.running import Running
 from bdra_scheduler.planning.plan import Plan
 from bdra_worker import pool, settings
 from bdra_worker.needs import is_accelerator, warn_of_stranded
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 if TYPE_CHECKING:
     from bdra_worker.broker import Broker
@@ -164,7 +164,7 @@ class Runner:
                 if not now.tasks["running"]:
                     warn_of_stranded(self.db, job.id, told)
 
-            yield Running(self.db, job, tend, lambda: patiently(lambda: self.slots))
+            yield Running(self.db, job, tend, lambda: with_retries(lambda: self.slots))
 
 
 def _check_this_machine(plan: Plan | None) -> None:

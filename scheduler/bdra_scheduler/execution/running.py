@@ -13,7 +13,7 @@ from bdra_db.progress import Progress
 from bdra_db.status import Failure
 from bdra_db.tasks import NewTask
 from bdra_scheduler.errors import IncompleteError
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 _QUICK_TICK, _SLOW_TICK = 0.02, 0.5
 
@@ -22,7 +22,7 @@ Show = Callable[[Progress], None]
 
 def check_kept(db: Database, job: Job, last: Progress) -> None:
     """After a wait. A job that has been deleted looks like one with nothing left to do."""
-    if not (any(last.tasks.values()) or patiently(lambda: jobs.among(db, [job.id]))):
+    if not (any(last.tasks.values()) or with_retries(lambda: jobs.among(db, [job.id]))):
         raise IncompleteError(f"{job.name!r} was deleted while it ran.")
 
 
@@ -36,7 +36,7 @@ class Running:
     slots: Callable[[], int]
 
     def progress(self) -> Progress:
-        return patiently(lambda: status.progress(self.db, self.job.id))
+        return with_retries(lambda: status.progress(self.db, self.job.id))
 
     def wait(self, show: Show, until: Callable[[Progress], bool] = lambda _: False) -> None:
         """Return when none of its tasks is running or can start."""
@@ -48,7 +48,7 @@ class Running:
             if not progress.active or until(progress):
                 return check_kept(self.db, self.job, progress)
             counting = time.monotonic() - started
-            patiently(partial(self.tend, progress))
+            with_retries(partial(self.tend, progress))
             # A long wait can look seldom, and counting a huge sweep's tasks must not take a core.
             tick = min(max(_QUICK_TICK, (started - began) / 50), _SLOW_TICK)
             time.sleep(max(tick, 10 * min(counting, 0.2)))
@@ -62,11 +62,11 @@ class Running:
     ) -> bytes:
         """The total of the tasks' outputs. A round that was finished before is not run again."""
         db, job = self.db, self.job.id
-        if (stored := patiently(lambda: rounds.total(db, job, number))) is not None:
+        if (stored := with_retries(lambda: rounds.total(db, job, number))) is not None:
             return stored
-        patiently(lambda: rounds.begin(db, job, number, tasks()))
+        with_retries(lambda: rounds.begin(db, job, number, tasks()))
         self.wait(show, until=lambda progress: progress.tasks["failed"] > 0)
-        if (total := patiently(lambda: rounds.finish(db, job, number, add))) is None:
+        if (total := with_retries(lambda: rounds.finish(db, job, number, add))) is None:
             jobs.cancel(db, job)
             raise self.failure()
         return total

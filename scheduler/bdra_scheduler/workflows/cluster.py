@@ -14,7 +14,7 @@ from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.workflows.observer import Observer
 from bdra_worker import settings
 from bdra_worker.broker import Broker, for_database
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 
 def work(processes: int | None) -> int:
@@ -45,4 +45,4 @@ def _join() -> tuple[Database, Broker]:
     """A service may start before the database does."""
     settings.check()
     broker = for_database(settings.broker_url(), Database(settings.database_url()))
-    return patiently(connect), broker
+    return with_retries(connect), broker

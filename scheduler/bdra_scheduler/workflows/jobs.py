@@ -14,7 +14,7 @@ from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.running import check_kept
 from bdra_scheduler.workflows.observer import Observer
 from bdra_worker import needs, settings
-from bdra_worker.outages import patiently
+from bdra_worker.outages import with_retries
 
 _WATCH_SECONDS = 0.5
 
@@ -38,7 +38,7 @@ class Listing:
 def prepare() -> Path | None:
     """Make the database if there is none, so that a service can list it. Returns SQLite's file."""
     settings.check()
-    with closing(patiently(lambda: connect(create=True))) as db:
+    with closing(with_retries(lambda: connect(create=True))) as db:
         if url := settings.broker_url():
             from bdra_worker.broker import for_database  # Celery is slow to load.
 
@@ -102,10 +102,10 @@ def _watch(db: Database, job: jobs.Job, observer: Observer) -> None:
     told: set[str] = set()
     try:
         with observer.progress(lambda: job.name) as show:
-            while (progress := patiently(lambda: status.progress(db, job.id))).active:
+            while (progress := with_retries(lambda: status.progress(db, job.id))).active:
                 show(progress)
                 if settings.broker_url() and not progress.tasks["running"]:
-                    patiently(lambda: needs.warn_of_stranded(db, job.id, told))
+                    with_retries(lambda: needs.warn_of_stranded(db, job.id, told))
                 time.sleep(_WATCH_SECONDS)
     except KeyboardInterrupt as stop:
         stop.add_note("That ends only the watching, and not the work.")
