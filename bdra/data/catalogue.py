@@ -14,7 +14,7 @@ from bdra.errors import InputError
 from bdra.parameters import suggest
 from bdra.reading import read_labelled
 from bdra.reading.labelled import Labelled
-from bdra.reading.selection import LAST
+from bdra.reading.schema.inference import LAST
 
 _UCI_HOME = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 _MORE_HOME = (

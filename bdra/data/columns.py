@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from bdra.errors import InputError
-from bdra.reading import float32
+from bdra.reading.formats import float32
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 from bdra.errors import InputError
-from bdra.reading.categories import speller
 from bdra.reading.names import listed, match
+from bdra.reading.schema.categories import speller
 
 LARGEST = 1e9
 

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from bdra.errors import InputError
-from bdra.reading import frames
+from bdra.reading.formats import frames
 
 
 def in_training_order(estimator: Any, X: Any, *, reset: bool) -> Any:

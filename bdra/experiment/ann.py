@@ -5,8 +5,13 @@ from collections.abc import Sequence
 from bdra.devices import Device
 from bdra.experiment.kind import Call, Context, Kind, Params, Predicted, Shape
 from bdra.methods.inputs import Inputs
-from bdra.methods.networks import rotation
-from bdra.methods.networks.network import ANNParameters, Network, Problem, Weights
+from bdra.methods.networks.network import (
+    ANNParameters,
+    Network,
+    Problem,
+    Weights,
+    rotation_pays,
+)
 from bdra.models.layered import Tanh
 
 _FLOPS_PER_SECOND = 4e10
@@ -56,7 +61,7 @@ def _predicted(network: Network, inputs: Inputs, backend: str, device: str) -> P
 
 def _seconds(params: Params, shape: Shape) -> float:
     given = ANNParameters(**params)
-    width = shape.rows if rotation.pays(shape.rows, shape.width) else shape.width
+    width = shape.rows if rotation_pays(shape.rows, shape.width) else shape.width
     per_row = 4 * (width + 1) * given.hidden + 6 * (given.hidden + 1) * shape.classes
     rotating = 16 * shape.width * shape.rows**2 * (width < shape.width)
     flops = given.epochs * (shape.rows + 32) * per_row + rotating

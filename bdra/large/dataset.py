@@ -12,9 +12,8 @@ from bdra.arrays import Ints
 from bdra.data.resampling import Use, stream
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
-from bdra.reading.matching import as_part_of
-from bdra.reading.schema import Schema
-from bdra.reading.shards import Shard
+from bdra.reading.schema import Schema, as_part_of
+from bdra.reading.source import Shard
 
 _RUN = 1 << 16
 

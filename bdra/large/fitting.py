@@ -27,10 +27,9 @@ from bdra.models.inputs import Input
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
-from bdra.reading.labels import check_classes, classes_of
-from bdra.reading.selection import Columns
-from bdra.reading.shards import Shard
-from bdra.reading.source import Source
+from bdra.reading.schema.categories import check_classes, classes_of
+from bdra.reading.schema.inference import Columns
+from bdra.reading.source import Shard, Source
 
 MAX_FEATURES = 2000
 METHODS = (("none", "adrs"), ("none", "scorecard"))

@@ -12,7 +12,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.sampling import in_sample
 from bdra.large.dataset import Part, ShardedDataset
 from bdra.methods.adrs.bins import of_categories
-from bdra.reading.categories import unified
+from bdra.reading.schema.categories import unified
 
 
 class Sample(BaseModel):

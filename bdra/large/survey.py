@@ -15,7 +15,7 @@ from bdra.large.arrays import pack, unpack
 from bdra.large.dataset import Part, Reading, ShardedDataset
 from bdra.methods.adrs import bins
 from bdra.methods.adrs.fitting import MAX_CLASSES
-from bdra.reading.categories import unified
+from bdra.reading.schema.categories import unified
 
 
 class Labels(BaseModel):

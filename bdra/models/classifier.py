@@ -23,10 +23,10 @@ from bdra.models import file, sql
 from bdra.models.fitted import Fitted
 from bdra.models.inputs import Input, Moves
 from bdra.models.stored_table import table_keys
-from bdra.reading.categories import unseen_warning
 from bdra.reading.cells import Hints
 from bdra.reading.names import listed
 from bdra.reading.schema import Schema
+from bdra.reading.schema.categories import unseen_warning
 from bdra.reading.source import Source
 
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"

@@ -3,24 +3,71 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from bdra.errors import InputError
-from bdra.reading import files, formats, shards
+from bdra.reading import files, formats
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.files import naming
+from bdra.reading.files import PACKED, File, naming
 from bdra.reading.formats import delimited, parquet
-from bdra.reading.formats.opened import Opened
+from bdra.reading.formats.delimited import cutting
+from bdra.reading.formats.opened import Opened, Span
 from bdra.reading.limits import check_size
-from bdra.reading.matching import as_part_of
 from bdra.reading.numerals import Mark
-from bdra.reading.packing import PACKED
-from bdra.reading.rows import Rows
-from bdra.reading.schema import Schema
-from bdra.reading.shards import Shard
+from bdra.reading.schema import Rows, Schema, as_part_of
+
+SHARD_CELLS = 12_000_000
+SHARD_BYTES = 32 << 20
+MAX_PACKED_BYTES = 1 << 30
+"""Unpacked. Each shard of a compressed file has to unpack all that comes before it."""
+
+
+class Shard(File, frozen=True):
+    span: Span | None = None
+    """None is the whole file."""
+
+    def read(self, hints: Hints) -> Cells:
+        with self.open() as (stream, suffix):
+            cells = formats.read(Opened(stream, suffix, self, self.span), hints)
+        for key, value in self.partition.items():
+            column = pa.repeat(pa.scalar(value, pa.string()), len(cells.lines))
+            cells.columns.setdefault(key, column)
+        return cells
+
+
+def cut(file: File) -> list[Shard]:
+    """Parquet and delimited text are cut. A file of any other format is one shard."""
+    packed, spans = bool(PACKED.search(file.path)), list[Span | None]()
+    with file.open() as (stream, suffix):
+        opened = Opened(stream, suffix, file)
+        reader = formats.reader_of(opened)
+        if reader is parquet.read:
+            spans += _parquet_spans(opened)
+        elif reader is delimited.read and (file.size or 0) * (16 if packed else 1) > SHARD_BYTES:
+            for span in cutting.spans(stream, SHARD_BYTES):
+                if packed and span.start > MAX_PACKED_BYTES:
+                    raise InputError("it unpacks to over 1 GB. Unpack it, or pack it in parts.")
+                spans.append(span)
+    return [Shard(**dict(file), span=span) for span in spans or [None]]
+
+
+def _parquet_spans(opened: Opened) -> Iterator[Span]:
+    """Between row groups where that will do, since a part of a group costs all before it."""
+    with parquet.opened(opened.stream) as file:
+        starts, most = parquet.group_starts(file).tolist(), SHARD_CELLS // len(file.schema_arrow)
+    edges = [0]
+    for start, stop in pairwise(starts):
+        if stop - edges[-1] > most and start > edges[-1]:
+            edges.append(start)
+        pieces = -(-(stop - start) // (2 * most))
+        edges += [start + (stop - start) * piece // pieces for piece in range(1, pieces)]
+    return (Span(a, b) for a, b in pairwise([*edges, starts[-1]]) if a < b)
+
 
 LARGE_CELLS = 25_000_000
 LARGE_BYTES = 250_000_000
@@ -75,7 +122,7 @@ class Source:
     def shards(self) -> list[Shard]:
         found: list[Shard] = []
         for file in self.files:
-            found += shards.cut(file)
+            found += cut(file)
             if len(found) > MAX_SHARDS:
                 raise InputError(f"it has over {MAX_SHARDS:,} shards. Write fewer, larger files.")
         return found

@@ -4,20 +4,22 @@ import warnings
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pydantic import BaseModel
 
-from bdra.reading import inference, labels
-from bdra.reading.categories import case_warnings
-from bdra.reading.cells import Cells, Hints, place
+from bdra.errors import InputError
+from bdra.reading.cells import Cells, Hints
 from bdra.reading.files import naming
-from bdra.reading.labelled import Labelled
+from bdra.reading.labelled import told
 from bdra.reading.names import find_all
 from bdra.reading.numerals import BLANK, are_whole, largest
-from bdra.reading.selection import Columns, Selection
+from bdra.reading.schema import inference
+from bdra.reading.schema.categories import FEW_CLASSES
+from bdra.reading.schema.inference import LeftOut, Selection
 from bdra.reading.source import Source, hints_of
 
 
@@ -48,91 +50,9 @@ def read_table(
         coded = set(find_all(categorical, pieces[0].names))
         inference.settle_marks(pieces)
         columns = inference.by_column(pieces, pieces[0].names, partial(_typed, coded))
-    for warning in _told(source, pieces)[1]:
+    for warning in told(source, pieces)[1]:
         warnings.warn(f"{path}: {warning}", stacklevel=2)
     return pd.DataFrame(columns, copy=False)
-
-
-def read_labelled(
-    table: Any,
-    target: str | int,
-    *,
-    drop: Columns = (),
-    use: Columns = (),
-    categorical: Columns = (),
-    hints: Hints | None = None,
-    head: bool = False,
-) -> Labelled:
-    """Read the labelled rows, without row numbers, identifiers, dates and free text.
-
-    A column is given by its name or, failing that, its number from 1. ``use`` keeps columns that
-    would be left out. With ``head`` only the first rows are read, and their classes go unchecked.
-    """
-    source = table if isinstance(table, Source) else Source(table)
-    [target], *chosen = map(source.named, ([target], drop, use, categorical))
-    known = () if str(target).isdecimal() else (str(target),)
-    with naming(source.name):
-        given = (hints or Hints()).model_copy(
-            update={"known": known, "as_written": (target, *chosen[-1])}
-        )
-        pieces = source.head(given) if head else source.whole(given)
-        selection = Selection.of(pieces[0], target, *chosen)
-        as_text = source.is_frame and _is_text(pieces[0].columns[selection.target].type)
-        column, written = selection.labels(pieces)
-        classes = _classes(written).rename(column.name)
-        declared = column.name in selection.categorical
-        if not head:
-            found = classes.cat.categories.tolist()
-            labels.check_classes(column.name, found, classes.count(), declared)
-        schema, features, dates = selection.infer(pieces, column)
-    if not head:
-        pieces[0].warnings += case_warnings(column.name, classes)
-        dates = dates[classes.notna()].reset_index(drop=True) if dates.size else dates
-        features, classes = _labelled(pieces, features, classes)
-    notes, warned = _told(source, pieces)
-    return Labelled(
-        features,
-        classes,
-        notes,
-        warned,
-        schema.names,
-        schema,
-        as_text,
-        declared,
-        pieces[0].has_header,
-        dates,
-    )
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(getattr(kind, "value_type", kind)))
-
-
-def _classes(written: pd.Series) -> pd.Series:
-    class_of = labels.classes_of(spellings := written.cat.categories.tolist())
-    return written.cat.remove_categories([each for each in spellings if each not in class_of])
-
-
-def _labelled(
-    pieces: list[Cells], features: pd.DataFrame, classes: pd.Series
-) -> tuple[pd.DataFrame, pd.Series]:
-    unlabelled = classes.isna().to_numpy()
-    if not unlabelled.any():
-        return features, classes
-    count, first = unlabelled.sum(), place(pieces, unlabelled.argmax())
-    rows = "1 row with no label," if count == 1 else f"{count:,} rows with no label, the first"
-    pieces[0].warnings.append(f"Dropped {rows} on {first}.")
-    features = features[~unlabelled].reset_index(drop=True)
-    for name in features.select_dtypes("category"):
-        features[name] = features[name].cat.remove_unused_categories()
-    return features, classes[~unlabelled].reset_index(drop=True)
-
-
-def _told(source: Source, pieces: list[Cells]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The notes and the warnings, each once."""
-    notes = (note for cells in pieces for note in cells.notes)
-    warned = [*source.warnings, *(warning for cells in pieces for warning in cells.warnings)]
-    return tuple(dict.fromkeys(notes)), tuple(dict.fromkeys(warned))
 
 
 def _typed(coded: set[str], pieces: list[Cells], name: str) -> pd.Series:
@@ -155,3 +75,61 @@ def _typed(coded: set[str], pieces: list[Cells], name: str) -> pd.Series:
         except pa.ArrowInvalid:  # Past 64 bits.
             values = inference.as_categories(pieces, name)[1]
     return values
+
+
+FIRST_ROWS = 6
+
+
+class Understood(BaseModel):
+    name: str
+    cells: list[str]
+    """The first, as they are written."""
+    kind: Literal["numbers", "categories", "left out", "unreadable"]
+    reason: str = ""
+    """Why it is left out, or cannot be read."""
+    missing: int = 0
+    classes: list[str] = []
+    """Its values, if they are few."""
+
+
+class Preview(BaseModel):
+    rows: int
+    is_whole: bool
+    """False for a large table, of which only so many rows were read."""
+    columns: list[Understood]
+    notes: list[str]
+    warnings: list[str]
+
+
+def preview(source: Source, hints: Hints) -> Preview:
+    """A column that cannot be read does not stop it, since the user may yet leave that out."""
+    is_whole = hints.transpose or not source.is_large
+    with naming(source.name):
+        pieces = source.whole(hints) if is_whole else source.head(hints)
+    first, uncorrected = pieces[0], Selection("", set(), set(), set())
+    inference.settle_marks(pieces)
+    row_names = first.names[0] if first.has_row_names else None
+    columns = inference.by_column(pieces, first.names, partial(_understood, uncorrected, row_names))
+    return Preview(
+        rows=sum(len(cells.lines) for cells in pieces),
+        is_whole=is_whole,
+        columns=[*columns.values()],
+        notes=[*dict.fromkeys(first.notes)],
+        warnings=[*dict.fromkeys(first.warnings)],
+    )
+
+
+def _understood(
+    selection: Selection, row_names: str | None, pieces: list[Cells], name: str
+) -> Understood:
+    written = partial(Understood, name=name, cells=pieces[0].text(name)[:FIRST_ROWS].to_pylist())
+    if len(pieces[0].coded(name).dictionary) <= 2 * FEW_CLASSES:
+        classes = inference.as_categories(pieces, name, BLANK)[1].cat.categories.tolist()
+        written = partial(written, classes=classes if len(classes) <= FEW_CLASSES else [])
+    try:
+        found = selection.feature(row_names, pieces, name)
+    except InputError as error:
+        return written(kind="unreadable", reason=str(error))
+    if isinstance(found, LeftOut):
+        return written(kind="left out", reason=found.reason)
+    return written(kind=found[0].kind, missing=found[1].isna().sum())

@@ -7,7 +7,7 @@ import pytest
 from bdra import InputError
 from bdra.data import catalogue
 from bdra.data.dataset import Dataset
-from bdra.reading.times import in_order
+from bdra.reading.schema.times import in_order
 from bdra_scheduler import compare, evaluate
 from bdra_scheduler.analysis import checks
 from tests.tables import customers, model, rare, students, write_sweep

@@ -14,7 +14,7 @@ from bdra.experiment.recipe import Recipe
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
-from bdra.reading.shards import Shard
+from bdra.reading.source import Shard
 from bdra_db import rounds, workers
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion

@@ -5,7 +5,7 @@ import pandas as pd
 
 from bdra.data.dataset import Dataset
 from bdra.experiment.recipe import Recipe
-from bdra.reading import float32
+from bdra.reading.formats import float32
 
 _ROWS = 21_000
 """Small tables are binned without a kernel."""

@@ -12,7 +12,7 @@ from bdra.data.sampling import in_sample
 from bdra.errors import InputError
 from bdra.evaluation.checks import probing
 from bdra.evaluation.checks.check import Check
-from bdra.reading import times
+from bdra.reading.schema import times
 
 WORSE = 1.15
 _MOST_COLUMNS, _LEAST_ROWS, _MANY_DATES = 4, 50, 20

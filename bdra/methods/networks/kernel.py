@@ -9,16 +9,23 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats32
 from bdra.compiled import compiled, inner
-from bdra.methods.networks import layers, rotation
-from bdra.methods.networks.network import ANNParameters, Network, Problem, Weights
+from bdra.methods.networks import layers
+from bdra.methods.networks.network import (
+    ANNParameters,
+    Network,
+    Problem,
+    Weights,
+    rotation_pays,
+    train_rotated,
+)
 from bdra.methods.networks.vectors import LANES, TILE
 
 _CACHE_LINE = 64
 
 
 def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Network:
-    if rotation.pays(*problem.inputs.shape):
-        return rotation.train(problem, start, partial(train, parameters=parameters))
+    if rotation_pays(*problem.inputs.shape):
+        return train_rotated(problem, start, partial(train, parameters=parameters))
     n_hidden, n_outputs = len(start.hidden), len(start.output)
     border, size = start.hidden.size, start.hidden.size + start.output.size
     groups = math.ceil(size / LANES)

@@ -1,7 +1,7 @@
 """What every back end shares: the training problem, the initial weights and the trained network."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -147,3 +147,24 @@ def _nguyen_widrow(units: int, inputs: int, random: np.random.RandomState) -> ND
     weights = length * directions / np.linalg.norm(directions, axis=1, keepdims=True)
     biases = length * np.linspace(-1, 1, units) * np.sign(weights[:, 0]) * (units > 1)
     return np.asarray(np.c_[weights, biases], np.float32)
+
+
+LEAST_INPUTS = 500
+
+
+def rotation_pays(rows: float, inputs: float) -> bool:
+    return inputs >= max(LEAST_INPUTS, 2 * rows)
+
+
+def train_rotated(
+    problem: Problem, start: Weights, run: Callable[[Problem, Weights], Network]
+) -> Network:
+    axes, coordinates = np.linalg.qr(problem.inputs.T.astype(np.float64))
+    before = np.c_[start.hidden[:, :-1] @ axes, start.hidden[:, -1]].astype(np.float32)
+    network = run(
+        replace(problem, inputs=coordinates.T.astype(np.float32)), start._replace(hidden=before)
+    )
+    with np.errstate(invalid="ignore", over="ignore"):  # It may have diverged.
+        moved = network.weights.hidden - before
+        hidden = (start.hidden + np.c_[moved[:, :-1] @ axes.T, moved[:, -1]]).astype(np.float32)
+    return replace(network, weights=network.weights._replace(hidden=hidden))

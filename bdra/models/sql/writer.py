@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from bdra.methods.adrs.feature import short
 from bdra.models.inputs import Input
 from bdra.models.sql import dialects
-from bdra.reading.categories import other_spellings
 from bdra.reading.schema import Schema
+from bdra.reading.schema.categories import other_spellings
 
 Span = tuple[float | None, float | None]
 

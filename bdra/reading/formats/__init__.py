@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.formats import arff, delimited, frame, libsvm, parquet, statistical, workbook
+from bdra.reading.formats import arff, delimited, frames, libsvm, parquet, statistical, workbook
 from bdra.reading.formats.opened import Opened
-from bdra.reading.grid.transposition import transposed
+from bdra.reading.layout.transposition import transposed
 
 Reader = Callable[[Opened, Hints], Cells]
 
@@ -47,7 +47,7 @@ def read(opened: Opened, hints: Hints) -> Cells:
 def read_frame(table: Any, hints: Hints) -> Cells:
     if (hints.sheet, hints.header, hints.encoding) != (None, None, None):
         raise InputError("sheet, header and encoding are for files. Leave them out.")
-    return _finished(lambda given: frame.read(table, given), hints)
+    return _finished(lambda given: frames.read(table, given), hints)
 
 
 def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
@@ -57,7 +57,7 @@ def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
         raise InputError("it has no columns.")
     for name, column in cells.columns.items():
         if column.type == pa.float32() and not hints.exact_float32:
-            from bdra.reading import float32  # numba takes a second to load.
+            from bdra.reading.formats import float32  # numba takes a second to load.
 
             cells.columns[name] = pa.array(float32.as_typed(np.asarray(column)))
     cells = transposed(cells, hints) if hints.transpose else cells

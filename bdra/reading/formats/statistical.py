@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Declared, Hints
-from bdra.reading.formats import frame
+from bdra.reading.formats import frames
 from bdra.reading.formats.opened import Opened
 from bdra.reading.limits import check_size, check_stream
 
@@ -44,7 +44,7 @@ def _read(kind: str, source: Opened, hints: Hints) -> Cells:
         advice = "Save it again, or give --encoding if its text is the trouble."
         raise InputError(f"it cannot be read as SPSS, Stata or SAS ({error}). {advice}") from None
     singles = [name for name, own in about.readstat_variable_types.items() if own == "float"]
-    cells = frame.read(table.astype(dict.fromkeys(singles, "float32")), hints)
+    cells = frames.read(table.astype(dict.fromkeys(singles, "float32")), hints)
     cells.has_integers = False
     for name, own in zip(cells.names, about.column_names, strict=True):
         if _DATE_FORMAT.match(about.original_variable_types.get(own) or ""):

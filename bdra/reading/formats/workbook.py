@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Hints
 from bdra.reading.formats.opened import Opened
-from bdra.reading.grid.layout import lay_out
+from bdra.reading.layout.layout import lay_out
 from bdra.reading.limits import check_size, check_stream
 from bdra.reading.names import find, listed
 

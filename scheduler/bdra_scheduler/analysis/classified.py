@@ -9,8 +9,8 @@ from bdra.methods.adrs.fitting import MAX_CLASSES
 from bdra.methods.adrs.rules import NO_SINGLE_RULE
 from bdra.models.classifier import Classifier
 from bdra.models.inputs import Moves
-from bdra.reading.categories import unseen_warning
-from bdra.reading.rows import Rows
+from bdra.reading.schema import Rows
+from bdra.reading.schema.categories import unseen_warning
 from bdra_scheduler.analysis.confusion import Confusion
 from bdra_scheduler.wording import counted, joined
 

@@ -12,7 +12,7 @@ from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
-from bdra.reading.shards import Shard
+from bdra.reading.source import Shard
 from bdra_db import jobs, rounds, status
 from bdra_db.database import Database
 from bdra_db.jobs import NewJob

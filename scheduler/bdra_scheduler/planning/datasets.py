@@ -15,12 +15,12 @@ from bdra.errors import InputError, at
 from bdra.experiment.kind import Shape
 from bdra.methods.adrs.bins import MAX_CATEGORIES
 from bdra.methods.adrs.fitting import MAX_CLASSES
-from bdra.reading import read_labelled, times
-from bdra.reading.categories import unseen, unseen_warning
+from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, listed
-from bdra.reading.rows import stacked
+from bdra.reading.schema import stacked, times
+from bdra.reading.schema.categories import unseen, unseen_warning
 from bdra.reading.source import Source
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DUPLICATES, DatasetEntry, Published

@@ -20,7 +20,7 @@ from bdra.large.fitting import METHODS
 from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.parameters import Parameters
-from bdra.reading import frames
+from bdra.reading.formats import frames
 from bdra.reading.labelled import Labelled
 from bdra.reading.source import Source
 from bdra_scheduler.planning import datasets

@@ -11,8 +11,8 @@ from pydantic import AfterValidator, Field
 from bdra.data import costs
 from bdra.errors import InputError
 from bdra.parameters import Parameters, suggest
-from bdra.reading import frames
 from bdra.reading.cells import Hints
+from bdra.reading.formats import frames
 from bdra.reading.source import hints_of
 from bdra_scheduler.planning import studies
 

@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
-from bdra.reading.records import Record
+from bdra.reading.schema.records import Record
 from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.folder import REPORT, RESULT

@@ -18,7 +18,7 @@ from typing import IO, Literal, TypeVar
 from anyascii import anyascii
 from pydantic import BaseModel, Field, ValidationError
 
-from bdra.reading.preview import Preview
+from bdra.reading.tables import Preview
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.options import NAME, Fields
 

@@ -13,7 +13,7 @@ from bdra.methods.adrs.table import Table
 from bdra.models.classifier import Classifier, load_model
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
-from bdra.reading.rows import Rows
+from bdra.reading.schema import Rows
 from bdra.reading.source import Source, hints_of
 from bdra_scheduler.analysis.classified import Classified
 from bdra_scheduler.workflows.observer import Observer

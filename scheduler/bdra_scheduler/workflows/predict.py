@@ -10,8 +10,8 @@ import pandas as pd
 from bdra.errors import InputError
 from bdra.methods.scorecard.card import Card
 from bdra.models.classifier import Classifier
-from bdra.reading.records import Record, RecordReader
-from bdra.reading.rows import Rows
+from bdra.reading.schema import Rows
+from bdra.reading.schema.records import Record, RecordReader
 from bdra_scheduler.analysis.classified import Classified
 
 

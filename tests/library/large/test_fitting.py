@@ -20,7 +20,7 @@ from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.methods.scorecard import fitting as scorecard
 from bdra.models import drift
 from bdra.models.classifier import Classifier
-from bdra.reading import read_labelled, shards, source
+from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats.delimited import cutting
 from bdra.reading.source import Source
@@ -141,7 +141,7 @@ def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypat
 
 @pytest.mark.parametrize("group_rows", [7, 250, 10_000])
 def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_rows):
-    monkeypatch.setattr(shards, "SHARD_CELLS", 500)
+    monkeypatch.setattr(source, "SHARD_CELLS", 500)
     table = random_table(1)
     table.to_parquet("one.parquet", index=False, row_group_size=group_rows)
     assert len(Source("one.parquet").shards) > 3
@@ -150,7 +150,7 @@ def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_
 
 @pytest.mark.parametrize("name", ["one.csv", "one.csv.gz"])
 def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, name):
-    monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
+    monkeypatch.setattr(source, "SHARD_BYTES", 3000)
     monkeypatch.setattr(cutting, "PIECE_BYTES", 1000)
     table = random_table(1).replace({"p": "two\nlines", "q": 'a "quote"', "r": "Total", "s": "é"})
     table.to_csv(name, index=False, sep=";", decimal=",", encoding="cp1252")
@@ -161,7 +161,7 @@ def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, nam
 
 
 def test_an_error_in_a_late_shard_has_its_file_and_line(monkeypatch):
-    monkeypatch.setattr(shards, "SHARD_BYTES", 3000)
+    monkeypatch.setattr(source, "SHARD_BYTES", 3000)
     monkeypatch.setattr(cutting, "PIECE_BYTES", 1000)
     table = random_table(0).astype({"b": object})
     table.loc[500, "b"] = "oops"

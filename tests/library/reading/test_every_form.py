@@ -8,10 +8,10 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from bdra.models.classifier import Classifier
-from bdra.reading import read_labelled, shards, source
+from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats.delimited import cutting
-from bdra.reading.rows import stacked
+from bdra.reading.schema import stacked
 from tests.library.large.test_fitting import by_shards, fit_labelled
 from tests.library.reading.forms import FORMS
 
@@ -48,8 +48,8 @@ def cut_small(monkeypatch):
         (source, "LARGE_BYTES", 1),
         (source, "LARGE_CELLS", 1),
         (source, "HEAD_ROWS", 100),
-        (shards, "SHARD_BYTES", 2000),
-        (shards, "SHARD_CELLS", 500),
+        (source, "SHARD_BYTES", 2000),
+        (source, "SHARD_CELLS", 500),
         (cutting, "PIECE_BYTES", 1000),
     ]:
         monkeypatch.setattr(module, name, value)

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from bdra import InputError, read_table
-from bdra.reading import float32, read_labelled
+from bdra.reading import read_labelled
+from bdra.reading.formats import float32
 
 
 @pytest.mark.parametrize("rows_before", [0, 5, 3000])

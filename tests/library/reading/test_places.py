@@ -14,9 +14,9 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bdra import InputError, read_table
-from bdra.reading import limits, read_labelled, shards
+from bdra.reading import limits, read_labelled
 from bdra.reading.cells import Hints
-from bdra.reading.source import Source
+from bdra.reading.source import Shard, Source
 from tests.tables import students
 
 TEXT = "x,y\n1,a\n2,b\n"
@@ -78,7 +78,7 @@ def test_a_url_keeps_its_host_and_its_chain(site, url):
     zipped({"t.csv": Path("t.csv").read_text()})
     assert_frame_equal(read_table(url.format(site)), read_table("t.csv"))
     [shard] = Source(url.format(site)).shards
-    as_a_worker_gets_it = shards.Shard.model_validate_json(shard.model_dump_json())
+    as_a_worker_gets_it = Shard.model_validate_json(shard.model_dump_json())
     as_a_worker_gets_it.check_unchanged()
     assert len(as_a_worker_gets_it.read(Hints()).lines) == 200
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
-from bdra.reading.preview import preview
 from bdra.reading.source import Source
+from bdra.reading.tables import preview
 from tests.tables import students, with_gaps
 
 

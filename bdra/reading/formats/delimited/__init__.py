@@ -9,7 +9,7 @@ from typing import IO
 from bdra.errors import InputError
 from bdra.reading import limits
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.files import File
+from bdra.reading.files import PACKED, File
 from bdra.reading.formats.delimited import cutting, rows
 from bdra.reading.formats.delimited.dialect import (
     Dialect,
@@ -19,9 +19,8 @@ from bdra.reading.formats.delimited.dialect import (
 )
 from bdra.reading.formats.delimited.splitter import Splitter
 from bdra.reading.formats.opened import Opened, Span, as_utf8, decode
-from bdra.reading.grid.layout import Layout, lay_out
+from bdra.reading.layout.layout import Layout, lay_out
 from bdra.reading.limits import check_size, check_stream
-from bdra.reading.packing import PACKED
 
 HEAD_BYTES = 1 << 20
 

@@ -16,7 +16,7 @@ from bdra.reading.cells import Hints
 from bdra.reading.formats.delimited import rows
 from bdra.reading.formats.delimited.cutting import count
 from bdra.reading.formats.opened import with_newlines
-from bdra.reading.grid.layout import Layout
+from bdra.reading.layout.layout import Layout
 from bdra.reading.names import find_all
 from bdra.reading.numerals import ABSENT, OTHER_MARK, Mark
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bdra.errors import InputError
-from bdra.reading.grid.layout import Numbered
+from bdra.reading.layout.layout import Numbered
 from bdra.reading.names import match
 from bdra.reading.numerals import is_numeral
 

@@ -15,7 +15,7 @@ from bdra.arrays import Ints
 from bdra.reading.formats.delimited import rows
 from bdra.reading.formats.delimited.dialect import Dialect
 from bdra.reading.formats.opened import with_newlines
-from bdra.reading.grid.layout import Layout, Numbered
+from bdra.reading.layout.layout import Layout, Numbered
 
 _BARE_NA = re.compile(r"NA(?<![^\s,;|]NA)(?![^\s,;|])")
 

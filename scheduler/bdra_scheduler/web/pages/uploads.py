@@ -10,7 +10,7 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
-from bdra.reading.preview import Preview
+from bdra.reading.tables import Preview
 from bdra_scheduler.analysis.metrics import METRICS
 from bdra_scheduler.web.folder import Upload
 from bdra_scheduler.web.forms import fields_of, form_of, stored_upload

@@ -1,7 +1,9 @@
 """What each column means. It is inferred once, saved with the model, and reads all later rows."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -11,11 +13,11 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from bdra.errors import InputError
-from bdra.reading import categories, labels, matching, numbers
 from bdra.reading.cells import Cells, Hints, place
-from bdra.reading.names import find_all
+from bdra.reading.layout.layout import NO_HEADER
+from bdra.reading.names import column_names, find_all, fold, listed, match
 from bdra.reading.numerals import ABSENT, Mark, Parsed
-from bdra.reading.rows import Rows
+from bdra.reading.schema import categories, numbers
 
 
 class Column(BaseModel, frozen=True):
@@ -105,7 +107,7 @@ class Schema(BaseModel, frozen=True):
 
     def read(self, cells: Cells, keep: Sequence[str | int] = ()) -> Rows:
         needed = [column.name for column in self.features]
-        own = matching.locate(cells, self.names, self.target.name, needed)
+        own = locate(cells, self.names, self.target.name, needed)
         numbers.settle_mark(cells, self.decimal_mark)
         mark = cells.mark or "."
         as_in_training = mark == (self.decimal_mark or ".")
@@ -117,7 +119,7 @@ class Schema(BaseModel, frozen=True):
         }
         written, target = None, self.target
         if target.name in own:
-            missing = labels.no_label(target.categories)
+            missing = categories.no_label(target.categories)
             written = target.as_categories(cells, own[target.name], missing).rename(target.name)
         kept = {name: cells.text(name).to_pandas() for name in find_all(keep, cells.names)}
         index = pd.RangeIndex(len(cells.lines))
@@ -144,3 +146,106 @@ def first_word(pieces: list[Cells], name: str, parsed: Parsed, unit: str) -> str
     return (
         f"{place(pieces, row)} has {word[:40]!r} in column {name!r}, where {expected} is expected"
     )
+
+
+@dataclass(frozen=True)
+class Rows:
+    features: pd.DataFrame
+    """Under training's names. Each is ``float64``, or ``category`` with sorted text."""
+    labels: pd.Series | None
+    """NaN for a row with no label, and None for a table with no target column."""
+    kept: pd.DataFrame
+    """The columns that were asked for as text."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def joined(cls, pieces: Sequence[Rows]) -> Rows:
+        if len(pieces) == 1:
+            return pieces[0]
+        labelled = [each.labels for each in pieces if each.labels is not None]
+        return cls(
+            stacked([each.features for each in pieces]),
+            pd.concat(labelled, ignore_index=True).astype("category") if labelled else None,
+            pd.concat([each.kept for each in pieces], ignore_index=True),
+            tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
+            tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
+        )
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One below the other, with the categories of all."""
+    coded = dict.fromkeys(frames[0].select_dtypes("category"), "category")
+    return pd.concat(frames, ignore_index=True).astype(coded)
+
+
+def locate(
+    cells: Cells, names: Sequence[str], target: str, needed: Sequence[str]
+) -> dict[str, str]:
+    """The file's own name for each needed column, and for the target if it has one."""
+    if not cells.has_header or _cannot_match_by_name(cells, names):
+        _name_by_position(cells, names, target)
+    # A column that is surely one of training's is no other's, whatever the letter case.
+    taken = set(names)
+    free = [name for name in cells.columns if name not in taken]
+    found = {
+        name: own
+        for name in (*needed, target)
+        if (own := name if name in cells.columns else match(name, free))
+    }
+    if missing := [name for name in needed if name not in found]:
+        advice = transposed(cells, missing[0]) or "Add or rename the columns."
+        raise InputError(
+            f"the classifier needs {listed(missing)}, but the table has only "
+            f"{listed(cells.names)}. {advice}"
+        )
+    return found
+
+
+def as_part_of(cells: Cells, names: Sequence[str]) -> Cells:
+    """One of several files of a table, under the first one's names."""
+    own = {name: name if name in cells.columns else match(name, cells.columns) for name in names}
+    lacks = [name for name in names if own[name] is None]
+    extra = sorted(cells.columns.keys() - own.values())
+    if lacks or extra:
+        faults = [f"lacks {listed(lacks)}"] * bool(lacks) + [f"has {listed(extra)}"] * bool(extra)
+        raise InputError(
+            f"its columns differ from the first file's: it {' and '.join(faults)}. "
+            "Mend it, or leave it out with a glob."
+        )
+    _rename(cells, {theirs: name for name, theirs in own.items() if theirs})
+    return cells
+
+
+def transposed(cells: Cells, wanted: str) -> str | None:
+    """Advice, if the name is a row's and not a column's."""
+    first = cells.names[0]
+    if fold(wanted) in map(fold, (*cells.captions.get(first, ()), *cells.distinct(first)[1])):
+        return f"{wanted!r} is a row. If each column is one sample, give --transpose."
+    return None
+
+
+def _cannot_match_by_name(cells: Cells, names: Sequence[str]) -> bool:
+    """Whether training made its names up: for a file with no header, or for numbered columns."""
+    unnamed = list(names) == column_names([""] * len(names))
+    numbered = names[0] == "x0" and all(name.isdecimal() for name in cells.columns)
+    return (unnamed or numbered) and set(names).isdisjoint(cells.columns)
+
+
+def _name_by_position(cells: Cells, names: Sequence[str], target: str) -> None:
+    layouts = [list(names), [name for name in names if name != target]]
+    fitting = [layout for layout in layouts if len(layout) == len(cells.columns)]
+    if not fitting:
+        raise InputError(
+            f"it has none of the training file's column names, and {len(cells.columns)} columns "
+            f"where that had {len(names)}: {listed(names)}. Add a header with those names."
+        )
+    _rename(cells, dict(zip(cells.names, fitting[0], strict=True)))
+    cells.notes = [note for note in cells.notes if note != NO_HEADER]
+    cells.notes.append("Matched the columns to the training file's by position.")
+
+
+def _rename(cells: Cells, new: dict[str, str]) -> None:
+    for field in ("columns", "declared", "value_labels", "captions"):
+        by_name = getattr(cells, field)
+        setattr(cells, field, {new[name]: by_name[name] for name in new if name in by_name})

@@ -9,9 +9,9 @@ from typing import Any
 from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Declared, Hints
-from bdra.reading.grid import body, captions, orange
-from bdra.reading.grid.header import Row, is_header
-from bdra.reading.grid.title import TITLE_ROWS, title_height
+from bdra.reading.layout import body, captions, orange
+from bdra.reading.layout.header import Row, is_header
+from bdra.reading.layout.title import TITLE_ROWS, title_height
 from bdra.reading.limits import check_size
 from bdra.reading.names import column_names, fold
 from bdra.reading.numerals import is_numeral

@@ -1,27 +1,50 @@
-"""A DataFrame, read as the Parquet file that it would make."""
+"""Any library's DataFrame, as one of pandas or of Arrow."""
 
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bdra.reading import frames
 from bdra.reading.cells import Cells, Declared, Hints
 from bdra.reading.formats import parquet
 from bdra.reading.limits import check_size
 from bdra.reading.names import column_names
 
 
+def is_frame(thing: Any) -> bool:
+    if isinstance(thing, pd.DataFrame | pa.RecordBatch):  # narwhals refuses a name that repeats.
+        return True
+    return isinstance(nw.from_native(thing, pass_through=True), nw.DataFrame | nw.LazyFrame)
+
+
+def to_pandas(thing: Any) -> Any:
+    """What is no DataFrame comes back as it is."""
+    if isinstance(thing, pd.DataFrame) or not is_frame(thing):
+        return thing
+    return _collected(thing).to_pandas()
+
+
+def to_arrow(frame: Any) -> pa.Table:
+    """Not by way of pandas, which makes floats of integers that have a gap."""
+    return _collected(frame).to_arrow()
+
+
+def _collected(frame: Any) -> Any:
+    wrapped = nw.from_native(pa.table(frame) if isinstance(frame, pa.RecordBatch) else frame)
+    return wrapped.collect() if isinstance(wrapped, nw.LazyFrame) else wrapped
+
+
 def read(table: Any, hints: Hints) -> Cells:
     """Its index is no column. An array has no names, like a file with no header."""
-    if isinstance(table, pd.DataFrame) or not frames.is_frame(table):
+    if isinstance(table, pd.DataFrame) or not is_frame(table):
         frame = pd.DataFrame(table, copy=False)
         named = isinstance(table, pd.DataFrame) or not isinstance(frame.columns, pd.RangeIndex)
         header, columns = [str(name) if named else "" for name in frame], frame.items()
         n_rows, arrays = len(frame), [column for _, column in columns]
     else:
-        arrow, named = frames.to_arrow(table), True
+        arrow, named = to_arrow(table), True
         header, n_rows, arrays = arrow.column_names, len(arrow), arrow.columns
     check_size(rows=n_rows, columns=len(header))
     names = column_names(header)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bdra.reading.cells import Hints
-from bdra.reading.grid.header import Row
+from bdra.reading.layout.header import Row
 from bdra.reading.names import fold
 from bdra.reading.numerals import NO_NUMBER, is_bare_numeral, is_numeral
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from bdra.reading import numerals
 from bdra.reading.cells import Cells
-from bdra.reading.grid.captions import TYPE
+from bdra.reading.layout.captions import TYPE
 from bdra.reading.numerals import OTHER_MARK, Mark, Parsed
 
 _SAMPLE_CELLS = 10_000

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.grid.layout import NO_HEADER, lay_out
+from bdra.reading.layout.layout import NO_HEADER, lay_out
 from bdra.reading.limits import check_size
 
 

@@ -8,13 +8,12 @@ import pyarrow as pa
 
 from bdra.errors import InputError
 from bdra.reading import numerals
-from bdra.reading.categories import speller
 from bdra.reading.cells import Cells
-from bdra.reading.inference import EXACT
 from bdra.reading.names import match
 from bdra.reading.numerals import OTHER_MARK, Mark
-from bdra.reading.rows import Rows
-from bdra.reading.schema import Schema
+from bdra.reading.schema import Rows, Schema
+from bdra.reading.schema.categories import speller
+from bdra.reading.schema.inference import EXACT
 
 Record = Mapping[str, Any]
 _SWAP = str.maketrans(".,", ",.")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from bdra.arrays import Floats, Ints
 from bdra.reading import numerals
 from bdra.reading.cells import Cells
-from bdra.reading.grid.header import Row
+from bdra.reading.layout.header import Row
 
 _TOTAL = r"(?i)^((grand |overall )?total(e?s)?|sum|summe|gesamt|average|mean):?( \(.*\))?$"
 _SUMMARY_ROWS = 3

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bdra.reading.cells import Declared
-from bdra.reading.grid.header import Row
+from bdra.reading.layout.header import Row
 
 _UNTYPED = {"", "c", "n", "s", "continuous", "numeric", "string", "text"}
 _DECLARED = dict.fromkeys(["d", "discrete", "categorical"], Declared.CATEGORIES)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from statistics import median_high, mode
 
-from bdra.reading.grid.header import Row, is_header, names_columns
+from bdra.reading.layout.header import Row, is_header, names_columns
 from bdra.reading.numerals import is_bare_numeral
 
 TITLE_ROWS = 30
