@@ -3,15 +3,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from bdra.messages import Message, Option
+
 
 class InputError(ValueError):
     """A file, setting or parameter cannot be used. The message names the place and the fix."""
 
+    def __init__(self, *parts: str | Option, kind: str = "", option: str | None = None) -> None:
+        super().__init__(Message(*parts, kind=kind, option=option))
+
+    @property
+    def message(self) -> Message:
+        return Message(*self.args)
+
 
 @contextmanager
-def at(place: str) -> Iterator[None]:
-    """Put the place in front of any `InputError` raised inside."""
+def at(place: str, *, option: str | None = None) -> Iterator[None]:
+    """Put the place in front of any `InputError` raised inside, with the option at fault."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: ", error.message, option=option) from None
