@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from bdra_db.errors import StoreError, UnavailableError
+from bdra_db import StoreError, UnavailableError
 
 _PLANNING_LOCK = int.from_bytes(b"bdra")
 _SQLITE_BUSY_SECONDS = 60
@@ -23,7 +23,10 @@ Value = TypeVar("Value")
 
 
 class Database:
-    """A process that freezes inside a transaction loses its locks after ``patience`` seconds."""
+    """SQLite or PostgreSQL.
+
+    A process that freezes inside a transaction loses its locks after ``patience`` seconds.
+    """
 
     def __init__(self, url: str, *, patience: float = 600) -> None:
         self.url = _parse(url)
@@ -37,7 +40,7 @@ class Database:
         )
 
     def __str__(self) -> str:
-        """Its address, without the password."""
+        """Return its address, without the password."""
         if self.is_sqlite:
             return str(self.url.database)
         return self.url.set(query={}).render_as_string(hide_password=True)
@@ -47,7 +50,7 @@ class Database:
         return Path(str(self.url.database)).resolve() if self.is_sqlite else None
 
     def read(self) -> AbstractContextManager[sa.Connection]:
-        """A transaction that sees one moment of the database, and blocks nobody."""
+        """Begin a transaction that sees one moment of the database, and blocks nobody."""
         return self._begin(
             {"begin": "BEGIN"} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
         )
@@ -57,14 +60,14 @@ class Database:
         return self._begin({"begin": "BEGIN IMMEDIATE"})
 
     def single(self, *, writes: bool = False) -> AbstractContextManager[sa.Connection]:
-        """For one statement, which PostgreSQL then runs with no BEGIN and COMMIT around it."""
+        """Connect for one statement, which PostgreSQL runs with no BEGIN and COMMIT around it."""
         if self.is_sqlite:
             return self.write() if writes else self.read()
         return self._begin({"isolation_level": "AUTOCOMMIT"})
 
     @contextmanager
     def plan(self) -> Iterator[sa.Connection]:
-        """A write during which nobody else submits, deletes or migrates."""
+        """Begin a write during which nobody else submits, deletes or migrates."""
         with self.write() as connection:
             if not self.is_sqlite:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_PLANNING_LOCK)))
@@ -72,7 +75,7 @@ class Database:
 
     @contextmanager
     def restructure(self) -> Iterator[sa.Connection]:
-        """A `plan` in which tables may be altered.
+        """Begin a `plan` in which tables may be altered.
 
         SQLite alters a table by copying it and dropping the original, which would cascade to every
         row that refers to it. So its foreign keys are checked at the end instead.
@@ -82,18 +85,19 @@ class Database:
             unguarded._engine = _sqlite(self.url, foreign_keys=False)
         with closing(unguarded), unguarded.plan() as connection:
             yield connection
-            if self.is_sqlite and (row := connection.exec_driver_sql(_ORPHANS).first()):
+            row = connection.exec_driver_sql(_ORPHANS).first() if self.is_sqlite else None
+            if row:
                 raise StoreError(
                     f"Migrating {self} would leave rows of {row[0]} without theirs in {row[2]}. "
                     "It has not been changed."
                 )
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-        """An insert that can be told what to do on a conflict."""
+        """Return an insert that can be told what to do on a conflict."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def columns_of(self, query: sa.Select[Any]) -> list[Sequence[Any]]:
-        """A query's rows as columns, or nothing. PostgreSQL sends each as one binary array."""
+        """Return a query's columns, or none if it has no rows. PostgreSQL sends binary arrays."""
         with self.single() as connection:
             if self.is_sqlite:
                 return [*zip(*connection.execute(query).all(), strict=True)]
@@ -103,7 +107,7 @@ class Database:
             return [each for each in connection.execute(sa.select(*arrays)).one() if each]
 
     def map(self, read: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
-        """As the built-in, but PostgreSQL works on the next two while the caller works on this."""
+        """Yield ``read`` of each item. PostgreSQL reads two items ahead of the caller."""
         if self.is_sqlite:  # It runs in this process, where threads would only take turns.
             yield from map(read, items)
             return

@@ -7,10 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bdra_db import pieces
+from bdra_db import StoreError, pieces
 from bdra_db import tasks as task_store
 from bdra_db.database import Database
-from bdra_db.errors import StoreError
 from bdra_db.schema import (
     ACTIVE,
     UNFINISHED,
@@ -132,8 +131,8 @@ def data(db: Database, digest: str) -> bytes:
         return pieces.read(connection, digest)
 
 
-def among(db: Database, ids: Iterable[int]) -> dict[int, bool]:
-    """Those of these jobs that exist, and whether each has a task that runs or can start."""
+def activity(db: Database, ids: Iterable[int]) -> dict[int, bool]:
+    """Return, for each of these jobs that exists, whether a task of it runs or can start."""
     busy = sa.exists().where(tasks.c.job_id == jobs.c.id, tasks.c.state.in_(ACTIVE))
     with db.single() as connection:
         found = connection.execute(sa.select(jobs.c.id, busy).where(jobs.c.id.in_([*ids])))

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
+from bdra_db import StoreError
 from bdra_db.database import Database
-from bdra_db.errors import StoreError
 from bdra_db.schema import REVISION, VERSION_TABLE, metadata
 
 SCRIPTS = "bdra_db:migrations"
 
 
 def revision(db: Database) -> str | None:
-    """The tables' version, or None if there are none yet."""
+    """Return the tables' version, or None if there are none yet."""
     with db.read() as connection:
         names = set(sa.inspect(connection).get_table_names())
         if VERSION_TABLE in names:
@@ -40,7 +40,7 @@ def upgrade(db: Database) -> None:
 
 
 def ensure_current(db: Database) -> None:
-    """A SQLite file is migrated on the spot. A server is shared, so its operator decides when."""
+    """Migrate a SQLite file, or refuse an outdated server, whose operator decides when to."""
     if db.is_sqlite:
         upgrade(db)
     elif not _is_current(db):
@@ -59,7 +59,7 @@ def _is_current(db: Database) -> bool:
 
 @contextmanager
 def _keeping_ids(connection: sa.Connection) -> Iterator[None]:
-    """SQLite's copy of an altered table forgets the ids of deleted rows, and would reuse them."""
+    """Restore SQLite's id counters. Its copy of an altered table would reuse deleted rows' ids."""
     counters = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
     has_counters = sa.inspect(connection).has_table(counters.name)
     before = connection.execute(counters.select()).all() if has_counters else []

@@ -14,7 +14,7 @@ _BATCH = 10_000
 def read(
     db: Database, series: str, iterations: int, columns: Sequence[str]
 ) -> Iterator[sa.Row[Any]]:
-    """The first ``iterations`` results of a series that are stored, in order.
+    """Yield those of a series' first ``iterations`` results that are stored, in order.
 
     They come a batch at a time, with no transaction left open while the caller works.
     """
@@ -27,7 +27,7 @@ def read(
 def read_by_column(
     db: Database, series: str, iterations: int, columns: Sequence[str]
 ) -> Iterator[dict[str, Sequence[Any]]]:
-    """The same results, several times as fast: each batch as its columns, with JSON as text."""
+    """Yield what `read` does, several times as fast: each batch as columns, with JSON as text."""
     chosen = [
         sa.cast(column, sa.Text).label(column.name) if isinstance(column.type, sa.JSON) else column
         for column in (results.c[name] for name in columns)

@@ -11,7 +11,7 @@ from bdra_db.tasks import NewTask
 
 
 def total(db: Database, job_id: int, number: int) -> bytes | None:
-    """None if the round has not been finished."""
+    """Return a round's total, or None if it has not been finished."""
     with db.read() as connection:
         return _total(connection, job_id, number)
 
@@ -39,7 +39,7 @@ def wake(db: Database) -> None:
 
 
 def outcome(db: Database, job_id: int) -> bytes | None:
-    """What the whole job was for, once that is there."""
+    """Return the output of the job's final task, such as a model file, or None until then."""
     with db.read() as connection:
         output = connection.scalar(sa.select(tasks.c.output).where(*_tasks_of(job_id, FINAL_ROUND)))
     return None if output is None else bytes(output)
@@ -48,10 +48,11 @@ def outcome(db: Database, job_id: int) -> bytes | None:
 def finish(
     db: Database, job_id: int, number: int, add: Callable[[Iterator[bytes]], bytes]
 ) -> bytes | None:
-    """Store the total of the tasks' outputs in their place. None unless every task is done."""
+    """Replace the tasks' outputs by their total and return it, or None if a task is not done."""
     ours = _tasks_of(job_id, number)
     with db.read() as connection:  # One moment, even if someone else is finishing the round.
-        if (stored := _total(connection, job_id, number)) is not None:
+        stored = _total(connection, job_id, number)
+        if stored is not None:
             return stored
         found = connection.execute(sa.select(tasks.c.id, tasks.c.state).where(*ours)).all()
         if {state for _, state in found} != {State.DONE}:

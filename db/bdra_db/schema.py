@@ -20,7 +20,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 VERSION_TABLE = "bdra_version"
 
 
@@ -155,6 +155,23 @@ job_series = Table(
     Column("series", Text, primary_key=True, index=True),
     Column("iterations", Integer, nullable=False),
     Column("uses", Integer, nullable=False),  # Methods with equal parameters share a series.
+)
+
+# What a job that the web service was asked for has beside its sweep: see `bdra_db.comparisons`.
+comparisons = Table(
+    "comparisons",
+    metadata,
+    Column("folder", Text, primary_key=True),  # The id of the service's folder that has its files.
+    Column("name", Text, primary_key=True),
+    # Null once the job is deleted, which tells the service to remove the files, and then this row.
+    Column("job_id", _Id, ForeignKey("jobs.id", ondelete="SET NULL"), unique=True),
+    Column("upload", Text, nullable=False),
+    Column("file", Text, nullable=False),
+    Column("fields", JSON, nullable=False),
+    Column("expected", Integer, nullable=False),
+    Column("submitted_at", Double, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("fault", Text, nullable=False),
 )
 
 workers = Table(

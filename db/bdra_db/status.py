@@ -1,14 +1,15 @@
 """How far jobs have come, and what went wrong."""
 
+import contextlib
 import json
+import shutil
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from bdra_db import pieces
+from bdra_db import STATES, Progress, pieces
 from bdra_db.database import Database
 from bdra_db.jobs import Job
-from bdra_db.progress import Progress
 from bdra_db.schema import (
     ACTIVE,
     CLAIMABLE,
@@ -21,6 +22,10 @@ from bdra_db.schema import (
     tasks,
 )
 from bdra_db.tasks import Needs
+
+_PROBE_BYTES = 1_000_000
+_PROBE_ROW_BYTES = 32
+_DISK_FULL = "53100"  # PostgreSQL's SQLSTATE.
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def progress(db: Database, job_id: int) -> Progress:
 
 
 def status(db: Database, job_id: int | None = None) -> list[Status]:
-    """Of one job, or of all in the order of their first submission."""
+    """Return the status of one job, or of all in the order of their first submission."""
     query = sa.select(*jobs.c["id", "name", "kind", "owner", "submitted_at"])
     chosen = query.order_by(jobs.c.id) if job_id is None else query.where(jobs.c.id == job_id)
     with db.read() as connection:
@@ -64,7 +69,7 @@ def status(db: Database, job_id: int | None = None) -> list[Status]:
 
 
 def failures(db: Database, job_id: int) -> list[Failure]:
-    """The tasks whose last attempt failed, whether or not they have attempts left."""
+    """Return the tasks whose last attempt failed, whether or not they have attempts left."""
     final = tasks.c.state == State.FAILED
     query = sa.select(*tasks.c["id", "label", "failures", "cause", "refusal"], final.label("final"))
     with db.read() as connection:
@@ -75,7 +80,7 @@ def failures(db: Database, job_id: int) -> list[Failure]:
 
 
 def waiting_needs(db: Database, job_id: int) -> list[tuple[Needs, int, str]]:
-    """Each distinct need among the waiting tasks, with their number and one's label."""
+    """Group a job's waiting tasks by their needs, and return each group's size and one label."""
     query = (
         sa.select(tasks.c.needs, sa.func.count(), sa.func.min(tasks.c.label))
         .where(tasks.c.job_id == job_id, tasks.c.state.in_(CLAIMABLE))
@@ -95,12 +100,36 @@ def waiting_jobs(db: Database) -> list[tuple[Job, Needs]]:
     return [(Job(*job), json.loads(needs)) for *job, needs in found]
 
 
+def full_disk_warning(db: Database) -> str | None:
+    """Return a warning if the database's disk is full. Reads work then, so nothing else tells."""
+    if not _is_disk_full(db):
+        return None
+    return (
+        f"The disk of the database {db} is full, so no result can be stored. Make room on it. "
+        "Workers keep their finished tasks until then."
+    )
+
+
+def _is_disk_full(db: Database) -> bool:
+    if db.file:
+        return shutil.disk_usage(db.file.parent).free < _PROBE_BYTES
+    # SQL cannot ask for a disk's free space, so this writes a table and takes it back.
+    rows = _PROBE_BYTES // _PROBE_ROW_BYTES
+    probe = sa.text(f"CREATE TEMPORARY TABLE probe AS SELECT generate_series(1, {rows})")
+    with db.write() as connection, contextlib.closing(connection):
+        try:
+            connection.execute(probe)
+        except sa.exc.DBAPIError as error:  # A user who may only read cannot tell.
+            return getattr(error.orig, "sqlstate", None) == _DISK_FULL
+    return False
+
+
 def _progress(connection: sa.Connection, job_id: int) -> Progress:
     begun = sa.case((tasks.c.state == State.RUNNING, tasks.c.seconds * tasks.c.progress), else_=0)
     query = sa.select(
         tasks.c.state, sa.func.count(), sa.func.sum(tasks.c.seconds), sa.func.sum(begun)
     )
-    counts = dict.fromkeys(("waiting", "running", "done", "failed", "cancelled"), 0)
+    counts = dict.fromkeys(STATES, 0)
     seconds = dict.fromkeys(counts, 0.0)
     found = connection.execute(query.where(tasks.c.job_id == job_id).group_by(tasks.c.state)).all()
     states = {state for state, *_ in found}

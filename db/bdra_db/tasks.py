@@ -15,11 +15,12 @@ import sqlalchemy as sa
 
 from bdra_db import pieces
 from bdra_db.database import Database
-from bdra_db.schema import CLAIMABLE, State, jobs, results, tasks
+from bdra_db.schema import ACTIVE, CLAIMABLE, State, jobs, results, tasks
 
 MAX_FAILURES = 3
 _BATCH = 1000
 _MAX_CAUSE = 20_000
+_SILENT = "Its worker stopped renewing the lease: it was killed, froze, or lost its connection."
 
 Needs = Mapping[str, str]
 """What a task requires or a worker offers: versions of methods and packages, and a device."""
@@ -68,7 +69,8 @@ class Completion:
 
 def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
     """Insert tasks a batch at a time, so that their number costs no memory."""
-    rows, added = _rows(job_id, new, pieces.needs(connection, job_id)), 0
+    rows = _rows(job_id, new, pieces.needs(connection, job_id))
+    added = 0
     needs: set[str] = set()
     while batch := list(islice(rows, _BATCH)):
         connection.execute(tasks.insert(), batch)
@@ -84,7 +86,7 @@ def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
 
 
 def peek(db: Database, task_id: int) -> Waiting | None:
-    """None if the task cannot be claimed."""
+    """Return what a worker must know before it claims a task, or None if it cannot be claimed."""
     query = sa.select(*tasks.c["label", "needs", "failed_on"]).where(tasks.c.id == task_id)
     with db.single() as connection:
         row = connection.execute(query.where(tasks.c.state.in_(CLAIMABLE))).first()
@@ -95,43 +97,43 @@ def peek(db: Database, task_id: int) -> Waiting | None:
 
 def claim(db: Database, task_id: int, worker: str, lease: float) -> Claim | None:
     """Take a task for ``lease`` seconds. Of any number of callers, one gets it."""
-    return _claim(db, _taking(db, tasks.c.id == task_id), worker, lease)
+    return _claim(db, _claim_statement(db, tasks.c.id == task_id), worker, lease)
 
 
 def claim_fresh(db: Database, task_id: int, queue: str, worker: str, lease: float) -> Claim | None:
-    """`claim` a task that needs no second look: it was sent to this queue, and has never failed."""
+    """Take a task only if it was sent to this queue and has never failed, so needs no `peek`."""
     fresh = tasks.c.id == task_id, tasks.c.worker == queue, tasks.c.failures == 0
-    return _claim(db, _taking(db, *fresh), worker, lease)
+    return _claim(db, _claim_statement(db, *fresh), worker, lease)
 
 
 def claim_like(db: Database, last: Claim, worker: str, lease: float) -> Claim | None:
     """Take the next task of the same job, if it has never failed and is as small as the last."""
     like = {"job": last.job_id, "same": json.dumps(last.needs), "most": 2 * last.seconds}
-    return _claim(db, _taking_like(db), worker, lease, **like)
+    return _claim(db, _claim_like_statement(db), worker, lease, **like)
 
 
 def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | None:
     """Take the first of a job's tasks that nobody has."""
     for state in CLAIMABLE:
-        if taken := _claim(db, _taking(db, _is_first(job_id, state)), worker, lease):
+        if taken := _claim(db, _claim_statement(db, _is_first(job_id, state)), worker, lease):
             return taken
     return None
 
 
-def renew(db: Database, held: Claim, lease: float, progress: float = 0.0) -> bool:
+def renew(db: Database, claim: Claim, lease: float, progress: float = 0.0) -> bool:
     """Extend the lease. False if the claim has been lost."""
-    return _update(db, _is(held), {"deadline": db.now + lease, "progress": progress}) == 1
+    return _update(db, _is_claimed(claim), {"deadline": db.now + lease, "progress": progress}) == 1
 
 
-def save(db: Database, held: Claim, completion: Completion) -> bool:
+def save(db: Database, claim: Claim, completion: Completion) -> bool:
     """Store the results and finish the task, all or nothing. False if the claim has been lost.
 
     A result whose key is stored already changes nothing.
     """
-    values = {"task": held.id, "claimed": held.attempt, "saved": completion.output}
+    values = {"task": claim.id, "claimed": claim.attempt, "saved": completion.output}
     with db.write() if completion.results else db.single(writes=True) as connection:
         # This update locks the task's row at this attempt until the results are committed.
-        if not connection.execute(_finishing(completion.held), values).rowcount:
+        if not connection.execute(_save_statement(completion.held), values).rowcount:
             return False
         if completion.results:
             # In one order, so that two sweeps which save the same keys cannot deadlock.
@@ -140,25 +142,25 @@ def save(db: Database, held: Claim, completion: Completion) -> bool:
     return True
 
 
-def fail(db: Database, held: Claim, cause: str, refusal: str | None = None) -> None:
+def fail(db: Database, claim: Claim, cause: str, refusal: str | None = None) -> None:
     """Count a failure. The task waits for another attempt, or after `MAX_FAILURES` has failed."""
-    _update(db, _is(held), failure(cause, refusal))
+    _update(db, _is_claimed(claim), _failed_once_more(cause, refusal))
 
 
-def hand_back(db: Database, held: Claim) -> None:
+def hand_back(db: Database, claim: Claim) -> None:
     """Give the task up at no cost to its attempts."""
-    _update(db, _is(held), {"state": State.WAITING})
+    _update(db, _is_claimed(claim), {"state": State.WAITING})
 
 
 def fail_worker(db: Database, worker: str, cause: str) -> int:
-    """`fail` whatever a worker that is known to be dead was running."""
+    """Count a failure for each task that a dead worker was running, and return their number."""
     return _update(
-        db, (tasks.c.state == State.RUNNING) & (tasks.c.worker == worker), failure(cause)
+        db, (tasks.c.state == State.RUNNING) & (tasks.c.worker == worker), _failed_once_more(cause)
     )
 
 
 def hand_back_workers(db: Database, prefix: str) -> int:
-    """`hand_back` whatever the workers whose names start like this were running."""
+    """Hand back the tasks of all workers whose names have this prefix, and return their number."""
     theirs = sa.func.substr(tasks.c.worker, 1, len(prefix)) == prefix
     return _update(db, (tasks.c.state == State.RUNNING) & theirs, {"state": State.WAITING})
 
@@ -168,8 +170,45 @@ def has_claimed(db: Database, worker: str) -> bool:
         return bool(connection.scalar(sa.select(sa.exists().where(tasks.c.worker == worker))))
 
 
-def failure(cause: str, refusal: str | None = None) -> dict[str, Any]:
-    """The change to a task that has failed once more."""
+def expire_leases(
+    db: Database,
+    *,
+    blameless_before: float = 0.0,
+    job_id: int | None = None,
+    sparing: Sequence[str] = (),
+) -> int:
+    """Free each task whose lease has run out, and return their number.
+
+    That counts as a failure, unless the lease ended before ``blameless_before``: its worker may
+    then have been unable to renew it. ``sparing`` names workers that are known to be alive.
+    """
+    ended = sa.select(tasks.c.id).where(
+        tasks.c.state == State.RUNNING, tasks.c.deadline < db.now, tasks.c.worker.not_in(sparing)
+    )
+    if job_id is not None:
+        ended = ended.where(tasks.c.job_id == job_id)
+    free = tasks.update().where(tasks.c.id.in_(ended.with_for_update(skip_locked=True)))
+    blameless = tasks.c.deadline < blameless_before
+    with db.write() as connection:
+        excused = connection.execute(free.where(blameless).values(state=State.WAITING))
+        charged = connection.execute(free.where(~blameless).values(_failed_once_more(_SILENT)))
+        return excused.rowcount + charged.rowcount
+
+
+def time_and_activity(db: Database) -> tuple[float, bool]:
+    """Return the database's time, and whether any task of any job can still make progress."""
+    others = tasks.alias()
+    stuck = sa.exists().where(others.c.job_id == tasks.c.job_id, others.c.state == State.FAILED)
+    busy = sa.exists().where(tasks.c.state.in_(ACTIVE)) | sa.exists().where(
+        tasks.c.state == State.HELD, ~stuck
+    )
+    with db.single() as connection:
+        time, is_busy = connection.execute(sa.select(db.now, busy)).one()
+    return float(time), bool(is_busy)
+
+
+def _failed_once_more(cause: str, refusal: str | None = None) -> dict[str, Any]:
+    """Return the values that record one more failure of a task."""
     spent = tasks.c.failures + 1 >= MAX_FAILURES
     return {
         "state": sa.case((spent, State.FAILED), else_=State.WAITING),
@@ -196,7 +235,7 @@ def _claim(db: Database, take: sa.Update, worker: str, lease: float, **more: Any
     return Claim(**{**row, "needs": json.loads(row["needs"])}) if row else None
 
 
-def _taking(db: Database, *which: sa.ColumnElement[bool]) -> sa.Update:
+def _claim_statement(db: Database, *which: sa.ColumnElement[bool]) -> sa.Update:
     return (
         tasks.update()
         .where(*which, sa.or_(*(tasks.c.state == state for state in CLAIMABLE)))
@@ -213,22 +252,24 @@ def _is_first(job_id: Any, state: State) -> sa.ColumnElement[bool]:
 
 
 @lru_cache(maxsize=1)
-def _taking_like(db: Database) -> sa.Update:
-    """Quick tasks run this and `_finishing`, and building them would take as long as that."""
+def _claim_like_statement(db: Database) -> sa.Update:
+    """Build it once, like `_save_statement`: building takes as long as a quick task does."""
     alike = tasks.c.needs == sa.bindparam("same"), tasks.c.seconds <= sa.bindparam("most")
-    return _taking(db, _is_first(sa.bindparam("job"), State.WAITING), *alike, tasks.c.failures == 0)
+    return _claim_statement(
+        db, _is_first(sa.bindparam("job"), State.WAITING), *alike, tasks.c.failures == 0
+    )
 
 
 @cache
-def _finishing(is_held: bool) -> sa.Update:
+def _save_statement(is_held: bool) -> sa.Update:
     done = tasks.update().where(_is_running(sa.bindparam("task"), sa.bindparam("claimed")))
     done = done.values(state=State.DONE, cause=None, output=sa.bindparam("saved"))
     # Each run of a held task has its own attempts.
     return done.values(state=State.HELD, failures=0, failed_on=None) if is_held else done
 
 
-def _is(held: Claim) -> sa.ColumnElement[bool]:
-    return _is_running(held.id, held.attempt)
+def _is_claimed(claim: Claim) -> sa.ColumnElement[bool]:
+    return _is_running(claim.id, claim.attempt)
 
 
 def _is_running(task_id: Any, attempt: Any) -> sa.ColumnElement[bool]:

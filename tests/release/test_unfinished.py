@@ -71,7 +71,11 @@ def assert_reports_as_it_did(bdra):
 @pytest.mark.parametrize("altered", [False, True], ids=["today", "after altering jobs"])
 def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
     before = rows(db)
-    assert {name for name in before if not before[name]} <= {"workers", "later_pieces"}
+    assert {name for name in before if not before[name]} <= {
+        "workers",
+        "later_pieces",
+        "comparisons",
+    }
     if altered:
         next_migration('table.alter_column("owner", nullable=True)')
     bdra("migrate")

@@ -6,9 +6,8 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from bdra_db import jobs, migrate, migrations
+from bdra_db import StoreError, jobs, migrate, migrations
 from bdra_db.database import Database
-from bdra_db.errors import StoreError
 from bdra_db.jobs import NewJob
 from bdra_db.schema import REVISION, VERSION_TABLE, datasets, metadata
 

@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from bdra_db import jobs, leases, pieces, queues, results, room, rounds, status, tasks, workers
-from bdra_db.errors import StoreError
+from bdra_db import StoreError, jobs, pieces, results, rounds, status, tasks, workers
 from bdra_db.jobs import NewJob
 from bdra_db.tasks import Completion, NewTask
 
@@ -69,7 +68,7 @@ def test_the_same_job_submitted_at_once_has_its_tasks_once(db):
 def test_a_worker_that_was_given_up_for_dead_can_change_nothing(db):
     job = jobs.submit(db, new_job(n=1))
     stale = tasks.claim_next(db, job.id, "frozen", OVER)
-    assert leases.expire(db) == 1
+    assert tasks.expire_leases(db) == 1
     fresh = tasks.claim_next(db, job.id, "awake", LONG)
 
     assert not tasks.renew(db, stale, LONG)
@@ -84,7 +83,7 @@ def test_a_worker_that_was_given_up_for_dead_can_change_nothing(db):
 def test_a_renewed_lease_does_not_expire_and_carries_progress(db):
     job = jobs.submit(db, new_job(n=1))
     assert tasks.renew(db, tasks.claim_next(db, job.id, "w", OVER), LONG, 0.25)
-    assert leases.expire(db) == 0
+    assert tasks.expire_leases(db) == 0
     assert status.progress(db, job.id).seconds_left == 0.75
 
 
@@ -114,7 +113,7 @@ def test_handing_back_and_outages_cost_no_attempt(db):
     for _ in range(tasks.MAX_FAILURES):
         tasks.hand_back(db, tasks.claim_next(db, job.id, "w", LONG))
         tasks.claim_next(db, job.id, "w", OVER)
-        assert leases.expire(db, blameless_before=leases.now(db)) == 1
+        assert tasks.expire_leases(db, blameless_before=tasks.time_and_activity(db)[0]) == 1
     assert (counts(db, job), status.failures(db, job.id)) == ({"waiting": 1}, [])
 
 
@@ -160,19 +159,25 @@ def test_deleting_frees_what_no_other_job_uses(db):
 
 def test_the_window_is_bounded_and_a_small_job_gets_the_next_place(db):
     jobs.submit(db, new_job("large", 50))
-    first, _ = queues.fill(db, "q", 2, lambda _: True, LONG)
-    assert queues.fill(db, "q", 2, lambda _: True, LONG) == []
+    first, _ = workers.fill_queue(db, "q", 2, lambda _: True, LONG)
+    assert workers.fill_queue(db, "q", 2, lambda _: True, LONG) == []
     jobs.submit(db, new_job("small", 1, "t"))
     tasks.claim(db, first[0], "w", LONG)
-    assert [label for _, label in queues.fill(db, "q", 2, lambda _: True, LONG)] == ["small0"]
+    assert [label for _, label in workers.fill_queue(db, "q", 2, lambda _: True, LONG)] == [
+        "small0"
+    ]
 
 
 def test_a_queue_gets_only_what_it_accepts_and_gives_back_what_is_overdue(db):
     jobs.submit(db, new_job("old", 1, needs={"ann": "1"}))
     jobs.submit(db, new_job("new", 1, "t", needs={"ann": "2"}))
-    sent = queues.fill(db, "q", 9, lambda needs: needs["ann"] == "2", OVER)
+    sent = workers.fill_queue(db, "q", 9, lambda needs: needs["ann"] == "2", OVER)
     assert [label for _, label in sent] == ["new0"]
-    assert (queues.overdue(db), queues.take_back(db, "q"), queues.overdue(db)) == ({"q": 1}, 1, {})
+    assert (
+        workers.overdue_queues(db),
+        workers.take_back_overdue(db, "q"),
+        workers.overdue_queues(db),
+    ) == ({"q": 1}, 1, {})
 
 
 def test_a_worker_is_live_for_a_lease(db):
@@ -204,7 +209,7 @@ def test_a_held_task_wakes_when_the_others_are_done_and_not_while_one_has_failed
         tasks.fail(db, claim, "no")
         rounds.wake(db)
     assert (counts(db, job), status.progress(db, job.id).active) == ({"failed": 1}, False)
-    assert not leases.glance(db)[1]
+    assert not tasks.time_and_activity(db)[1]
 
     jobs.submit(db, NewJob("fit", "fit", "ada", {}))
     tasks.save(db, tasks.claim_next(db, job.id, "w", LONG), Completion(output=b""))
@@ -226,8 +231,8 @@ def test_data_in_pieces_comes_back_whole_and_is_kept_from_earlier_workers(db, mo
     assert jobs.submit(db, new_job())
 
 
-def test_a_disk_with_room_raises_no_complaint_however_often_it_is_asked(db):
-    assert [room.complaint(db) for _ in range(2)] == [None, None]
+def test_a_disk_with_room_raises_no_warning_however_often_it_is_asked(db):
+    assert [status.full_disk_warning(db) for _ in range(2)] == [None, None]
 
 
 @pytest.mark.parametrize("meanwhile", [None, jobs.cancel, jobs.delete])

@@ -10,8 +10,8 @@ import redis.exceptions
 from celery import Celery
 
 from bdra.errors import InputError
+from bdra_db import UnavailableError
 from bdra_db.database import Database
-from bdra_db.errors import UnavailableError
 
 TASK = "bdra.task"
 _SOCKET_SECONDS = 5
@@ -58,7 +58,7 @@ class Broker:
         self.send_all(queue, [(task_id, label)])
 
     def send_all(self, queue: str, tasks: Sequence[tuple[int, str]]) -> None:
-        """Flower shows each one's label in place of the arguments."""
+        """Send tasks' ids, each with a label that Flower shows in place of the arguments."""
         if not tasks:
             return
         with self._reaching(), self.app.producer_or_acquire() as producer:
@@ -66,7 +66,7 @@ class Broker:
             for task_id, label in tasks:
                 self.app.send_task(TASK, [task_id], queue=queue, argsrepr=label, producer=producer)
 
-    def tell(self, task: Any, result: str) -> None:
+    def show_progress(self, task: Any, result: str) -> None:
         """Show a running task's progress in Flower."""
         with self._reaching():
             self._redis.ping()  # Celery would wait for a broker that is down.
@@ -77,7 +77,7 @@ class Broker:
         with self._reaching():
             self._redis.set(f"bdra:heard:{worker}", "", px=round(1000 * lease))
 
-    def hears(self, worker: str) -> bool:
+    def is_reached_by(self, worker: str) -> bool:
         with self._reaching():
             return bool(self._redis.exists(f"bdra:heard:{worker}"))
 
@@ -94,6 +94,7 @@ class Broker:
 
 
 def for_database(url: str | None, db: Database) -> Broker:
+    """Return the broker at ``url``, or refuse if there is none or the database cannot be shared."""
     if url is None:
         raise InputError(
             "This is for a cluster, and there is no broker. Set BDRA_BROKER to a Redis URL, "

@@ -8,11 +8,11 @@ from functools import partial
 
 
 def main() -> None:
-    orders = json.loads(sys.stdin.readline())
-    called = threading.Event()
-    threading.Thread(target=_listen, args=[os.dup(0), called], daemon=True).start()
+    config = json.loads(sys.stdin.readline())
+    woken = threading.Event()
+    threading.Thread(target=_listen, args=[os.dup(0), woken], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    sys.path[:] = orders["path"]
+    sys.path[:] = config["path"]
 
     # Imported late, from the parent's path, and so that a parent that dies is noticed at once.
     from bdra.loading import uncollected
@@ -23,20 +23,21 @@ def main() -> None:
         from bdra_worker import runner, settings
         from bdra_worker.outages import with_retries
 
-    db, offers = Database(orders["db"]), runner.offers(orders["allow"])
-    take = partial(tasks.claim_next, db, orders["job"], orders["name"], settings.lease_seconds())
+    db = Database(config["db"])
+    offers = runner.offers(config["allow"])
+    take = partial(tasks.claim_next, db, config["job"], config["name"], settings.lease_seconds())
     while True:
-        called.clear()
+        woken.clear()
         if claim := with_retries(take):
             runner.perform(db, claim, offers)
         else:
-            called.wait()
+            woken.wait()
 
 
-def _listen(pipe: int, called: threading.Event) -> None:
-    """A byte means that a task waits. The pipe closes when the parent ends, even by ``kill -9``."""
+def _listen(pipe: int, woken: threading.Event) -> None:
+    """Wake the process at each byte, and end it when the parent ends, even by ``kill -9``."""
     while os.read(pipe, 4096):
-        called.set()
+        woken.set()
     os._exit(0)
 
 

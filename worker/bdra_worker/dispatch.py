@@ -9,7 +9,7 @@ import json
 from collections import Counter
 from functools import partial
 
-from bdra_db import queues, workers
+from bdra_db import workers
 from bdra_db.database import Database
 from bdra_db.tasks import Needs
 from bdra_worker import settings
@@ -26,31 +26,32 @@ def queue_for(offers: Needs) -> str:
 
 
 def top_up(db: Database, broker: Broker) -> None:
-    """Each kind of worker first gets the work that suits it, and then whatever is left."""
+    """Fill every queue: first with the tasks that suit its device, then with whatever is left."""
     live = workers.live(db)
     slots: Counter[str] = Counter()
     for worker in live:
         slots[queue_for(worker.offers)] += worker.slots
     kinds = {queue_for(worker.offers): worker.offers for worker in live}
     mixed = len({is_accelerator(offers) for offers in kinds.values()}) > 1
-    for choosy in (True, False) if mixed else (False,):
+    for only_suited in (True, False) if mixed else (False,):
         for queue, offers in kinds.items():
-            accepts, window = partial(_accepts, offers, choosy), WINDOW * slots[queue]
+            accepts = partial(_accepts, offers, only_suited)
+            window = WINDOW * slots[queue]
             broker.send_all(
-                queue, queues.fill(db, queue, window, accepts, settings.lease_seconds())
+                queue, workers.fill_queue(db, queue, window, accepts, settings.lease_seconds())
             )
 
 
 def take_back_lost(db: Database, broker: Broker) -> int:
     """Free the overdue tasks of queues that have lost messages, or all their workers."""
-    heard = {queue_for(worker.offers) for worker in workers.live(db)}
+    served = {queue_for(worker.offers) for worker in workers.live(db)}
     return sum(
-        queues.take_back(db, queue)
-        for queue, queued in queues.overdue(db).items()
-        if queue not in heard or broker.length(queue) < queued
+        workers.take_back_overdue(db, queue)
+        for queue, queued in workers.overdue_queues(db).items()
+        if queue not in served or broker.length(queue) < queued
     )
 
 
-def _accepts(offers: Needs, choosy: bool, needs: Needs) -> bool:
+def _accepts(offers: Needs, only_suited: bool, needs: Needs) -> bool:
     suited = suits_accelerator(needs) == is_accelerator(offers)
-    return not unmet(needs, offers) and (suited or not choosy)
+    return not unmet(needs, offers) and (suited or not only_suited)

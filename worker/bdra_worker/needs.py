@@ -11,7 +11,7 @@ from bdra_db.workers import Worker
 
 
 def unmet(needs: Needs, offers: Needs) -> list[str]:
-    """Why a worker with these offers cannot take a task with these needs."""
+    """Return the reasons why a worker with these offers cannot take a task with these needs."""
     return [
         _explain(name, version, offers.get(name))
         for name, version in needs.items()
@@ -20,24 +20,24 @@ def unmet(needs: Needs, offers: Needs) -> list[str]:
 
 
 def stranded(db: Database, job_id: int) -> list[tuple[int, str, str]]:
-    """The waiting tasks that no live worker can take: how many, one's label, and why."""
+    """Return each group of tasks that no live worker can take: its size, one label, and why."""
     live = workers.live(db)
-    return [
-        (n, label, why)
-        for needs, n, label in status.waiting_needs(db, job_id)
-        if (why := _why_stranded(needs, live))
-    ]
+    groups = []
+    for needs, n, label in status.waiting_needs(db, job_id):
+        if why := _why_stranded(needs, live):
+            groups.append((n, label, why))
+    return groups
 
 
 def warn_of_stranded(db: Database, job_id: int, told: set[str]) -> None:
-    """Once for each reason, which is added to ``told``."""
+    """Log each reason for stranded tasks that is not in ``told`` yet, and add it there."""
     for why in {why for _, _, why in stranded(db, job_id)} - told:
         logging.getLogger("bdra").warning("Tasks are waiting: %s.", why)
         told.add(why)
 
 
 def _why_stranded(needs: Needs, live: Sequence[Worker]) -> str | None:
-    """Why no live worker can take a task with these needs, or None if one can."""
+    """Return why no live worker can take a task with these needs, or None if one can."""
     if not live:
         return "no worker is listening. Start one with `bdra worker`"
     nearest = min(live, key=lambda worker: len(unmet(needs, worker.offers)))

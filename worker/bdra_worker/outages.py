@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from bdra_db.errors import UnavailableError
+from bdra_db import UnavailableError
 
 Value = TypeVar("Value")
 

@@ -15,17 +15,15 @@ import filelock
 import platformdirs
 
 from bdra.errors import InputError
-from bdra_db import leases, tasks
+from bdra_db import UnavailableError, tasks
 from bdra_db.database import Database
-from bdra_db.errors import UnavailableError
-from bdra_worker import settings
-from bdra_worker.errors import PoolError
+from bdra_worker import PoolError, settings
 
-_MAX_FALSE_STARTS = 3
+_MAX_FAILED_STARTS = 3
 
 
 @contextlib.contextmanager
-def sole_runner(db: Database, job_name: str) -> Iterator[str]:
+def job_lock(db: Database, job_name: str) -> Iterator[str]:
     """Hold this machine's lock on a job, and yield the start of its processes' names.
 
     Whoever gets the lock knows that earlier holders are dead, and frees their claims at once.
@@ -56,10 +54,12 @@ class Pool:
     def __init__(
         self, db: Database, job_id: int, prefix: str, size: int, allow: Sequence[str] = ()
     ) -> None:
-        self._db, self._job_id, self._size = db, job_id, size
+        self._db = db
+        self._job_id = job_id
+        self._size = size
         url = db.url.set(database=str(db.file)) if db.file else db.url
         # The URL goes down a pipe, since a command line would show its password to everyone.
-        self._orders = {
+        self._config = {
             "db": url.render_as_string(hide_password=False),
             "job": job_id,
             "allow": list(allow),
@@ -67,18 +67,18 @@ class Pool:
         }
         self._names = (f"{prefix}{os.getpid()}-{number}" for number in count(1))
         self._children: dict[str, subprocess.Popen[bytes]] = {}
-        self._false_starts = 0
+        self._failed_starts = 0
 
     def tend(self, waiting: int, running: int) -> None:
         for name, child in list(self._children.items()):
             if child.poll() is not None:
-                self._bury(name, child.returncode)
+                self._record_exit(name, child.returncode)
         while len(self._children) < min(self._size, waiting + running):
             self._start(next(self._names))
         if waiting and running < len(self._children):
             for child in self._children.values():
-                _tell(child, b"\n")
-        leases.expire(self._db, job_id=self._job_id, sparing=list(self._children))
+                _send(child, b"\n")
+        tasks.expire_leases(self._db, job_id=self._job_id, sparing=list(self._children))
 
     def close(self) -> None:
         for child in self._children.values():
@@ -96,23 +96,26 @@ class Pool:
             start_new_session=True,  # Ctrl-C is for the parent, which then ends its children.
             bufsize=0,
         )
-        _tell(child, json.dumps(self._orders | {"name": name}).encode() + b"\n")
+        _send(child, json.dumps(self._config | {"name": name}).encode() + b"\n")
 
-    def _bury(self, name: str, status: int) -> None:
-        tasks.fail_worker(self._db, name, death(status))
-        self._false_starts = 0 if tasks.has_claimed(self._db, name) else self._false_starts + 1
+    def _record_exit(self, name: str, status: int) -> None:
+        tasks.fail_worker(self._db, name, describe_exit(status))
+        self._failed_starts = 0 if tasks.has_claimed(self._db, name) else self._failed_starts + 1
         self._children.pop(name).communicate()
-        if self._false_starts >= _MAX_FALSE_STARTS * self._size:
-            raise PoolError(f"The worker processes end before they take a task. {death(status)}")
+        if self._failed_starts >= _MAX_FAILED_STARTS * self._size:
+            raise PoolError(
+                f"The worker processes end before they take a task. {describe_exit(status)}"
+            )
 
 
-def _tell(child: subprocess.Popen[bytes], message: bytes) -> None:
+def _send(child: subprocess.Popen[bytes], message: bytes) -> None:
     assert child.stdin
     with contextlib.suppress(OSError):  # It has died.
         child.stdin.write(message)
 
 
-def death(status: int) -> str:
+def describe_exit(status: int) -> str:
+    """Return a sentence on how a process ended. A negative status is a signal."""
     if status >= 0:
         return f"Its process ended with exit status {status}."
     hint = ", perhaps for lack of memory" if status == -9 else ""

@@ -1,6 +1,12 @@
 """The one way to run a task that has been claimed."""
 
+import contextlib
+import faulthandler
+import math
 import os
+import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable, Iterable
 
@@ -9,14 +15,18 @@ from bdra.methods import registry
 from bdra_db import pieces, rounds, tasks
 from bdra_db.database import Database
 from bdra_worker import lead_task, settings, shard_task, sweep_task, train_task
-from bdra_worker.lease import Lease
 from bdra_worker.needs import unmet
 from bdra_worker.outages import with_retries
 
 OnProgress = Callable[[float], None]
 """Told the share of the task that is done. It raises if the task should not go on."""
 
-SAVED, FAILED = "saved", "failed"
+RENEWALS = 6
+"""Per lease, so that a few can fail."""
+_LAST_RESORT_SECONDS = 10
+
+SAVED = "saved"
+FAILED = "failed"
 KINDS: dict[str, Callable[[Database, tasks.Claim, OnProgress], tasks.Completion]] = {
     sweep_task.KIND: sweep_task.compute,
     train_task.KIND: train_task.compute,
@@ -30,7 +40,7 @@ class HandBack(BaseException):
 
 
 def offers(allowed: Iterable[str]) -> dict[str, str]:
-    """What this process can compute, and on what."""
+    """Return the versions of what this process can compute, and its device."""
     device = settings.device().name.partition(":")[0]
     kinds = shard_task.VERSION | train_task.VERSION | lead_task.VERSION
     return registry.offers(allowed) | kinds | pieces.VERSION | {"device": device}
@@ -39,7 +49,7 @@ def offers(allowed: Iterable[str]) -> dict[str, str]:
 def perform(
     db: Database, claim: tasks.Claim, offered: tasks.Needs, on_progress: OnProgress = lambda _: None
 ) -> str:
-    """Compute and save, or record why not. Returns a word or two on how it ended."""
+    """Compute and save, or record why not. Return a word or two on how it ended."""
     try:
         with Lease(db, claim) as lease:
 
@@ -67,3 +77,52 @@ def perform(
             os._exit(1)
         return f"{FAILED}: {cause.strip().splitlines()[-1]}"
     return SAVED if saved else "no longer ours"
+
+
+class Lease:
+    """Renews a claim while its task runs, and ends a process that overruns or lost the claim."""
+
+    def __init__(self, db: Database, claim: tasks.Claim) -> None:
+        self.lost = False
+        """Set once the task has been cancelled, or given to another worker."""
+        self.progress = 0.0
+        self._db = db
+        self._claim = claim
+        self._seconds = settings.lease_seconds()
+        self._limit = settings.task_seconds()
+        self._computing = threading.get_ident()
+        self._over = threading.Event()
+        self._end = time.monotonic() + self._limit
+
+    def __enter__(self) -> "Lease":
+        threading.Thread(target=self._renew, name="lease", daemon=True).start()
+        # Code that hangs while holding the GIL stops the thread too. This watchdog needs no GIL.
+        faulthandler.dump_traceback_later(self._limit + _LAST_RESORT_SECONDS, exit=True, file=2)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop_clock()
+        self._over.set()
+
+    def stop_clock(self) -> None:
+        """Lift the time limit: a finished task may wait for the database however long it takes."""
+        faulthandler.cancel_dump_traceback_later()
+        self._end = math.inf
+
+    def _renew(self) -> None:
+        while not self._over.wait(min(self._seconds / RENEWALS, self._end - time.monotonic())):
+            if time.monotonic() >= self._end:
+                self._end_process()
+            if self.lost and self._end < math.inf:
+                os._exit(1)  # It has had until this renewal to stop by itself.
+            with contextlib.suppress(Exception):  # Whatever it was, the next renewal may work.
+                self.lost = not tasks.renew(self._db, self._claim, self._seconds, self.progress)
+
+    def _end_process(self) -> None:
+        """Record where the task was and exit, since nothing can interrupt a kernel."""
+        stack = "".join(traceback.format_stack(sys._current_frames()[self._computing]))
+        cause = f"It ran past the time limit of {self._limit:g} s (BDRA_TASK_SECONDS)."
+        try:
+            tasks.fail(self._db, self._claim, f"It was at:\n{stack}{cause}")
+        finally:
+            os._exit(1)

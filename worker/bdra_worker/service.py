@@ -1,4 +1,4 @@
-"""A worker of the cluster: Celery's processes, and a thread that says that they are there."""
+"""A worker of the cluster: Celery's processes, and a heartbeat that announces them."""
 
 import contextlib
 import logging
@@ -10,11 +10,10 @@ from typing import Any
 
 from celery import signals
 
-from bdra_db import tasks, workers
-from bdra_db.errors import UnavailableError
+from bdra_db import UnavailableError, tasks, workers
 from bdra_worker import dispatch, settings, shard_cache
 from bdra_worker.app import app, broker, db, offers
-from bdra_worker.lease import RENEWALS
+from bdra_worker.runner import RENEWALS
 
 GRACE_SECONDS = 20
 """How long after SIGTERM a task may go on, before it is handed back."""
@@ -26,9 +25,9 @@ def serve(slots: int) -> int:
     """Work until told to stop, and return the exit status."""
     # Containers restart with the same host name and process id, and must not inherit claims.
     name = f"{settings.device().kind}-{secrets.token_hex(2)}@{socket.gethostname()}"
-    presence = _Presence(workers.Worker(name, slots, offers()))
-    signals.worker_ready.connect(presence.start, weak=False)
-    signals.worker_shutting_down.connect(presence.stop, weak=False)
+    heartbeat = _Heartbeat(workers.Worker(name, slots, offers()))
+    signals.worker_ready.connect(heartbeat.start, weak=False)
+    signals.worker_shutting_down.connect(heartbeat.stop, weak=False)
     worker = app.Worker(
         hostname=name,
         concurrency=slots,
@@ -42,14 +41,17 @@ def serve(slots: int) -> int:
     try:
         worker.start()
     finally:
-        presence.leave()
+        heartbeat.leave()
     return int(worker.exitcode or 0)
 
 
-class _Presence:
+class _Heartbeat:
+    """A thread that announces the worker, and hands back its tasks when it has to stop."""
+
     def __init__(self, worker: workers.Worker) -> None:
-        self._worker, self._stopping = worker, threading.Event()
-        self._thread = threading.Thread(target=self._keep, name="presence", daemon=True)
+        self._worker = worker
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def start(self, **_: Any) -> None:
         self._thread.start()
@@ -62,7 +64,7 @@ class _Presence:
             workers.withdraw(db, self._worker.name)
             tasks.hand_back_workers(db, f"{self._worker.name}/")
 
-    def _keep(self) -> None:
+    def _beat(self) -> None:
         lease = settings.lease_seconds()
         while not self._stopping.is_set():
             try:

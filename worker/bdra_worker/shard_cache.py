@@ -21,7 +21,7 @@ def of(db: Database, job_id: int) -> Cache:
 def tidy(db: Database) -> None:
     """Remove the shards of jobs that were deleted, or that have been at rest for a while."""
     owners = {each: int(each.name.split("-")[1]) for each in _folder().glob(f"{_key(db)}-*")}
-    is_busy = jobs.among(db, set(owners.values())) if owners else {}
+    is_busy = jobs.activity(db, set(owners.values())) if owners else {}
     for folder, job in owners.items():
         with contextlib.suppress(FileNotFoundError):
             untouched = time.time() - folder.stat().st_mtime > IN_USE_SECONDS

@@ -9,7 +9,8 @@ from alembic.operations import BatchOperations
 
 def altering(table: str) -> AbstractContextManager[BatchOperations]:
     """Alter a table in either database. SQLite copies it, and must be told of AUTOINCREMENT."""
-    connection, counts_ids = op.get_bind(), False
+    connection = op.get_bind()
+    counts_ids = False
     if connection.dialect.name == "sqlite":
         definition = sa.text("SELECT sql FROM sqlite_master WHERE name = :table")
         counts_ids = "AUTOINCREMENT" in connection.scalar(definition, {"table": table})

@@ -13,12 +13,12 @@ from types import ModuleType
 
 from bdra.errors import InputError
 from bdra.loading import uncollected
-from bdra_db.errors import StoreError, UnavailableError
+from bdra_db import StoreError, UnavailableError
 from bdra_scheduler.cli.exits import BAD_INPUT, DONE, INCOMPLETE
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.report.escaping import for_terminal
-from bdra_worker.errors import PoolError
+from bdra_worker import PoolError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

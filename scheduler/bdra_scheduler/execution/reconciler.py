@@ -4,9 +4,8 @@ import logging
 import time
 from typing import NoReturn
 
-from bdra_db import leases, rounds
+from bdra_db import UnavailableError, rounds, tasks
 from bdra_db.database import Database
-from bdra_db.errors import UnavailableError
 from bdra_scheduler.execution.upgrades import Upgrades
 from bdra_worker import dispatch, settings
 from bdra_worker.broker import Broker
@@ -56,7 +55,7 @@ class Reconciler:
             return False
         # Workers may have been unable to renew while this could not watch, so they get a lease.
         calm = (self._watching_since or now) + self._lease
-        if now > calm and (freed := leases.expire(self._db, blameless_before=calm)):
+        if now > calm and (freed := tasks.expire_leases(self._db, blameless_before=calm)):
             log.warning("Freed %d tasks whose workers fell silent.", freed)
         rounds.wake(self._db)
         if lost := dispatch.take_back_lost(self._db, self._broker):
@@ -66,7 +65,7 @@ class Reconciler:
 
     def _glance(self) -> tuple[float, bool]:
         try:
-            now, is_busy = leases.glance(self._db)
+            now, is_busy = tasks.time_and_activity(self._db)
         except UnavailableError:
             self._watching_since = None
             raise

@@ -12,10 +12,9 @@ from bdra.data.dataset import Dataset
 from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
 from bdra.methods.networks import self_check
-from bdra_db import jobs, migrate, tasks, workers
+from bdra_db import Progress, jobs, migrate, tasks, workers
 from bdra_db.database import Database
 from bdra_db.jobs import NewJob
-from bdra_db.progress import Progress
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.running import Running
@@ -135,7 +134,7 @@ class Runner:
 
     @contextlib.contextmanager
     def _in_pool(self, new: NewJob, replace: bool) -> Iterator[Running]:
-        with pool.sole_runner(self.db, new.name) as prefix:
+        with pool.job_lock(self.db, new.name) as prefix:
             job = jobs.submit(self.db, new, replace=replace)
             del new  # It holds the rows, which the store now has.
             local = pool.Pool(self.db, job.id, prefix, self.slots, self.allow)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from bdra.errors import InputError
-from bdra_db import jobs, rounds, status
+from bdra_db import Progress, jobs, rounds, status
 from bdra_db.database import Database
 from bdra_db.jobs import Job
-from bdra_db.progress import Progress
 from bdra_db.status import Failure
 from bdra_db.tasks import NewTask
 from bdra_scheduler.errors import IncompleteError
@@ -22,7 +21,7 @@ Show = Callable[[Progress], None]
 
 def check_kept(db: Database, job: Job, last: Progress) -> None:
     """After a wait. A job that has been deleted looks like one with nothing left to do."""
-    if not (any(last.tasks.values()) or with_retries(lambda: jobs.among(db, [job.id]))):
+    if not (any(last.tasks.values()) or with_retries(lambda: jobs.activity(db, [job.id]))):
         raise IncompleteError(f"{job.name!r} was deleted while it ran.")
 
 

@@ -4,9 +4,8 @@ import logging
 import time
 
 from bdra.errors import InputError
-from bdra_db import jobs, status, workers
+from bdra_db import UnavailableError, jobs, status, workers
 from bdra_db.database import Database
-from bdra_db.errors import UnavailableError
 from bdra_db.tasks import Needs
 from bdra_worker import settings
 from bdra_worker.needs import unmet

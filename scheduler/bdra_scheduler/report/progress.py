@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 
-from bdra_db.progress import Progress
+from bdra_db import Progress
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.wording import duration
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from bdra.errors import InputError
-from bdra_db.errors import StoreError, UnavailableError
+from bdra_db import StoreError, UnavailableError
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.web import api, metrics
 from bdra_scheduler.web.guard import Guard, is_for_programs

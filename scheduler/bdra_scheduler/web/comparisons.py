@@ -9,7 +9,7 @@ from typing import NamedTuple
 import filelock
 
 from bdra.errors import InputError
-from bdra_db.errors import UnavailableError
+from bdra_db import UnavailableError
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.web import errands, limits
 from bdra_scheduler.web.errands import Errand

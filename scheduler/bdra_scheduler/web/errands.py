@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from bdra.errors import InputError
-from bdra_db.errors import StoreError, UnavailableError
+from bdra_db import StoreError, UnavailableError
 from bdra_scheduler.errors import IncompleteError
-from bdra_worker.errors import PoolError
-from bdra_worker.pool import death
+from bdra_worker import PoolError
+from bdra_worker.pool import describe_exit
 
 _WORK = "bdra_scheduler.web.work"
 _FORKS = sys.platform == "linux"
@@ -62,7 +62,9 @@ class Errand:
             raise InputError(f"That took over {seconds:g} seconds. Try a part of the table.")
         except (EOFError, OSError):
             self._process.join()
-            raise InputError(f"This could not be done. {death(self._process.exitcode)}") from None
+            raise InputError(
+                f"This could not be done. {describe_exit(self._process.exitcode)}"
+            ) from None
         finally:
             self._process.kill()
             self._process.join()

@@ -10,7 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bdra_db.errors import UnavailableError
+from bdra_db import UnavailableError
 from bdra_scheduler.web.site import Site
 from bdra_scheduler.workflows import jobs
 

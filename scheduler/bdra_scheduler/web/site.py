@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from bdra.errors import InputError
-from bdra_db.progress import Progress
+from bdra_db import Progress
 from bdra_db.status import Status
 from bdra_scheduler.web import errands, limits
 from bdra_scheduler.web.comparisons import Comparisons

@@ -9,7 +9,7 @@ from typing import Any
 from bdra.errors import InputError
 from bdra.reading.source import Source, hints_of
 from bdra.reading.tables import preview as preview_of
-from bdra_db.progress import Progress
+from bdra_db import Progress
 from bdra_scheduler.analysis.findings import Findings, Judging
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question

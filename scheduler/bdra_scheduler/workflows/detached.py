@@ -8,8 +8,7 @@ from bdra.errors import InputError
 from bdra.evaluation.checks.check import Check
 from bdra.models import file
 from bdra.models.classifier import Classifier
-from bdra_db import jobs, rounds, status
-from bdra_db.progress import Progress
+from bdra_db import Progress, jobs, rounds, status
 from bdra_scheduler.analysis import checks
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import fits

@@ -7,9 +7,8 @@ from typing import Literal, NamedTuple
 from bdra.devices import has_torch
 from bdra.errors import InputError
 from bdra.methods.networks import self_check
-from bdra_db import migrate, room, workers
+from bdra_db import StoreError, UnavailableError, migrate, status, workers
 from bdra_db.database import Database
-from bdra_db.errors import StoreError, UnavailableError
 from bdra_db.schema import REVISION
 from bdra_scheduler.wording import counted, joined
 from bdra_worker import settings
@@ -67,7 +66,7 @@ def _check_database() -> str:
 
 def _check_disk() -> str:
     db = Database(settings.database_url())
-    if (not db.file or db.file.parent.is_dir()) and (full := room.complaint(db)):
+    if (not db.file or db.file.parent.is_dir()) and (full := status.full_disk_warning(db)):
         raise StoreError(full)
     return "the database's is not full"
 

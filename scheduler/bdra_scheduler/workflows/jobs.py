@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from bdra_db import jobs, room, status, workers
+from bdra_db import jobs, status, workers
 from bdra_db.database import Database
 from bdra_db.status import Failure, Status
 from bdra_scheduler.errors import IncompleteError
@@ -58,7 +58,7 @@ def listing(name: str | None) -> Listing:
         stranded = needs.stranded(db, job.id) if job and not db.is_sqlite else []
         found = status.status(db, job.id if job else None)
         is_busy = any(each.progress.active for each in found)
-        return Listing(str(db), found, stranded, room.complaint(db) if is_busy else None)
+        return Listing(str(db), found, stranded, status.full_disk_warning(db) if is_busy else None)
 
 
 def watch(name: str | None, observer: Observer) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
-from bdra_db.progress import Progress
+from bdra_db import Progress
 
 if TYPE_CHECKING:
     from bdra.evaluation.checks.check import Check
