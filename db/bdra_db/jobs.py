@@ -14,6 +14,7 @@ from bdra_db.schema import (
     ACTIVE,
     UNFINISHED,
     State,
+    comparisons,
     datasets,
     job_datasets,
     job_series,
@@ -107,6 +108,10 @@ def cancel(db: Database, job_id: int) -> int:
         stop = tasks.update().where(*unfinished).values(state=State.CANCELLED)
         stopped = connection.execute(stop).rowcount
         connection.execute(jobs.update().where(jobs.c.id == job_id).values(cancelled=True))
+        open_comparison = (comparisons.c.job_id == job_id, comparisons.c.state.in_(UNFINISHED))
+        connection.execute(
+            comparisons.update().where(*open_comparison).values(state=State.CANCELLED)
+        )
         return stopped
 
 

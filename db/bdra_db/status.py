@@ -3,11 +3,12 @@
 import contextlib
 import json
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from bdra_db import STATES, Progress, pieces
+from bdra_db import STATES, Progress, comparisons, pieces
+from bdra_db.comparisons import Comparison
 from bdra_db.database import Database
 from bdra_db.jobs import Job
 from bdra_db.schema import (
@@ -39,6 +40,8 @@ class Status:
     size: int
     """About how many bytes its data and results take."""
     progress: Progress
+    comparison: Comparison | None = None
+    """The question and its state, if a web service was asked for this job."""
 
 
 @dataclass(frozen=True)
@@ -164,10 +167,17 @@ def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
         sa.select(sa.func.sum(sa.func.length(rounds.c.total))).where(rounds.c.job_id == job["id"])
     )
     result_bytes = sum(row.stored * (row.size or 0) for row in by_series)
+    expected = sum(row.uses * row.iterations for row in by_series) + len(outcomes)
+    now = _progress(connection, job["id"])
+    comparison = comparisons.of_job(connection, job["id"])
+    if comparison:
+        expected = expected or comparison.expected
+        now = replace(now, active=now.active or comparison.is_unfinished)
     return Status(
         **{key: value for key, value in job.items() if key != "id"},
         results=sum(row.uses * row.stored for row in by_series) + outcomes.count(State.DONE),
-        expected=sum(row.uses * row.iterations for row in by_series) + len(outcomes),
+        expected=expected,
         size=pieces.size(connection, job["id"]) + (round_bytes or 0) + result_bytes,
-        progress=_progress(connection, job["id"]),
+        progress=now,
+        comparison=comparison,
     )

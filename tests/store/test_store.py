@@ -6,6 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from bdra_db import StoreError, jobs, pieces, results, rounds, status, tasks, workers
+from bdra_db.comparisons import Comparison, ComparisonStore
 from bdra_db.jobs import NewJob
 from bdra_db.tasks import Completion, NewTask
 
@@ -319,3 +320,50 @@ def test_ctrl_c_does_not_wait_for_a_read_of_map_that_is_blocked(db):
     finally:
         freed.set()
         signal.signal(signal.SIGINT, before)
+
+
+def new_comparison(db, name="a", folder="here"):
+    store = ComparisonStore(db, folder, "ada")
+    assert store.add(Comparison(name, "upload", "a.csv", {"target": ["b"]}, expected=3))
+    return store, store.get(name)
+
+
+def test_a_comparison_is_a_job_before_and_after_its_sweep_is_planned(db):
+    store, asked = new_comparison(db)
+    [before] = status.status(db)
+    assert (before.comparison, before.expected, before.progress.active) == (asked, 3, True)
+    assert not store.add(asked)
+
+    assert store.start(asked)
+    finish(db, job := jobs.submit(db, new_job()))
+    assert store.set_state(asked, "done")
+
+    [after] = status.status(db)
+    assert (job.id, after.comparison.state, after.progress.active) == (asked.job_id, "done", False)
+    assert ComparisonStore(db, "another folder", "ada").all() == []
+
+
+def test_a_cancelled_comparison_stays_so_though_its_sweep_is_planned_meanwhile(db):
+    store, asked = new_comparison(db)
+    store.start(asked)
+    jobs.cancel(db, asked.job_id)
+    job = jobs.submit(db, new_job())
+
+    assert not store.set_state(asked, "done")
+    store.withdraw_sweep("a")
+
+    assert (store.get("a").state, counts(db, job)) == ("cancelled", {"cancelled": 3})
+
+
+@pytest.mark.parametrize(("owner", "left"), [("ada", []), ("bo", ["a"])])
+def test_a_deleted_comparison_takes_its_late_sweep_along_and_waits_to_be_forgotten(db, owner, left):
+    store, asked = new_comparison(db)
+    jobs.delete(db, asked.job_id)
+    jobs.submit(db, new_job(owner=owner))
+
+    store.withdraw_sweep("a")
+
+    assert [each.name for each in status.status(db)] == left
+    assert (store.all(), [each.name for each in store.deleted()]) == ([], ["a"])
+    store.forget("a")
+    assert store.deleted() == []

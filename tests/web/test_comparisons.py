@@ -19,10 +19,10 @@ pytestmark = pytest.mark.timeout(900)
 TABLE = students(100).to_csv(index=False)
 
 
-def errands(service):
+def calls(service):
     """They are the children of the process that they are copied from."""
     children = psutil.Process(service.process.pid).children()
-    return [errand for child in children for errand in child.children()]
+    return [call for child in children for call in child.children()]
 
 
 def test_it_gives_what_the_command_gives_for_the_same_file_and_options(service, bdra, inline):
@@ -47,7 +47,8 @@ def test_it_gives_what_the_command_gives_for_the_same_file_and_options(service, 
     assert client.get(f"/api/sweeps/{name}/model").content == Path("churn.json").read_bytes()
     assert "<h1>To predict outcome" in client.get(f"/api/sweeps/{name}/report").text
     status = bdra("status", name, "--json", "--db", f"sqlite:///{service.folder}/bdra.db").json
-    assert client.get(f"/api/sweeps/{name}").json() == status | {"state": "done"}
+    assert client.get(f"/api/sweeps/{name}").json() == status
+    assert status["state"] == "done"
     assert name in [each["name"] for each in client.get("/api/sweeps").json()["sweeps"]]
     rows = json.loads(table[:20].to_json(orient="records"))
     predicted = client.post(f"/api/models/{name}/classify", json={"rows": rows}).json()["rows"]
@@ -127,15 +128,15 @@ def test_a_comparison_whose_process_dies_fails_alone_and_the_next_has_its_turn(s
     wait_for(lambda: client.get(f"/api/sweeps/{first}").json()["tasks"]["waiting"])
     assert "behind 1 comparison" in client.get(f"/sweeps/{second}").text
 
-    [errand] = errands(service)
-    errand.kill()
+    [call] = calls(service)
+    call.kill()
 
     wait_for(lambda: client.get(f"/api/sweeps/{second}").json()["tasks"]["running"])
     assert "lack of memory" in client.get(f"/sweeps/{first}").text
     assert "lack of memory" in client.get(f"/api/sweeps/{first}/result").json()["detail"]
     for name in (first, second):
         client.post(f"/sweeps/{name}/delete")
-    wait_for(lambda: not errands(service))
+    wait_for(lambda: not calls(service))
     assert not {first, second} & {
         each["name"] for each in client.get("/api/sweeps").json()["sweeps"]
     }
@@ -171,3 +172,34 @@ def test_schemathesis_finds_no_server_error(service):
     subprocess.run([*command, "--include-path-regex", "name"], check=True, env=settings)
 
     assert 'route="/api/models/{name}/classify",status="422"' in service.client.get("/metrics").text
+
+
+def state_of(service, name):
+    return service.client.get(f"/api/sweeps/{name}").json()["state"]
+
+
+def test_the_terminal_sees_cancels_retries_and_deletes_a_comparison(service, bdra):
+    os.environ["BDRA_DB"] = f"sqlite:///{service.folder}/bdra.db"
+    client, uploads = service.client, {*service.folder.glob("bdra-web/uploads/*")}
+    submit(client, TABLE, target="result", repeats=2000, name="long")
+    submit(client, TABLE, target="result", repeats=2, name="queued")
+
+    queued = bdra("status", "queued", "--json").json
+    assert queued == client.get("/api/sweeps/queued").json()
+    assert (queued["kind"], queued["state"], queued["expected"] > 0) == ("sweep", "waiting", True)
+    bdra("cancel", "queued")
+    assert "was cancelled" in client.get("/sweeps/queued").text
+    assert "Queued again" in bdra("retry", "queued").out
+    assert state_of(service, "queued") == "waiting"
+
+    wait_for(lambda: client.get("/api/sweeps/long").json()["tasks"]["running"])
+    bdra("cancel", "long")
+    assert bdra("status", "queued", "--watch", "--json").json["state"] == "done"
+    assert state_of(service, "long") == "cancelled"
+    assert client.get("/api/sweeps/queued/model").status_code == 200
+
+    for name in ("long", "queued"):
+        bdra("delete", name)
+    wait_for(lambda: {*service.folder.glob("bdra-web/uploads/*")} == uploads)
+    assert not (service.folder / "bdra-web/comparisons/queued").exists()
+    assert client.get("/api/sweeps/queued/model").status_code == 404

@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from bdra_db.comparisons import Comparison
 from bdra_scheduler.web import limits
-from bdra_scheduler.web.folder import Comparison
 from tests.servers import ROOT
 
 READS = "/", "/sweeps", "/page.js", "/models/a", "/nowhere", "/docs"
@@ -88,7 +88,7 @@ def test_a_comparison_past_the_limit_is_refused_and_a_waiting_one_has_a_status(
     monkeypatch.setattr(limits, "WAITING_COMPARISONS", 1)
     client, fields = serving(), {"target": ["b"]}
     waiting = Comparison(name="first", upload="a", file="a.csv", fields=fields, expected=9)
-    client.app.state.site.folder.save(waiting)
+    client.app.state.site.comparisons.add(waiting)
 
     answer = client.post("/api/comparisons", files={"file": ("a.csv", "a,b")}, data=fields)
 
@@ -130,9 +130,9 @@ def test_a_name_is_never_a_path(serving, name):
 
 
 def test_a_damaged_record_stops_nothing_else(serving):
-    client = serving()
-    (damaged := client.app.state.site.folder.of_comparison("a")).mkdir()
+    (damaged := Path("bdra-web/comparisons/a")).mkdir(parents=True)
     (damaged / "comparison.json").touch()
+    client = serving()
     assert [client.get(path).status_code for path in ("/", "/sweeps", "/sweeps/a")] == [
         200,
         200,

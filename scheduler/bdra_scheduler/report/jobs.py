@@ -24,8 +24,10 @@ def sheet(listing: Listing) -> Sheet:
 
 
 def details(listing: Listing) -> Iterator[str]:
-    """Of one job."""
+    """Yield the lines that follow the table when it has one job."""
     [job] = listing.jobs
+    if job.comparison and job.comparison.fault:
+        yield f"It has failed. {job.comparison.fault}"
     yield "Tasks: " + ", ".join(f"{n:,} {state}" for state, n in job.progress.tasks.items()) + "."
     for n, label, why in listing.stranded:
         yield f"No worker can take {counted(n, 'task')}, such as {label!r}: {why}."
@@ -47,6 +49,8 @@ def causes(name: str, failures: Sequence[Failure]) -> Iterator[str]:
 
 
 def state_of(found: Status) -> str:
+    if found.comparison:
+        return found.comparison.state
     tasks = found.progress.tasks
     states = (state for state in ("running", "waiting", "failed", "cancelled") if tasks[state])
     return next(states, "done" if found.expected else "no round open")
@@ -57,8 +61,11 @@ def moment(seconds: float) -> str:
 
 
 def _as_json(found: Status) -> dict[str, Any]:
-    plain = {key: value for key, value in vars(found).items() if key != "progress"}
-    return plain | {"tasks": found.progress.tasks}
+    keys = "name", "kind", "owner", "submitted_at", "results", "expected", "size"
+    content = {key: getattr(found, key) for key in keys} | {"tasks": found.progress.tasks}
+    if found.comparison:  # It is listed as the sweep that it is, or will be once it is planned.
+        content |= {"kind": "sweep", "state": found.comparison.state}
+    return content
 
 
 def _row(found: Status) -> list[str]:

@@ -16,7 +16,8 @@ from bdra_scheduler.web import limits
 from bdra_scheduler.web.folder import REPORT, RESULT
 from bdra_scheduler.web.forms import stored_upload
 from bdra_scheduler.web.options import Options
-from bdra_scheduler.web.site import Site, site_of
+from bdra_scheduler.web.site import site_of
+from bdra_scheduler.workflows import jobs
 from bdra_scheduler.workflows.predict import Predictions, Predictor
 
 _JSON = "application/json"
@@ -46,7 +47,7 @@ class Classified(BaseModel):
 
 
 def _body(kind: str, schema: dict[str, Any]) -> dict[str, Any]:
-    """These bodies are read by hand: one for speed, and one for the commands' own messages."""
+    """Describe a body that is read by hand, for speed or to give the commands' own messages."""
     return {"requestBody": {"required": True, "content": {kind: {"schema": schema}}}}
 
 
@@ -68,9 +69,11 @@ async def classify(name: str, request: Request) -> Response:
     """Predict rows. null is a missing value, and keys that the model does not need are ignored."""
     site = site_of(request)
     predictor = (site.models.loaded(name) or await run_in_threadpool(site.model, name)).predictor
-    if len(body := await request.body()) < _SMALL_BYTES:
+    body = await request.body()
+    if len(body) < _SMALL_BYTES:
         records = _records(body)
-        if len(records) == 1 and (found := predictor.at_once(records[0])):
+        found = predictor.at_once(records[0]) if len(records) == 1 else None
+        if found:
             return _answer(predictor, found)
     return await run_in_threadpool(lambda: _answer(predictor, predictor.predict(_records(body))))
 
@@ -89,18 +92,15 @@ async def compare(request: Request) -> Accepted:
 
 
 @router.get("/sweeps")
-def sweeps(request: Request) -> dict[str, Any]:
+def sweeps() -> dict[str, Any]:
     """What `bdra status --json` gives."""
-    site = site_of(request)
-    found = shown.as_json(site.listing(None), one=False)
-    return found | {"sweeps": [_with_state(site, each) for each in found["sweeps"]]}
+    return shown.as_json(jobs.listing(None), one=False)
 
 
 @router.get("/sweeps/{name}")
 def sweep(name: str, request: Request) -> dict[str, Any]:
-    """What `bdra status NAME --json` gives. A comparison that was started here has a state too."""
-    site = site_of(request)
-    return _with_state(site, shown.as_json(site.listing(name), one=True))
+    """What `bdra status NAME --json` gives. A comparison from the web has a state too."""
+    return shown.as_json(site_of(request).listing(name), one=True)
 
 
 @router.get("/sweeps/{name}/result")
@@ -109,7 +109,7 @@ async def result(name: str, request: Request) -> Response:
     site = site_of(request)
     if place := await run_in_threadpool(site.finished, name):
         return FileResponse(place / RESULT, media_type=_JSON)
-    return JSONResponse(await site.errand("result", name=name))
+    return JSONResponse(await site.call("result", name=name))
 
 
 @router.get("/sweeps/{name}/report", response_class=HTMLResponse)
@@ -118,7 +118,7 @@ async def report(name: str, request: Request) -> Response:
     site = site_of(request)
     if place := await run_in_threadpool(site.finished, name):
         return FileResponse(place / REPORT, media_type="text/html")
-    return HTMLResponse(await site.errand("report", name=name))
+    return HTMLResponse(await site.call("report", name=name))
 
 
 @router.get("/sweeps/{name}/model")
@@ -127,18 +127,14 @@ def model(name: str, request: Request) -> Response:
     return Response(site_of(request).model(name).content, media_type=_JSON)
 
 
-def _with_state(site: Site, status: dict[str, Any]) -> dict[str, Any]:
-    asked = site.folder.comparison(status["name"])
-    return status | ({"state": site.comparisons.state(asked)} if asked else {})
-
-
 def _records(body: bytes) -> list[Record]:
     shape = 'Send {"rows": [{"column": value}]}.'
     try:
         content = pydantic_core.from_json(body)
     except ValueError as error:
         raise InputError(f"The body is not JSON: {error}. {shape}") from None
-    if not (isinstance(content, dict) and isinstance(rows := content.get("rows"), list)):
+    rows = content.get("rows") if isinstance(content, dict) else None
+    if not isinstance(rows, list):
         raise InputError(f"The body has no list of rows. {shape}")
     if len(rows) > limits.ROWS:
         raise HTTPException(413, f"That is past the limit of {limits.ROWS:,} rows at a time.")

@@ -1,10 +1,11 @@
-"""The service's files: uploads, and what was asked of them and found. Results are in the database.
+"""The service's files. What was asked, how far it has come and its results are in the database.
 
-token
-uploads/ID/upload.json, file/NAME
-comparisons/NAME/comparison.json, result.json, report.html, shown.json, model.json
+id, token, lock
+uploads/ID/upload.json, file/NAME, compared
+comparisons/NAME/result.json, report.html, shown.json, model.json
 """
 
+import contextlib
 import logging
 import os
 import re
@@ -13,20 +14,25 @@ import shutil
 import time
 import unicodedata
 from pathlib import Path
-from typing import IO, Literal, TypeVar
+from typing import IO, TypeVar
 
 from anyascii import anyascii
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from bdra.reading.tables import Preview
+from bdra_db.comparisons import Comparison, ComparisonStore
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.options import NAME, Fields
 
-RESULT, REPORT, SHOWN, MODEL = "result.json", "report.html", "shown.json", "model.json"
+RESULT = "result.json"
+REPORT = "report.html"
+SHOWN = "shown.json"
+MODEL = "model.json"
 PREDICTIONS = "predictions.csv"
-_UPLOAD, _COMPARISON = "upload.json", "comparison.json"
+_UPLOAD = "upload.json"
+_COMPARED = "compared"
 
-_Record = TypeVar("_Record", bound=BaseModel)
+_Record = TypeVar("_Record")
 
 log = logging.getLogger("bdra")
 
@@ -48,17 +54,7 @@ class Upload(BaseModel):
     warnings: list[str] = []
 
 
-class Comparison(BaseModel):
-    name: str
-    upload: str
-    file: str
-    fields: Fields
-    expected: int
-    """The number of its results."""
-    submitted_at: float = Field(default_factory=time.time)
-    state: Literal["waiting", "done", "failed", "cancelled"] = "waiting"
-    """One that runs is still waiting here, so that it starts again if the server does."""
-    fault: str = ""
+_UPLOADS = TypeAdapter(Upload)
 
 
 class Folder:
@@ -67,17 +63,15 @@ class Folder:
         self.path.mkdir(mode=0o700, exist_ok=True)
         for part in ("uploads", "comparisons"):
             (self.path / part).mkdir(exist_ok=True)
+        self.id = self._random_text("id")
+        """What the database knows this folder by, wherever it is moved."""
 
     def token(self) -> str:
-        """The same after a restart, so that nobody is signed out."""
-        if not (file := self.path / "token").exists():
-            file.touch(0o600)
-        if not file.read_text().strip():
-            file.write_text(secrets.token_hex(24))
-        return file.read_text().strip()
+        """Return the token. It is the same after a restart, so that nobody is signed out."""
+        return self._random_text("token")
 
     def add_upload(self, name: str, content: IO[bytes]) -> Upload:
-        self._tidy()
+        self._remove_unused_uploads()
         upload = Upload(id=secrets.token_hex(8), file=_harmless(name))
         self.table(upload.id, upload.file).parent.mkdir(parents=True)
         try:
@@ -99,69 +93,86 @@ class Folder:
         return self.path / "comparisons" / name
 
     def upload(self, key: str) -> Upload | None:
-        return _load(Upload, self.of_upload(key) / _UPLOAD) if re.fullmatch(NAME, key) else None
-
-    def comparison(self, name: str) -> Comparison | None:
-        if not re.fullmatch(NAME, name):
+        if not re.fullmatch(NAME, key):
             return None
-        return _load(Comparison, self.of_comparison(name) / _COMPARISON)
+        return _load(_UPLOADS, self.of_upload(key) / _UPLOAD)
 
-    def comparisons(self) -> list[Comparison]:
-        """The latest first."""
-        found = (_load(Comparison, file) for file in self.path.glob(f"comparisons/*/{_COMPARISON}"))
-        return sorted(filter(None, found), key=lambda each: -each.submitted_at)
-
-    def save(self, record: Upload | Comparison) -> None:
-        """Whatever happens, the file is the old one or the new one, whole."""
-        if isinstance(record, Upload):
-            file = self.of_upload(record.id) / _UPLOAD
-        else:
-            file = self.of_comparison(record.name) / _COMPARISON
+    def save(self, upload: Upload) -> None:
+        """Write an upload's record. Whatever happens, the file is the old one or the new, whole."""
+        file = self.of_upload(upload.id) / _UPLOAD
         file.parent.mkdir(exist_ok=True)
         draft = file.with_name(f".{secrets.token_hex(4)}")
         with draft.open("w", encoding="utf-8") as stream:
-            stream.write(record.model_dump_json())
+            stream.write(upload.model_dump_json())
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(file)
 
-    def remove(self, comparison: Comparison) -> None:
-        """With the rows that it classified, and its upload unless another comparison has that."""
-        (self.of_comparison(comparison.name) / _COMPARISON).unlink(missing_ok=True)
-        shutil.rmtree(self.of_comparison(comparison.name), ignore_errors=True)
-        for upload in self._unused():
-            if upload.id == comparison.upload or upload.model == comparison.name:
+    def keep_upload(self, upload: str) -> None:
+        """Mark an upload as a comparison's, so that it does not expire."""
+        with contextlib.suppress(FileNotFoundError):
+            (self.of_upload(upload) / _COMPARED).touch()
+
+    def remove_comparison(self, name: str) -> None:
+        """Remove a comparison's files, and the predictions of its model."""
+        shutil.rmtree(self.of_comparison(name), ignore_errors=True)
+        for upload in self._unused_uploads():
+            if upload.model == name:
                 self.remove_upload(upload.id)
 
     def remove_upload(self, upload: str) -> None:
         shutil.rmtree(self.of_upload(upload), ignore_errors=True)
 
-    def _tidy(self) -> None:
-        for upload in self._unused():
+    def _remove_unused_uploads(self) -> None:
+        for upload in self._unused_uploads():
             if upload.stored_at < time.time() - limits.UNUSED_UPLOAD_SECONDS:
                 self.remove_upload(upload.id)
 
-    def _unused(self) -> list[Upload]:
-        unused = {each.name for each in (self.path / "uploads").iterdir()}
-        unused -= {each.upload for each in self.comparisons()}
-        return [*filter(None, map(self.upload, unused))]
+    def _unused_uploads(self) -> list[Upload]:
+        folders = (self.path / "uploads").iterdir()
+        found = (self.upload(each.name) for each in folders if not (each / _COMPARED).exists())
+        return [upload for upload in found if upload]
+
+    def _random_text(self, name: str) -> str:
+        """Return the text of a private file, which is made up the first time."""
+        file = self.path / name
+        if not file.exists():
+            file.touch(0o600)
+        if not file.read_text().strip():
+            file.write_text(secrets.token_hex(24))
+        return file.read_text().strip()
+
+
+def upgrade(folder: Folder, store: ComparisonStore) -> None:
+    """Move into the database the comparisons that version 0.1 kept in files of their own."""
+    for file in sorted(folder.path.glob("comparisons/*/comparison.json")):
+        old = _load(TypeAdapter(Comparison), file)
+        if old is None or old.name != file.parent.name or not re.fullmatch(NAME, old.name):
+            continue
+        folder.keep_upload(old.upload)
+        if store.add(old, adopt=True) or store.get(old.name):
+            file.with_name("lock").unlink(missing_ok=True)
+            file.unlink(missing_ok=True)
+        else:
+            log.warning("%s is passed over, since another service has that name.", file.parent)
 
 
 def new_name(file: str) -> str:
+    """Make up a name for a comparison from that of its file."""
     stem = re.sub(r"[^a-z0-9]+", "-", anyascii(file.partition(".")[0]).lower())[:40].strip("-")
     return f"{stem or 'table'}-{secrets.token_hex(3)}"
 
 
 def _harmless(name: str) -> str:
-    """With its end, since the suffixes may tell the format."""
+    """Return a name that is safe as a file's. Its end is kept, which may tell the format."""
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
     kept = (c if unicodedata.category(c)[0] in "LMN" or c in " .,()+-" else "_" for c in last)
     return "".join(kept)[-60:].strip(" .") or "table"
 
 
-def _load(kind: type[_Record], file: Path) -> _Record | None:
+def _load(kind: TypeAdapter[_Record], file: Path) -> _Record | None:
     try:
-        return kind.model_validate_json(file.read_bytes())
+        return kind.validate_json(file.read_bytes())
     except ValidationError:
         log.warning("%s is damaged, and is passed over.", file)
     except (FileNotFoundError, NotADirectoryError):

@@ -7,13 +7,15 @@ ROWS = 100_000
 """In one request for predictions as JSON."""
 FORM_FIELDS = 30_000
 
-READERS, WAITING_READS = 2, 50
-"""The files that are read at once while a request waits, and those that may queue for that."""
+READERS = 2
+"""The files that are read at once while a request waits."""
+WAITING_READS = 50
 READING_SECONDS = 600
 WAITING_COMPARISONS = 100
 COMPARISONS_ON_A_CLUSTER = 4
 """At once. Alone, one has all the cores."""
-REPEATS, BUDGET_SECONDS = 10_000, 86_400
+REPEATS = 10_000
+BUDGET_SECONDS = 86_400
 
 UNUSED_UPLOAD_SECONDS = 86_400
 LOADED_MODELS = 16

@@ -10,14 +10,16 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bdra_db import UnavailableError
+from bdra_db import STATES, UnavailableError
 from bdra_scheduler.web.site import Site
 from bdra_scheduler.workflows import jobs
 
 _BUCKETS = 0.001, 0.01, 0.1, 1, 10, 100
 
 
-class Timing:
+class RequestTimer:
+    """Middleware that times each request until its answer begins."""
+
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
         self._seconds = Histogram(
@@ -40,16 +42,17 @@ class Timing:
         await self._app(scope, receive, timed)
 
 
-class Work(Collector):
+class WorkCollector(Collector):
+    """Counts comparisons, tasks and workers, unless the database is out of reach."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        states = Counter(dict.fromkeys(("waiting", "running", "done", "failed", "cancelled"), 0))
-        tasks = states.copy()
-        states.update(map(self._site.comparisons.state, self._site.folder.comparisons()))
-        yield _by_state("bdra_comparisons", "The comparisons that this service has.", states)
         with contextlib.suppress(UnavailableError):
+            states = Counter(each.state for each in self._site.comparisons.store.all())
+            yield _by_state("bdra_comparisons", "The comparisons that this service has.", states)
+            tasks: Counter[str] = Counter()
             for job in jobs.listing(None).jobs:
                 tasks.update(job.progress.tasks)
             yield _by_state("bdra_tasks", "The tasks of all sweeps and fits.", tasks)
@@ -58,6 +61,6 @@ class Work(Collector):
 
 def _by_state(name: str, meaning: str, counts: Counter[str]) -> GaugeMetricFamily:
     family = GaugeMetricFamily(name, meaning, labels=["state"])
-    for state, n in counts.items():
-        family.add_metric([state], n)
+    for state in STATES:
+        family.add_metric([state], counts[state])
     return family

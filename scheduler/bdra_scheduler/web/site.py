@@ -1,53 +1,89 @@
-"""What the pages and the routes share."""
+"""What the pages and the routes share: the folder, the comparisons and the loaded models."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import anyio
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from bdra.errors import InputError
-from bdra_db import Progress
-from bdra_db.status import Status
-from bdra_scheduler.web import errands, limits
+from bdra.errors import InputError, at
+from bdra.models import file
+from bdra.models.classifier import Classifier
+from bdra_db.comparisons import Comparison
+from bdra_scheduler.web import limits
 from bdra_scheduler.web.comparisons import Comparisons
-from bdra_scheduler.web.folder import MODEL, Comparison, Folder, Upload, new_name
-from bdra_scheduler.web.models import Model, Models
+from bdra_scheduler.web.folder import MODEL, Folder, Upload, new_name
 from bdra_scheduler.web.options import Fields, flags_of
+from bdra_scheduler.web.processes import Call
 from bdra_scheduler.workflows import jobs
 from bdra_scheduler.workflows.jobs import Listing
-from bdra_worker import settings
+from bdra_scheduler.workflows.predict import Predictor
 
 _LATER = {"Retry-After": "60"}
+
+
+class ServedModel(NamedTuple):
+    content: bytes
+    """Its file, as it was when it was loaded."""
+    predictor: Predictor
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        content = file.read(path)
+        return cls(content, Predictor(Classifier.from_json(content)))
+
+
+class ModelCache:
+    """The models of files that were named at the start, and the latest comparisons' models."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.named: dict[str, ServedModel] = {}
+        for path in files:
+            with at(str(path)):
+                if path.stem in self.named:
+                    raise InputError(f"another --model is called {path.stem!r} too. Rename one.")
+                self.named[path.stem] = ServedModel.load(path.expanduser())
+        self._recent: dict[str, ServedModel] = {}
+
+    def loaded(self, name: str) -> ServedModel | None:
+        return self.named.get(name) or self._recent.get(name)
+
+    def load(self, name: str, path: Path) -> ServedModel:
+        model = ServedModel.load(path)
+        self._recent = dict([*self._recent.items(), (name, model)][-limits.LOADED_MODELS :])
+        return model
+
+    def forget(self, name: str) -> None:
+        self._recent.pop(name, None)
 
 
 @dataclass
 class Site:
     folder: Folder
     comparisons: Comparisons
-    models: Models
+    models: ModelCache
     _readers: anyio.CapacityLimiter = field(
         default_factory=partial(anyio.CapacityLimiter, limits.READERS)
     )
 
     @classmethod
     def open(cls, place: Path | None, model_files: Sequence[Path], processes: int | None) -> Self:
-        models, database = Models(model_files), jobs.prepare()
-        errands.prepare()
+        models = ModelCache(model_files)
+        database = jobs.prepare()
         folder = Folder(place or (database.parent if database else Path()) / "bdra-web")
-        return cls(folder, Comparisons(folder, processes), models)
+        return cls(folder, Comparisons(folder, processes, models.forget), models)
 
-    async def errand(self, function: str, **arguments: Any) -> Any:
-        """One that a request waits for."""
+    async def call(self, function: str, **arguments: Any) -> Any:
+        """Return the result of a function of `work`, which runs in a process of its own."""
         self.check_readers()
 
         def run() -> Any:
-            return errands.Errand(function, **arguments).result(limits.READING_SECONDS)
+            return Call(function, **arguments).result(limits.READING_SECONDS)
 
         return await anyio.to_thread.run_sync(run, limiter=self._readers)
 
@@ -56,16 +92,19 @@ class Site:
             raise HTTPException(429, "Too many files are being read. Try again shortly.", _LATER)
 
     async def check_room(self) -> None:
-        if len(await run_in_threadpool(self.comparisons.waiting)) >= limits.WAITING_COMPARISONS:
+        unfinished = await run_in_threadpool(self.comparisons.store.unfinished)
+        if len(unfinished) >= limits.WAITING_COMPARISONS:
             told = f"{limits.WAITING_COMPARISONS} comparisons are waiting, which is the limit."
             raise HTTPException(429, f"{told} Try again when some are done.", _LATER)
 
     async def compare(self, upload: Upload, fields: Fields) -> str:
-        """Returns the comparison's name, once the table and the options are known to be sound."""
-        flags, table = flags_of(fields), self.folder.table(upload.id, upload.file)
-        if (name := flags.get("name") or new_name(upload.file)) in self.models.named:
+        """Check the table and the options, queue the comparison, and return its name."""
+        flags = flags_of(fields)
+        table = self.folder.table(upload.id, upload.file)
+        name = flags.get("name") or new_name(upload.file)
+        if name in self.models.named:
             raise InputError(f"The name {name!r} is taken. Choose another.")
-        expected = await self.errand("check", table=table, flags=flags)
+        expected = await self.call("check", table=table, flags=flags)
         await self.check_room()
         asked = Comparison(
             name=name, upload=upload.id, file=upload.file, fields=fields, expected=expected
@@ -73,40 +112,35 @@ class Site:
         await run_in_threadpool(self.comparisons.add, asked)
         return name
 
-    def listing(self, name: str | None) -> Listing:
-        """With the comparisons that the database lacks, such as those that wait their turn."""
-        if name is None:
-            found, asked = jobs.listing(None), self.folder.comparisons()[::-1]
-            stored = {each.name for each in found.jobs}
-            found.jobs.extend(_unstored(each) for each in asked if each.name not in stored)
-            return found
-        if jobs.exists(name):
-            return jobs.listing(name)
-        if comparison := self.folder.comparison(name):
-            return Listing("", [_unstored(comparison)], [], None)
-        raise HTTPException(
-            404, f"There is no sweep or comparison {name!r}. It may have been deleted."
-        )
+    def listing(self, name: str) -> Listing:
+        if not jobs.exists(name):
+            raise HTTPException(
+                404, f"There is no sweep or comparison {name!r}. It may have been deleted."
+            )
+        return jobs.listing(name)
 
     def finished(self, name: str) -> Path | None:
-        """The folder of a comparison that is done, or None for another sweep that has ended."""
-        if comparison := self.folder.comparison(name):
-            if comparison.state == "done":
-                return self.folder.of_comparison(name)
-            told = {"waiting": "is not done yet.", "cancelled": "was cancelled."}
-            raise HTTPException(
-                409, f"{name!r} {told.get(comparison.state, f'has failed. {comparison.fault}')}"
-            )
-        if self.listing(name).jobs[0].progress.active:
+        """Return a done comparison's folder, or None for another sweep that has ended."""
+        comparison = self.comparisons.get(name)
+        if comparison is None:
+            if self.listing(name).jobs[0].progress.active:
+                raise HTTPException(409, f"{name!r} is not done yet.")
+            return None
+        if comparison.is_unfinished:
             raise HTTPException(409, f"{name!r} is not done yet.")
-        return None
+        if comparison.state == "cancelled":
+            raise HTTPException(409, f"{name!r} was cancelled.")
+        if comparison.state == "failed":
+            raise HTTPException(409, f"{name!r} has failed. {comparison.fault}")
+        return self.folder.of_comparison(name)
 
-    def model(self, name: str) -> Model:
+    def model(self, name: str) -> ServedModel:
         if model := self.models.loaded(name):
             return model
-        if not (self.folder.comparison(name) or jobs.exists(name)):
+        if not jobs.exists(name):
             raise HTTPException(404, f"There is no model {name!r}. It may have been deleted.")
-        if (place := self.finished(name)) is None:
+        place = self.finished(name)
+        if place is None:
             raise HTTPException(
                 404,
                 f"{name!r} was not started here, so the service has no model of it. Save one with "
@@ -118,17 +152,3 @@ class Site:
 def site_of(request: Request) -> Site:
     site: Site = request.app.state.site
     return site
-
-
-def _unstored(comparison: Comparison) -> Status:
-    tasks = dict.fromkeys(("waiting", "running", "done", "failed", "cancelled"), 0)
-    return Status(
-        name=comparison.name,
-        kind="sweep",
-        owner=settings.owner(),
-        submitted_at=comparison.submitted_at,
-        results=0,
-        expected=comparison.expected,
-        size=0,
-        progress=Progress(tasks, 0, 0, active=comparison.state == "waiting"),
-    )

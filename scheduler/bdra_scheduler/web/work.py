@@ -1,4 +1,4 @@
-"""What reads a file or fits a model. Each function is an errand, so it takes and gives JSON."""
+"""What reads a file or fits a model. Each function runs in a process of its own, through JSON."""
 
 import contextlib
 import json
@@ -16,37 +16,35 @@ from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, frames, pages
 from bdra_scheduler.report.classifiers import how_it_went
 from bdra_scheduler.report.csv_output import write_csv
-from bdra_scheduler.report.progress import Clock, share_done
 from bdra_scheduler.web import folder
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
 from bdra_scheduler.workflows import example as examples
 from bdra_scheduler.workflows import results
-from bdra_worker import settings
 
-Tell = Callable[[Any], None]
 Flags = dict[str, Any]
 
 
-def example(_: Tell, table: str) -> None:
+def example(table: str) -> None:
     examples.write(Path(table))
 
 
-def preview(_: Tell, table: str, flags: Flags) -> dict[str, Any]:
-    with _by_its_name(table):
+def preview(table: str, flags: Flags) -> dict[str, Any]:
+    with _hiding_the_path(table):
         return preview_of(Source(table), hints_of(**flags)).model_dump()
 
 
-def check(_: Tell, table: str, flags: Flags) -> int:
-    with _by_its_name(table):
+def check(table: str, flags: Flags) -> int:
+    with _hiding_the_path(table):
         _judging(flags)
         return comparing.check(Question.of(table, flags))
 
 
-def compare(tell: Tell, table: str, flags: Flags, out: str) -> bool:
-    """False if it was cancelled from elsewhere."""
-    observer, model = _Observer(tell, flags.get("jobs")), Path(out, folder.MODEL)
-    with _by_its_name(table):
+def compare(table: str, flags: Flags, out: str) -> bool:
+    """Write a comparison's files in the folder ``out``. Return False if it was cancelled."""
+    observer = _Observer()
+    model = Path(out, folder.MODEL)
+    with _hiding_the_path(table):
         compared = comparing.compare(Question.of(table, flags), _judging(flags), observer, model)
     findings = compared.findings
     if findings.missing and not findings.failed:
@@ -68,18 +66,19 @@ def compare(tell: Tell, table: str, flags: Flags, out: str) -> bool:
     return True
 
 
-def result(_: Tell, name: str) -> dict[str, Any]:
+def result(name: str) -> dict[str, Any]:
     return frames.as_json(_stored(name, typical_tables=False))
 
 
-def report(_: Tell, name: str) -> str:
+def report(name: str) -> str:
     return pages.report(_stored(name, typical_tables=True))
 
 
-def classify(tell: Tell, table: str, flags: Flags, out: str) -> dict[str, list[str]]:
-    """The model is in the folder ``out``, where the predictions go too."""
-    observer, model = _Observer(tell), Path(out, folder.MODEL)
-    with _by_its_name(table), Path(out, folder.PREDICTIONS).open("wb") as file:
+def classify(table: str, flags: Flags, out: str) -> dict[str, list[str]]:
+    """Write predictions beside the model in the folder ``out``. Return the notes and warnings."""
+    observer = _Observer()
+    model = Path(out, folder.MODEL)
+    with _hiding_the_path(table), Path(out, folder.PREDICTIONS).open("wb") as file:
         rows = classifying.keeping_all(model, classifying.NewRows(table, **flags))
         predictions, classified = classifying.classify(model, rows, observer)
         write_csv(predictions, file)
@@ -98,8 +97,8 @@ def _stored(name: str, *, typical_tables: bool) -> Findings:
 
 
 @contextlib.contextmanager
-def _by_its_name(table: str) -> Iterator[None]:
-    """Where the server keeps a file is no part of a message about it."""
+def _hiding_the_path(table: str) -> Iterator[None]:
+    """Name a file without its path in errors: where the server keeps it is no user's concern."""
     try:
         yield
     except InputError as error:
@@ -107,13 +106,12 @@ def _by_its_name(table: str) -> Iterator[None]:
 
 
 class _Observer:
-    def __init__(self, tell: Tell, processes: int | None = None) -> None:
+    def __init__(self) -> None:
         self.notes: list[str] = []
         self.warnings: list[str] = []
-        self._tell, self._cores = tell, processes or settings.default_processes()
 
     def read(self, table: Description) -> None:
-        """The page has shown that, and the report has the warnings."""
+        """Do nothing: the page has shown the table, and the report has the warnings."""
 
     def note(self, text: str) -> None:
         self.notes.append(text)
@@ -123,10 +121,4 @@ class _Observer:
 
     @contextlib.contextmanager
     def progress(self, title: Callable[[], str]) -> Iterator[Callable[[Progress], None]]:
-        clock = Clock()
-
-        def show(now: Progress) -> None:
-            planned = now.seconds_left / max(self._cores, now.tasks["running"])
-            self._tell([share_done(now), clock.seconds_left(now) or planned])
-
-        yield show
+        yield lambda _: None  # The page reads progress from the database.

@@ -6,7 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from bdra_db import jobs, status, workers
+from bdra_db import comparisons, jobs, status, workers
+from bdra_db.comparisons import ComparisonStore
 from bdra_db.database import Database
 from bdra_db.status import Failure, Status
 from bdra_scheduler.errors import IncompleteError
@@ -19,7 +20,7 @@ from bdra_worker.outages import with_retries
 _WATCH_SECONDS = 0.5
 
 Consent = Callable[[str], bool]
-"""Is told that a job is someone else's, and says whether to go ahead."""
+"""Takes a sentence that says whose job it is, and returns whether to go ahead."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Listing:
 
 
 def prepare() -> Path | None:
-    """Make the database if there is none, so that a service can list it. Returns SQLite's file."""
+    """Make the database if there is none, and return its file if it is SQLite's."""
     settings.check()
     with closing(with_retries(lambda: connect(create=True))) as db:
         if url := settings.broker_url():
@@ -46,13 +47,18 @@ def prepare() -> Path | None:
         return db.file
 
 
+def open_comparisons(folder_id: str) -> ComparisonStore:
+    """Return the store of a web service's comparisons. The caller closes its database."""
+    return ComparisonStore(connect(), folder_id, settings.owner())
+
+
 def exists(name: str) -> bool:
     with closing(connect()) as db:
         return "\0" not in name and jobs.find(db, name) is not None
 
 
 def listing(name: str | None) -> Listing:
-    """Of one job or of all."""
+    """Return the status of one job, or of all if there is no name."""
     with closing(connect()) as db:
         job = None if name is None else jobs.get(db, name)
         stranded = needs.stranded(db, job.id) if job and not db.is_sqlite else []
@@ -62,7 +68,7 @@ def listing(name: str | None) -> Listing:
 
 
 def watch(name: str | None, observer: Observer) -> None:
-    """Until one job has ended, or all."""
+    """Show progress until one job has ended, or all if there is no name."""
     with closing(connect()) as db:
         names = [each.name for each in status.status(db)] if name is None else [name]
         for job in [jobs.get(db, each) for each in names]:
@@ -80,18 +86,18 @@ def failures(name: str) -> list[Failure]:
 
 
 def cancel(name: str, consent: Consent) -> int:
-    """The number of tasks that were stopped."""
+    """Cancel a job, and return the number of tasks that were stopped."""
     with closing(connect()) as db:
-        return jobs.cancel(db, _agreed(db, name, consent))
+        return jobs.cancel(db, _id_with_consent(db, name, consent))
 
 
 def delete(name: str, consent: Consent) -> int:
-    """The number of results that were removed."""
+    """Delete a job, and return the number of results that were removed."""
     with closing(connect()) as db:
-        return jobs.delete(db, _agreed(db, name, consent))
+        return jobs.delete(db, _id_with_consent(db, name, consent))
 
 
-def _agreed(db: Database, name: str, consent: Consent) -> int:
+def _id_with_consent(db: Database, name: str, consent: Consent) -> int:
     job = jobs.get(db, name)
     if job.owner != settings.owner() and not consent(f"{name!r} belongs to {job.owner}."):
         raise IncompleteError(f"{name!r} is left as it is.")
@@ -102,7 +108,12 @@ def _watch(db: Database, job: jobs.Job, observer: Observer) -> None:
     told: set[str] = set()
     try:
         with observer.progress(lambda: job.name) as show:
-            while (progress := with_retries(lambda: status.progress(db, job.id))).active:
+            while True:
+                # Asked first, since a comparison has no active task before and after its sweep.
+                is_pending = with_retries(lambda: comparisons.is_unfinished(db, job.id))
+                progress = with_retries(lambda: status.progress(db, job.id))
+                if not (progress.active or is_pending):
+                    break
                 show(progress)
                 if settings.broker_url() and not progress.tasks["running"]:
                     with_retries(lambda: needs.warn_of_stranded(db, job.id, told))

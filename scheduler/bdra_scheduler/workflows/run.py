@@ -9,7 +9,7 @@ from typing import Any
 
 from bdra.errors import InputError
 from bdra.parameters import suggest
-from bdra_db import jobs, status
+from bdra_db import comparisons, jobs, status
 from bdra_scheduler.analysis import findings
 from bdra_scheduler.analysis.findings import Findings, Judging
 from bdra_scheduler.errors import IncompleteError
@@ -110,6 +110,9 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
     with contextlib.closing(connect()) as db:
         job = jobs.get(db, name)
         [before] = status.status(db, job.id)
+        if job.kind == comparisons.KIND:  # Only its web service has the table to plan it from.
+            comparisons.resume(db, job.id)
+            return False
     if job.kind != submission.KIND and not before.expected:
         raise InputError(f"To go on with {name!r}, give the command that started it again.")
     old = submission.plan_of(job) if job.kind == submission.KIND else None
@@ -126,10 +129,14 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
             _tell_changes(old, plan, running, observer)
         if runner.broker:
             running.tend(running.progress())
+            comparisons.resume(runner.db, job.id)
             return False
         with observer.progress(lambda: name) as show:
             running.wait(show)
         [found] = status.status(runner.db, job.id)
+    if found.comparison:  # Its web service writes the model, now that the job's lock is free.
+        with contextlib.closing(connect()) as db:
+            comparisons.resume(db, job.id)
     if found.results < found.expected:
         raise IncompleteError(f"It is still incomplete. To see why: bdra failures {name}")
     return True

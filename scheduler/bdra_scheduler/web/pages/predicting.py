@@ -14,11 +14,10 @@ from bdra.errors import InputError
 from bdra_scheduler.report import cases, classifiers
 from bdra_scheduler.web.folder import MODEL, PREDICTIONS, Upload
 from bdra_scheduler.web.forms import stored_upload
-from bdra_scheduler.web.models import Model
 from bdra_scheduler.web.options import Reading
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import in_path, page, see
-from bdra_scheduler.web.site import Site, site_of
+from bdra_scheduler.web.site import ServedModel, Site, site_of
 
 _MOST_TYPED = 100
 _DATABASES = "PostgreSQL", "SQLite", "DuckDB", "MySQL", "SQL Server", "BigQuery", "Snowflake"
@@ -28,10 +27,12 @@ router = APIRouter(prefix="/models/{name}")
 
 @router.get("")
 def predict(name: str, request: Request) -> Response:
-    """The case is in the address, so that it has a link of its own."""
-    site, typed = site_of(request), request.query_params.getlist("value")
+    """Show the form, and predict the case in the address, which so has a link of its own."""
+    site = site_of(request)
+    typed = request.query_params.getlist("value")
     predictor = site.model(name).predictor
-    classifier, names = predictor.classifier, predictor.classifier.selected_features_
+    classifier = predictor.classifier
+    names = classifier.selected_features_
     if not (typed and len(typed) == len(names)):
         return _page(site, name)
     case = {column: text.strip() or None for column, text in zip(names, typed, strict=True)}
@@ -54,14 +55,16 @@ def sql(name: str, request: Request, dialect: str = "postgresql", score: str = "
 
 @router.post("/predictions")
 async def classify(name: str, request: Request) -> Response:
-    site, stored = site_of(request), None
+    site = site_of(request)
+    stored = None
     model = await run_in_threadpool(site.model, name)
     try:
         stored = await stored_upload(request)
         found = await _classified(site, model, stored)
     except InputError as error:
         fields = stored.fields if stored else {}
-        return _page(site, name, fields=fields, errors={"file": words.plainly(str(error))})
+        errors = {"file": words.plainly(str(error))}
+        return await run_in_threadpool(_page, site, name, fields=fields, errors=errors)
     site.folder.save(stored.model_copy(update=found | {"model": name}))
     return see("models", name, "predictions", stored.id)
 
@@ -79,13 +82,14 @@ def download(name: str, key: str, request: Request) -> Response:
     return FileResponse(site.folder.of_upload(key) / PREDICTIONS, filename=saved_as)
 
 
-async def _classified(site: Site, model: Model, stored: Upload) -> dict[str, Any]:
-    """Only the predictions are kept."""
-    place, table = site.folder.of_upload(stored.id), site.folder.table(stored.id, stored.file)
+async def _classified(site: Site, model: ServedModel, stored: Upload) -> dict[str, Any]:
+    """Classify an upload and return the notes and warnings. Only the predictions are kept."""
+    place = site.folder.of_upload(stored.id)
+    table = site.folder.table(stored.id, stored.file)
     try:
         await run_in_threadpool((place / MODEL).write_bytes, model.content)
         flags = Reading.of(stored.fields).model_dump()
-        found: dict[str, Any] = await site.errand("classify", table=table, flags=flags, out=place)
+        found: dict[str, Any] = await site.call("classify", table=table, flags=flags, out=place)
     except Exception:
         site.folder.remove_upload(stored.id)
         raise
@@ -95,7 +99,8 @@ async def _classified(site: Site, model: Model, stored: Upload) -> dict[str, Any
 
 
 def _stored(site: Site, name: str, key: str) -> Upload:
-    if (stored := site.folder.upload(key)) is None or stored.model != name:
+    stored = site.folder.upload(key)
+    if stored is None or stored.model != name:
         raise HTTPException(404, "These predictions are no longer kept. Upload the rows again.")
     return stored
 
@@ -104,7 +109,7 @@ def _page(site: Site, name: str, **given: Any) -> Response:
     classifier = site.model(name).predictor.classifier
     content: dict[str, Any] = {
         "name": name,
-        "asked": None if name in site.models.named else site.folder.comparison(name),
+        "asked": None if name in site.models.named else site.comparisons.get(name),
         "classifier": classifier,
         "can_type": 0 < len(classifier.schema.features) <= _MOST_TYPED,
         "printed": classifiers.sheet(classifier) if classifier.fitted.readable else None,

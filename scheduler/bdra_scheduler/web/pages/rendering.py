@@ -33,7 +33,7 @@ def page(template: str, status: int = 200, **content: Any) -> HTMLResponse:
 
 
 def see(*parts: str) -> Response:
-    """After a form, so that a reload or the back button does not send it again."""
+    """Redirect after a form, so that a reload or the back button does not send it again."""
     return RedirectResponse("/" + "/".join(map(in_path, parts)), 303)
 
 

@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from bdra_db.comparisons import Comparison
 from bdra_scheduler.report import jobs as shown
-from bdra_scheduler.web.folder import SHOWN, Comparison
+from bdra_scheduler.web.folder import SHOWN
 from bdra_scheduler.web.pages.rendering import page, see
 from bdra_scheduler.web.site import Site, site_of
 from bdra_scheduler.workflows import jobs
@@ -26,11 +27,10 @@ router = APIRouter(prefix="/sweeps")
 
 @router.get("")
 def everything(request: Request) -> Response:
-    site, rows = site_of(request), []
-    asked, listing = {each.name: each for each in site.folder.comparisons()}, site.listing(None)
-    for job in sorted(listing.jobs, key=lambda job: -job.submitted_at):
-        own = asked.get(job.name)
-        rows.append((job, own, site.comparisons.state(own) if own else shown.state_of(job)))
+    ours = {each.name: each for each in site_of(request).comparisons.store.all()}
+    listing = jobs.listing(None)
+    latest_first = sorted(listing.jobs, key=lambda job: -job.submitted_at)
+    rows = [(job, ours.get(job.name), shown.state_of(job)) for job in latest_first]
     workers = jobs.live_workers() if settings.broker_url() else None
     return page("sweeps.html", rows=rows, workers=workers, full_disk=listing.full_disk)
 
@@ -38,7 +38,7 @@ def everything(request: Request) -> Response:
 @router.get("/{name}")
 def sweep(name: str, request: Request) -> Response:
     site = site_of(request)
-    asked = site.folder.comparison(name)
+    asked = site.comparisons.get(name)
     if asked and asked.state == "done":
         return _result(site, asked)
     listing = site.listing(name)
@@ -48,9 +48,9 @@ def sweep(name: str, request: Request) -> Response:
         asked=asked,
         job=job,
         listing=listing,
-        state=site.comparisons.state(asked) if asked else shown.state_of(job),
-        underway=site.comparisons.underway.get(name),
-        ahead=sum(each.submitted_at < job.submitted_at for each in site.comparisons.waiting()),
+        state=shown.state_of(job),
+        underway=site.comparisons.underway(name, job.progress),
+        ahead=site.comparisons.ahead_of(asked) if asked else 0,
         causes=_causes(name) if job.progress.tasks["failed"] else {},
     )
 
@@ -64,28 +64,21 @@ def cancel(name: str, request: Request) -> Response:
 @router.post("/{name}/retry")
 def retry(name: str, request: Request) -> Response:
     site = site_of(request)
-    asked = site.folder.comparison(name)
-    if (
-        asked
-        and asked.state != "waiting"
-        and (asked.state != "done" or _shown(site, asked)["missing"])
-    ):
-        site.comparisons.retry(name)
-        site.models.forget(name)
+    asked = site.comparisons.get(name)
+    if asked and (asked.state != "done" or _shown(site, asked)["missing"]):
+        site.comparisons.retry(asked)
     return see("sweeps", name)
 
 
 @router.get("/{name}/delete")
 def confirm(name: str, request: Request) -> Response:
     site = site_of(request)
-    return page("delete.html", job=site.listing(name).jobs[0], asked=site.folder.comparison(name))
+    return page("delete.html", job=site.listing(name).jobs[0], asked=site.comparisons.get(name))
 
 
 @router.post("/{name}/delete")
 def delete(name: str, request: Request) -> Response:
-    site = site_of(request)
-    site.comparisons.delete(name)
-    site.models.forget(name)
+    site_of(request).comparisons.delete(name)
     return see("sweeps")
 
 
@@ -100,22 +93,23 @@ def _result(site: Site, asked: Comparison) -> Response:
         asked=asked,
         found=found,
         checks=[(check["text"], *_remedy(asked, check)) for check in found["checks"]],
-        causes=_causes(asked.name) if found["missing"] and jobs.exists(asked.name) else {},
+        causes=_causes(asked.name) if found["missing"] else {},
         is_readable=site.model(asked.name).predictor.classifier.fitted.readable is not None,
     )
 
 
 def _remedy(asked: Comparison, check: dict[str, Any]) -> tuple[str, str]:
-    """A link to the same question with the check's advice taken, and its words."""
+    """Return a link to the same question with the check's advice taken, and the link's text."""
     if check["kind"] not in _REMEDIES:
         return "", ""
-    (field, words), [column] = _REMEDIES[check["kind"]], check["columns"]
+    field, words = _REMEDIES[check["kind"]]
+    [column] = check["columns"]
     query = urlencode({"like": asked.name, field: column})
     return f"/uploads/{asked.upload}?{query}", words.format(column)
 
 
 def _causes(name: str) -> dict[str, list[str]]:
-    """The failed tasks' labels, by cause."""
+    """Return the failed tasks' labels, by cause."""
     labels = defaultdict(list)
     for failure in jobs.failures(name):
         labels[failure.refusal or failure.cause].append(failure.label)

@@ -36,7 +36,7 @@ async def upload(request: Request) -> Response:
     try:
         stored = await stored_upload(request)
     except InputError as error:
-        return _home(site, {"file": words.plainly(str(error))})
+        return await run_in_threadpool(_home, site, {"file": words.plainly(str(error))})
     return await _read(site, stored)
 
 
@@ -44,15 +44,19 @@ async def upload(request: Request) -> Response:
 async def example(request: Request) -> Response:
     site = site_of(request)
     stored = await run_in_threadpool(site.folder.add_upload, "tumours.csv", io.BytesIO())
-    await site.errand("example", table=site.folder.table(stored.id, stored.file))
+    await site.call("example", table=site.folder.table(stored.id, stored.file))
     return await _read(site, stored.model_copy(update={"fields": {"target": ["diagnosis"]}}))
 
 
 @router.get("/uploads/{key}")
 async def question(key: str, request: Request) -> Response:
     """``like`` starts from an earlier comparison's choices, and a check's advice adds to them."""
-    site, more = site_of(request), fields_of(request.query_params.multi_items())
-    stored, like = _stored(site, key), site.folder.comparison(more.get("like", [""])[0])
+    site = site_of(request)
+    more = fields_of(request.query_params.multi_items())
+    stored = _stored(site, key)
+    like = (
+        await run_in_threadpool(site.comparisons.get, more["like"][0]) if "like" in more else None
+    )
     fields = {name: values for name, values in (like or stored).fields.items() if name != "name"}
     fields |= {name: more[name] for name in ("group", "time") if name in more}
     for how in TREATMENTS if "drop" in more else ():
@@ -91,7 +95,7 @@ async def compare(key: str, request: Request) -> Response:
 
 
 def _home(site: Site, errors: dict[str, str]) -> Response:
-    latest = [(each, site.comparisons.state(each)) for each in site.folder.comparisons()[:_LATEST]]
+    latest = site.comparisons.store.all()[::-1][:_LATEST]
     content = {"latest": latest, "models": [*site.models.named], "errors": errors}
     return page("home.html", 422 if errors else 200, **content)
 
@@ -114,7 +118,7 @@ async def _previewed(site: Site, stored: Upload, fields: Fields) -> Upload:
     table, found, fault = site.folder.table(stored.id, stored.file), None, ""
     try:
         flags = Reading.of(how).model_dump()
-        found = Preview.model_validate(await site.errand("preview", table=table, flags=flags))
+        found = Preview.model_validate(await site.call("preview", table=table, flags=flags))
     except InputError as error:
         fault = str(error)
     stored = stored.model_copy(update={"preview": found, "fault": fault, "read_with": how})
