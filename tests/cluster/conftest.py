@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster.harness import Cluster
+from tests.cluster.harness import ESTIMATORS, Cluster
 from tests.conftest import require_program
 from tests.servers import PASSWORD
 
@@ -21,7 +21,7 @@ def new_cluster(postgres, logs):
 def join(cluster):
     """Point this process's commands at the cluster."""
     os.environ.update(cluster.settings)
-    sys.path.append(cluster.settings["PYTHONPATH"])
+    sys.path.append(ESTIMATORS)
     return cluster
 
 

@@ -18,17 +18,19 @@ from bdra_worker.broker import Broker
 from bdra_worker.outages import with_retries
 from tests.servers import ROOT, Redis, wait_for
 
+ESTIMATORS = str(ROOT / "tests/estimators")
 BDRA = [sys.executable, "-m", "bdra_scheduler"]
 
 
 class Cluster:
     def __init__(self, postgres, logs, lease=2):
         self.postgres, self.redis, self.lease = postgres, Redis(), lease
+        paths = [ESTIMATORS, *filter(None, [os.environ.get("PYTHONPATH")])]
         self.settings = {
             "BDRA_DB": postgres.new_database(),
             "BDRA_BROKER": self.redis.url,
             "BDRA_LEASE_SECONDS": str(lease),
-            "PYTHONPATH": str(ROOT / "tests/estimators"),
+            "PYTHONPATH": os.pathsep.join(paths),
         }
         self.db = Database(self.settings["BDRA_DB"])
         migrate.upgrade(self.db)
