@@ -16,6 +16,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from bdra.errors import InputError
+from bdra.messages import Message, Option
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 80
@@ -44,10 +45,11 @@ class Parameters(BaseModel):
         }
 
     @classmethod
-    def check(cls, values: Mapping[str, Any]) -> Self:
+    def check(cls, values: Mapping[str, Any], *, strict: bool = True) -> Self:
+        """Make one from a user's values. Unless ``strict``, text may stand for a number."""
         plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in values.items()}
         try:
-            return cls.model_validate(plain)
+            return cls.model_validate(plain, strict=None if strict else False)
         except ValidationError as error:
             # A misspelt key also makes the right one missing, and is the better thing to say.
             first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
@@ -65,8 +67,17 @@ class Parameters(BaseModel):
             return f"unknown key {key!r}. {suggest(key, cls.model_fields)}"
         if problem["type"] == "missing":
             return f"the key {key!r} is missing. Add it."
+        cause = problem.get("ctx", {}).get("error")
+        if isinstance(cause, InputError):
+            return Message(cause.message, option=key)
         allowed = cls.model_fields[key].description or problem["msg"].split(" should ")[-1]
-        return f"{key} must be {allowed.removeprefix('be ')}, not {_BRIEF.repr(problem['input'])}."
+        rule = f" must be {allowed.removeprefix('be ')}, not {_BRIEF.repr(problem['input'])}."
+        return Message(cls._subject(key), rule, option=key)
+
+    @classmethod
+    def _subject(cls, key: str) -> str | Option:
+        """Return what a message calls the key."""
+        return key
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from bdra.data import catalogue
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.question import Question
 
@@ -22,7 +23,7 @@ NO_THREAD_COUNTS = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_
 
 
 def same_work(table):
-    question = Question.of(table, {"target": "y"})
+    question = Question.of(table, Options(target="y"))
     plan, data, _ = comparison.plan(question, *question.read())
     held_out = [
         plan.resampling.held_out(data, plan.seed, i) for i in range(plan.datasets[0].splits)

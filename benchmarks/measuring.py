@@ -70,7 +70,12 @@ def _peak_bytes(root: psutil.Process) -> int:
     return max(peaks)
 
 
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], rule: str = "---") -> str:
+    """Write a table in Markdown. ``rule`` aligns the columns after the first."""
+    lines = [headings, ["---", *[rule] * (len(headings) - 1)], *rows]
+    cells = ([" ".join(str(cell).split()) for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in (headings, ["---", *["---:"] * (len(headings) - 1)], *rows):
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-    print()
+    print(table(headings, rows, "---:"), end="\n\n", flush=True)

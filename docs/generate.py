@@ -18,8 +18,9 @@ from bdra.methods import registry
 from bdra.models.classifier import Classifier
 from bdra.models.file import File
 from bdra_scheduler.cli.parser import build_parser
-from bdra_scheduler.planning.sweep_file import DatasetEntry
+from bdra_scheduler.options import LEARNING, TableOptions, declared
 from bdra_scheduler.report.results import ComparisonResult, EvaluationResult
+from benchmarks.measuring import table
 
 PAGES = sorted(Path(__file__).with_name("reference").glob("*.md"))
 MEMBERS = {
@@ -36,11 +37,6 @@ def filled(text):
         return f"{found[1]}\n\n{BLOCKS[found[2]]()}\n\n<!-- end -->"
 
     return re.sub(r"(?s)(<!-- generated: (\w+) -->).*?<!-- end -->", block, text)
-
-
-def table(headings, rows):
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "\n".join(f"| {' | '.join(' '.join(c.split()) for c in line)} |" for line in lines)
 
 
 def parsers():
@@ -63,33 +59,34 @@ def flags_of(parser):
 def commands():
     """The flags that all three learning commands have are listed once."""
     flags = {name: flags_of(parser) for name, parser in parsers().items()}
-    learners = "compare", "evaluate", "train"
-    shared = {k: v for k, v in flags["train"].items() if all(k in flags[n] for n in learners)}
+    shared = {k: v for k, v in flags["train"].items() if all(k in flags[n] for n in LEARNING)}
     parts = []
     for name, parser in parsers().items():
-        own = {k: v for k, v in flags[name].items() if name not in learners or k not in shared}
-        more = " It also takes [the flags for learning](#flags-for-learning)." * (name in learners)
-        parts += [f"## {name}", parser.description + more]
-        parts += [table(["Argument", "Meaning"], own.items())] * bool(own)
+        own = {k: v for k, v in flags[name].items() if name not in LEARNING or k not in shared}
+        summary = parser.description
+        if name in LEARNING:
+            summary += " It also takes [the flags for learning](#flags-for-learning)."
+        parts += [f"## {name}", summary]
+        if own:
+            parts.append(table(["Argument", "Meaning"], own.items()))
     return "\n\n".join(
         [*parts, "## Flags for learning", table(["Argument", "Meaning"], shared.items())]
     )
 
 
 def dataset_keys():
-    meanings = {action.dest: action.help for action in parsers()["compare"]._actions}
-    keys = [key for key in DatasetEntry.model_fields if key in meanings and key != "name"]
-    return table(["Key", "Meaning"], [[f"`{key}`", meanings[key]] for key in keys])
+    keys = [each for each in declared(*LEARNING) if each.name in TableOptions.model_fields]
+    return table(["Key", "Meaning"], [[f"`{key.name}`", key.help] for key in keys])
 
 
 def kinds():
     rows = []
     for role, known in (("preprocessor", registry.PREPROCESSORS), ("model", registry.MODELS)):
         for name, kind in known.items():
-            declared = pca.PCAParameters if name == "pca" else kind.resolve.__self__
+            parameters = pca.PCAParameters if name == "pca" else kind.resolve.__self__
             defaults = (
                 f"`{key}`" if value is None else f"`{key} = {json.dumps(value)}`"
-                for key, value in declared()
+                for key, value in parameters()
             )
             rows.append([f"`{name}`", role, ", ".join(defaults)])
     return table(["`kind`", "Is a", "Parameters, with their defaults"], rows)

@@ -7,17 +7,20 @@ import re
 import shlex
 import sys
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from itertools import takewhile
+from numbers import Integral
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from bdra.errors import InputError
+from bdra.messages import Message, Option, as_keyword
 from bdra.models.classifier import Classifier
 from bdra.parameters import suggest
 from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.options import Options, declared
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import files, frames
@@ -30,197 +33,103 @@ from bdra_scheduler.workflows import run as running
 from bdra_scheduler.workflows import train as training
 from bdra_worker import settings
 
-_FLAG = r"(?<= )--([a-z-]+)(?: (\d+)\b| (?!too\b)([\w.-]+|'.+')(?=\.$))?"
-"""With its value, if that is a number or ends the message."""
-
-AnyPath = str | os.PathLike[str]
-_Columns = str | int | Sequence[str | int] | None
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _Settings(TypedDict, total=False):
-    db: str | None
-    broker: str | None
-    data: AnyPath | None
-    device: str | None
-    lease_seconds: float | None
-    task_seconds: float | None
+def _shows_options_of(command: str) -> Callable[[Function], Function]:
+    """List a command's keywords in a function's signature and docstring, for notebooks."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        *parameters, _ = signature.parameters.values()
+        entries = []
+        for name, annotation, default, meaning in _keywords(command):
+            if name not in signature.parameters:
+                kind = inspect.Parameter.KEYWORD_ONLY
+                parameters.append(inspect.Parameter(name, kind, default=default))
+            entries.append(f"{name} : {annotation}\n    {meaning}")
+        vars(function)["__signature__"] = signature.replace(parameters=parameters)
+        docstring = inspect.getdoc(function) or ""
+        function.__doc__ = docstring.replace("**keywords", "\n".join(entries))
+        return function
+
+    return decorate
 
 
-class _Flags(_Settings, total=False):
-    drop: _Columns
-    use: _Columns
-    categorical: _Columns
-    sheet: str | int | None
-    header: bool | None
-    encoding: str | None
-    decimal: str | None
-    transpose: bool
-    sample: int | None
-    time: str | int | None
-    weight: str | int | None
-    cost: Mapping[Any, float] | Sequence[str] | str | None
-    seed: int
-    jobs: int | None
-    bins: int | str
-    missing: str
-    direction: str
-    technique: str
-    criterion: str
-    priors: str
-    max_cells: int | None
+def _keywords(command: str) -> Iterator[tuple[str, str, Any, str]]:
+    """Give the name, type, default and meaning of each keyword that stands for a flag."""
+    for option in declared(command):
+        yield option.name, option.type_name, option.default, option.help
+    for name, (_, meaning) in settings.FLAGS.items():
+        yield name, f"as {settings.variable(name)}", None, meaning
 
 
-def compare(
-    table: Any,
-    target: str | int,
-    *,
-    repeats: int | None = None,
-    group: str | int | None = None,
-    test_path: Any = None,
-    metric: str | None = None,
-    tolerance: float | None = None,
-    columns: int | None = None,
-    budget: float | None = None,
-    save: AnyPath | None = None,
-    name: str | None = None,
-    replace: bool = False,
-    out: AnyPath | None = None,
-    **flags: Unpack[_Flags],
-) -> ComparisonResult:
+@_shows_options_of("compare")
+def compare(table: Any, target: str | int, **keywords: Any) -> ComparisonResult:
     """Find the simplest method that predicts as well as the best, as ``bdra compare`` does.
 
-    Results are stored, so a call that is stopped or repeated computes only what is missing.
+    Every flag is a keyword, such as ``drop=["notes"]`` or ``cost={"fraud": 20}``. Results are
+    stored, so a call that is stopped or repeated computes only what is missing.
 
     Parameters
     ----------
     table : path or DataFrame
-        Of pandas, polars or Arrow.
-    target : str or int
-        The column to predict: its name or, failing that, its number from 1.
-    repeats : int or None
-        The number of random splits. None is as many as the budget allows, up to 180.
-    group : str or None
-        A column whose rows stay on one side of a split, or "duplicates".
-    test_path : path, DataFrame or None
-        Rows to test on, in place of random splits.
-    metric : str or None
-        "error", "balanced-error", "macro-f1", "auc", "average-precision", "log-loss" or "cost".
-        None is the error or, with ``cost``, the cost.
-    tolerance : float or None
-        The points that a simpler method may give up. None is 1, or a quarter of the best error.
-    columns : int or None
-        The most columns that the recommended method may need.
-    budget : float or None
-        About how many seconds it may take on two cores. None is 60.
-    save : path or None
-        A file to write the recommended classifier in.
-    name : str or None
-        Of the sweep that holds the results. ``replace`` takes the name from another user.
-    out : path or None
-        A folder to write the HTML report, figures and tables in.
-    **flags
-        Any other flag of the command, such as ``drop=["notes"]`` or ``cost={"fraud": 20}``.
+        of pandas, polars or Arrow
+    **keywords
     """
-    judging, folder = Judging.of(metric, tolerance), _report_folder(out)
-    own = {
-        "repeats": repeats,
-        "group": group,
-        "test_path": test_path,
-        "name": name,
-        "replace": replace,
-        "columns": columns,
-        "budget": budget,
-    }
-    with _asking(table, target, own, flags) as question:
-        file = None if save is None else Path(save).expanduser()
-        compared = comparing.compare(question, judging, observer := _Observer(), file)
+    observer = _Observer()
+    with _options("compare", keywords | _target(target)) as options:
+        if options.out:
+            files.check_writable(options.out)
+        judging = Judging.of(options.metric, options.tolerance)
+        compared = comparing.compare(Question.of(table, options), judging, observer, options.save)
     _conclude(compared.findings.plain or compared.findings, observer)
-    if folder:
-        files.write(compared.findings, folder)
+    if options.out:
+        files.write(compared.findings, options.out)
     return ComparisonResult(compared)
 
 
-def evaluate(
-    table: Any,
-    target: str | int,
-    *,
-    method: str = "adrs",
-    max_rows: int | None = None,
-    metric: str | None = None,
-    holdout: int | None = None,
-    repeats: int | None = None,
-    group: str | int | None = None,
-    test_path: Any = None,
-    **flags: Unpack[_Flags],
-) -> EvaluationResult:
+@_shows_options_of("evaluate")
+def evaluate(table: Any, target: str | int, **keywords: Any) -> EvaluationResult:
     """Estimate a method's error on new rows, as ``bdra evaluate`` does.
 
     Parameters
     ----------
-    holdout : int or None
-        The rows to test on in a split. None is a tenth, or 1 for ADRS's error on up to 2,000 rows.
-    repeats : int or None
-        The number of such hold-outs. None is 30.
-    method, max_rows
-        As for `train`. A method may also be an estimator's import path.
-    table, target, metric, group, test_path, **flags
-        As for `compare`.
+    table : path or DataFrame
+        of pandas, polars or Arrow
+    **keywords
     """
-    own = {"holdout": holdout, "repeats": repeats, "group": group, "test_path": test_path}
-    own |= {"method": method, "max_rows": max_rows}
-    with _asking(table, target, own, flags) as question:
-        return EvaluationResult(evaluating.evaluate(question, _Observer(), metric))
+    with _options("evaluate", keywords | _target(target)) as options:
+        question = Question.of(table, options)
+        return EvaluationResult(evaluating.evaluate(question, _Observer(), options.metric))
 
 
-def train(
-    table: Any,
-    target: str | int,
-    *,
-    method: str = "adrs",
-    max_rows: int | None = None,
-    out: AnyPath | None = None,
-    **flags: Unpack[_Flags],
-) -> Classifier:
+@_shows_options_of("train")
+def train(table: Any, target: str | int, **keywords: Any) -> Classifier:
     """Fit a method on all rows, as ``bdra train`` does.
 
     Parameters
     ----------
-    method : str
-        "adrs", "scorecard", "logistic", "forest", "boosting", "ann", "mlp" or "majority". A
-        preprocessor may go in front, and settings behind: ``"pca+ann[hidden=5]"``.
-    max_rows : int or None
-        A bound on a scorecard's rows. None is 40.
-    out : path or None
-        A file to save the classifier in.
-    table, target, **flags
-        As for `compare`.
+    table : path or DataFrame
+        of pandas, polars or Arrow
+    **keywords
     """
-    with _asking(table, target, {"method": method, "max_rows": max_rows}, flags) as question:
-        return training.train(
-            question, _Observer(), None if out is None else Path(out).expanduser()
-        ).classifier
+    with _options("train", keywords | _target(target)) as options:
+        return training.train(Question.of(table, options), _Observer(), options.out).classifier
 
 
+@_shows_options_of("run")
 def run_sweep(
-    sweep: AnyPath | dict[str, Any],
-    *,
-    jobs: int | None = None,
-    metric: str | None = None,
-    out: AnyPath | None = None,
+    sweep: str | os.PathLike[str] | dict[str, Any], **keywords: Any
 ) -> dict[str, pd.DataFrame]:
-    """Run or resume a sweep as ``bdra run`` does, under the same ``BDRA_`` settings.
+    """Run or resume a sweep, as ``bdra run`` does.
 
     Parameters
     ----------
     sweep : path, str or dict
-        A sweep file, the name of a built-in study, or what a sweep file would hold. There a data
-        set may be ``{"name": ..., "data": frame, "target": ...}``.
-    jobs : int or None
-        Local processes. None is one per core.
-    metric : str or None
-        As for `compare`.
-    out : path or None
-        A folder to write the HTML report, figures and tables in.
+        a sweep file, the name of a built-in study, or what a sweep file would hold; there a data
+        set may be ``{"name": ..., "data": frame, "target": ...}``
+    **keywords
 
     Returns
     -------
@@ -228,63 +137,71 @@ def run_sweep(
         ``methods``, ``pairs``, ``across``, ``configs`` and ``features``. The report's warnings,
         and any failure, are given as Python warnings.
     """
-    judging, folder = Judging.of(metric, typical_tables=out is not None), _report_folder(out)
     observer = _SweepObserver()
-    findings = running.run(
-        sweep if isinstance(sweep, dict) else Path(sweep), judging, observer, jobs=jobs
-    )
+    with _options("run", keywords) as options:
+        if options.out:
+            files.check_writable(options.out)
+        judging = Judging.of(options.metric, options.tolerance, typical_tables=bool(options.out))
+        asked = sweep if isinstance(sweep, dict) else Path(sweep)
+        flags = {name: getattr(options, name) for name in ("repeats", "jobs", "replace")}
+        findings = running.run(asked, judging, observer, **flags)
     _conclude(findings, observer)
-    if folder:
-        files.write(findings, folder)
+    if options.out:
+        files.write(findings, options.out)
     return frames.as_frames(findings)
 
 
+def _target(target: Any) -> dict[str, Any]:
+    if not isinstance(target, str | Integral):
+        raise InputError("The target is a column of the table. Give its name, not its values.")
+    return {"target": target}
+
+
 @contextlib.contextmanager
-def _asking(
-    table: Any, target: str | int, own: Mapping[str, Any], flags: Mapping[str, Any]
-) -> Iterator[Question]:
-    for unknown in sorted(flags.keys() - _Flags.__optional_keys__):
-        known = sorted({*own, *_Flags.__optional_keys__})
-        raise TypeError(f"There is no keyword {unknown!r}. {suggest(unknown, known)}")
-    given = {key: flags[key] for key in _Settings.__optional_keys__ if flags.get(key) is not None}
-    with settings.overridden(given):
+def _options(command: str, keywords: Mapping[str, Any]) -> Iterator[Options]:
+    """Check a call's keywords. Inside, its settings hold and errors name keywords."""
+    names = [option.name for option in declared(command)]
+    known = [*names, *settings.FLAGS]
+    for keyword in keywords:
+        if keyword not in known:
+            raise TypeError(f"There is no keyword {keyword!r}. {suggest(keyword, known)}")
+    with settings.overridden({name: keywords.get(name) for name in settings.FLAGS}):
         try:
-            yield Question.of(table, {**flags, **own, "target": target})
+            yield Options.of({name: keywords.get(name) for name in names})
         except InputError as error:
-            raise InputError(_with_keywords(str(error))) from None
+            raise InputError(_with_keywords(error.message)) from None
+
+
+_FLAG = r"(?<= )--([a-z-]+)(?: (\d+)\b| (?!too\b)([\w.-]+|'.+')(?=\.$))?"
 
 
 def _with_keywords(text: str) -> str:
-    """A message names flags, which here are keywords: ``--max-cells 9`` is ``max_cells=9``."""
-    known = {*_Flags.__optional_keys__, *compare.__annotations__, *evaluate.__annotations__}
-
     def keyword(flag: re.Match[str]) -> str:
         name, number, word = flag[1].replace("-", "_"), flag[2], flag[3]
         value = repr(shlex.split(word)[0]) if word else number or ""
-        return f"{name}={value}" if name in known else flag[0]
+        return f"{name}={value}" if name in Options.model_fields else flag[0]
 
-    return re.sub(_FLAG, keyword, text)
+    return re.sub(_FLAG, keyword, Message(text).spelled(_in_python))
 
 
-def _report_folder(out: AnyPath | None) -> Path | None:
-    if out is None:
-        return None
-    files.check_writable(folder := Path(out).expanduser())
-    return folder
+def _in_python(option: Option) -> str | Option:
+    is_keyword = option.name in Options.model_fields or option.name in settings.FLAGS
+    return as_keyword(option) if is_keyword else option
 
 
 def _conclude(findings: Findings, observer: "_Observer") -> None:
-    for text in filter(
-        None, [findings.missing, *map(str, findings.failed[:1]), *findings.warnings]
-    ):
-        observer.warn(text)
+    if findings.missing:
+        observer.warn(findings.missing)
+    if findings.failed:
+        observer.warn(str(findings.failed[0]))
+    for warning in findings.warnings:
+        observer.warn(warning)
 
 
 class _Observer:
     """Warnings become Python's own, each once, and point at the line that made the call."""
 
     progress = staticmethod(progress_bar)
-    _words = staticmethod(_with_keywords)
 
     def __init__(self) -> None:
         self._told: list[str] = []
@@ -296,7 +213,8 @@ class _Observer:
             self.warn(warning)
 
     def note(self, text: str) -> None:
-        print(for_terminal(self._words(text)), file=sys.stdout if in_notebook() else sys.stderr)
+        stream = sys.stdout if in_notebook() else sys.stderr
+        print(for_terminal(_with_keywords(text)), file=stream)
 
     def warn(self, text: str) -> None:
         if text.endswith(tuple(self._told)):
@@ -304,11 +222,9 @@ class _Observer:
         self._told.append(text)
         callers = (each.frame.f_globals.get("__name__", "") for each in inspect.stack(0))
         ours = takewhile(lambda name: name.startswith(("bdra_scheduler.", "contextlib")), callers)
-        warnings.warn(self._words(text), stacklevel=len(list(ours)) + 1)
+        warnings.warn(_with_keywords(text), stacklevel=len(list(ours)) + 1)
 
 
 class _SweepObserver(_Observer):
-    _words = staticmethod(lambda text: text)
-
     def read(self, table: Description) -> None:
-        """The report gives each table's warnings, under its name."""
+        """Say nothing, since the report gives each table's warnings under its name."""

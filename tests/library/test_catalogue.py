@@ -75,6 +75,8 @@ def test_a_failed_download_says_which_file_to_put_where(monkeypatch):
     [
         ("from bdra import *", {"celery", "sqlalchemy", "torch"}),
         ("import bdra_scheduler.cli", {"numpy", "sqlalchemy", "rich"}),
+        ("import bdra_scheduler.cli as c; c.build_parser(['status'])", {"numpy", "pydantic"}),
+        ("import bdra_scheduler.cli.services", {"numpy"}),
         ("import bdra_scheduler.cli.jobs", {"numpy", "celery", "alembic", "pydantic"}),
         ("import bdra_scheduler.cli.sweeps", {"celery", "numba", "sklearn", "torch"}),
     ],

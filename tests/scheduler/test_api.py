@@ -1,5 +1,6 @@
 """compare, evaluate, train and load_model from Python."""
 
+import inspect
 import json
 import os
 import re
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pytest
 
 from bdra import ADRSClassifier, InputError, load_model
-from bdra_scheduler import api, compare, evaluate, run_sweep, train
+from bdra_scheduler import compare, evaluate, run_sweep, train
 from bdra_scheduler.cli.parser import build_parser
 from tests.tables import students
 
@@ -175,12 +176,14 @@ def test_a_wrong_call_names_its_cause_and_stores_nothing(table, call, error, mes
     assert not Path("bdra.db").exists()
 
 
-@pytest.mark.parametrize("call", [compare, evaluate, train])
-def test_every_flag_is_a_keyword(call):
+@pytest.mark.parametrize("call", [compare, evaluate, train, run_sweep])
+def test_every_flag_is_a_keyword_that_a_notebook_shows(call):
     commands = build_parser()._subparsers._group_actions[0].choices
-    flags = {action.option_strings[0] for action in commands[call.__name__]._actions[2:]}
-    keywords = {*call.__annotations__, *api._Flags.__annotations__, "json", "detach"}
-    assert {flag[2:].replace("-", "_") for flag in flags} <= keywords
+    actions = commands[call.__name__.removesuffix("_sweep")]._actions[2:]
+    keywords = {action.option_strings[0][2:].replace("-", "_") for action in actions}
+    for keyword in keywords - {"json", "detach"}:
+        assert keyword in inspect.signature(call).parameters
+        assert f"\n{keyword} : " in call.__doc__
 
 
 @pytest.mark.slow

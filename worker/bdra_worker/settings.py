@@ -14,6 +14,21 @@ ONE_THREAD = dict.fromkeys(
 )
 """The environment of a process that runs tasks: there is one per core already."""
 
+FLAGS = {
+    "db": ("URL", "the database (default: SQLite in bdra.db)"),
+    "broker": ("URL", "Redis, to use the cluster's workers"),
+    "data": ("DIR", "the catalogue's files, so that none is downloaded"),
+    "device": ("D", "cpu (default), cuda, cuda:N or torch-cpu"),
+    "lease_seconds": ("S", "how long a silent worker keeps a task (default: 60)"),
+    "task_seconds": ("S", "a task's time limit (default: 3600)"),
+}
+"""The settings that are also flags and keywords, each with its metavar and its help."""
+
+
+def variable(name: str) -> str:
+    """Return the environment variable for a flag's name: BDRA_DB for ``db``."""
+    return f"BDRA_{name.upper()}"
+
 
 def database_url() -> str:
     return os.environ.get("BDRA_DB") or "sqlite:///bdra.db"
@@ -62,8 +77,8 @@ def owner() -> str:
 
 @contextlib.contextmanager
 def overridden(values: Mapping[str, object]) -> Iterator[None]:
-    """Set variables for a while, by their flags' names: ``db`` for BDRA_DB."""
-    variables = {f"BDRA_{name.upper()}": str(value) for name, value in values.items()}
+    """Set variables for a while, by their flags' names. None leaves one as it is."""
+    variables = {variable(name): str(value) for name, value in values.items() if value is not None}
     before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:

@@ -7,22 +7,26 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from functools import cache
 from importlib import import_module
-from types import ModuleType
 
 from bdra.errors import InputError
 from bdra.loading import uncollected
 from bdra_db import StoreError, UnavailableError
-from bdra_scheduler.cli.exits import BAD_INPUT, DONE, INCOMPLETE
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_worker import PoolError
 
+# The exit statuses.
+DONE = 0
+INCOMPLETE = 1
+BAD_INPUT = 2
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    with uncollected():
+        arguments = build_parser(words).parse_args(words)
     # A setting's flag sets its variable, which is how child processes learn of it.
     for name, value in vars(arguments).items():
         if name.startswith("BDRA_"):
@@ -33,7 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     module, function = arguments.handler.split(".")
     try:
-        status = getattr(_load(f"{__name__}.{module}"), function)(arguments)
+        with uncollected():
+            handler = getattr(import_module(f"{__name__}.{module}"), function)
+        status = handler(arguments)
         sys.stdout.flush()
     except (InputError, StoreError) as error:
         return _stop(str(error), BAD_INPUT)
@@ -52,12 +58,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status or DONE
 
 
-@cache
-def _load(module: str) -> ModuleType:
-    with uncollected():
-        return import_module(module)
-
-
 def _stop(message: str, status: int) -> int:
     with contextlib.suppress(BrokenPipeError):
         print("bdra:", "\n".join(map(for_terminal, message.splitlines())), file=sys.stderr)
@@ -73,5 +73,6 @@ class _Handler(logging.Handler):
 
 def _log_to_standard_error() -> None:
     log = logging.getLogger("bdra")
-    log.handlers, log.propagate = [_Handler()], False
+    log.handlers = [_Handler()]
+    log.propagate = False
     log.setLevel(logging.INFO)

@@ -7,7 +7,7 @@ from dataclasses import fields
 
 from bdra.errors import InputError
 from bdra.models.classifier import load_model
-from bdra_scheduler.cli.observer import STDERR
+from bdra_scheduler.cli.console import STDERR, options_of
 from bdra_scheduler.report import classifiers, markdown
 from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.csv_output import write_csv
@@ -31,12 +31,15 @@ def classify(arguments: Namespace) -> None:
 
 
 def transform(arguments: Namespace) -> None:
-    reduced = classifying.transform(arguments.model, _rows(arguments), arguments.output, STDERR)
+    reduced = classifying.transform(
+        arguments.model, _rows(arguments), options_of(arguments).output, STDERR
+    )
     write_csv(reduced, sys.stdout.buffer)
 
 
 def show(arguments: Namespace) -> None:
-    classifier, for_sql = load_model(arguments.model), (arguments.dialect, arguments.score)
+    classifier = load_model(arguments.model)
+    for_sql = arguments.dialect, arguments.score
     form = arguments.format or ("text" if for_sql == (None, None) else "sql")
     if form != "sql" and for_sql != (None, None):
         raise InputError("--dialect and --score are for --format sql.")
@@ -53,5 +56,6 @@ def show(arguments: Namespace) -> None:
 
 
 def _rows(arguments: Namespace) -> NewRows:
-    names = {field.name for field in fields(NewRows)}
-    return NewRows(arguments.file, **{k: v for k, v in vars(arguments).items() if k in names})
+    options = options_of(arguments)
+    given = {field.name: getattr(options, field.name) for field in fields(NewRows)[1:]}
+    return NewRows(arguments.file, **given)

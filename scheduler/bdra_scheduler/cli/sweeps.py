@@ -5,8 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from bdra_scheduler.analysis.findings import Findings, Judging
-from bdra_scheduler.cli.exits import INCOMPLETE
-from bdra_scheduler.cli.observer import STDERR
+from bdra_scheduler.cli import INCOMPLETE
+from bdra_scheduler.cli.console import STDERR, options_of
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, comparisons, files, frames
 from bdra_scheduler.report.csv_output import write_csv
@@ -26,7 +27,8 @@ def init(arguments: Namespace) -> None:
 
 
 def check(arguments: Namespace) -> None:
-    found = running.check(arguments.sweep, STDERR, repeats=arguments.repeats, jobs=arguments.jobs)
+    options = options_of(arguments)
+    found = running.check(arguments.sweep, STDERR, repeats=options.repeats, jobs=options.jobs)
     say(
         f"{found.plan.size}, in {counted(found.tasks, 'task')}.",
         f"From nothing, that is about {duration(found.seconds)} on {counted(found.cores, 'core')}.",
@@ -34,46 +36,50 @@ def check(arguments: Namespace) -> None:
 
 
 def run(arguments: Namespace) -> int | None:
-    flags = {name: getattr(arguments, name) for name in ("repeats", "jobs", "replace")}
-    return _present(running.run(arguments.sweep, _judging(arguments), STDERR, **flags), arguments)
+    options = options_of(arguments)
+    flags = {name: getattr(options, name) for name in ("repeats", "jobs", "replace")}
+    findings = running.run(arguments.sweep, _judging(options), STDERR, **flags)
+    return _present(findings, options.out, as_json=arguments.json)
 
 
 def compare(arguments: Namespace) -> int | None:
-    question = Question.of(arguments.file, vars(arguments))
-    compared = comparing.compare(question, _judging(arguments), STDERR, arguments.save)
-    return _present(compared.findings, arguments)
+    options = options_of(arguments)
+    question = Question.of(arguments.file, options)
+    compared = comparing.compare(question, _judging(options), STDERR, options.save)
+    return _present(compared.findings, options.out, as_json=arguments.json)
 
 
 def submit(arguments: Namespace) -> None:
-    plan = running.submit(
-        arguments.sweep, STDERR, repeats=arguments.repeats, replace=arguments.replace
-    )
+    options = options_of(arguments)
+    plan = running.submit(arguments.sweep, STDERR, repeats=options.repeats, replace=options.replace)
     say(f"Submitted {plan.size}. Follow it with: bdra status {plan.name} --watch")
 
 
 def retry(arguments: Namespace) -> None:
     name = arguments.name
-    if running.retry(name, STDERR, processes=arguments.jobs):
+    if running.retry(name, STDERR, processes=options_of(arguments).jobs):
         say(f"{name} is complete. `bdra report` shows a sweep, and `bdra fetch` writes a fit.")
     else:
         say(f"Queued again. Follow it with: bdra status {name} --watch")
 
 
 def report(arguments: Namespace) -> int | None:
-    return _present(results.report(arguments.name, _judging(arguments)), arguments)
+    options = options_of(arguments)
+    findings = results.report(arguments.name, _judging(options))
+    return _present(findings, options.out, as_json=arguments.json)
 
 
 def export(arguments: Namespace) -> None:
     write_csv(results.rows(arguments.name, predictions=arguments.predictions), sys.stdout.buffer)
 
 
-def _judging(arguments: Namespace) -> Judging:
-    judging = Judging.of(arguments.metric, arguments.tolerance)
-    files.check_writable(arguments.out or Path())
+def _judging(options: Options) -> Judging:
+    judging = Judging.of(options.metric, options.tolerance)
+    files.check_writable(options.out or Path())
     return judging
 
 
-def _present(findings: Findings, arguments: Namespace) -> int | None:
+def _present(findings: Findings, out: Path | None, *, as_json: bool) -> int | None:
     name = findings.summary.plan.name
     if findings.failed:
         failed = counted(len(findings.failed), "task")
@@ -84,11 +90,11 @@ def _present(findings: Findings, arguments: Namespace) -> int | None:
         STDERR.warn(warning)
     if rest := plain.warnings[most:]:
         STDERR.warn(f"The report has {counted(len(rest), 'more warning')}.")
-    if arguments.json:
+    if as_json:
         print_json(frames.as_json(findings))
     else:
         _print(plain)
-    page = files.write(findings, arguments.out or Path(f"{name}-report"))
+    page = files.write(findings, out or Path(f"{name}-report"))
     STDERR.note(f"The report is {page}.")
     return INCOMPLETE if findings.missing else None
 

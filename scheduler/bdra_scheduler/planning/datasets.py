@@ -22,8 +22,9 @@ from bdra.reading.names import find, listed
 from bdra.reading.schema import stacked, times
 from bdra.reading.schema.categories import unseen, unseen_warning
 from bdra.reading.source import Source
+from bdra_scheduler.options import DUPLICATES
 from bdra_scheduler.planning.plan import DatasetProfile
-from bdra_scheduler.planning.sweep_file import DUPLICATES, DatasetEntry, Published
+from bdra_scheduler.planning.sweep_file import DatasetEntry, Published
 from bdra_scheduler.planning.weighing import weighed
 
 _FILE_KEYS = (

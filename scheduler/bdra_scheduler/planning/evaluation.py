@@ -5,9 +5,10 @@ from bdra.data.resampling import Resampling
 from bdra.errors import InputError
 from bdra.large.dataset import HoldOut
 from bdra.reading.labelled import Labelled
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning import methods, sweep
 from bdra_scheduler.planning.plan import Plan, derived_name
-from bdra_scheduler.planning.question import Options, Question
+from bdra_scheduler.planning.question import Question
 
 LEAVE_ONE_OUT_ROWS = 2000
 REPEATS = 30

@@ -2,21 +2,16 @@
 
 import os
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from bdra.data import costs
 from bdra.errors import InputError
 from bdra.parameters import Parameters, suggest
-from bdra.reading.cells import Hints
 from bdra.reading.formats import frames
-from bdra.reading.source import hints_of
+from bdra_scheduler.options import DUPLICATES, SWEEP_NAME, TableOptions
 from bdra_scheduler.planning import studies
-
-DUPLICATES = "duplicates"
 
 
 def _frame(value: Any) -> Any:
@@ -25,22 +20,9 @@ def _frame(value: Any) -> Any:
     return value
 
 
-def _path_or_frame(value: Any) -> Any:
-    return value if isinstance(value, str) else _frame(value)
-
-
 Name = Annotated[
     str, Field(pattern=r"^[^\x00-\x1f]{1,200}$", description="one line of 1 to 200 characters")
 ]
-SweepName = Annotated[
-    str,
-    Field(
-        pattern=r"^\w[^\x00-\x1f/\\]{0,199}$",
-        description="a name that starts with a letter or digit and has no slash",
-    ),
-]
-Column = Annotated[str | int, Field(description="a column's name, or its number from 1")]
-ColumnList = Annotated[list[str | int], Field(description='a list of columns, such as ["id", 3]')]
 Settings = Annotated[dict[str, Any], Field(description="a table, such as { energy = 0.9 }")]
 Candidates = Annotated[
     dict[str, Annotated[list[Any], Field(min_length=1)]],
@@ -53,7 +35,7 @@ Entries = Annotated[
 
 
 class SweepFile(Parameters):
-    name: SweepName
+    name: Annotated[str, SWEEP_NAME]
     seed: int = Field(0, ge=0)
     resampling: Settings = Field(default_factory=dict)
     datasets: Entries
@@ -69,51 +51,26 @@ class Published(Parameters):
     seconds: str = ""
 
 
-class DatasetEntry(Parameters):
+class DatasetEntry(TableOptions):
+    """A data set: where it comes from, and the options that describe it."""
+
     name: Name
     path: str | None = None
     data: Annotated[Any, AfterValidator(_frame)] = Field(
         None, description="a pandas, polars or Arrow table"
     )
-    target: Column | None = None
-    drop: ColumnList = Field(default_factory=list)
-    use: ColumnList = Field(default_factory=list)
-    categorical: ColumnList = Field(default_factory=list)
-    sheet: str | int | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    transpose: bool = False
-    sample: int | None = Field(None, ge=2)
-    test_path: Annotated[Any, AfterValidator(_path_or_frame)] = Field(
-        None, description="a path or a DataFrame"
-    )
-    group: Column | None = None
-    time: Column | None = None
-    weight: Column | None = None
-    cost: dict[str, float] = Field(default_factory=dict)
     published: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> "DatasetEntry":
-        """From Python too, where a path may be a `Path` and a list a tuple or one column."""
-        plain = {
-            key: os.fspath(v) if isinstance(v, os.PathLike) else v for key, v in values.items()
-        }
-        for key in {"drop", "use", "categorical"} & plain.keys():
-            many = isinstance(plain[key], Iterable) and not isinstance(plain[key], str | dict)
-            plain[key] = list(plain[key]) if many else [plain[key]]
-        if "cost" in plain:
-            plain["cost"] = costs.parse(plain["cost"])
-        path = plain.get("path")
-        entry = cls.check({"name": stem_of(path)} | plain if isinstance(path, str) else plain)
+        """Check one data set's keys. A file's name is the default for the data set's."""
+        if isinstance(values.get("path"), str | os.PathLike):
+            path = os.fspath(values["path"])
+            values = {"name": stem_of(path)} | values | {"path": path}
+        entry = cls.check(values)
         if entry.path is not None and entry.data is not None:
             raise InputError('it has both "path" and "data". Keep one.')
         return entry
-
-    @property
-    def hints(self) -> Hints:
-        return hints_of(self.sheet, self.header, self.encoding, self.decimal, self.transpose)
 
     @property
     def chosen(self) -> dict[str, Any]:

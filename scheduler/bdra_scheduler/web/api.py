@@ -15,7 +15,7 @@ from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.folder import REPORT, RESULT
 from bdra_scheduler.web.forms import stored_upload
-from bdra_scheduler.web.options import Options
+from bdra_scheduler.web.options import form_schema
 from bdra_scheduler.web.site import site_of
 from bdra_scheduler.workflows import jobs
 from bdra_scheduler.workflows.predict import Predictions, Predictor
@@ -51,12 +51,6 @@ def _body(kind: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {kind: {"schema": schema}}}}
 
 
-def _form() -> dict[str, Any]:
-    schema = Options.model_json_schema()
-    schema["properties"]["file"] = {"type": "string", "format": "binary"}
-    return schema | {"required": ["file", "target"]}
-
-
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
 
 
@@ -78,7 +72,9 @@ async def classify(name: str, request: Request) -> Response:
     return await run_in_threadpool(lambda: _answer(predictor, predictor.predict(_records(body))))
 
 
-@router.post("/comparisons", status_code=202, openapi_extra=_body("multipart/form-data", _form()))
+@router.post(
+    "/comparisons", status_code=202, openapi_extra=_body("multipart/form-data", form_schema())
+)
 async def compare(request: Request) -> Accepted:
     """Start `bdra compare` on a file. The name is that of its sweep, and of its model."""
     site = site_of(request)

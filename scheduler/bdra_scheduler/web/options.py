@@ -1,55 +1,31 @@
-"""The flags that a request may give. None of them names a path, a server or code."""
+"""The options that a request may give, and those of them that the form shows."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import Field
 
 from bdra.errors import InputError
-from bdra.parameters import Parameters
+from bdra.parameters import Parameters, suggest
+from bdra_scheduler.options import Declaration, Options, declared
 from bdra_scheduler.web import limits
+from bdra_worker import settings
 
 Fields = dict[str, list[str]]
 """A form as it was filled in, without what was left empty."""
 
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
-LISTS = "drop", "use", "categorical", "cost"
-_OF_THE_SERVER = {"test_path", "path", "save", "out", "db", "broker", "data", "device", "jobs"}
 
-_Word = Annotated[str, AfterValidator(str.lower)]
-
-
-class Reading(Parameters):
-    model_config = ConfigDict(strict=False)
-
-    sheet: str | None = None
-    header: bool | None = Field(None, description="true or false")
-    encoding: str | None = None
-    decimal: str | None = None
-    transpose: bool = Field(False, description="true or false")
-
-    @classmethod
-    def of(cls, fields: Mapping[str, list[str]]) -> Self:
-        given = {name.replace("-", "_"): values for name, values in fields.items()}
-        for name in sorted(given.keys() & _OF_THE_SERVER):
-            raise InputError(f"{name} is the server's to choose. Leave it out.")
-        return cls.check({name: v if name in LISTS else v[-1] for name, v in given.items()})
+OFFERED = {option.name: option for option in declared("compare") if not option.flag.local}
+ON_FORM = {name: option for name, option in OFFERED.items() if option.form}
+READING = {option.name: option for option in declared("classify") if option.name in OFFERED}
+"""Those that say how a file is read."""
+_OF_THE_SERVER = {"path", *settings.FLAGS, *(o.name for o in declared("compare") if o.flag.local)}
 
 
-class Options(Reading):
-    """Those of `bdra compare`."""
+class _Limits(Parameters):
+    """Where the service allows less than the command does."""
 
-    target: str
-    drop: list[str] = Field(default_factory=list)
-    use: list[str] = Field(default_factory=list)
-    categorical: list[str] = Field(default_factory=list)
-    time: str | None = None
-    group: str | None = None
-    weight: str | None = None
-    cost: list[str] = Field(default_factory=list)
-    metric: str | None = None
-    tolerance: float | None = Field(None, ge=0, le=100, description="a number from 0 to 100")
-    columns: int | None = Field(None, ge=1, description="a whole number from 1")
     budget: float | None = Field(
         None,
         gt=0,
@@ -59,21 +35,47 @@ class Options(Reading):
     repeats: int | None = Field(
         None, ge=1, le=limits.REPEATS, description=f"a whole number from 1 to {limits.REPEATS:,}"
     )
-    sample: int | None = None
-    seed: int | None = None
     name: str | None = Field(
         None, pattern=NAME, description="up to 100 letters, digits, dots, dashes and underscores"
     )
-    bins: Annotated[int | _Word | None, Field(union_mode="left_to_right")] = None
-    missing: _Word | None = None
-    direction: _Word | None = None
-    technique: _Word | None = None
-    criterion: _Word | None = None
-    priors: _Word | None = None
-    max_cells: int | None = None
 
 
 def flags_of(fields: Fields) -> dict[str, Any]:
+    """Check a comparison's fields, and return their values for `Options.of`."""
     if "target" not in fields:
-        raise InputError("Choose the target: the column to predict.")
-    return Options.of(fields).model_dump()
+        raise InputError("Choose the target: the column to predict.", option="target")
+    return _checked(fields, OFFERED)
+
+
+def reading_of(fields: Fields) -> dict[str, Any]:
+    """Check the fields that say how a file is read, and return their values."""
+    return _checked(fields, READING)
+
+
+def form_schema() -> dict[str, Any]:
+    """Describe a comparison's form for OpenAPI."""
+    typed = Options.model_json_schema()["properties"] | _Limits.model_json_schema()["properties"]
+    texts = {"type": "array", "items": {"type": "string"}}
+    properties: dict[str, Any] = {"file": {"type": "string", "format": "binary"}}
+    for name, option in OFFERED.items():
+        shape = texts if option.is_repeated else typed[name]
+        properties[name] = shape | {"description": option.help}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": ["file", "target"],
+        "additionalProperties": False,
+    }
+
+
+def _checked(fields: Fields, offered: Mapping[str, Declaration]) -> dict[str, Any]:
+    given = {}
+    for key, values in fields.items():
+        name = key.replace("-", "_")
+        if name in _OF_THE_SERVER:
+            raise InputError(f"{name} is the server's to choose. Leave it out.")
+        if name not in offered:
+            raise InputError(f"unknown key {name!r}. {suggest(name, offered)}")
+        given[name] = values if offered[name].is_repeated else values[-1]
+    _Limits.check({name: given.get(name) for name in _Limits.model_fields}, strict=False)
+    return Options.of(given, from_text=True).model_dump(mode="json", include=set(given))

@@ -11,6 +11,7 @@ from bdra.reading.source import Source, hints_of
 from bdra.reading.tables import preview as preview_of
 from bdra_db import Progress
 from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, frames, pages
@@ -37,7 +38,7 @@ def preview(table: str, flags: Flags) -> dict[str, Any]:
 def check(table: str, flags: Flags) -> int:
     with _hiding_the_path(table):
         _judging(flags)
-        return comparing.check(Question.of(table, flags))
+        return comparing.check(Question.of(table, Options.of(flags)))
 
 
 def compare(table: str, flags: Flags, out: str) -> bool:
@@ -45,7 +46,9 @@ def compare(table: str, flags: Flags, out: str) -> bool:
     observer = _Observer()
     model = Path(out, folder.MODEL)
     with _hiding_the_path(table):
-        compared = comparing.compare(Question.of(table, flags), _judging(flags), observer, model)
+        compared = comparing.compare(
+            Question.of(table, Options.of(flags)), _judging(flags), observer, model
+        )
     findings = compared.findings
     if findings.missing and not findings.failed:
         return False

@@ -14,7 +14,7 @@ from bdra.errors import InputError
 from bdra_scheduler.report import cases, classifiers
 from bdra_scheduler.web.folder import MODEL, PREDICTIONS, Upload
 from bdra_scheduler.web.forms import stored_upload
-from bdra_scheduler.web.options import Reading
+from bdra_scheduler.web.options import reading_of
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import in_path, page, see
 from bdra_scheduler.web.site import ServedModel, Site, site_of
@@ -88,7 +88,7 @@ async def _classified(site: Site, model: ServedModel, stored: Upload) -> dict[st
     table = site.folder.table(stored.id, stored.file)
     try:
         await run_in_threadpool((place / MODEL).write_bytes, model.content)
-        flags = Reading.of(stored.fields).model_dump()
+        flags = reading_of(stored.fields)
         found: dict[str, Any] = await site.call("classify", table=table, flags=flags, out=place)
     except Exception:
         site.folder.remove_upload(stored.id)

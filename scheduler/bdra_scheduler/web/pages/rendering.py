@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from bdra_scheduler import wording
 from bdra_scheduler.report.jobs import moment
 from bdra_scheduler.report.templating import templates
-from bdra_scheduler.web import limits
+from bdra_scheduler.web import limits, options
 from bdra_scheduler.web.pages import words
 
 _PACKAGE = __name__.rpartition(".")[0]
@@ -56,5 +56,9 @@ def _templates() -> jinja2.Environment:
         "joined": wording.joined,
         "duration": wording.duration,
     }
-    environment.globals |= {"labels": words.LABELS, "limits": limits, "zip": zip}
+    environment.globals |= {
+        "on_form": options.ON_FORM,
+        "reading_options": options.READING,
+        "limits": limits,
+    }
     return environment

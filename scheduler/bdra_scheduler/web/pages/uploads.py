@@ -11,10 +11,9 @@ from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
 from bdra.reading.tables import Preview
-from bdra_scheduler.analysis.metrics import METRICS
 from bdra_scheduler.web.folder import Upload
 from bdra_scheduler.web.forms import fields_of, form_of, stored_upload
-from bdra_scheduler.web.options import Fields, Reading
+from bdra_scheduler.web.options import READING, Fields, reading_of
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import page, see
 from bdra_scheduler.web.site import Site, site_of
@@ -112,12 +111,12 @@ async def _read(site: Site, stored: Upload) -> Response:
 
 async def _previewed(site: Site, stored: Upload, fields: Fields) -> Upload:
     """A file that cannot be read is kept, since it may be read with other settings."""
-    how = {name: values for name, values in fields.items() if name in Reading.model_fields}
+    how = {name: values for name, values in fields.items() if name in READING}
     if how == stored.read_with:
         return stored
     table, found, fault = site.folder.table(stored.id, stored.file), None, ""
     try:
-        flags = Reading.of(how).model_dump()
+        flags = reading_of(how)
         found = Preview.model_validate(await site.call("preview", table=table, flags=flags))
     except InputError as error:
         fault = str(error)
@@ -133,7 +132,7 @@ def _question(
     treated = {name: how for how in TREATMENTS for name in fields.get(how, [])}
     if stored.fault:
         [(field, text)] = words.beside(stored.fault, stored.file, "file").items()
-        errors = {field if field in Reading.model_fields else "file": text}
+        errors = {field if field in READING else "file": text}
     faulty = [each for each in columns[_MOST_SHOWN:] if each.kind == "unreadable"]
     return page(
         "question.html",
@@ -144,7 +143,6 @@ def _question(
         shown=[*columns[:_MOST_SHOWN], *faulty[:_MOST_SHOWN]],
         treated=treated,
         costs=[each.rpartition("=")[::2] for each in fields.get("cost", [])],
-        metrics=[(name, words.sentence(each.title)) for name, each in METRICS.items()],
     )
 
 

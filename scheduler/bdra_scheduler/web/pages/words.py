@@ -2,26 +2,9 @@
 
 import re
 
-LABELS = {
-    "target": "Column to predict",
-    "drop": "Leave out",
-    "use": "Keep",
-    "categorical": "Categories",
-    "sheet": "Sheet",
-    "header": "First row",
-    "encoding": "Text encoding",
-    "decimal": "Decimal mark",
-    "transpose": "Each case is",
-    "time": "Time",
-    "group": "Group",
-    "weight": "Weight",
-    "cost": "Costs",
-    "columns": "Most columns",
-    "metric": "Judge by",
-    "tolerance": "Error to give up",
-    "budget": "Seconds to spend",
-    "repeats": "Number of tests",
-}
+from bdra_scheduler.web.options import ON_FORM
+
+LABELS = {name: option.form.label for name, option in ON_FORM.items() if option.form}
 _QUOTED = r"""('(?:[^']|'"'"')*'|\S+)\.$"""
 _PHRASES = [
     (rf"give --drop {_QUOTED}", r"leave out \1."),

@@ -1,18 +1,30 @@
-"""What a command says while it works goes to standard error."""
+"""What the commands share: their options, and standard error for what they say on the way."""
 
 import logging
+from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from bdra_scheduler.report import description
 from bdra_scheduler.report.progress import progress_bar
 
 if TYPE_CHECKING:
+    from bdra_scheduler.options import Options
     from bdra_scheduler.planning.description import Description
 
 log = logging.getLogger("bdra")
 
 
-class _Observer:
+def options_of(arguments: Namespace) -> "Options":
+    """Check the flags that are options."""
+    from bdra_scheduler.options import Options, declared
+
+    names = [option.name for option in declared(arguments.command)]
+    return Options.of({name: getattr(arguments, name) for name in names}, from_text=True)
+
+
+class _Console:
+    """The observer of a workflow that a command runs."""
+
     progress = staticmethod(progress_bar)
 
     def read(self, table: "Description") -> None:
@@ -28,4 +40,4 @@ class _Observer:
         log.warning("%s", text)
 
 
-STDERR = _Observer()
+STDERR = _Console()

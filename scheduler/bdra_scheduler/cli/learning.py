@@ -1,0 +1,86 @@
+"""example, evaluate, train and fetch. Each imports its own workflow, to start quickly."""
+
+import shlex
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bdra.errors import InputError
+from bdra.loading import uncollected
+from bdra_scheduler.cli.console import STDERR, options_of
+from bdra_scheduler.report.terminal import print_json, print_sheet, say
+
+if TYPE_CHECKING:
+    from bdra_scheduler.planning.question import Question
+    from bdra_scheduler.workflows.train import Trained
+
+
+def example(arguments: Namespace) -> None:
+    with uncollected():
+        from bdra_scheduler.workflows.example import TARGET, write
+
+    out = arguments.out
+    write(out)
+    say(f"Wrote {out}. Try: bdra compare {shlex.quote(str(out))} --target {TARGET}")
+
+
+def evaluate(arguments: Namespace) -> None:
+    with uncollected():
+        from bdra_scheduler.planning.question import Question
+        from bdra_scheduler.report import evaluation
+        from bdra_scheduler.workflows import evaluate as evaluating
+
+    question = Question.of(arguments.file, options_of(arguments))
+    found = evaluating.evaluate(question, STDERR, arguments.metric)
+    if arguments.json:
+        print_json(evaluation.as_json(found))
+        return
+    say(*evaluation.sentences(found), "")
+    for sheet in evaluation.sheets(found):
+        print_sheet(sheet)
+
+
+def train(arguments: Namespace) -> None:
+    with uncollected():
+        from bdra_scheduler.planning.question import Question
+        from bdra_scheduler.workflows import train as training
+
+    question = Question.of(arguments.file, options_of(arguments))
+    out = question.options.out
+    if arguments.detach:
+        _detach(question, as_json=arguments.json)
+    elif out:
+        _present(training.train(question, STDERR, out), out, as_json=arguments.json)
+    else:
+        raise InputError("Name the file to write with --out MODEL.")
+
+
+def fetch(arguments: Namespace) -> None:
+    with uncollected():
+        from bdra_scheduler.workflows import detached
+
+    trained = detached.fetch(arguments.name, STDERR, arguments.out)
+    _present(trained, arguments.out, as_json=arguments.json)
+
+
+def _detach(question: "Question", *, as_json: bool) -> None:
+    from bdra_scheduler.workflows import detached
+
+    name, checks = detached.detach(question, STDERR)
+    if as_json:
+        print_json({"name": name, "checks": [each.model_dump() for each in checks]})
+    else:
+        say(name)
+    out = shlex.quote(str(question.options.out or "MODEL"))
+    STDERR.note(f"When it is done: bdra fetch {shlex.quote(name)} --out {out}")
+
+
+def _present(trained: "Trained", out: Path, *, as_json: bool) -> None:
+    from bdra_scheduler.report import classifiers
+
+    if as_json:
+        checks = [each.model_dump() for each in trained.checks]
+        print_json(classifiers.as_json(trained.classifier) | {"checks": checks})
+    else:
+        print_sheet(classifiers.sheet(trained.classifier))
+    STDERR.note(f"Wrote {out}. `bdra evaluate` estimates its error on new rows.")

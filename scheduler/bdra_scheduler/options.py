@@ -1,0 +1,461 @@
+"""Every option, declared once.
+
+A field here is a flag of the commands that its `Flag` names, a keyword of the functions that stand
+for them, a field over HTTP and a row in the reference. One in `TableOptions` is also a key of a
+sweep file's data sets, and one with `OnForm` is on the web service's form.
+"""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic.fields import FieldInfo
+
+from bdra.data import costs
+from bdra.errors import InputError
+from bdra.messages import Option, as_key
+from bdra.parameters import Parameters
+from bdra.reading.cells import Hints
+from bdra.reading.formats import frames
+from bdra.reading.source import hints_of
+
+DUPLICATES = "duplicates"
+
+LEARNING = ("compare", "evaluate", "train")
+TESTING = ("compare", "evaluate")
+FITTING = ("evaluate", "train")
+APPLYING = ("classify", "transform")
+READING = (*LEARNING, *APPLYING)
+REPORTING = ("compare", "run", "report")
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Which commands take an option, and what it means there. A field may have several."""
+
+    commands: tuple[str, ...]
+    help: str | Callable[[], str]
+    """A function, if it takes a slow import to write."""
+    metavar: str | None = None
+    required: bool = False
+    method: str | None = None
+    """The method that has a parameter of this name, and checks the value."""
+    local: bool = False
+    """Whether it reaches this machine's files, cores or other users. HTTP refuses such a one."""
+
+
+@dataclass(frozen=True, eq=False)
+class OnForm:
+    """How the web service's form asks for an option."""
+
+    label: str
+    note: str = ""
+    choices: Mapping[str, str] | Callable[[], Mapping[str, str]] = field(default_factory=dict)
+    """The words for each value. The empty value leaves the option unset."""
+
+
+def _as_list(given: Any) -> list[Any]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | dict)
+    return list(given) if is_many else [given]
+
+
+def _as_path(given: Any) -> Any:
+    return Path(given).expanduser() if isinstance(given, str | os.PathLike) else given
+
+
+def _path_or_frame(given: Any) -> Any:
+    if isinstance(given, str | os.PathLike):
+        return os.fspath(given)
+    if given is not None and not frames.is_frame(given):
+        raise ValueError
+    return given
+
+
+def _lower(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
+def _number_or_word(given: Any) -> Any:
+    return int(given) if isinstance(given, str) and given.isdecimal() else _lower(given)
+
+
+def _method_name(given: Any) -> str:
+    if not isinstance(given, str):
+        raise InputError(
+            f"The method must be a name such as 'scorecard', not a {type(given).__name__}. "
+            "An estimator of your own can be evaluated by its import path, but cannot be "
+            "stored in a classifier file."
+        )
+    return given
+
+
+def _methods() -> str:
+    from bdra.methods.registry import MODELS
+
+    return (
+        f"one of {', '.join(MODELS)} (default: adrs); a preprocessor may go in front, and settings "
+        "behind: pca+ann[hidden=5]; evaluate also takes an estimator's import path"
+    )
+
+
+def _metrics() -> str:
+    names = ", ".join(filter(None, _metric_titles()))
+    return f"one of {names} (default: error, or cost if there are costs)"
+
+
+def _metric_titles() -> dict[str, str]:
+    return {
+        "": "Mistakes, or their cost",
+        "error": "Error",
+        "balanced-error": "Balanced error",
+        "macro-f1": "Macro F1",
+        "auc": "AUC",
+        "average-precision": "Average precision",
+        "log-loss": "Log-loss",
+        "cost": "Cost per row",
+    }
+
+
+# A field's description says what is allowed, for the message about a bad value.
+Column = Annotated[str | int | None, Field(description="a column's name, or its number from 1")]
+Columns = Annotated[
+    list[str | int],
+    BeforeValidator(_as_list),
+    Field(description='a list of columns, such as ["id", 3]'),
+]
+Count = Annotated[int | None, Field(ge=1, description="a whole number from 1")]
+Switch = Annotated[bool, Field(description="true or false")]
+Word = Annotated[str | None, BeforeValidator(_lower)]
+Destination = Annotated[Path | None, BeforeValidator(_as_path), Field(description="a path")]
+SWEEP_NAME = Field(
+    pattern=r"^\w[^\x00-\x1f/\\]{0,199}$",
+    description="a name that starts with a letter or digit and has no slash",
+)
+
+
+class TableOptions(Parameters):
+    """The options that describe a data set."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    target: Annotated[
+        Column,
+        Flag(
+            LEARNING, "the column to predict: its name, or its number from 1", "COL", required=True
+        ),
+        OnForm("Column to predict", "It should hold a few outcomes, such as yes and no."),
+    ] = None
+    drop: Annotated[Columns, Flag(LEARNING, "columns to leave out", "COL"), OnForm("Leave out")] = (
+        Field(default_factory=list)
+    )
+    use: Annotated[
+        Columns,
+        Flag(LEARNING, "columns to keep, though they look like identifiers, dates or text", "COL"),
+        OnForm("Keep"),
+    ] = Field(default_factory=list)
+    categorical: Annotated[
+        Columns, Flag(LEARNING, "columns to read as categories", "COL"), OnForm("Categories")
+    ] = Field(default_factory=list)
+    sheet: Annotated[
+        str | int | None,
+        Flag(READING, "a workbook's sheet, by name or number"),
+        OnForm("Sheet", "Of a workbook: its name or number. Empty takes the largest."),
+    ] = None
+    header: Annotated[
+        bool | None,
+        Field(description="true or false"),
+        Flag(READING, "whether the first row names the columns (default: judged)"),
+        OnForm(
+            "First row", "", {"": "Work it out", "true": "Names the columns", "false": "Is data"}
+        ),
+    ] = None
+    decimal: Annotated[
+        str | None,
+        Flag(READING, "point or comma, if no number in the file shows which", "MARK"),
+        OnForm(
+            "Decimal mark",
+            choices={"": "Work it out", "point": "A point: 1.5", "comma": "A comma: 1,5"},
+        ),
+    ] = None
+    transpose: Annotated[
+        Switch,
+        Flag(READING, "each column is a sample, and each row a feature"),
+        OnForm("Each case is", choices={"": "A row", "true": "A column"}),
+    ] = False
+    encoding: Annotated[
+        str | None,
+        Flag(READING, "if not UTF-8, UTF-16 or cp1252"),
+        OnForm("Text encoding", "Only if letters look wrong. For example: shift_jis"),
+    ] = None
+    sample: Annotated[
+        int | None,
+        Field(ge=2, description="a whole number from 2"),
+        Flag(LEARNING, "use only this many random rows, with the classes in proportion", "N"),
+    ] = None
+    test_path: Annotated[
+        Any,
+        AfterValidator(_path_or_frame),
+        Field(description="a path or a DataFrame"),
+        Flag(TESTING, "a table to test on, in place of random splits", "FILE", local=True),
+    ] = None
+    time: Annotated[
+        Column,
+        Flag(LEARNING, "train on earlier rows, by this column, and test on later ones", "COL"),
+        OnForm(
+            "Time",
+            "To predict the future: models learn from earlier rows, and are tested on later ones.",
+        ),
+    ] = None
+    group: Annotated[
+        Column,
+        Flag(TESTING, f'never split rows that share this column; or "{DUPLICATES}"', "COL"),
+        OnForm(
+            "Group",
+            "If several rows are about one customer or patient: the column that says which.",
+            {DUPLICATES: "Identical rows"},
+        ),
+    ] = None
+    weight: Annotated[
+        Column,
+        Flag(LEARNING, "the column that says how much each row counts", "COL"),
+        OnForm("Weight", "If some rows count for more than others: the column that says how much."),
+    ] = None
+    cost: Annotated[
+        dict[str, float],
+        BeforeValidator(costs.parse),
+        Flag(LEARNING, "by label, what missing a row costs if other mistakes cost 1", "LABEL=R"),
+        OnForm("Costs", "For a rare outcome that matters, such as fraud."),
+    ] = Field(default_factory=dict)
+
+    @property
+    def hints(self) -> Hints:
+        return hints_of(self.sheet, self.header, self.encoding, self.decimal, self.transpose)
+
+    @property
+    def table_keys(self) -> dict[str, Any]:
+        """The options of this class that are not at their defaults."""
+        return {
+            name: getattr(self, name)
+            for name, declared in TableOptions.model_fields.items()
+            if frames.is_frame(getattr(self, name))
+            or getattr(self, name) != declared.get_default(call_default_factory=True)
+        }
+
+
+class Options(TableOptions):
+    """All that a command may be told, beside the table, sweep or model that it works on."""
+
+    method: Annotated[str, BeforeValidator(_method_name), Flag(FITTING, _methods, "M")] = "adrs"
+    columns: Annotated[
+        Count,
+        Flag(("compare",), "the most columns that the recommended method may need", "K"),
+        OnForm("Most columns", "Recommend only a model that needs this many or fewer."),
+    ] = None
+    metric: Annotated[
+        str | None,
+        Flag((*REPORTING, "evaluate"), _metrics),
+        OnForm("Judge by", choices=_metric_titles),
+    ] = None
+    tolerance: Annotated[
+        float | None,
+        Field(ge=0, le=100, description="points of accuracy, from 0 to 100"),
+        Flag(
+            REPORTING,
+            "the points of accuracy that a simpler method or fewer PCA dimensions may cost "
+            "(default: 1, and for a recommendation at most a quarter of the best error)",
+            "POINTS",
+        ),
+        OnForm(
+            "Error to give up",
+            "The percentage points that a simpler model may lose. Empty is 1 at most.",
+        ),
+    ] = None
+    budget: Annotated[
+        float | None,
+        Field(gt=0, le=1e7, description="a number of seconds above 0, up to ten million"),
+        Flag(("compare",), "about how many seconds to take on two cores (default: 60)", "SECONDS"),
+        OnForm("Seconds to spend", "More time gives a surer answer on a large table. Empty is 60."),
+    ] = None
+    holdout: Annotated[
+        Count,
+        Flag(
+            ("evaluate",),
+            "the rows to test on in a split; 1 is leave-one-out "
+            "(default: a tenth; 1 for ADRS's error on up to 2,000 rows)",
+            "N",
+        ),
+    ] = None
+    repeats: Annotated[
+        Count,
+        Flag(("compare",), "random splits (default: as many as the budget allows, up to 180)", "N"),
+        Flag(("evaluate",), "random splits (default: 30)", "N"),
+        Flag(("check", "run", "submit"), "random splits (default: the sweep's)", "N"),
+        OnForm(
+            "Number of tests",
+            "Each tests on other random rows. Empty is as many as the time allows.",
+        ),
+    ] = None
+    seed: Annotated[
+        int,
+        Field(ge=0, description="a whole number from 0"),
+        Flag(LEARNING, "for all that is random (default: 0)", "N"),
+    ] = 0
+    name: Annotated[
+        str | None,
+        SWEEP_NAME,
+        Flag(("compare",), "of the sweep that holds the results (default: the file's)"),
+    ] = None
+    replace: Annotated[
+        Switch,
+        Flag(("compare", "run", "submit"), "replace someone else's sweep of this name", local=True),
+    ] = False
+    jobs: Annotated[
+        Count,
+        Flag(
+            (*LEARNING, "check", "run", "retry"),
+            "processes (default: one per core)",
+            "N",
+            local=True,
+        ),
+    ] = None
+    save: Annotated[
+        Destination,
+        Flag(("compare",), "a file to write the recommended classifier in", "MODEL", local=True),
+    ] = None
+    out: Annotated[
+        Destination,
+        Flag(REPORTING, "the report's folder (in a terminal, NAME-report)", "DIR", local=True),
+        Flag(("train",), "the file to write the classifier in", "MODEL", local=True),
+    ] = None
+    keep: Annotated[Columns, Flag(APPLYING, "columns to copy to the output", "COL")] = Field(
+        default_factory=list
+    )
+    output: Annotated[
+        Literal["select", "ordinal", "onehot"],
+        BeforeValidator(_lower),
+        Flag(("transform",), "the kept features' values, level numbers, or an indicator per level"),
+    ] = "select"
+
+    max_rows: Annotated[
+        Count, Flag(FITTING, "bound a scorecard (default: 40)", "N", method="scorecard")
+    ] = None
+    bins: Annotated[
+        int | str | None,
+        BeforeValidator(_number_or_word),
+        Flag(LEARNING, "the most ranges that ADRS cuts a feature into", "{auto,N}", method="adrs"),
+    ] = None
+    missing: Annotated[Word, Flag(LEARNING, "how ADRS bins missing values", method="adrs")] = None
+    direction: Annotated[
+        Word, Flag(LEARNING, "start ADRS from no feature, or from all", method="adrs")
+    ] = None
+    technique: Annotated[
+        Word, Flag(LEARNING, "winding lets ADRS take a step back", method="adrs")
+    ] = None
+    criterion: Annotated[
+        Word, Flag(LEARNING, "ADRS's goal; error is the paper's", method="adrs")
+    ] = None
+    priors: Annotated[Word, Flag(LEARNING, "how ADRS weighs the classes", method="adrs")] = None
+    max_cells: Annotated[Count, Flag(LEARNING, "bound ADRS's table", "N", method="adrs")] = None
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any], *, from_text: bool = False) -> Self:
+        """Check what a front was given. None leaves an option unset."""
+        given = {name: value for name, value in values.items() if value is not None}
+        return cls.check(given, strict=not from_text)
+
+    @property
+    def method_parameters(self) -> dict[str, dict[str, Any]]:
+        """By method, the parameters that were given as options."""
+        found: dict[str, dict[str, Any]] = {}
+        for option in declared(*LEARNING):
+            value = getattr(self, option.name)
+            if option.flag.method and value is not None:
+                found.setdefault(option.flag.method, {})[option.name] = value
+        return found
+
+    @classmethod
+    def _subject(cls, key: str) -> Option:
+        return Option(key, subject=True)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One option as a command takes it, for a front to make its flag, keyword or field from."""
+
+    name: str
+    field: FieldInfo
+    flag: Flag
+
+    @property
+    def help(self) -> str:
+        return self.flag.help if isinstance(self.flag.help, str) else self.flag.help()
+
+    @property
+    def form(self) -> OnForm | None:
+        return next((each for each in self.field.metadata if isinstance(each, OnForm)), None)
+
+    @property
+    def default(self) -> Any:
+        return None if self.field.default_factory else self.field.default
+
+    @property
+    def type_name(self) -> str:
+        """Its type, as a docstring gives it."""
+        if self.choices:
+            return " or ".join(map(repr, self.choices))
+        written = inspect.formatannotation(self.field.annotation)
+        return re.sub(r"\w+\.", "", written).replace(" | ", " or ")
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether a terminal or a form gives it once for each of several values."""
+        return get_origin(self.field.annotation) in (list, dict)
+
+    @property
+    def is_switch(self) -> bool:
+        return self.field.annotation in (bool, bool | None)
+
+    @property
+    def is_number(self) -> bool:
+        return self.field.annotation in (int, float, int | None, float | None)
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The words that it may be, if they are a fixed few."""
+        annotation = self.field.annotation
+        if self.flag.method == "adrs":
+            from bdra.methods.adrs.fitting import ADRSParameters
+
+            annotation = ADRSParameters.model_fields[self.name].annotation
+        return get_args(annotation) if get_origin(annotation) is Literal else ()
+
+    def form_choices(self, columns: Iterable[str]) -> list[tuple[str, str]]:
+        """List the values that the form offers, each with its words. With none, one is typed."""
+        assert self.form
+        choices = self.form.choices
+        worded = list((choices() if callable(choices) else choices).items())
+        if self.flag.metavar == "COL":
+            return [("", "None"), *((name, name) for name in columns), *worded]
+        if self.is_switch:
+            return worded or [("", "No"), ("true", "Yes")]
+        return worded or [(word, word) for word in self.choices]
+
+
+def declared(*commands: str) -> list[Declaration]:
+    """List the options of these commands, in the order of their fields."""
+    return [
+        Declaration(name, info, flag)
+        for name, info in Options.model_fields.items()
+        for flag in info.metadata
+        if isinstance(flag, Flag) and set(commands) & set(flag.commands)
+    ]
+
+
+def in_sweep_file(option: Option) -> str | Option:
+    """Spell a data set's options as its keys, and leave the others to the front."""
+    return as_key(option) if option.name in TableOptions.model_fields else option
