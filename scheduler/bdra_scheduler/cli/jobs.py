@@ -4,8 +4,7 @@ import sys
 from argparse import Namespace
 from functools import partial
 
-from bdra_scheduler.cli import INCOMPLETE
-from bdra_scheduler.cli.console import STDERR
+from bdra_scheduler.cli.console import INCOMPLETE, STDERR
 from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.terminal import print_json, print_sheet, say

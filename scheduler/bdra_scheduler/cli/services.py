@@ -6,8 +6,7 @@ import sys
 from argparse import Namespace
 
 from bdra.loading import uncollected
-from bdra_scheduler.cli import INCOMPLETE
-from bdra_scheduler.cli.console import STDERR
+from bdra_scheduler.cli.console import INCOMPLETE, STDERR
 from bdra_scheduler.report.terminal import say
 
 

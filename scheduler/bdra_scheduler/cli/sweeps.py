@@ -5,8 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from bdra_scheduler.analysis.findings import Findings, Judging
-from bdra_scheduler.cli import INCOMPLETE
-from bdra_scheduler.cli.console import STDERR, options_of
+from bdra_scheduler.cli.console import INCOMPLETE, STDERR, options_of
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, comparisons, files, frames
