@@ -1,4 +1,4 @@
-"""What every reader is told, and what it gives."""
+"""What every format's reader is told, `Hints`, and what it gives, `Cells`."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -27,14 +27,15 @@ class Hints(BaseModel, frozen=True):
     wanted: frozenset[str] | None = None
     """A reader that can may leave the other columns empty."""
     as_written: tuple[str | int, ...] | None = None
-    """A reader of text may give measurements as numbers, but for these. None is all columns."""
+    """The columns whose spelling is needed, or None for all. Others may be read as numbers."""
     most_rows: int | None = None
     """A reader that can may stop here."""
     exact_float32: bool = False
+    """See `Schema.exact_float32`."""
 
 
 class Declared(StrEnum):
-    """What a file itself says of a column. But for the first, it is a reason to leave it out."""
+    """What a file itself says of a column. Any but categories is a reason to leave it out."""
 
     CATEGORIES = "categories"
     DATES = "dates"
@@ -60,7 +61,7 @@ class Cells:
     separator: str = ""
     has_commas: bool = True
     """False if no cell has one, which saves looking."""
-    lead: int = 0
+    points_less_commas: int = 0
     """How many cells the reader has found to have a decimal point, less those with a comma."""
     mark: Mark | None = None
     """The decimal mark, once it is settled. None if nothing called the point into question."""
@@ -79,15 +80,17 @@ class Cells:
         return list(self.columns)
 
     def place(self, row: int) -> str:
-        return f"{self.row_word} {self.lines[row]}" + f" of {self.file}" * bool(self.file)
+        """Say where a row is, for a message: "line 12", or "line 12 of a.csv"."""
+        place = f"{self.row_word} {self.lines[row]}"
+        return f"{place} of {self.file}" if self.file else place
 
     def coded(self, name: str) -> Any:
-        """A column as an Arrow dictionary, which it then stays."""
+        """Return a column as an Arrow dictionary array, and keep it in that form."""
         self.columns[name] = encoded(self.columns[name])
         return self.columns[name]
 
     def distinct(self, name: str) -> tuple[Ints, list[str]]:
-        """A column as text: its spellings, and each row's place among them, or -1."""
+        """Return each row's place among a column's spellings, or -1, and those spellings."""
         coded = self.coded(name)
         if pa.types.is_string(coded.dictionary.type):
             texts = coded.dictionary.fill_null("").to_numpy(zero_copy_only=False).tolist()
@@ -98,7 +101,7 @@ class Cells:
         return np.asarray(coded.indices.cast(pa.int64()).fill_null(-1)), texts
 
     def text(self, name: str) -> Any:
-        """As it is written, with value labels in place of their codes."""
+        """Return a column as it is written, with value labels in place of their codes."""
         codes, texts = self.distinct(name)
         labels = self.value_labels.get(name, {})
         shown = [labels.get(text, text).strip() for text in texts]
@@ -106,7 +109,7 @@ class Cells:
 
 
 def place(pieces: list[Cells], row: int) -> str:
-    """Of a row that is counted through several."""
+    """Say where a row is, when rows are counted through several pieces."""
     for cells in pieces:
         if row < len(cells.lines):
             break

@@ -1,4 +1,4 @@
-"""Find a table's files, and open them wherever they are."""
+"""Find a table's files, and open them wherever they are and however they are packed."""
 
 import contextlib
 import glob
@@ -10,19 +10,35 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 import fsspec
 from pydantic import BaseModel
 
 from bdra.errors import InputError
+from bdra.messages import Message
 from bdra.reading.limits import check_size
 from bdra.reading.names import listed
 
-_OUR_FAULTS = AssertionError, AttributeError, IndexError, NameError, TypeError
+_BUGS = AssertionError, AttributeError, IndexError, NameError, TypeError
 _DOWNLOADED_BYTES = 250_000_000
+_PACKINGS = {
+    b"\x1f\x8b": "gzip",
+    b"BZh91AY&SY": "bz2",
+    b"\xfd7zXZ": "lzma",
+    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
+"""The module that opens a file that starts so."""
+_PACKED = re.compile(r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz))+$")
+_PART_SUFFIXES = {".parquet", ".pq", ".csv", ".tsv", ".txt", ".data"}
+"""The suffixes that a folder's files are looked for by. Failing those, the next are."""
+_TABLE_SUFFIXES = {".tab", ".arff", ".xlsx", ".xls", ".ods", ".libsvm", ".svm"}
+_TABLE_SUFFIXES |= {".sav", ".dta", ".sas7bdat"}
+_ABOUT = re.compile(r"(?i)read.?me|licen[cs]e|index$|.*\.(names|md|pdf|docx?|html?)$")
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
 
 
 @contextlib.contextmanager
@@ -32,11 +48,35 @@ def naming(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         if not vars(error).get("names_its_file"):
-            error.args, vars(error)["names_its_file"] = (f"{name}: {error}",), True
+            error.args = (Message(f"{name}: ", error.message),)
+            vars(error)["names_its_file"] = True
         raise
 
 
-class File(BaseModel, frozen=True):
+class Span(NamedTuple):
+    """A part of a file: rows of a Parquet file, or bytes of a text."""
+
+    start: int = 0
+    stop: int | None = None
+    """None is the end."""
+    line: int = 1
+    """In a text, the number of the first line."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What a format's reader is given."""
+
+    stream: IO[bytes]
+    """The table's own bytes, unpacked. It can be sought in."""
+    suffix: str
+    """Of the table's own name, inside any archive."""
+    file: "TableFile"
+    span: Span | None = None
+    """None is the whole file, which must then be within the limits."""
+
+
+class TableFile(BaseModel, frozen=True):
     name: str
     """For messages."""
     url: str
@@ -48,6 +88,11 @@ class File(BaseModel, frozen=True):
     partition: dict[str, str | None] = {}
     """The ``key=value`` folders that it is in."""
     alone: bool = True
+    """Whether it is the table's only file."""
+
+    @property
+    def is_packed(self) -> bool:
+        return bool(_PACKED.search(self.path))
 
     def exists(self) -> bool:
         return bool(_system(self.url)[0].isfile(self.path))
@@ -58,16 +103,15 @@ class File(BaseModel, frozen=True):
                 raise InputError("it changed during the run. Start again when it is at rest.")
 
     @contextlib.contextmanager
-    def open(self) -> Iterator[tuple[IO[bytes], str]]:
-        """The table's own bytes, which can be sought in, and the suffix of its own name."""
+    def open(self, span: Span | None = None) -> Iterator[Opened]:
         with _reading(self.name), contextlib.ExitStack() as held:
             system, _ = _system(self.url)  # An archive's closes when it is let go.
             stream = self._fetched(system, held)
             name = urlsplit(self.path).path if "://" in self.path else self.path
-            yield unpacked(stream, name, held)
+            yield Opened(*_unpacked(stream, name, held), self, span)
 
     def _fetched(self, system: Any, held: contextlib.ExitStack) -> IO[bytes]:
-        """Many web servers cannot send a part of a file, so a small one is taken whole."""
+        """Open the file. Many web servers cannot send a part of one, so a small one is copied."""
         if not self.url.startswith("http") or (self.size or 0) > _DOWNLOADED_BYTES:
             stream: IO[bytes] = held.enter_context(system.open(self.path))
             return stream
@@ -79,8 +123,8 @@ class File(BaseModel, frozen=True):
         return copy
 
 
-def find(place: str) -> tuple[list[File], list[str]]:
-    """The files at a path, a folder, a glob or a URL, in the order of their names; any warnings."""
+def find(place: str) -> tuple[list[TableFile], list[str]]:
+    """Return the files at a path, a folder, a glob or a URL, sorted by name, and any warnings."""
     url = place if "://" in place else ""
     if any(urlsplit(link).password for link in url.split("::")):
         raise InputError("The URL holds a password, which would be stored. Use the environment.")
@@ -105,23 +149,26 @@ def find(place: str) -> tuple[list[File], list[str]]:
     shown = system.unstrip_protocol if url else str
     files = [
         _file(shown(name), url, name, found[name]).model_copy(
-            update={"partition": _keys(name.removeprefix(root)), "alone": len(tables) == 1}
+            update={"partition": _partition(name.removeprefix(root)), "alone": len(tables) == 1}
         )
         for name in tables
     ]
     others = sorted(name for name in found.keys() - tables if found[name]["size"] != 0)
-    advice = "A glob takes files whatever their names."
-    left_out = f"Left out what is not named as a table ({len(others):,} in all), such as"
-    return files, [f"{left_out} {name}. {advice}" for name in others[:1]]
+    if not others:
+        return files, []
+    return files, [
+        f"Left out what is not named as a table ({len(others):,} in all), such as {others[0]}. "
+        "A glob takes files whatever their names."
+    ]
 
 
 @contextlib.contextmanager
 def _reading(name: str) -> Iterator[None]:
-    """Every file system and format has exceptions of its own, which are about the file."""
+    """Turn the exceptions of any file system or format into an `InputError` that names the file."""
     with naming(name):
         try:
             yield
-        except (InputError, MemoryError, *_OUR_FAULTS):
+        except (InputError, MemoryError, *_BUGS):
             raise
         except FileNotFoundError:
             raise InputError("No such file or directory. Check the path.") from None
@@ -132,24 +179,25 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def _system(url: str) -> tuple[Any, str]:
+    """Return fsspec's file system for a URL, and the path within it."""
     at_once = {each: {"cache_type": "all"} for each in ("http", "https") if f"::{each}:" in url}
     system, path = fsspec.url_to_fs(url or "/", **at_once)
     system.invalidate_cache()
     return system, path
 
 
-def _file(name: str, url: str, path: str, info: dict[str, Any]) -> File:
-    return File(name=name, url=url, path=path, size=info["size"], version=_version(info))
+def _file(name: str, url: str, path: str, info: dict[str, Any]) -> TableFile:
+    return TableFile(name=name, url=url, path=path, size=info["size"], version=_version(info))
 
 
 def _version(info: dict[str, Any]) -> str:
-    """Not fsspec's own key, which has the inode, and so differs between machines."""
+    """Return a file's size and time or ETag. fsspec's own key differs between machines."""
     marks = (info[key] for key in ("ETag", "etag", "mtime", "updated") if info.get(key))
     return f"{info['size']} {next(marks, '')}"
 
 
 def _of_glob(system: Any, path: str) -> tuple[str, dict[str, Any], list[str]]:
-    """The folder that it starts from, what is known of each file, and those that are tables."""
+    """Return the folder that a glob starts from, each file's details, and the tables among them."""
     found = _followed(system, system.glob(path, detail=True))
     found = {name: info for name, info in found.items() if info["type"] == "file"}
     return re.split(r"[*?[]", path)[0].rpartition("/")[0], found, list(found)
@@ -157,12 +205,12 @@ def _of_glob(system: Any, path: str) -> tuple[str, dict[str, Any], list[str]]:
 
 def _of_folder(system: Any, path: str) -> tuple[str, dict[str, Any], list[str]]:
     found = _followed(system, system.find(path, detail=True), into_folders=True)
-    found = {name: found[name] for name in found if not is_hidden(name.removeprefix(path))}
-    return path, found, named_as(list(found), PARTS, TABLES)
+    found = {name: found[name] for name in found if not _is_hidden(name.removeprefix(path))}
+    return path, found, _named_as(list(found), _PART_SUFFIXES, _TABLE_SUFFIXES)
 
 
 def _followed(system: Any, found: dict[str, Any], *, into_folders: bool = False) -> dict[str, Any]:
-    """A listing describes a symbolic link itself. This describes what it leads to."""
+    """Return a listing in which a symbolic link has the details of what it leads to."""
     followed = {}
     for name, info in found.items():
         followed[name] = system.info(name) if info.get("islink") else info
@@ -172,27 +220,18 @@ def _followed(system: Any, found: dict[str, Any], *, into_folders: bool = False)
     return followed
 
 
-def _keys(path: str) -> dict[str, str | None]:
+def _partition(path: str) -> dict[str, str | None]:
+    """Return the values of a path's ``key=value`` folders."""
     pairs = (unquote(folder).partition("=") for folder in path.split("/")[:-1])
-    return {k: None if v == "__HIVE_DEFAULT_PARTITION__" else v for k, is_, v in pairs if k and is_}
+    return {
+        key: None if value == "__HIVE_DEFAULT_PARTITION__" else value
+        for key, equals, value in pairs
+        if key and equals
+    }
 
 
-_PACKINGS = {
-    b"\x1f\x8b": "gzip",
-    b"BZh91AY&SY": "bz2",
-    b"\xfd7zXZ": "lzma",
-    b"\x28\xb5\x2f\xfd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
-}
-"""The module that opens a file that starts so."""
-PACKED = re.compile(r"(?i)(\.(gz|bz2|xz|zst|zip|tar|tgz))+$")
-PARTS = {".parquet", ".pq", ".csv", ".tsv", ".txt", ".data"}
-TABLES = {".tab", ".arff", ".xlsx", ".xls", ".ods", ".libsvm", ".svm", ".sav", ".dta", ".sas7bdat"}
-_ABOUT = re.compile(r"(?i)read.?me|licen[cs]e|index$|.*\.(names|md|pdf|docx?|html?)$")
-_WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
-
-
-def unpacked(stream: IO[bytes], name: str, held: contextlib.ExitStack) -> tuple[IO[bytes], str]:
-    """The table's own bytes, and the suffix of its own name."""
+def _unpacked(stream: IO[bytes], name: str, held: contextlib.ExitStack) -> tuple[IO[bytes], str]:
+    """Return the table inside any compression or archive, and the suffix of its own name."""
     for _ in range(3):
         start = stream.read(262)
         stream.seek(0)
@@ -200,7 +239,8 @@ def unpacked(stream: IO[bytes], name: str, held: contextlib.ExitStack) -> tuple[
         if module := next((m for s, m in _PACKINGS.items() if start.startswith(s)), None):
             stream = held.enter_context(importlib.import_module(module).open(stream))
         elif member := _member(stream, start, name):
-            stream, name = held.enter_context(member[0]), member[1]
+            stream = held.enter_context(member[0])
+            name = member[1]
         else:
             break
     stream.seek(0)
@@ -208,26 +248,33 @@ def unpacked(stream: IO[bytes], name: str, held: contextlib.ExitStack) -> tuple[
 
 
 def _member(stream: IO[bytes], start: bytes, name: str) -> tuple[IO[bytes], str] | None:
-    """The one table in an archive. A workbook is a zip file too, but no archive."""
+    """Open the one table in an archive, and return it with its name. A workbook is no archive."""
     archive: Any
     if start.startswith(b"PK\x03\x04") and _suffix(name) not in (".xlsx", ".ods"):
         archive = zipfile.ZipFile(stream)
         if _WORKBOOK_MEMBERS.intersection(archive.namelist()):
             return None
         members = ((m.filename, m.file_size) for m in archive.infolist() if not m.is_dir())
-        protocol, opened = "zip", archive.open
+        protocol = "zip"
+        opened = archive.open
     elif start.endswith(b"ustar") and b"\0" in start:
         archive = tarfile.TarFile(fileobj=stream)
         members = ((m.name, m.size) for m in archive if m.isfile())
-        protocol, opened = "tar", archive.extractfile
+        protocol = "tar"
+        opened = archive.extractfile
     else:
         return None
-    names, total = [], 0
+    names = []
+    total = 0
     for member, size in members:
-        check_size(unpacked=(total := total + size))
-        names += [] if is_hidden(member) and is_hidden(PurePosixPath(member).name) else [member]
-    names = [each for each in names if not _ABOUT.match(PurePosixPath(each).name)]
-    tables = named_as(names, (PARTS | TABLES) - {".txt"}, {".txt", ".dat"}) or names
+        total += size
+        check_size(unpacked=total)
+        own_name = PurePosixPath(member).name
+        if not (_is_hidden(own_name) or _ABOUT.match(own_name)):
+            names.append(member)
+    tables = (
+        _named_as(names, (_PART_SUFFIXES | _TABLE_SUFFIXES) - {".txt"}, {".txt", ".dat"}) or names
+    )
     if len(tables) != 1:
         raise InputError(
             f"it holds {listed(tables) or 'no file'}, and not one table. Unpack it, or name one "
@@ -236,16 +283,16 @@ def _member(stream: IO[bytes], start: bytes, name: str) -> tuple[IO[bytes], str]
     return opened(tables[0]), tables[0]
 
 
-def named_as(names: list[str], *suffixes: set[str]) -> list[str]:
-    """Those with one of the first suffixes or, if there are none, of the next."""
+def _named_as(names: list[str], *suffixes: set[str]) -> list[str]:
+    """Return the names with a suffix of the first set or, if there are none, of the next."""
     found = ([name for name in names if _suffix(name) in these] for these in suffixes)
     return next(filter(None, found), [])
 
 
-def is_hidden(path: str) -> bool:
-    """Spark, macOS and others keep their records under such names."""
+def _is_hidden(path: str) -> bool:
+    """Tell whether a path is one that Spark, macOS and others keep their own records under."""
     return any(part[0] in "._" for part in PurePosixPath(path).parts)
 
 
 def _suffix(name: str) -> str:
-    return PurePosixPath(PACKED.sub("", name)).suffix.lower()
+    return PurePosixPath(_PACKED.sub("", name)).suffix.lower()

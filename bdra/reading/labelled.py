@@ -1,4 +1,4 @@
-"""A labelled table in the one form that sweeps and commands work on."""
+"""Read a table to learn from: its features and its labels."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from bdra.reading.cells import Cells, Hints, place
 from bdra.reading.files import naming
-from bdra.reading.schema import Schema, categories
-from bdra.reading.schema.categories import case_warnings
-from bdra.reading.schema.inference import Columns, Selection
+from bdra.reading.numerals import BLANK
+from bdra.reading.schema import Schema
+from bdra.reading.schema.categories import case_warnings, check_classes, classes_of
+from bdra.reading.schema.inference import ColumnChoice, Columns, as_categories
 from bdra.reading.source import Source
 
 
@@ -57,38 +58,39 @@ def read_labelled(
     would be left out. With ``head`` only the first rows are read, and their classes go unchecked.
     """
     source = table if isinstance(table, Source) else Source(table)
-    [target], *chosen = map(source.named, ([target], drop, use, categorical))
+    [target] = source.named([target])
+    categorical = source.named(categorical)
     known = () if str(target).isdecimal() else (str(target),)
+    update = {"known": known, "as_written": (target, *categorical)}
+    hints = (hints or Hints()).model_copy(update=update)
     with naming(source.name):
-        given = (hints or Hints()).model_copy(
-            update={"known": known, "as_written": (target, *chosen[-1])}
-        )
-        pieces = source.head(given) if head else source.whole(given)
-        selection = Selection.of(pieces[0], target, *chosen)
-        as_text = source.is_frame and _is_text(pieces[0].columns[selection.target].type)
-        column, written = selection.labels(pieces)
-        classes = _classes(written).rename(column.name)
-        declared = column.name in selection.categorical
+        pieces = source.head(hints) if head else source.whole(hints)
+        first = pieces[0]
+        choice = ColumnChoice.of(first, target, source.named(drop), source.named(use), categorical)
+        text_labels = source.is_frame and _is_text(first.columns[choice.target].type)
+        column, written = as_categories(pieces, choice.target, BLANK)
+        labels = _labels(written).rename(column.name)
+        declared = column.name in choice.categorical
         if not head:
-            found = classes.cat.categories.tolist()
-            categories.check_classes(column.name, found, classes.count(), declared)
-        schema, features, dates = selection.infer(pieces, column)
+            check_classes(column.name, labels.cat.categories.tolist(), labels.count(), declared)
+        schema, features, dates = choice.infer(pieces, column)
     if not head:
-        pieces[0].warnings += case_warnings(column.name, classes)
-        dates = dates[classes.notna()].reset_index(drop=True) if dates.size else dates
-        features, classes = _labelled(pieces, features, classes)
-    notes, warned = told(source, pieces)
+        first.warnings += case_warnings(column.name, labels)
+        if dates.size:
+            dates = dates[labels.notna()].reset_index(drop=True)
+        features, labels = _drop_unlabelled(pieces, features, labels)
+    notes, warnings = source.messages(pieces)
     return Labelled(
         features,
-        classes,
+        labels,
         notes,
-        warned,
-        schema.names,
-        schema,
-        as_text,
-        declared,
-        pieces[0].has_header,
-        dates,
+        warnings,
+        columns=schema.names,
+        schema=schema,
+        text_labels=text_labels,
+        declared_classes=declared,
+        has_header=first.has_header,
+        dates=dates,
     )
 
 
@@ -96,28 +98,24 @@ def _is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(getattr(kind, "value_type", kind)))
 
 
-def _classes(written: pd.Series) -> pd.Series:
-    class_of = categories.classes_of(spellings := written.cat.categories.tolist())
+def _labels(written: pd.Series) -> pd.Series:
+    """Return the target column, with NaN for each spelling that stands for no label."""
+    spellings = written.cat.categories.tolist()
+    class_of = classes_of(spellings)
     return written.cat.remove_categories([each for each in spellings if each not in class_of])
 
 
-def _labelled(
-    pieces: list[Cells], features: pd.DataFrame, classes: pd.Series
+def _drop_unlabelled(
+    pieces: list[Cells], features: pd.DataFrame, labels: pd.Series
 ) -> tuple[pd.DataFrame, pd.Series]:
-    unlabelled = classes.isna().to_numpy()
+    unlabelled = labels.isna().to_numpy()
     if not unlabelled.any():
-        return features, classes
-    count, first = unlabelled.sum(), place(pieces, unlabelled.argmax())
+        return features, labels
+    count = unlabelled.sum()
+    first = place(pieces, unlabelled.argmax())
     rows = "1 row with no label," if count == 1 else f"{count:,} rows with no label, the first"
     pieces[0].warnings.append(f"Dropped {rows} on {first}.")
     features = features[~unlabelled].reset_index(drop=True)
     for name in features.select_dtypes("category"):
         features[name] = features[name].cat.remove_unused_categories()
-    return features, classes[~unlabelled].reset_index(drop=True)
-
-
-def told(source: Source, pieces: list[Cells]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The notes and the warnings, each once."""
-    notes = (note for cells in pieces for note in cells.notes)
-    warned = [*source.warnings, *(warning for cells in pieces for warning in cells.warnings)]
-    return tuple(dict.fromkeys(notes)), tuple(dict.fromkeys(warned))
+    return features, labels[~unlabelled].reset_index(drop=True)

@@ -23,7 +23,7 @@ def check_size(*, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:
 
 
 def check_stream(stream: IO[bytes]) -> None:
-    """Seeking unpacks as far as the limit, and holds nothing."""
+    """Refuse a stream that is too long. Seeking unpacks as far as the limit, and holds nothing."""
     stream.seek(MAX_BYTES)
     check_size(unpacked=MAX_BYTES + len(stream.read(1)))
     stream.seek(0)

@@ -1,4 +1,4 @@
-"""Columns and sheets, found by what the user typed."""
+"""Name a table's columns, and find a column or a sheet by what the user typed."""
 
 import difflib
 import unicodedata
@@ -12,11 +12,12 @@ from bdra.reading.limits import MAX_COLUMNS
 
 @lru_cache(maxsize=2 * MAX_COLUMNS)
 def fold(name: str) -> str:
-    """A name without its letter case, spaces and underscores."""
+    """Return a name without its letter case, spaces and underscores."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def match(wanted: str, names: Collection[str]) -> str | None:
+    """Return the name itself, or else the only one that folds alike, or else None."""
     if wanted in names:
         return wanted
     alike = [name for name in names if fold(name) == fold(wanted)]
@@ -24,7 +25,7 @@ def match(wanted: str, names: Collection[str]) -> str | None:
 
 
 def find(wanted: str | int, names: Sequence[str], kind: str = "column") -> str:
-    """The name that is meant by a name or, failing that, a number from 1."""
+    """Return the name that is meant by a name or, failing that, by a number from 1."""
     text = str(wanted).strip()
     if isinstance(wanted, str) and (name := match(text, names)):
         return name
@@ -38,7 +39,7 @@ def find(wanted: str | int, names: Sequence[str], kind: str = "column") -> str:
 
 
 def find_all(wanted: Iterable[str | int], names: Sequence[str]) -> list[str]:
-    """``a,b`` is two columns, unless one has that name."""
+    """Find several columns. ``a,b`` is two, unless one has that name."""
     found = []
     for one in [wanted] if isinstance(wanted, str) else wanted:
         several = isinstance(one, str) and not match(one, names)
@@ -47,10 +48,11 @@ def find_all(wanted: Iterable[str | int], names: Sequence[str]) -> list[str]:
 
 
 def column_names(header: Iterable[str]) -> list[str]:
-    """Tidy and unique: ``column3`` for a third that is blank, and ``a.1`` for a second ``a``."""
+    """Return tidy, unique names: ``column3`` for a blank third, and ``a.1`` for a second ``a``."""
     tidy = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in header]
     names: dict[str, None] = {}
-    written, repeats = set(tidy), Counter[str]()
+    written = set(tidy)
+    repeats = Counter[str]()
     for number, own in enumerate(tidy, 1):
         name = stem = own or f"column{number}"
         while name in names or (name != own and name in written):

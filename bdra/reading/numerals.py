@@ -1,4 +1,4 @@
-"""Numbers as people write them. The patterns mean the same to Python and to Arrow."""
+"""Parse numbers as people write them. The patterns mean the same to Python and to Arrow."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,8 @@ _UNIT = re.compile(
 _ORDINAL = re.compile("[0-9](st|nd|rd|th)$")
 _MAY_BE_A_NUMBER = "^([^A-Za-z]|[Ii][Nn][Ff])"
 _LONGEST = 400
-_ABSENT, _NO_NUMBER = pa.array(ABSENT), pa.array(NO_NUMBER)
+_ABSENT = pa.array(ABSENT)
+_NO_NUMBER = pa.array(NO_NUMBER)
 
 
 def _numeral(mark: Mark) -> str:
@@ -55,7 +56,7 @@ class Parsed(NamedTuple):
 
 
 def largest(numbers: Floats) -> float:
-    """In size. NaN if all are."""
+    """Return the largest absolute value, or NaN if all are missing."""
     return float(max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers)))
 
 
@@ -64,67 +65,72 @@ def are_whole(numbers: Floats) -> bool:
 
 
 def is_numeral(cell: str) -> bool:
+    """Tell whether a cell is a number with either decimal mark, and with or without a unit."""
     if len(cell) > _LONGEST or _ORDINAL.search(cell):
         return False
     return any(pattern.match(_UNIT.sub(r"\2", cell)) for pattern in _NUMERAL.values())
 
 
 def is_bare_numeral(cell: str) -> bool:
-    """Unlike ``5 kg``, which has the form of a title or name such as ``2024 sales``."""
+    """Tell whether a cell is a number with no word after it: ``5 kg`` looks like ``2024 sales``."""
     return is_numeral(cell) and not cell[-1].isalpha()
 
 
 def parse(column: Any, mark: Mark) -> Parsed:
-    return plainly(column, mark) or by_spelling(encoded(column), mark)
+    return parse_plain(column, mark) or parse_distinct(encoded(column), mark)
 
 
-def plainly(column: Any, mark: Mark) -> Parsed | None:
-    """Quickly, if each cell is missing or a number as programs write them."""
+def parse_plain(column: Any, mark: Mark) -> Parsed | None:
+    """Parse quickly if each cell is missing or a number as programs write it. Else return None."""
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return Parsed(np.require(column, np.float64, "W"), np.zeros(len(column), np.bool_))
     if not pa.types.is_string(column.type):
         return None
-    for tidied in (_as_they_are, _without_absent):
+    for tidied in (_unchanged, _without_absent):
         # A cast is slow to fail, so it is tried on a few cells first.
-        promising = _cast(tidied(column[:200]), mark) is not None
-        if promising and (numbers := _cast(tidied(column), mark)) is not None:
+        if _cast(tidied(column[:200]), mark) is None:
+            continue
+        numbers = _cast(tidied(column), mark)
+        if numbers is not None:
             return Parsed(numbers, np.zeros(len(column), np.bool_))
     return None
 
 
-def by_spelling(coded: Any, mark: Mark) -> Parsed:
+def parse_distinct(coded: Any, mark: Mark) -> Parsed:
+    """Parse any dictionary array, by parsing each distinct spelling once."""
     texts = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.string())).fill_null("")
-    numbers, words, units = _written(pa.concat_arrays([texts, pa.array([""])]), mark)
+    numbers, words, units = _parse_texts(pa.concat_arrays([texts, pa.array([""])]), mark)
     rows = np.asarray(coded.indices.cast(pa.int64()).fill_null(-1))
     return Parsed(numbers[rows], words[rows], None if units is None else units[rows])
 
 
 def encoded(column: Any) -> Any:
-    """As one array of its distinct values, and each row's place among them."""
+    """Return a column as one dictionary array: its distinct values, and each row's place."""
     whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     return whole if pa.types.is_dictionary(whole.type) else whole.dictionary_encode()
 
 
-def lead_of_the_point(columns: Sequence[Any]) -> int:
-    """How many more cells are numbers only with a decimal point than only with a comma."""
+def points_less_commas(columns: Sequence[Any]) -> int:
+    """Count the cells that only a decimal point explains, less those that only a comma does."""
     bare = _without_units(pc.utf8_trim_whitespace(pa.concat_arrays([pa.array([""]), *columns])))
     point, comma = (pc.sum(_numerals(bare, mark)).as_py() or 0 for mark in OTHER_MARK)
     return int(point - comma)
 
 
 def first_with(sign: str, columns: Sequence[Any]) -> str | None:
-    """The first number that is written with a point, or with a comma."""
+    """Return the first number that is written with ``sign``, a point or a comma."""
     for column in columns:
         if holds(column, sign):
             cells = column.filter(pc.match_substring(column, sign)).unique()
             bare = _without_units(pc.utf8_trim_whitespace(cells))
-            if len(found := bare.filter(pc.or_(_numerals(bare, "."), _numerals(bare, ",")))):
+            found = bare.filter(pc.or_(_numerals(bare, "."), _numerals(bare, ",")))
+            if len(found):
                 return str(found[0])
     return None
 
 
 def holds(texts: Any, sign: str) -> bool:
-    """Whether a cell may have this sign before a digit. Looking at the bytes is far quicker."""
+    """Tell whether a cell may have this sign before a digit, by a quick look at the bytes."""
     content = _bytes(texts)
     signs = content[:-1] == ord(sign)
     return bool(signs.any() and (signs & (content[1:] - np.uint8(ord("0")) < 10)).any())
@@ -134,7 +140,7 @@ def _bytes(texts: Any) -> NDArray[np.uint8]:
     return np.frombuffer(texts.buffers()[2] or b"", np.uint8)
 
 
-def _as_they_are(texts: Any) -> Any:
+def _unchanged(texts: Any) -> Any:
     return texts
 
 
@@ -143,7 +149,8 @@ def _without_absent(texts: Any) -> Any:
 
 
 def _cast(texts: Any, mark: Mark) -> Floats | None:
-    if mark == ",":  # Points become commas too, which no cast accepts.
+    """Return Arrow's own reading of the numbers, or None if it fails on any."""
+    if mark == ",":  # Swap the two marks, whose bytes differ in one bit. No cast accepts a comma.
         whole = pa.concat_arrays(getattr(texts, "chunks", None) or [pa.array(texts)])
         content = _bytes(whole)
         swapped = content ^ ((content | 2) == ord(".")).view(np.uint8) * 2
@@ -155,9 +162,9 @@ def _cast(texts: Any, mark: Mark) -> Floats | None:
         return None
 
 
-def _written(texts: Any, mark: Mark) -> Parsed:
+def _parse_texts(texts: Any, mark: Mark) -> Parsed:
     missing = pc.is_in(pc.utf8_lower(pc.utf8_trim(texts, f"{CURRENCIES} ")), _NO_NUMBER)
-    if parsed := plainly(pc.if_else(missing, None, texts), mark):
+    if parsed := parse_plain(pc.if_else(missing, None, texts), mark):
         return parsed
     if not pc.any(pc.match_substring_regex(texts, _MAY_BE_A_NUMBER)).as_py():
         return Parsed(np.full(len(texts), np.nan), ~np.asarray(missing))
@@ -167,8 +174,10 @@ def _written(texts: Any, mark: Mark) -> Parsed:
     digits = pc.replace_substring_regex(digits, f"[{OTHER_MARK[mark]}{_GAPS})+]", "")
     digits = pc.replace_substring_regex(digits, f"^[({_MINUS}](.*)|(.*)-$", r"-\1\2")
     numbers = np.array(pc.replace_substring(digits, mark, ".").cast(pa.float64()), np.float64)
-    words, units = ~np.asarray(pc.or_(numeral, missing)), None
-    if (marked := np.asarray(pc.and_(numeral, pc.not_equal(bare, texts)))).any():
+    words = ~np.asarray(pc.or_(numeral, missing))
+    units = None
+    marked = np.asarray(pc.and_(numeral, pc.not_equal(bare, texts)))
+    if marked.any():
         units = np.full(len(texts), "", object)
         found = map(_UNIT.search, texts.filter(pa.array(marked)).to_pylist())
         units[marked] = [(each["before"] or each["after"]).strip() for each in found if each]

@@ -1,4 +1,4 @@
-"""A table with all of its columns typed, or as labelled rows to learn from."""
+"""Read a table that has no target yet: whole, with every column typed, or as a preview."""
 
 import warnings
 from collections.abc import Sequence
@@ -14,13 +14,14 @@ from pydantic import BaseModel
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Hints
 from bdra.reading.files import naming
-from bdra.reading.labelled import told
 from bdra.reading.names import find_all
 from bdra.reading.numerals import BLANK, are_whole, largest
 from bdra.reading.schema import inference
 from bdra.reading.schema.categories import FEW_CLASSES
-from bdra.reading.schema.inference import LeftOut, Selection
+from bdra.reading.schema.inference import ColumnChoice, LeftOut
 from bdra.reading.source import Source, hints_of
+
+FIRST_ROWS = 6
 
 
 def read_table(
@@ -44,18 +45,18 @@ def read_table(
     source = Source(path)
     with naming(source.name):
         hints = hints_of(sheet, header, encoding, decimal, transpose)
-        pieces = source.whole(
-            hints.model_copy(update={"as_written": (*source.named(categorical),)})
-        )
+        as_written = tuple(source.named(categorical))
+        pieces = source.whole(hints.model_copy(update={"as_written": as_written}))
         coded = set(find_all(categorical, pieces[0].names))
         inference.settle_marks(pieces)
         columns = inference.by_column(pieces, pieces[0].names, partial(_typed, coded))
-    for warning in told(source, pieces)[1]:
+    for warning in source.messages(pieces)[1]:
         warnings.warn(f"{path}: {warning}", stacklevel=2)
     return pd.DataFrame(columns, copy=False)
 
 
 def _typed(coded: set[str], pieces: list[Cells], name: str) -> pd.Series:
+    """Return a column as categories, as exact integers if it is whole, or else as floats."""
     if name in coded or inference.is_declared(pieces, name):
         return inference.as_categories(pieces, name, BLANK)[1]
     column, values = inference.infer(pieces, name, BLANK)
@@ -66,24 +67,21 @@ def _typed(coded: set[str], pieces: list[Cells], name: str) -> pd.Series:
             values = values.astype(np.int64)
     else:
         is_long = values.cat.categories.astype(str).str.len().max() > 15
-    if is_long and (texts := inference.long_integers(pieces, name)) is not None:
+    texts = inference.long_integers(pieces, name) if is_long else None
+    if texts is not None:
         try:
             whole = texts.cast(pa.int64())
-            values = whole.to_pandas(
-                types_mapper=lambda _: pd.Int64Dtype() if whole.null_count else None
-            )
+            dtype = pd.Int64Dtype() if whole.null_count else None
+            values = whole.to_pandas(types_mapper=lambda _: dtype)
         except pa.ArrowInvalid:  # Past 64 bits.
             values = inference.as_categories(pieces, name)[1]
     return values
 
 
-FIRST_ROWS = 6
-
-
-class Understood(BaseModel):
+class ColumnPreview(BaseModel):
     name: str
     cells: list[str]
-    """The first, as they are written."""
+    """The first few, as they are written."""
     kind: Literal["numbers", "categories", "left out", "unreadable"]
     reason: str = ""
     """Why it is left out, or cannot be read."""
@@ -93,23 +91,28 @@ class Understood(BaseModel):
 
 
 class Preview(BaseModel):
+    """A table's first rows, and what is understood of each column."""
+
     rows: int
     is_whole: bool
     """False for a large table, of which only so many rows were read."""
-    columns: list[Understood]
+    columns: list[ColumnPreview]
     notes: list[str]
     warnings: list[str]
 
 
 def preview(source: Source, hints: Hints) -> Preview:
-    """A column that cannot be read does not stop it, since the user may yet leave that out."""
+    """Return a preview. It shows a column that cannot be read, since the user may drop that."""
     is_whole = hints.transpose or not source.is_large
     with naming(source.name):
         pieces = source.whole(hints) if is_whole else source.head(hints)
-    first, uncorrected = pieces[0], Selection("", set(), set(), set())
+    first = pieces[0]
+    no_choice = ColumnChoice("", set(), set(), set())
     inference.settle_marks(pieces)
     row_names = first.names[0] if first.has_row_names else None
-    columns = inference.by_column(pieces, first.names, partial(_understood, uncorrected, row_names))
+    columns = inference.by_column(
+        pieces, first.names, partial(_preview_column, no_choice, row_names)
+    )
     return Preview(
         rows=sum(len(cells.lines) for cells in pieces),
         is_whole=is_whole,
@@ -119,15 +122,15 @@ def preview(source: Source, hints: Hints) -> Preview:
     )
 
 
-def _understood(
-    selection: Selection, row_names: str | None, pieces: list[Cells], name: str
-) -> Understood:
-    written = partial(Understood, name=name, cells=pieces[0].text(name)[:FIRST_ROWS].to_pylist())
+def _preview_column(
+    choice: ColumnChoice, row_names: str | None, pieces: list[Cells], name: str
+) -> ColumnPreview:
+    written = partial(ColumnPreview, name=name, cells=pieces[0].text(name)[:FIRST_ROWS].to_pylist())
     if len(pieces[0].coded(name).dictionary) <= 2 * FEW_CLASSES:
         classes = inference.as_categories(pieces, name, BLANK)[1].cat.categories.tolist()
         written = partial(written, classes=classes if len(classes) <= FEW_CLASSES else [])
     try:
-        found = selection.feature(row_names, pieces, name)
+        found = choice.feature(row_names, pieces, name)
     except InputError as error:
         return written(kind="unreadable", reason=str(error))
     if isinstance(found, LeftOut):

@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.reading.cells import Cells, Hints
+from bdra.reading.files import Opened
 from bdra.reading.formats import arff, delimited, frames, libsvm, parquet, statistical, workbook
-from bdra.reading.formats.opened import Opened
-from bdra.reading.layout.transposition import transposed
+from bdra.reading.formats.text import start_of
+from bdra.reading.layout import transposed
 
 Reader = Callable[[Opened, Hints], Cells]
 
@@ -30,8 +32,7 @@ _FORMATS: list[tuple[Reader, bytes, set[str]]] = [
 
 
 def reader_of(opened: Opened) -> Reader:
-    start = opened.stream.read(1 << 16)
-    opened.stream.seek(0)
+    start = start_of(opened.stream)
     by_content = (reader for reader, pattern, _ in _FORMATS if re.match(pattern, start))
     by_name = (reader for reader, _, suffixes in _FORMATS if opened.suffix in suffixes)
     return next(by_content, None) or next(by_name, delimited.read)
@@ -40,17 +41,20 @@ def reader_of(opened: Opened) -> Reader:
 def read(opened: Opened, hints: Hints) -> Cells:
     reader = reader_of(opened)
     if hints.sheet is not None and reader is not workbook.read:
-        raise InputError("it is not a workbook, so it has no sheets. Leave out --sheet.")
-    return _finished(lambda given: reader(opened, given), hints)
+        raise InputError(
+            "it is not a workbook, so it has no sheets. Leave out ", Option("sheet"), "."
+        )
+    return _read_with(lambda given: reader(opened, given), hints)
 
 
 def read_frame(table: Any, hints: Hints) -> Cells:
     if (hints.sheet, hints.header, hints.encoding) != (None, None, None):
         raise InputError("sheet, header and encoding are for files. Leave them out.")
-    return _finished(lambda given: frames.read(table, given), hints)
+    return _read_with(lambda given: frames.read(table, given), hints)
 
 
-def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
+def _read_with(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
+    """Call a reader, and do what all formats share: float32, transposing, the decimal mark."""
     flags = hints.model_dump(include={"sheet", "encoding", "transpose"})
     cells = reader(Hints(header=False, **flags) if hints.transpose else hints)
     if not cells.columns:
@@ -60,6 +64,8 @@ def _finished(reader: Callable[[Hints], Cells], hints: Hints) -> Cells:
             from bdra.reading.formats import float32  # numba takes a second to load.
 
             cells.columns[name] = pa.array(float32.as_typed(np.asarray(column)))
-    cells = transposed(cells, hints) if hints.transpose else cells
-    cells.mark, cells.mark_is_given = hints.decimal, bool(hints.decimal)
+    if hints.transpose:
+        cells = transposed(cells, hints)
+    cells.mark = hints.decimal
+    cells.mark_is_given = bool(hints.decimal)
     return cells

@@ -1,4 +1,4 @@
-"""ARFF files, dense or sparse, cut into values as Weka cuts them.
+"""Read ARFF files, dense or sparse, cutting them into values as Weka does.
 
 Commas and white space both separate, ``%`` starts a comment, and only a bare ``?`` is missing.
 """
@@ -18,7 +18,8 @@ from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.reading import numerals
 from bdra.reading.cells import Cells, Declared, Hints
-from bdra.reading.formats.opened import Opened, decode
+from bdra.reading.files import Opened
+from bdra.reading.formats.text import Decoder
 from bdra.reading.limits import check_size, check_stream
 from bdra.reading.names import column_names
 
@@ -27,10 +28,12 @@ _PLAIN = re.compile(r"""[^\x00-\x08\x0e-\x1b%{}'"\x80-\U0010ffff]*""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _KINDS = {"numeric": "numeric", "real": "numeric", "integer": "numeric", "string": "string"}
+_KINDS["date"] = Declared.DATES
 
 
 class _Brace(Enum):
-    OPEN, CLOSE = "{", "}"
+    OPEN = "{"
+    CLOSE = "}"
 
 
 _Token = str | _Brace | None
@@ -46,35 +49,48 @@ class _Attribute:
 
 def read(source: Opened, hints: Hints) -> Cells:
     check_stream(source.stream)
-    cells = Cells({}, np.empty(0, np.int64), "line", has_integers=False, literal=True)
-    texts = decode(source.stream.read(), hints.encoding, cells.notes).split("\n")
-    lines = ((line, tokens) for line, t in enumerate(texts, 1) if (tokens := _tokens(t)))
+    decoder = Decoder(hints.encoding)
+    texts = decoder.text(source.stream.read()).split("\n")
+    lines = ((line, tokens) for line, tokens in enumerate(map(_tokens, texts), 1) if tokens)
     attributes = list(_header(lines))
     check_size(rows=sum(text[:1] not in "%@" for text in texts), columns=len(attributes))
-    places, sizes, indexes, values, weighted = [], [], [np.empty(0, np.int64)], [], False
+    row_lines = []
+    indexes = []
+    values = []
+    weighted = False
     dense = np.arange(len(attributes))
     for line, tokens in lines:
         if len(tokens) > 3 and (tokens[-3], tokens[-1]) == (_Brace.OPEN, _Brace.CLOSE):
-            weighted, tokens = weighted or tokens[-2] not in ("1", "1.0"), tokens[:-3]
+            weighted |= tokens[-2] not in ("1", "1.0")
+            tokens = tokens[:-3]
         at, own = _sparse(line, tokens, len(dense)) if tokens[0] is _Brace.OPEN else (dense, tokens)
         if len(own) != len(at) or _Brace.OPEN in own or _Brace.CLOSE in own:
             raise _fault(line, f"does not have one value for each of the {len(dense):,} attributes")
-        places.append(line)
-        sizes.append(len(own))
+        row_lines.append(line)
         indexes.append(at)
         values += own
+    cells = _cells(attributes, np.array(row_lines, np.int64), indexes, values)
+    cells.notes += decoder.notes
     if weighted:
         cells.warnings.append("The rows' weights are not used: each row counts once.")
-    cells.lines, index = np.array(places, np.int64), np.concatenate(indexes)
+    return cells
+
+
+def _cells(
+    attributes: list[_Attribute], lines: Ints, indexes: list[Ints], values: list[str | None]
+) -> Cells:
+    """Sort all rows' ``values`` into columns. ``indexes`` has the attributes of each row's."""
+    index = np.concatenate([np.empty(0, np.int64), *indexes])
     order = np.argsort(index, kind="stable")
-    rows, written = np.repeat(np.arange(len(places)), sizes)[order], pa.array(values, pa.string())
-    written, starts = written.take(order), np.searchsorted(index[order], range(len(dense) + 1))
+    rows = np.repeat(np.arange(len(lines)), [len(each) for each in indexes])[order]
+    written = pa.array(values, pa.string()).take(order)
+    starts = np.searchsorted(index[order], range(len(attributes) + 1))
+    cells = Cells({}, lines, "line", has_integers=False, literal=True)
     names = column_names(attribute.name for attribute in attributes)
-    for name, attribute, bounds in zip(names, attributes, pairwise(starts), strict=True):
-        own_rows = slice(*bounds)
-        cells.columns[name] = _column(attribute, written[own_rows], rows[own_rows], cells.lines)
-        if isinstance(kind := attribute.kind, Declared):
-            cells.declared[name] = kind
+    for name, attribute, (start, stop) in zip(names, attributes, pairwise(starts), strict=True):
+        cells.columns[name] = _column(attribute, written[start:stop], rows[start:stop], lines)
+        if isinstance(attribute.kind, Declared):
+            cells.declared[name] = attribute.kind
     return cells
 
 
@@ -108,7 +124,7 @@ def _header(lines: Iterator[tuple[int, list[Any]]]) -> Iterator[_Attribute]:
                 raise _fault(line, "has a list of values that does not close")
             listed = values[: values.index(_Brace.CLOSE)]
             yield _Attribute(name, Declared.CATEGORIES, [v for v in listed if isinstance(v, str)])
-        elif known := (_KINDS | {"date": Declared.DATES}).get(str(kind).lower().partition("[")[0]):
+        elif known := _KINDS.get(str(kind).lower().partition("[")[0]):
             yield _Attribute(name, known)
         else:
             raise _fault(line, "declares a type other than numeric, nominal, string or date")
@@ -116,6 +132,7 @@ def _header(lines: Iterator[tuple[int, list[Any]]]) -> Iterator[_Attribute]:
 
 
 def _sparse(line: int, tokens: list[Any], width: int) -> tuple[Ints, list[Any]]:
+    """Return a sparse row's indexes and its values."""
     try:
         indexes = np.array(list(map(int, tokens[1:-1:2])), np.int64)
     except (TypeError, ValueError, OverflowError):
@@ -127,18 +144,20 @@ def _sparse(line: int, tokens: list[Any], width: int) -> tuple[Ints, list[Any]]:
 
 
 def _column(attribute: _Attribute, written: Any, rows: Ints, lines: Ints) -> Any:
-    """A value that a sparse row leaves out is 0, or the first one that its attribute lists."""
+    """Return one column. What a sparse row leaves out is 0, or the attribute's first value."""
     if attribute.kind == "numeric":
         parsed = numerals.parse(written, ".")
         wrong = parsed.words if parsed.units is None else parsed.words | (parsed.units != "")
-        fault, column = "has a word in the numeric attribute", np.zeros(len(lines))
+        fault = "has a word in the numeric attribute"
+        column = np.zeros(len(lines))
         column[rows] = parsed.numbers
         if not (np.abs(column) >= 2**53).any() or len(rows) < len(lines):  # Else digits count.
             written = pa.array(column, from_pandas=True)
     else:
         listed = pc.is_in(written, pa.array([*attribute.values, None], pa.string()))
         wrong = ~np.asarray(listed) & (attribute.kind == Declared.CATEGORIES)
-        fault, places = "has a value that is not listed for", np.full(len(lines), len(rows))
+        fault = "has a value that is not listed for"
+        places = np.full(len(lines), len(rows))
         places[rows] = np.arange(len(rows))
         left_out = pa.array([*attribute.values, None][:1], pa.string())
         written = pa.concat_arrays([written, left_out]).take(places)

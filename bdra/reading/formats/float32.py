@@ -1,4 +1,4 @@
-"""A float32 as the number that was typed: 0.7, and not 0.699999988079071."""
+"""Read a float32 as the number that was typed: 0.7, and not 0.699999988079071."""
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ _SCALES[[0, 255]] = 1  # Zero, infinity and NaN.
 
 
 def as_typed(numbers: NDArray[np.float32]) -> Floats:
-    """Each number with the fewest digits that gives the same float32, as text would hold it."""
+    """Return for each the number with the fewest digits that gives the same float32."""
     own = np.require(numbers, np.float32, ["C", "W"])
     found, extreme = _shortest(own, own.view(np.uint32), _SCALES)
     found[extreme] = pa.array(own[extreme]).cast(pa.string()).cast(pa.float64())
@@ -25,8 +25,12 @@ def as_typed(numbers: NDArray[np.float32]) -> Floats:
 def _shortest(
     numbers: NDArray[np.float32], bits: NDArray[np.uint32], scales: Floats
 ) -> tuple[Floats, NDArray[np.bool_]]:
-    """Also tells which have no exact scale. With no branch, the second loop runs in vectors."""
-    found, extreme = np.empty(len(numbers)), np.empty(len(numbers), np.bool_)
+    """Return those numbers, and which are too large or small for an exact scale.
+
+    The second loop has no branch, so that it runs in vectors.
+    """
+    found = np.empty(len(numbers))
+    extreme = np.empty(len(numbers), np.bool_)
     for row in range(len(numbers)):
         found[row] = scales[(bits[row] >> 23) & 255]
         extreme[row] = np.isnan(found[row])

@@ -1,4 +1,4 @@
-"""Any library's DataFrame, as one of pandas or of Arrow."""
+"""Read any library's DataFrame, as the Parquet file that it would make."""
 
 from typing import Any
 
@@ -20,15 +20,10 @@ def is_frame(thing: Any) -> bool:
 
 
 def to_pandas(thing: Any) -> Any:
-    """What is no DataFrame comes back as it is."""
+    """Convert a DataFrame to pandas. Anything else comes back as it is."""
     if isinstance(thing, pd.DataFrame) or not is_frame(thing):
         return thing
     return _collected(thing).to_pandas()
-
-
-def to_arrow(frame: Any) -> pa.Table:
-    """Not by way of pandas, which makes floats of integers that have a gap."""
-    return _collected(frame).to_arrow()
 
 
 def _collected(frame: Any) -> Any:
@@ -37,15 +32,20 @@ def _collected(frame: Any) -> Any:
 
 
 def read(table: Any, hints: Hints) -> Cells:
-    """Its index is no column. An array has no names, like a file with no header."""
+    """Return its cells, without its index. An array has no names, like a file with no header."""
     if isinstance(table, pd.DataFrame) or not is_frame(table):
         frame = pd.DataFrame(table, copy=False)
         named = isinstance(table, pd.DataFrame) or not isinstance(frame.columns, pd.RangeIndex)
-        header, columns = [str(name) if named else "" for name in frame], frame.items()
-        n_rows, arrays = len(frame), [column for _, column in columns]
+        header = [str(name) if named else "" for name in frame]
+        n_rows = len(frame)
+        arrays = [column for _, column in frame.items()]
     else:
-        arrow, named = to_arrow(table), True
-        header, n_rows, arrays = arrow.column_names, len(arrow), arrow.columns
+        # Not by way of pandas, which makes floats of integers that have a gap.
+        arrow = _collected(table).to_arrow()
+        named = True
+        header = arrow.column_names
+        n_rows = len(arrow)
+        arrays = arrow.columns
     check_size(rows=n_rows, columns=len(header))
     names = column_names(header)
     taken = set(parquet.wanted(names, hints) if named else range(len(names)))
@@ -53,7 +53,8 @@ def read(table: Any, hints: Hints) -> Cells:
     cells = parquet.typed(by_name, np.arange(n_rows) + 1)
     coded = (n for n, a in zip(names, arrays, strict=True) if getattr(a, "dtype", "") == "category")
     cells.declared = dict.fromkeys(coded, Declared.CATEGORIES) | cells.declared
-    cells.has_header, cells.has_row_names = named, named and header[:1] == [""]
+    cells.has_header = named
+    cells.has_row_names = named and header[:1] == [""]
     return cells
 
 

@@ -1,4 +1,4 @@
-"""LIBSVM and SVMlight files: a label, then ``index:value`` for each value that is not 0."""
+"""Read LIBSVM and SVMlight files: a label, then ``index:value`` for each value that is not 0."""
 
 import io
 import re
@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.formats.opened import Opened, decode
+from bdra.reading.files import Opened
+from bdra.reading.formats.text import Decoder
 from bdra.reading.limits import check_size, check_stream
 
 _NUMBER = r"[-+]?(?:[\d.]++(?:e[-+]?\d++)?|nan|inf)"
@@ -18,12 +19,12 @@ START = rf"(?i)(?:\xef\xbb\xbf)?(?:\s|#[^\r\n]*+|{_NUMBER}\s*?[\r\n])*+[-+\d.,]+
 
 
 def read(source: Opened, hints: Hints) -> Cells:
-    """The columns are ``label``, then ``feature1`` and so on by index."""
+    """Return the columns ``label``, then ``feature1`` and so on by index."""
     from sklearn.datasets import load_svmlight_file
 
     check_stream(source.stream)
-    notes: list[str] = []
-    text = decode(source.stream.read(), hints.encoding, notes)
+    decoder = Decoder(hints.encoding)
+    text = decoder.text(source.stream.read())
     check_size(rows=text.count("\n"))
     rows = (line.partition("#")[0].strip() for line in text.split("\n"))
     by_line = {line: row for line, row in enumerate(rows, 1) if row}
@@ -37,7 +38,7 @@ def read(source: Opened, hints: Hints) -> Cells:
         raise InputError(f"it is not valid LIBSVM ({error}). Mend it.") from None
     # A later file does not mention the features that are 0 in all of its rows.
     known = [int(name[7:]) for name in hints.known if re.fullmatch(r"feature\d{1,9}", name)]
-    first = min([1, *known, *([0] if (sparse.indices == 0).any() else [])])
+    first = 0 if 0 in known or (sparse.indices == 0).any() else 1
     stop = max([sparse.shape[1], *(index + 1 for index in known)])
     check_size(rows=len(by_line), columns=stop - first + 1)
     sparse.resize(len(by_line), stop)
@@ -45,4 +46,4 @@ def read(source: Opened, hints: Hints) -> Cells:
     columns = {"label": pa.array([row.split(None, 1)[0] for row in by_line.values()], pa.string())}
     columns |= {f"feature{index}": pa.array(dense[:, index]) for index in range(first, stop)}
     lines = np.array(list(by_line), np.int64)
-    return Cells(columns, lines, "line", has_integers=False, notes=notes)
+    return Cells(columns, lines, "line", has_integers=False, notes=decoder.notes)

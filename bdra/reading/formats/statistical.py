@@ -1,4 +1,4 @@
-"""SPSS, Stata and SAS files, with their value labels."""
+"""Read SPSS, Stata and SAS files, with their value labels."""
 
 import re
 import shutil
@@ -11,9 +11,10 @@ from typing import Any
 import pyarrow as pa
 
 from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.reading.cells import Cells, Declared, Hints
+from bdra.reading.files import Opened
 from bdra.reading.formats import frames
-from bdra.reading.formats.opened import Opened
 from bdra.reading.limits import check_size, check_stream
 
 _DATE_FORMAT = re.compile(
@@ -23,7 +24,7 @@ _DATE_FORMAT = re.compile(
 
 
 def reader(kind: str) -> Callable[[Opened, Hints], Cells]:
-    """``kind`` is pyreadstat's word for the format."""
+    """Return the reader of the format that pyreadstat calls ``kind``."""
     return partial(_read, kind)
 
 
@@ -32,7 +33,8 @@ def _read(kind: str, source: Opened, hints: Hints) -> Cells:
 
     check_stream(source.stream)
     load = getattr(pyreadstat, f"read_{kind}")
-    load = partial(load, encoding=hints.encoding) if hints.encoding and kind != "por" else load
+    if hints.encoding and kind != "por":
+        load = partial(load, encoding=hints.encoding)
     try:
         with tempfile.TemporaryDirectory() as folder:
             path = _copied(source.stream, Path(folder, "table"))
@@ -41,8 +43,8 @@ def _read(kind: str, source: Opened, hints: Hints) -> Cells:
             table, about = load(path)
             sets = _catalog(source, Path(folder)) if kind == "sas7bdat" else about.value_labels
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        advice = "Save it again, or give --encoding if its text is the trouble."
-        raise InputError(f"it cannot be read as SPSS, Stata or SAS ({error}). {advice}") from None
+        fault = f"it cannot be read as SPSS, Stata or SAS ({error}). Save it again, or give "
+        raise InputError(fault, Option("encoding"), " if its text is the trouble.") from None
     singles = [name for name, own in about.readstat_variable_types.items() if own == "float"]
     cells = frames.read(table.astype(dict.fromkeys(singles, "float32")), hints)
     cells.has_integers = False
@@ -60,15 +62,15 @@ def _read(kind: str, source: Opened, hints: Hints) -> Cells:
 
 
 def _catalog(source: Opened, folder: Path) -> dict[str, Any]:
-    """SAS keeps value labels in a file of their own, beside the table."""
+    """Return the value labels that SAS keeps in a file of their own, beside the table."""
     import pyreadstat
 
     table = PurePosixPath(source.file.path)
     for name in (f"{table.stem}.sas7bcat", "formats.sas7bcat"):
         beside = source.file.model_copy(update={"path": str(table.with_name(name)), "name": name})
         if beside.exists():
-            with beside.open() as (stream, _):
-                _, about = pyreadstat.read_sas7bcat(_copied(stream, folder / "catalog"))
+            with beside.open() as opened:
+                _, about = pyreadstat.read_sas7bcat(_copied(opened.stream, folder / "catalog"))
                 return dict(about.value_labels)
     return {}
 

@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks."""
+"""Read Excel and OpenDocument workbooks."""
 
 import zipfile
 from collections.abc import Sequence
@@ -9,9 +9,10 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from bdra.errors import InputError
+from bdra.messages import Message, Option
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.formats.opened import Opened
-from bdra.reading.layout.layout import lay_out
+from bdra.reading.files import Opened
+from bdra.reading.layout import lay_out
 from bdra.reading.limits import check_size, check_stream
 from bdra.reading.names import find, listed
 
@@ -31,7 +32,8 @@ def read(source: Opened, hints: Hints) -> Cells:
             f"it cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
     check_size(rows=sheet.height, columns=sheet.width)
-    rows, top = sheet.to_python(), 1 + (sheet.start or (0, 0))[0]
+    rows = sheet.to_python()
+    top = 1 + (sheet.start or (0, 0))[0]
     texts = (list(map(_shown, row)) for row in rows)
     layout = lay_out(enumerate(texts, top), hints, "row")
     body = rows[layout.start - top :]
@@ -41,15 +43,16 @@ def read(source: Opened, hints: Hints) -> Cells:
     # A number among text is written with a point, whatever the text's own mark is.
     mixed = [at for at, column in enumerate(columns) if column.type == pa.string()]
     among_text = (row[at] for at in mixed for row in body)
-    cells.lead = sum(isinstance(cell, float) and not cell.is_integer() for cell in among_text)
+    fractions = (isinstance(cell, float) and not cell.is_integer() for cell in among_text)
+    cells.points_less_commas = sum(fractions)
     if skipped:
-        note = f"Read sheet {sheet.name!r} and skipped {listed(skipped)}; --sheet picks another."
-        cells.notes.insert(0, note)
+        note = f"Read sheet {sheet.name!r} and skipped {listed(skipped)}; "
+        cells.notes.insert(0, Message(note, Option("sheet"), " picks another."))
     return cells
 
 
 def _choose(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
-    """The sheet asked for, or else the visible one with the most cells."""
+    """Return the sheet asked for, or else the visible one with the most cells."""
     if sheet is not None:
         return book.get_sheet_by_name(find(sheet, book.sheet_names, "sheet"))
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -58,7 +61,7 @@ def _choose(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
 
 
 def _column(cells: Sequence[object]) -> Any:
-    """Numbers stay numbers, so that no decimal mark in the sheet's text can change them."""
+    """Return numbers as numbers, so that no decimal mark in the sheet's text can change them."""
     if all(type(cell) in (float, int) or cell == "" for cell in cells):
         return pa.array([None if cell == "" else cell for cell in cells], pa.float64())
     return pa.array(map(_shown, cells), pa.string())

@@ -1,4 +1,4 @@
-"""The rows among a table's own that are no data: empty ones, repeated headers, totals and notes."""
+"""Remove the rows that are no data: empty ones, repeated headers, totals and notes."""
 
 import re
 from collections.abc import Callable
@@ -19,25 +19,24 @@ _FOOTER_ROWS = 30
 
 
 def tidy(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
-    """``ends`` says that these rows end the file, and ``alone`` that it is the table's only one."""
+    """Remove them with a note. Only rows that end the file (``ends``) can be totals or notes."""
     empty = _rows_equal(cells, [""] * len(cells.columns))
     if len(empty) and empty[0] + len(empty) < len(cells.lines):
         cells.notes.append(f"Skipped empty rows, the first on {cells.place(empty[0])}.")
     _remove(cells, empty)
-    if header and len(header) > 1 and len(again := _rows_equal(cells, header)):
-        cells.notes.append(
-            f"Skipped the header where it repeats, first on {cells.place(again[0])}."
-        )
-        _remove(cells, again)
-    if ends and (first := _footer(cells)) < len(cells.lines):
-        cells.notes.append(f"Skipped the notes from {cells.place(first)} on.")
-        _remove(cells, np.arange(first, len(cells.lines)))
-    if ends and (first := _totals(cells, alone)) < len(cells.lines):
-        cells.notes.append(f"Skipped the totals on {cells.place(first)}.")
-        _remove(cells, np.arange(first, len(cells.lines)))
+    if header and len(header) > 1:
+        again = _rows_equal(cells, header)
+        if len(again):
+            first = cells.place(again[0])
+            cells.notes.append(f"Skipped the header where it repeats, first on {first}.")
+            _remove(cells, again)
+    if ends:
+        _remove_from(cells, _footer(cells), "Skipped the notes from {} on.")
+        _remove_from(cells, _totals(cells, alone), "Skipped the totals on {}.")
 
 
 def first_filled(column: Any) -> int | None:
+    """Return the first row in which a column is not empty, if any."""
     row = pc.index(_equal(column, ""), False).as_py()
     return None if row < 0 else int(row)
 
@@ -62,10 +61,17 @@ def _remove(cells: Cells, rows: Ints) -> None:
     if len(rows):
         kept = np.ones(len(cells.lines), np.bool_)
         kept[rows] = False
-        cells.lines, mask = cells.lines[kept], pa.array(kept)
+        cells.lines = cells.lines[kept]
+        mask = pa.array(kept)
         at_the_end = kept[: len(cells.lines)].all()
         for name, column in cells.columns.items():
             cells.columns[name] = column[: len(cells.lines)] if at_the_end else column.filter(mask)
+
+
+def _remove_from(cells: Cells, row: int, note: str) -> None:
+    if row < len(cells.lines):
+        cells.notes.append(note.format(cells.place(row)))
+        _remove(cells, np.arange(row, len(cells.lines)))
 
 
 def _row(cells: Cells, row: int) -> list[str]:
@@ -74,7 +80,7 @@ def _row(cells: Cells, row: int) -> list[str]:
 
 
 def _footer(cells: Cells) -> int:
-    """The first row of any notes, which are set apart and have words in the first column alone."""
+    """Return the first row of any notes, which are set apart and fill only the first column."""
     end = first = len(cells.lines)
     for row in range(end - 1, max(end - _FOOTER_ROWS, 1), -1):
         text, *rest = _row(cells, row)
@@ -87,7 +93,7 @@ def _footer(cells: Cells) -> int:
 
 
 def _totals(cells: Cells, alone: bool) -> int:
-    """The first of any last rows that sum up the others."""
+    """Return the first of any last rows that sum up the others."""
     end = len(cells.lines)
     for row in range(max(end - _SUMMARY_ROWS, 2), end):
         labels = [next(filter(None, _row(cells, later))) for later in range(row + 1, end)]
@@ -97,8 +103,13 @@ def _totals(cells: Cells, alone: bool) -> int:
 
 
 def _is_total(cells: Cells, row: int, alone: bool) -> bool:
-    """The word may be a rare category, so it needs a sum or no other word to bear it out."""
-    texts, columns = _row(cells, row), list(cells.columns.values())
+    """Tell whether a row is a total.
+
+    The word may be a rare category, so it needs a sum to bear it out, or to be the only word in its
+    row in the table's only file.
+    """
+    texts = _row(cells, row)
+    columns = list(cells.columns.values())
     words = [at for at, text in enumerate(texts) if text and not numerals.is_numeral(text)]
     if not words:  # Then it has gaps where the others have their words, and only sums.
         gaps = [each for each, text in zip(columns, texts, strict=True) if not text]
@@ -116,6 +127,7 @@ def _is_total(cells: Cells, row: int, alone: bool) -> bool:
 
 
 def _adds_up(column: Any, row: int, *ways: Callable[[Floats], Any]) -> bool:
+    """Tell whether a cell is the sum of those above it, or what one of ``ways`` gives."""
     parsed = (numerals.parse(column[: row + 1], mark).numbers for mark in numerals.OTHER_MARK)
     return any(
         np.isclose(way(each[:-1]), each[-1], rtol=1e-3)

@@ -1,6 +1,8 @@
-"""What each column means. It is inferred once, saved with the model, and reads all later rows."""
+"""What each column means. It is inferred once, saved with the model, and reads all later rows.
 
-from __future__ import annotations
+`inference` works it out from the training table, with the help of `numbers`, `categories` and
+`leave_out`. This module applies it to a later file, and `records` to rows given as JSON.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +15,45 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from bdra.errors import InputError
+from bdra.messages import Message, Option
 from bdra.reading.cells import Cells, Hints, place
-from bdra.reading.layout.layout import NO_HEADER
+from bdra.reading.layout import NO_HEADER
 from bdra.reading.names import column_names, find_all, fold, listed, match
 from bdra.reading.numerals import ABSENT, Mark, Parsed
 from bdra.reading.schema import categories, numbers
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Later rows, as a schema has read them."""
+
+    features: pd.DataFrame
+    """Under training's names. Each is ``float64``, or ``category`` with sorted text."""
+    labels: pd.Series | None
+    """NaN for a row with no label, and None for a table with no target column."""
+    kept: pd.DataFrame
+    """The columns that were asked for as text."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def joined(cls, pieces: Sequence[Self]) -> Self:
+        if len(pieces) == 1:
+            return pieces[0]
+        labelled = [each.labels for each in pieces if each.labels is not None]
+        return cls(
+            stacked([each.features for each in pieces]),
+            pd.concat(labelled, ignore_index=True).astype("category") if labelled else None,
+            pd.concat([each.kept for each in pieces], ignore_index=True),
+            tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
+            tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
+        )
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Return the frames one below the other, with the categories of all."""
+    coded = dict.fromkeys(frames[0].select_dtypes("category"), "category")
+    return pd.concat(frames, ignore_index=True).astype(coded)
 
 
 class Column(BaseModel, frozen=True):
@@ -25,7 +61,7 @@ class Column(BaseModel, frozen=True):
     kind: Literal["numbers", "categories"]
     unit: str = ""
     decimal_mark: Mark | None = None
-    """Only if it is not the table's."""
+    """Set only if it differs from the table's."""
     categories: tuple[str, ...] = ()
     """As training spelled them. There are none until a model has been fitted."""
     value_labels: dict[str, str] = {}
@@ -39,6 +75,7 @@ class Column(BaseModel, frozen=True):
         return categories.read([cells], own, missing, self.categories, self.value_labels)
 
     def as_numbers(self, cells: Cells, own: str, mark: Mark) -> pd.Series:
+        """Read the column that a later file calls ``own``. Refuse a word, or another unit."""
         parsed, _ = numbers.parse(cells, own, mark)
         if parsed.words.any():  # One program's 1 is another's TRUE.
             ones = pc.replace_substring_regex(cells.text(own), "(?i)^true$", "1")
@@ -48,7 +85,7 @@ class Column(BaseModel, frozen=True):
         if parsed.words.any():
             converts = parsed.units is not None and parsed.units[parsed.words.argmax()] and unit
             fix = "Convert the column." if converts else "Correct or empty the cell."
-            raise InputError(f"{first_word([cells], own, parsed, unit)}. {fix}")
+            raise InputError(f"{first_word_fault([cells], own, parsed, unit)}. {fix}")
         stated = numbers.unit_in_header(cells, own)
         if stated and self.unit and not unit and not numbers.same_unit(stated, self.unit):
             raise InputError(f"{own!r} is in {stated!r}, and in training it was in {self.unit!r}.")
@@ -75,7 +112,7 @@ class Schema(BaseModel, frozen=True):
 
     @classmethod
     def plain(cls, names: Sequence[str], target: str, numeric: Mapping[str, bool]) -> Self:
-        """For columns of which only the kind is known."""
+        """Return a schema for columns of which only the kind is known."""
         features = [
             Column(name=name, kind="numbers" if numeric[name] else "categories") for name in numeric
         ]
@@ -86,16 +123,17 @@ class Schema(BaseModel, frozen=True):
         return (*self.features, self.target)
 
     def knowing(self, known: Mapping[str, Sequence[str]], classes: Sequence[str] = ()) -> Self:
-        """With only these features, in this order, and with their categories."""
+        """Return the schema with only the ``known`` features, in order, and their categories."""
         by_name = {column.name: column for column in self.features}
         features = [by_name[n].model_copy(update={"categories": (*known[n],)}) for n in known]
         target = self.target.model_copy(update={"categories": tuple(classes)})
         return self.model_copy(update={"features": tuple(features), "target": target})
 
     def hints(self, given: Hints, keep: Sequence[str | int] = ()) -> Hints:
-        """For the reader of a later file."""
+        """Return the user's hints, with what training tells the reader of a later file."""
         # Rows to classify often lack the target, and known classes are found in any spelling.
-        columns, spelled = self.columns, self.features if self.target.categories else self.columns
+        columns = self.columns
+        spelled = self.features if self.target.categories else self.columns
         shown = {
             "known": self.names,
             "captions": {column.name: column.captions for column in columns if column.captions},
@@ -106,18 +144,21 @@ class Schema(BaseModel, frozen=True):
         return given.model_copy(update=shown)
 
     def read(self, cells: Cells, keep: Sequence[str | int] = ()) -> Rows:
+        """Read a later file's cells. The columns in ``keep`` are also returned as text."""
         needed = [column.name for column in self.features]
-        own = locate(cells, self.names, self.target.name, needed)
+        own = _locate(cells, self.names, self.target.name, needed)
         numbers.settle_mark(cells, self.decimal_mark)
         mark = cells.mark or "."
         as_in_training = mark == (self.decimal_mark or ".")
-        features = {
-            c.name: c.as_numbers(cells, own[c.name], (as_in_training and c.decimal_mark) or mark)
-            if c.numeric
-            else c.as_categories(cells, own[c.name])
-            for c in self.features
-        }
-        written, target = None, self.target
+        features = {}
+        for column in self.features:
+            if column.numeric:
+                own_mark = (column.decimal_mark or mark) if as_in_training else mark
+                features[column.name] = column.as_numbers(cells, own[column.name], own_mark)
+            else:
+                features[column.name] = column.as_categories(cells, own[column.name])
+        written = None
+        target = self.target
         if target.name in own:
             missing = categories.no_label(target.categories)
             written = target.as_categories(cells, own[target.name], missing).rename(target.name)
@@ -132,14 +173,14 @@ class Schema(BaseModel, frozen=True):
         )
 
     def unseen(self, features: pd.DataFrame) -> dict[str, set[str]]:
-        """By feature, some of these rows' categories that training did not have."""
+        """Return, by feature, some of these rows' categories that training did not have."""
         coded = (column for column in self.features if not column.numeric)
         new = {c.name: categories.unseen(features[c.name], c.categories) for c in coded}
         return {name: values for name, values in new.items() if values}
 
 
-def first_word(pieces: list[Cells], name: str, parsed: Parsed, unit: str) -> str:
-    """Says where a column of numbers first has something else."""
+def first_word_fault(pieces: list[Cells], name: str, parsed: Parsed, unit: str) -> str:
+    """Say where a column of numbers first has something else."""
     row = int(np.argmax(parsed.words))
     word = pa.chunked_array([cells.text(name) for cells in pieces])[row].as_py()
     expected = f"a number in {unit!r}" if unit else "a number"
@@ -148,67 +189,39 @@ def first_word(pieces: list[Cells], name: str, parsed: Parsed, unit: str) -> str
     )
 
 
-@dataclass(frozen=True)
-class Rows:
-    features: pd.DataFrame
-    """Under training's names. Each is ``float64``, or ``category`` with sorted text."""
-    labels: pd.Series | None
-    """NaN for a row with no label, and None for a table with no target column."""
-    kept: pd.DataFrame
-    """The columns that were asked for as text."""
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-
-    @classmethod
-    def joined(cls, pieces: Sequence[Rows]) -> Rows:
-        if len(pieces) == 1:
-            return pieces[0]
-        labelled = [each.labels for each in pieces if each.labels is not None]
-        return cls(
-            stacked([each.features for each in pieces]),
-            pd.concat(labelled, ignore_index=True).astype("category") if labelled else None,
-            pd.concat([each.kept for each in pieces], ignore_index=True),
-            tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
-            tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
-        )
-
-
-def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One below the other, with the categories of all."""
-    coded = dict.fromkeys(frames[0].select_dtypes("category"), "category")
-    return pd.concat(frames, ignore_index=True).astype(coded)
-
-
-def locate(
+def _locate(
     cells: Cells, names: Sequence[str], target: str, needed: Sequence[str]
 ) -> dict[str, str]:
-    """The file's own name for each needed column, and for the target if it has one."""
+    """Return the file's own name for each needed column, and for the target if it has one."""
     if not cells.has_header or _cannot_match_by_name(cells, names):
         _name_by_position(cells, names, target)
     # A column that is surely one of training's is no other's, whatever the letter case.
     taken = set(names)
     free = [name for name in cells.columns if name not in taken]
-    found = {
-        name: own
-        for name in (*needed, target)
-        if (own := name if name in cells.columns else match(name, free))
-    }
+    found = {}
+    for name in (*needed, target):
+        if own := (name if name in cells.columns else match(name, free)):
+            found[name] = own
     if missing := [name for name in needed if name not in found]:
-        advice = transposed(cells, missing[0]) or "Add or rename the columns."
         raise InputError(
             f"the classifier needs {listed(missing)}, but the table has only "
-            f"{listed(cells.names)}. {advice}"
+            f"{listed(cells.names)}. ",
+            advice_to_transpose(cells, missing[0]) or "Add or rename the columns.",
         )
     return found
 
 
 def as_part_of(cells: Cells, names: Sequence[str]) -> Cells:
-    """One of several files of a table, under the first one's names."""
+    """Give one of a table's files the first one's column names. Refuse other columns."""
     own = {name: name if name in cells.columns else match(name, cells.columns) for name in names}
     lacks = [name for name in names if own[name] is None]
     extra = sorted(cells.columns.keys() - own.values())
-    if lacks or extra:
-        faults = [f"lacks {listed(lacks)}"] * bool(lacks) + [f"has {listed(extra)}"] * bool(extra)
+    faults = []
+    if lacks:
+        faults.append(f"lacks {listed(lacks)}")
+    if extra:
+        faults.append(f"has {listed(extra)}")
+    if faults:
         raise InputError(
             f"its columns differ from the first file's: it {' and '.join(faults)}. "
             "Mend it, or leave it out with a glob."
@@ -217,16 +230,17 @@ def as_part_of(cells: Cells, names: Sequence[str]) -> Cells:
     return cells
 
 
-def transposed(cells: Cells, wanted: str) -> str | None:
-    """Advice, if the name is a row's and not a column's."""
+def advice_to_transpose(cells: Cells, wanted: str) -> str | None:
+    """Return advice if the wanted name is that of a row, and otherwise None."""
     first = cells.names[0]
     if fold(wanted) in map(fold, (*cells.captions.get(first, ()), *cells.distinct(first)[1])):
-        return f"{wanted!r} is a row. If each column is one sample, give --transpose."
+        advice = f"{wanted!r} is a row. If each column is one sample, give "
+        return Message(advice, Option("transpose"), ".")
     return None
 
 
 def _cannot_match_by_name(cells: Cells, names: Sequence[str]) -> bool:
-    """Whether training made its names up: for a file with no header, or for numbered columns."""
+    """Tell whether training made its names up: for no header, or for numbered columns."""
     unnamed = list(names) == column_names([""] * len(names))
     numbered = names[0] == "x0" and all(name.isdecimal() for name in cells.columns)
     return (unnamed or numbered) and set(names).isdisjoint(cells.columns)

@@ -1,4 +1,4 @@
-"""A column's cells as categories. One value in two spellings is one category."""
+"""Read a column as categories, or as a target's classes. One value in two spellings is one."""
 
 import re
 import unicodedata
@@ -13,10 +13,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bdra.errors import InputError
+from bdra.messages import Message, Option
 from bdra.reading.cells import Cells
 from bdra.reading.names import listed
 from bdra.reading.numerals import ABSENT, BLANK, is_numeral
 
+FEW_FRACTIONS = 10
+FEW_CLASSES = 20
+MAX_NUMBERED_CLASSES = 100
 _WHOLE = re.compile(r"([-+]?\d+)[.,]00?")
 _DECIMAL = re.compile(r"[-+]?\d{0,30}[.,]?\d{1,30}(e[-+]?\d{1,3})?", re.ASCII | re.IGNORECASE)
 _NO_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ T]00:00:00(\.0+)?$|(?<=:\d\d)\.0+$")
@@ -32,14 +36,16 @@ def read(
     known: Collection[str] = (),
     value_labels: Mapping[str, str] | None = None,
 ) -> pd.Series:
-    """With sorted categories, spelled as the ``known`` ones are wherever one fits."""
-    codes, spelled, respell = [], list[str](), speller(known)
+    """Return a column with sorted categories, spelled as the ``known`` ones wherever one fits."""
+    codes = []
+    spelled = list[str]()
+    respell = speller(known)
     for cells in pieces:
         rows, written = cells.distinct(name)
         codes.append(np.where(rows < 0, -1, rows + len(spelled)))
         shown = written
         if labels := cells.value_labels.get(name) or value_labels:
-            shown = [labels.get(_value(cell.strip()), cell) for cell in written]
+            shown = [labels.get(_plainest(cell.strip()), cell) for cell in written]
         absent = {""} if cells.literal else set(missing)
         tidy = map(partial(unicodedata.normalize, "NFC"), map(str.strip, shown))
         texts = ["" if text in absent else text for text in tidy]
@@ -47,7 +53,8 @@ def read(
             each = zip(shown, written, texts, strict=True)
             texts = [respell(label) or respell(cell) or text for label, cell, text in each]
         spelled += texts
-    rows, by_place = np.concatenate(codes), np.array([*spelled, ""], object)
+    rows = np.concatenate(codes)
+    by_place = np.array([*spelled, ""], object)
     occurs = np.zeros(len(by_place), np.bool_)
     occurs[rows] = True
     by_place[~occurs] = ""
@@ -60,18 +67,20 @@ def read(
 
 
 def unified(spellings: Collection[str]) -> dict[str, str]:
-    """For any that is surely another's value, the shortest: ``3`` for ``3.0``, if both occur."""
-    groups = _grouped(
-        {text for text in spellings if text.endswith(_MAY_DIFFER) and _value(text) != text}, _value
-    )
+    """Map a value's longer spellings to its shortest: ``3.0`` to ``3``, if both occur."""
+    unusual = {text for text in spellings if text.endswith(_MAY_DIFFER) and _plainest(text) != text}
+    groups = _grouped(unusual, _plainest)
     for text in groups.keys() & set(spellings):
         groups[text].append(text)
-    shortest = {value: min(sorted(group), key=len) for value, group in groups.items()}
-    return {t: shortest[value] for value in groups for t in groups[value] if t != shortest[value]}
+    respelled: dict[str, str] = {}
+    for group in groups.values():
+        shortest = min(sorted(group), key=len)
+        respelled |= {text: shortest for text in group if text != shortest}
+    return respelled
 
 
 def speller(known: Collection[str]) -> Callable[[str], str | None]:
-    """Finds the known category that a cell means, however another program has saved it."""
+    """Return a function from a cell, however a program saved it, to the known category meant."""
     exact = set(known)
 
     @cache
@@ -82,7 +91,7 @@ def speller(known: Collection[str]) -> Callable[[str], str | None]:
         if cell in exact:
             return cell
         text = unicodedata.normalize("NFC", cell.strip())
-        fitting = (by(key).get(key(text), []) for key in (str, _value, _meaning))
+        fitting = (by(key).get(key(text), []) for key in (str, _plainest, _meaning))
         return next((each[0] for each in fitting if len(each) == 1), None)
 
     return respell
@@ -91,24 +100,26 @@ def speller(known: Collection[str]) -> Callable[[str], str | None]:
 def other_spellings(
     known: Collection[str], value_labels: Mapping[str, str]
 ) -> dict[str, list[str]]:
-    """By known category, what else a database may show for it when a column is cast to text."""
-    respell, tried = speller(known), [*value_labels]
+    """Return, by known category, what else a database may show for it when cast to text."""
+    respell = speller(known)
+    tried = [*value_labels]
     for text in (*known, *value_labels):
         tried += [unicodedata.normalize("NFD", text), f"{text} 00:00:00", _NO_TIME.sub("", text)]
-        if is_boolean(text) or text in ("0", "1", "0.0", "1.0"):
+        if _is_boolean(text) or text in ("0", "1", "0.0", "1.0"):
             tried += ["true", "false", "True", "False", "TRUE", "FALSE", "1", "0", "1.0", "0.0"]
         elif _DECIMAL.fullmatch(text):
             number = repr(float(text.replace(",", ".")))
             tried += [number, number.removesuffix(".0")]
     found = defaultdict(list)
     for text in dict.fromkeys(tried):
-        if (meant := respell(value_labels.get(_value(text), text))) not in (None, text):
-            found[str(meant)].append(text)
+        meant = respell(value_labels.get(_plainest(text), text))
+        if meant is not None and meant != text:
+            found[meant].append(text)
     return found
 
 
 def unseen(column: pd.Series, known: Collection[str]) -> set[str]:
-    """Some of a column's categories that are not known."""
+    """Return the first few of a column's categories that are not known."""
     return set(sorted(set(column.cat.categories).difference(known))[:_SHOWN])
 
 
@@ -118,7 +129,7 @@ def unseen_warning(name: str, values: set[str]) -> str:
 
 
 def case_warnings(name: str, column: pd.Series) -> list[str]:
-    """Letter case can matter, as in genotypes Aa and AA, so such spellings are never merged."""
+    """Warn of categories that differ only in case. They stay apart, as genotypes Aa and AA must."""
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return []
     groups = _grouped(
@@ -130,24 +141,26 @@ def case_warnings(name: str, column: pd.Series) -> list[str]:
     return [f"Column {name!r} has the values {listed(alike)}. {advice}"] if alike else []
 
 
-def is_boolean(text: str) -> bool:
+def _is_boolean(text: str) -> bool:
     return text.lower() in ("true", "false")
 
 
-def _value(text: str) -> str:
-    if text[-1:] == "0" and (whole := _WHOLE.fullmatch(text)):
+def _plainest(text: str) -> str:
+    """Return ``3`` for ``3.0``, and ``true`` for ``TRUE``."""
+    whole = text.endswith("0") and _WHOLE.fullmatch(text)
+    if whole:
         return whole[1]
-    return text.lower() if is_boolean(text) else text
+    return text.lower() if _is_boolean(text) else text
 
 
 def _meaning(text: str) -> str:
-    """What is left when a program drops leading zeros, or has no Booleans or no plain dates."""
+    """Return what survives a program that drops leading zeros, or lacks Booleans or plain dates."""
     text = unicodedata.normalize("NFC", text.strip())
     if _DECIMAL.fullmatch(text):
         return str(Decimal(text.replace(",", ".")).as_integer_ratio())
-    return (
-        _meaning(str(int(text.lower() == "true"))) if is_boolean(text) else _NO_TIME.sub("", text)
-    )
+    if _is_boolean(text):
+        return _meaning("1" if text.lower() == "true" else "0")
+    return _NO_TIME.sub("", text)
 
 
 def _grouped(texts: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
@@ -157,19 +170,14 @@ def _grouped(texts: Iterable[str], key: Callable[[str], str]) -> dict[str, list[
     return groups
 
 
-FEW_FRACTIONS = 10
-FEW_CLASSES = 20
-MAX_NUMBERED_CLASSES = 100
-
-
 def no_label(classes: Collection[str]) -> Collection[str]:
-    """What stands for no label. ``NA`` does among numbers or Booleans, and is one among words."""
-    coded = len(classes) >= 2 and all(is_numeral(each) or is_boolean(each) for each in classes)
+    """Return the spellings of no label. ``NA`` is one only among numbers or Booleans."""
+    coded = len(classes) >= 2 and all(is_numeral(each) or _is_boolean(each) for each in classes)
     return ABSENT if coded else BLANK
 
 
 def classes_of(written: Collection[str]) -> dict[str, str]:
-    """The class of each spelling that is a label."""
+    """Return the class of each spelling that is a label."""
     words = set(written) - set(ABSENT)
     labels = words if no_label(words) is ABSENT else written
     return {label: label for label in labels} | unified(labels)
@@ -183,17 +191,19 @@ def check_classes(target: str, classes: list[str], rows: int, declared: bool) ->
         raise InputError(f"{column} has {found}. Choose a column with two classes or more.")
     if declared:
         return
-    insist = "If each value is a class, name it with --categorical too."
+    insist = Message("If each value is a class, name it with ", Option("categorical"), " too.")
     rarely_repeats = 2 * len(classes) > rows
     if all(map(is_numeral, classes)) and _is_measurement(classes, rows):
         raise InputError(
             f"{column} looks continuous, with {len(classes):,} different numbers. "
-            f"Group them into classes, such as low and high, or choose another column. {insist}"
+            f"Group them into classes, such as low and high, or choose another column. ",
+            insist,
         )
     if rarely_repeats and len(classes) > FEW_CLASSES:
         raise InputError(
             f"{column} has {len(classes):,} different values in {rows:,} rows, "
-            f"too many to be classes. Choose another column. {insist}"
+            f"too many to be classes. Choose another column. ",
+            insist,
         )
 
 

@@ -1,4 +1,7 @@
-"""Whether a column holds numbers or categories, judged from all of its cells."""
+"""Infer a schema: which columns are learned from, and whether each is numbers or categories.
+
+A table comes as ``pieces``, the cells of each of its files, and a column is judged by all of them.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -14,33 +17,42 @@ import pyarrow.compute as pc
 
 from bdra.arrays import Floats
 from bdra.errors import InputError
+from bdra.messages import Message, Option
 from bdra.reading import numerals
 from bdra.reading.cells import Cells, Declared
 from bdra.reading.names import find, find_all, listed, match
-from bdra.reading.numerals import ABSENT, BLANK, Mark, Parsed
+from bdra.reading.numerals import ABSENT, Mark, Parsed
 from bdra.reading.schema import (
     Column,
     Schema,
+    advice_to_transpose,
     categories,
-    first_word,
+    first_word_fault,
     numbers,
-    transposed,
 )
 from bdra.reading.schema.categories import case_warnings
 from bdra.reading.schema.leave_out import date_warnings, is_named_as_identifier, reason_to_leave_out
 
 MAX_CODES = 12
+"""Numbers with no more different values may be codes, among which a word is no mistake."""
 STRAY_SHARE = 0.1
 STRAY_SPELLINGS = 3
+"""Words among numbers are mistakes up to that share, or up to so many different ones."""
 EXACT = 2**53
 """A float64 holds every whole number below this."""
 _ROWS_FOR_THREADS = 10_000
 
 Found = TypeVar("Found")
+Columns = Sequence[str | int]
+LAST = "last"
+"""As a target, the last column, unless one has that name."""
 
 
 def settle_marks(pieces: list[Cells]) -> Mark | None:
-    """The table's decimal mark. A file that does not show its own has that of an earlier one."""
+    """Settle each file's decimal mark, and return the table's.
+
+    A file that does not show its own has that of an earlier one.
+    """
     mark = None
     for cells in pieces:
         numbers.settle_mark(cells, mark)
@@ -51,30 +63,31 @@ def settle_marks(pieces: list[Cells]) -> Mark | None:
 def by_column(
     pieces: list[Cells], names: Sequence[str], work: Callable[[list[Cells], str], Found]
 ) -> dict[str, Found]:
-    """Work on each column alone, and let its cells go. Long ones share the cores."""
+    """Return what ``work`` gives for each column, and free its cells. Long ones use threads."""
 
-    def alone(name: str) -> tuple[Found, list[str], list[str]]:
+    def alone(name: str) -> tuple[Found, list[Cells]]:
         own = [replace(c, columns={name: c.columns[name]}, notes=[], warnings=[]) for c in pieces]
         for cells in pieces:
             cells.columns[name] = pa.nulls(0)
-        return (
-            work(own, name),
-            [note for c in own for note in c.notes],
-            [w for c in own for w in c.warnings],
-        )
+        value = work(own, name)
+        for cells in own:
+            cells.columns.clear()
+        return value, own
 
-    found, is_long = {}, sum(len(cells.lines) for cells in pieces) >= _ROWS_FOR_THREADS
+    found = {}
+    is_long = sum(len(cells.lines) for cells in pieces) >= _ROWS_FOR_THREADS
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         each = pool.map(alone, names) if is_long else map(alone, names)
-        for name, (value, notes, warnings) in zip(names, each, strict=True):
+        for name, (value, own) in zip(names, each, strict=True):
             found[name] = value
-            pieces[0].notes += notes
-            pieces[0].warnings += warnings
+            for cells in own:
+                pieces[0].notes += cells.notes
+                pieces[0].warnings += cells.warnings
     return found
 
 
 def is_declared(pieces: list[Cells], name: str) -> bool:
-    """Whether a file says that the column is not numbers."""
+    """Tell whether a file says that the column is not numbers."""
     return any(c.declared.get(name) in (Declared.CATEGORIES, Declared.DATES) for c in pieces)
 
 
@@ -93,7 +106,7 @@ def as_categories(
 def infer(
     pieces: list[Cells], name: str, missing: Collection[str] = ABSENT
 ) -> tuple[Column, pd.Series]:
-    """A few words among numbers are an error."""
+    """Read a column as numbers, or else as categories. A few words among numbers are an error."""
     first = pieces[0]
     each, marks = zip(*(numbers.parse(c, name, c.mark or ".") for c in pieces), strict=True)
     written = numbers.joined(each)
@@ -108,7 +121,8 @@ def infer(
             return column, values
     if unit:
         first.notes.append(f"Read {name!r} as numbers without the unit {unit!r}.")
-    if len(stated := {numbers.unit_in_header(cells, name) for cells in pieces} - {""}) > 1:
+    stated = {numbers.unit_in_header(cells, name) for cells in pieces} - {""}
+    if len(stated) > 1:
         raise InputError(f"the files give {name!r} in {listed(sorted(stated))}. Use one unit.")
     column = Column(
         name=name,
@@ -121,15 +135,16 @@ def infer(
 
 
 def long_integers(pieces: list[Cells], name: str) -> pa.ChunkedArray | None:
-    """The column as text, if it is all whole numbers as they are written, or missing."""
+    """Return the column as text if each cell is missing or written as a whole number."""
     texts = pa.chunked_array([cells.text(name) for cells in pieces])
     texts = pc.if_else(pc.is_in(texts, pa.array(ABSENT)), None, texts)
     return texts if pc.all(pc.match_substring_regex(texts, r"^-?\d+$")).as_py() else None
 
 
 def _are_codes(pieces: list[Cells], name: str, rounded: Floats) -> bool:
-    """Whether whole numbers that are too long for a float repeat, or would merge in one."""
-    if (texts := long_integers(pieces, name)) is None:
+    """Tell whether whole numbers that are too long for a float repeat, or would merge in one."""
+    texts = long_integers(pieces, name)
+    if texts is None:
         return False
     present = rounded[~np.isnan(rounded)]
     distinct = pc.count_distinct(texts).as_py()
@@ -148,27 +163,24 @@ def _check_words(
     in_two_units = not written.words.any() and len(values.cat.categories) > MAX_CODES
     is_few = len(strays) <= STRAY_SPELLINGS or strays.sum() <= STRAY_SHARE * len(present)
     if len(present) > strays.sum() or in_two_units:
-        fault = first_word(pieces, name, parsed, unit)
+        fault = first_word_fault(pieces, name, parsed, unit)
         if (is_few or in_two_units) and not is_coded:
-            fix = "Correct or empty the cell, or name the column with --categorical or --drop."
-            raise InputError(f"{fault}. {fix}")
+            advice = f"{fault}. Correct or empty the cell, or name the column with "
+            raise InputError(advice, Option("categorical"), " or ", Option("drop"), ".")
         pieces[0].warnings.append(f"Read as categories: {fault}.")
-
-
-Columns = Sequence[str | int]
-LAST = "last"
-"""As a target, the last column, unless one has that name."""
 
 
 @dataclass(frozen=True)
 class LeftOut:
+    """Why a column is no feature, and its values if they are dates."""
+
     reason: str
     dates: pd.Series | None
 
 
 @dataclass(frozen=True)
-class Selection:
-    """What the user said, in the table's own names."""
+class ColumnChoice:
+    """The columns that the user chose, in the table's own names."""
 
     target: str
     dropped: set[str]
@@ -179,59 +191,66 @@ class Selection:
     @classmethod
     def of(
         cls, cells: Cells, target: str | int, drop: Columns, use: Columns, categorical: Columns
-    ) -> "Selection":
+    ) -> "ColumnChoice":
         if target == LAST and not match(LAST, cells.columns):
             target = len(cells.names)
         is_there = str(target).isdecimal() or match(str(target), cells.columns)
-        if not is_there and (advice := transposed(cells, str(target))):
-            raise InputError(f"there is no column {target!r}, but {advice}")
+        advice = None if is_there else advice_to_transpose(cells, str(target))
+        if advice:
+            raise InputError(f"there is no column {target!r}, but ", advice)
         name = find(target, cells.names)
         dropped, used, coded = (set(find_all(c, cells.names)) for c in (drop, use, categorical))
+        mend = Message("Mend ", Option("drop"), ".")
         if name in dropped:
-            raise InputError(f"{name!r} is the target, so it cannot be dropped. Mend --drop.")
+            raise InputError(f"{name!r} is the target, so it cannot be dropped. ", mend)
         if both := sorted(dropped & used):
-            raise InputError(f"{listed(both)} cannot be both used and dropped. Mend --drop.")
+            raise InputError(f"{listed(both)} cannot be both used and dropped. ", mend)
         declared = {n for n, kind in cells.declared.items() if kind is Declared.CATEGORIES}
         return cls(name, dropped, coded | declared, used | coded)
-
-    def labels(self, pieces: list[Cells]) -> tuple[Column, pd.Series]:
-        """As they are written."""
-        return as_categories(pieces, self.target, BLANK)
 
     def infer(
         self, pieces: list[Cells], target: Column
     ) -> tuple[Schema, pd.DataFrame, pd.DataFrame]:
-        """The schema, its features, and the dates left out. The cells are let go on the way."""
-        first, mark = pieces[0], settle_marks(pieces)
-        names, columns, features, left_out = first.names, [], {}, defaultdict(list)
-        dates: dict[str, pd.Series] = {}
+        """Return the schema, the features, and the dates left out. It frees the cells."""
+        first = pieces[0]
+        mark = settle_marks(pieces)
+        names = first.names
         row_names = names[0] if first.has_row_names else None
         used = [name for name in names if name != self.target and name not in self.dropped]
+        columns = []
+        features = {}
+        dates = {}
+        left_out = defaultdict(list)
         for name, found in by_column(pieces, used, partial(self.feature, row_names)).items():
             if isinstance(found, LeftOut):
                 left_out[found.reason].append(name)
-                dates |= {} if found.dates is None else {name: found.dates}
-            else:
-                columns.append(found[0])
-                features[name] = found[1]
-                first.warnings += case_warnings(name, found[1])
-                first.warnings += [] if name in self.forced else date_warnings(name, found[1])
-        told = [
-            f"Left out {listed(names)} ({reason}). To keep a column, name it with --use."
-            for reason, names in left_out.items()
+                if found.dates is not None:
+                    dates[name] = found.dates
+                continue
+            column, features[name] = found
+            columns.append(column)
+            first.warnings += case_warnings(name, features[name])
+            if name not in self.forced:
+                first.warnings += date_warnings(name, features[name])
+        to_keep = Message("To keep a column, name it with ", Option("use"), ".")
+        warnings = [
+            Message(f"Left out {listed(left)} ({reason}). ", to_keep)
+            for reason, left in left_out.items()
         ]
         if not features:
-            advice = " ".join(told) or "Check the separator and --drop."
-            raise InputError(f"there is no feature left beside the target. {advice}")
-        first.warnings += told
+            advice = Message(" ").join(warnings)
+            advice = advice or Message("Check the separator and ", Option("drop"), ".")
+            raise InputError("there is no feature left beside the target. ", advice)
+        first.warnings += warnings
         schema = Schema(names=names, target=target, features=columns, decimal_mark=mark)
         return schema, pd.DataFrame(features, copy=False), pd.DataFrame(dates, copy=False)
 
     def feature(
         self, row_names: str | None, pieces: list[Cells], name: str
     ) -> tuple[Column, pd.Series] | LeftOut:
-        """The column and its values, or the reason to leave it out."""
-        forced, declared = name in self.forced, pieces[0].declared.get(name)
+        """Return the column and its values, or the reason to leave it out."""
+        forced = name in self.forced
+        declared = pieces[0].declared.get(name)
         names_rows = name == row_names
         if not forced and declared in (Declared.DATES, Declared.NO_FEATURE):
             dates = as_categories(pieces, name)[1] if declared is Declared.DATES else None
@@ -247,4 +266,6 @@ class Selection:
                 if not (may_be_codes and reason_to_leave_out(name, found[1], names_rows)):
                     raise
         reason = None if forced else reason_to_leave_out(name, found[1], names_rows)
-        return LeftOut(reason, found[1] if reason == "dates" else None) if reason else found
+        if reason:
+            return LeftOut(reason, found[1] if reason == "dates" else None)
+        return found

@@ -1,4 +1,4 @@
-"""The columns that tell rows apart rather than describe them."""
+"""Recognise the columns that are no features: row numbers, identifiers, dates and free text."""
 
 import re
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bdra.arrays import Floats
+from bdra.messages import Message, Option
 from bdra.reading.numerals import are_whole
 
 IDENTIFIER_NAME = re.compile(
@@ -34,7 +35,7 @@ SMALLEST_EPOCH = 6e8  # 1989, in seconds
 
 
 def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = False) -> str | None:
-    """What the column holds, if that is not a feature."""
+    """Return what the column holds, such as "dates", or None if it is a feature."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         if may_name_rows and len(column.dtype.categories) == len(column) >= 3:
             return "identifiers"
@@ -48,13 +49,14 @@ def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = Fals
 
 
 def date_warnings(name: str, column: pd.Series) -> list[str]:
-    """Nothing but their range tells a spreadsheet's days from amounts, so they are kept."""
+    """Warn of numbers in the range of a spreadsheet's days. They may be amounts, so they stay."""
     numbers = column.to_numpy() if column.dtype == np.float64 else np.empty(0)
     if not len(numbers) or not RECENT_DAYS[0] <= np.fmin.reduce(numbers):
         return []
     if np.fmax.reduce(numbers) > RECENT_DAYS[1] or len(np.unique(numbers)) < 10:
         return []
-    return [f"Column {name!r} may be a spreadsheet's dates as numbers. If so, name it with --drop."]
+    doubt = f"Column {name!r} may be a spreadsheet's dates as numbers. If so, name it with "
+    return [Message(doubt, Option("drop"), ".")]
 
 
 def is_named_as_identifier(name: str) -> bool:
@@ -62,8 +64,9 @@ def is_named_as_identifier(name: str) -> bool:
 
 
 def _are_dates(name: str, numbers: Floats) -> bool:
-    """As a spreadsheet's days, as seconds since 1970, or spelled 20240131 or 202401."""
-    if (least := numbers.min()) <= SMALLEST_DATE:
+    """Tell whether numbers are a spreadsheet's days, seconds since 1970, 20240131 or 202401."""
+    least = numbers.min()
+    if least <= SMALLEST_DATE:
         return False
     words = _words(name)
     if DATE_NAME.search(words) or (CLOCK_NAME.search(words) and least > SMALLEST_EPOCH):
@@ -72,16 +75,20 @@ def _are_dates(name: str, numbers: Floats) -> bool:
         return False
     days = numbers * 100 + 1 if MONTH_NAME.search(words) and least < 10**6 else numbers
     days = days // 10**6 if least > 10**13 else days
-    year, month, day = days // 10_000, days // 100 % 100, days % 100
+    year = days // 10_000
+    month = days // 100 % 100
+    day = days % 100
     valid = (abs(year - 2000) <= 100) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
     return bool(valid.all()) and len(np.unique(numbers)) >= 2
 
 
 def _id_reason(name: str, numbers: Floats, may_name_rows: bool) -> str | None:
-    """Values alone cannot tell an identifier from a measurement, unless they count the rows."""
+    """Recognise numbers that count the rows, or that rarely repeat under an identifier's name."""
     if not are_whole(numbers):
         return None
-    rows, low, high = len(numbers), numbers.min(), numbers.max()
+    rows = len(numbers)
+    low = numbers.min()
+    high = numbers.max()
     # In any order, and with up to one in ten gone.
     from_the_start = rows >= 10 and low >= 0 and rows - 1 <= high <= 1.1 * rows + 1
     counts_rows = from_the_start or (rows >= 200 and rows - 1 <= high - low <= 1.1 * rows)
@@ -97,7 +104,8 @@ def _id_reason(name: str, numbers: Floats, may_name_rows: bool) -> str | None:
 
 
 def _text_reason(name: str, cells: pd.Series) -> str | None:
-    distinct, rows = len(cells.cat.categories), len(cells)
+    distinct = len(cells.cat.categories)
+    rows = len(cells)
     sample = list(cells.iloc[:: max(1, rows // 200)])
     if sum(bool(DATE.fullmatch(cell[:100])) for cell in sample) >= 0.8 * len(sample):
         return "dates"
@@ -114,5 +122,5 @@ def _rarely_repeats(distinct: int, rows: int) -> bool:
 
 
 def _words(name: str) -> str:
-    """``PassengerId`` and ``passenger_id`` are both ``passenger id``."""
+    """Split a name into words: ``PassengerId`` and ``passenger_id`` give ``passenger id``."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()

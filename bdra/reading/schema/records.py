@@ -1,4 +1,4 @@
-"""Rows that a program gives as mappings from column names to values, such as JSON objects."""
+"""Read rows that a program gives as mappings from column names to values, such as JSON objects."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -20,7 +20,7 @@ _SWAP = str.maketrans(".,", ",.")
 
 
 class RecordReader:
-    """Text is read as a file's cell is, and a number is itself. No row depends on another."""
+    """Reads text as it would a file's cell, and a number as itself. No row depends on another."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
@@ -29,7 +29,8 @@ class RecordReader:
         self._numeric = {each.name for each in schema.features if each.numeric}
 
     def read(self, records: Sequence[Record]) -> Rows:
-        schema, numbers = self._schema, {}
+        schema = self._schema
+        numbers = {}
         cells = Cells({}, np.arange(len(records)) + 1, mark=schema.decimal_mark, mark_is_given=True)
         cells.columns[schema.target.name] = pa.nulls(len(records), pa.string())
         cells.captions = {each.name: (f"({each.unit})",) for each in schema.features if each.unit}
@@ -49,18 +50,19 @@ class RecordReader:
         return Rows(rows.features, None, rows.kept, (), (*rows.warnings, *rows.notes))
 
     def plainly(self, record: Record) -> dict[str, Any] | None:
-        """What `read` would give, with None for a gap, if there is nothing to work out or tell."""
+        """Quickly return one row's values, with None for a gap, or None if it needs `read`."""
         row = {}
         for column in self._schema.features:
             name = column.name
             if name not in record:
                 return None
-            if (value := record[name]) is None or (name in self._numeric and _is_number(value)):
+            value = record[name]
+            if value is None or (name in self._numeric and _is_number(value)):
                 row[name] = value
             elif name in self._spellers and isinstance(value, str | int):
-                if (category := self._spellers[name](str(value))) is None:
+                row[name] = self._spellers[name](str(value))
+                if row[name] is None:
                     return None
-                row[name] = category
             else:
                 return None
         return row
@@ -68,7 +70,8 @@ class RecordReader:
     def _values(self, records: Sequence[Record]) -> Iterator[list[Any]]:
         layouts: dict[tuple[str, ...], list[str]] = {}
         for number, record in enumerate(records, 1):
-            if (keys := tuple(record)) not in layouts:
+            keys = tuple(record)
+            if keys not in layouts:
                 layouts[keys] = self._keys(number, record)
             for key in layouts[keys]:
                 if isinstance(record[key], list | dict):
@@ -79,10 +82,12 @@ class RecordReader:
             yield [value if value == value else None for value in values]  # NaN is a gap too.
 
     def _keys(self, number: int, record: Record) -> list[str]:
-        """The record's own for each feature. One that it lacks may be misspelt, so is no gap."""
-        free, keys = record.keys() - self._schema.names, []
+        """Return the record's key for each feature. One that it lacks may be misspelt: no gap."""
+        free = record.keys() - self._schema.names
+        keys = []
         for name in (column.name for column in self._schema.features):
-            if (key := name if name in record else match(name, free)) is None:
+            key = name if name in record else match(name, free)
+            if key is None:
                 raise InputError(
                     f"row {number} has no column {name!r}. If it is missing, give null."
                 )
@@ -91,11 +96,13 @@ class RecordReader:
 
 
 def _respell(cells: Cells, name: str, mark: Mark) -> None:
-    """With training's decimal mark, wherever a number can only be meant with the other."""
-    if (texts := cells.columns[name]).null_count == len(texts):
+    """Give training's decimal mark to each number that only the other mark explains."""
+    texts = cells.columns[name]
+    if texts.null_count == len(texts):
         return
     usual, other = (numerals.parse(texts, each) for each in (mark, OTHER_MARK[mark]))
-    if (doubtful := np.abs(usual.numbers) > np.abs(other.numbers)).any():
+    doubtful = np.abs(usual.numbers) > np.abs(other.numbers)
+    if doubtful.any():
         at = int(doubtful.argmax())
         cells.warnings.append(
             f"In {name!r}, {texts[at].as_py()!r} was read as {usual.numbers[at]:.15g}, since "
@@ -107,5 +114,5 @@ def _respell(cells: Cells, name: str, mark: Mark) -> None:
 
 
 def _is_number(value: Any) -> bool:
-    """Any other is read from its text."""
+    """Tell whether a value can be taken as it is. Any other is read from its text."""
     return type(value) in (int, float) and abs(value) < EXACT

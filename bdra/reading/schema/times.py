@@ -11,7 +11,7 @@ from bdra.errors import InputError
 
 
 def in_order(column: pd.Series) -> Ints:
-    """Each row's place among the distinct times, from 0."""
+    """Return each row's place among the distinct times, from 0."""
     name = column.name
     if column.isna().any():
         row = int(column.isna().to_numpy().argmax()) + 1
@@ -21,7 +21,8 @@ def in_order(column: pd.Series) -> Ints:
     codes, found = pd.factorize(column)
     texts = pd.Series(found.tolist(), dtype=object)
     readings = [_dates(texts, dayfirst=each) for each in (False, True)]
-    if not (whole := [each for each in readings if each.notna().all()]):
+    whole = [each for each in readings if each.notna().all()]
+    if not whole:
         whole = [each for each in [_periods(texts)] if each.notna().all()]
     if not whole:
         word = texts[min(readings, key=lambda each: each.isna().sum()).isna()].iloc[0]
@@ -39,7 +40,7 @@ def in_order(column: pd.Series) -> Ints:
 
 
 def latest(order: Ints) -> NDArray[np.bool_]:
-    """As near to the latest quarter of the rows as can be had without dividing a time."""
+    """Mark about the latest quarter of the rows, keeping rows with the same time together."""
     after = len(order) - np.bincount(order).cumsum()[:-1]
     return order > (np.abs(after - len(order) / 4).argmin() if len(after) else 0)
 
@@ -49,7 +50,7 @@ def _places(times: pd.Series) -> Ints:
 
 
 def _dates(texts: pd.Series, *, dayfirst: bool) -> pd.Series:
-    """All in one spelling, which a year in front makes year, month and day."""
+    """Parse dates that share one format. If the year comes first, the month is taken to follow."""
     if texts.str.match(r"\d{4}-\d\d\b").all():
         return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
     dayfirst &= not texts.str.match(r"\d{4}").all()
@@ -58,6 +59,6 @@ def _dates(texts: pd.Series, *, dayfirst: bool) -> pd.Series:
 
 
 def _periods(texts: pd.Series) -> pd.Series:
-    """Numbers that were declared categories, and weeks or quarters such as 2024-W05."""
+    """Parse numbers that were declared categories, and weeks or quarters such as 2024-W05."""
     parts = texts.str.extract(r"(?i)^(\d+)(?:[- ]?[qw](\d\d?))?$").astype(float)
     return parts[0] * 100 + parts[1].fillna(0)

@@ -22,7 +22,7 @@ from bdra.models import drift
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
-from bdra.reading.formats.delimited import cutting
+from bdra.reading.formats import text as text_format
 from bdra.reading.source import Source
 
 NAMES = ("criterion", "direction", "technique", "missing")
@@ -151,7 +151,7 @@ def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_
 @pytest.mark.parametrize("name", ["one.csv", "one.csv.gz"])
 def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, name):
     monkeypatch.setattr(source, "SHARD_BYTES", 3000)
-    monkeypatch.setattr(cutting, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 1000)
     table = random_table(1).replace({"p": "two\nlines", "q": 'a "quote"', "r": "Total", "s": "é"})
     table.to_csv(name, index=False, sep=";", decimal=",", encoding="cp1252")
     assert len(Source(name).shards) > 3
@@ -162,7 +162,7 @@ def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, nam
 
 def test_an_error_in_a_late_shard_has_its_file_and_line(monkeypatch):
     monkeypatch.setattr(source, "SHARD_BYTES", 3000)
-    monkeypatch.setattr(cutting, "PIECE_BYTES", 1000)
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 1000)
     table = random_table(0).astype({"b": object})
     table.loc[500, "b"] = "oops"
     table.to_csv("one.csv", index=False)

@@ -10,7 +10,7 @@ from sklearn.datasets import dump_svmlight_file
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
-from bdra.reading.formats.delimited import cutting
+from bdra.reading.formats import text as text_format
 from bdra.reading.schema import stacked
 from tests.library.large.test_fitting import by_shards, fit_labelled
 from tests.library.reading.forms import FORMS
@@ -50,7 +50,7 @@ def cut_small(monkeypatch):
         (source, "HEAD_ROWS", 100),
         (source, "SHARD_BYTES", 2000),
         (source, "SHARD_CELLS", 500),
-        (cutting, "PIECE_BYTES", 1000),
+        (text_format, "PIECE_BYTES", 1000),
     ]:
         monkeypatch.setattr(module, name, value)
 

@@ -6,9 +6,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
-from bdra.reading import limits, read_labelled, read_table
-from bdra.reading.formats.delimited import cutting, rows
-from bdra.reading.formats.delimited.dialect import Dialect
+from bdra.reading import limits, read_labelled, read_table, source
+from bdra.reading.cells import Hints
+from bdra.reading.formats import delimited
+from bdra.reading.formats import text as text_format
+from bdra.reading.formats.dialect import TextDialect, split_rows
 from bdra.reading.numerals import OTHER_MARK
 
 CLEAN = "hours,pay,city\n1.5,1200,Köln\n-2.25,900,Paris\n3,15000,Köln\n,40,Paris\n"
@@ -63,6 +65,8 @@ SPELLINGS = {
     "BOM": CLEAN.encode("utf-8-sig"),
     "cp1252": CLEAN.encode("cp1252"),
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 with no byte-order mark": CLEAN.encode("utf-16-be"),
+    "cp1252 with CR": CLEAN.replace("\n", "\r").encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -70,7 +74,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @pytest.mark.parametrize("block", [20, 10_000])
 def test_a_file_as_people_save_it_gives_the_clean_table(saved, monkeypatch, spelling, block):
-    monkeypatch.setattr(cutting, "PIECE_BYTES", block)
+    monkeypatch.setattr(text_format, "PIECE_BYTES", block)
     assert_frame_equal(read_table(saved(SPELLINGS[spelling])), EXPECTED)
 
 
@@ -84,10 +88,38 @@ def test_notes_say_what_was_understood(saved):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
-def test_an_accent_late_in_a_long_file_is_read(saved, monkeypatch, encoding):
-    monkeypatch.setattr(cutting, "PIECE_BYTES", 64)
-    path = saved(("x,city\n" + "1,Rome\n" * 100 + "2,Köln\n").encode(encoding))
+@pytest.mark.parametrize("piece", [64, 1 << 21])
+def test_an_accent_late_in_a_long_file_is_read(saved, monkeypatch, encoding, piece):
+    monkeypatch.setattr(text_format, "PIECE_BYTES", piece)
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 64)
+    n_rows = 100 if piece == 64 else 100_000  # Past all that chardet looks at by default.
+    path = saved(("x,city\n" + "1,Rome\n" * n_rows + "2,Köln\n").encode(encoding))
     assert read_table(path)["city"].iloc[-1] == "Köln"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_in_a_late_shard_is_read(saved, monkeypatch, encoding):
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 64)
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 64)
+    monkeypatch.setattr(source, "SHARD_BYTES", 200)
+    path = saved(("x,city\n" + ("1,Rome\n" * 100 + "2,Tromsø\n") * 2).encode(encoding))
+    shards = [shard.read(Hints()).text("city").to_pylist() for shard in source.Source(path).shards]
+    assert len(shards) > 2
+    assert [city for shard in shards for city in shard] == (["Rome"] * 100 + ["Tromsø"]) * 2
+
+
+@pytest.mark.parametrize("word", ["Tromsø", "Größe", "España", "Århus", "Città", "½", "“€”", "à"])
+def test_a_few_western_letters_are_never_taken_for_another_code_page(saved, word):
+    path = saved(("x,word\n" + f"1,{word}\n" * 20).encode("cp1252"))
+    assert set(read_table(path)["word"]) == {word}
+
+
+def test_the_encoding_is_detected_once_and_a_file_that_changes_it_is_refused(saved, monkeypatch):
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 64)
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 64)
+    path = saved(("x,city\n" + "1,Köln\n" * 100).encode() + "2,Köln\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"not utf-8 text throughout.*--encoding"):
+        read_table(path)
 
 
 def test_another_encoding_can_be_named(saved):
@@ -132,7 +164,7 @@ def test_floats_come_back_exactly(saved):
 
 
 def test_late_fractions_and_words_decide_a_columns_type(saved, monkeypatch):
-    monkeypatch.setattr(cutting, "PIECE_BYTES", 50)
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 50)
     table = read_table(saved("x,code\n" + "1,01\n" * 50 + "2.6,a\n" * 60))
     assert table["x"].iloc[-1] == 2.6
     assert list(table["code"].cat.categories) == ["01", "a"]
@@ -169,7 +201,8 @@ def test_words_that_may_be_labels_stay_in_a_table(saved):
         ("a,b\n10,x\n20,x\n3 million,y\n", "line 4 has '3 million'"),
         pytest.param("a,b\n1," + "x" * 6_000_000, "line of over 4 MB", id="long line"),
         ("a,b\n1,2\n3,4\nfive,6\n", "line 4 has 'five' in column 'a'.*--categorical"),
-        ("a,b\n1,2\n".encode("utf-16-le"), "--encoding"),
+        (b"a,b\n1,\0\n", "NUL.*--encoding"),
+        pytest.param(bytes(range(256)) * 4, "no format that bdra reads", id="binary"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged or cut short"),
     ],
 )
@@ -219,11 +252,11 @@ def test_arrow_and_the_csv_module_split_alike():
     cells = ["a", "", " ", '"b"', '"c,d"', '"e""f"', '5"', ' "g"', '"h" ', '"i"j', '"k\nl"', "é "]
     for _ in range(400):
         text = "\n".join(",".join(row) for row in random.choice(cells, (2, 2)))
-        if table := Dialect(",", 2).by_arrow(text.encode()):
+        if table := TextDialect(",", 2).by_arrow(text.encode()):
             by_arrow = [
                 [(cell or "").strip() for cell in row.values()] for row in table.to_pylist()
             ]
-            split = [row for _, row in rows.split(text, ",", 1) if row]
+            split = [row for _, row in split_rows(text, ",", 1) if row]
             assert by_arrow == [[cell.strip() for cell in row] for row in split], text
             regular += 1
     assert regular > 100
