@@ -1,13 +1,16 @@
 """One stack lives through these in turn: an upgrade, the manual's commands, and then faults."""
 
+import csv
 import json
 import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from bdra import load_model, read_table
 from tests.compose.images import docker
@@ -18,19 +21,26 @@ from tests.web.service import client_of, submit, wait_until_done
 
 pytestmark = [pytest.mark.compose, pytest.mark.timeout(3600)]
 
-FIRST_RELEASE = "6d82510"
+LAST_RELEASE = "8d6de66"
 SWEEP = """
 resampling = {{ repeats = {repeats} }}
 datasets = [{{ name = "sklearn-wine" }}]
 preprocessors = [{{ kind = "adrs" }}, {{ kind = "pca" }}]
 models = [{models}]
 """
+SOAK = """
+resampling = {{ repeats = 4 }}
+datasets = [{{ name = "sklearn-wine" }}]
+preprocessors = [{{ kind = "troubles.Bends", grid = {{ power = {levels} }} }}]
+models = [{model}]
+"""
+"""Four tasks of one result for each level, so that there are many tasks and little to compute."""
 
 
 def manual(start, page="cluster.md"):
-    """The page's block whose commands start so."""
+    """The page's block with a command that starts so."""
     blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text())
-    [block] = [each for each in blocks if each.startswith(start)]
+    [block] = [each for each in blocks if f"\n{start}" in f"\n{each}"]
     return block
 
 
@@ -52,47 +62,50 @@ def stack(built):
     return built
 
 
-def test_an_upgrade_from_the_first_release_in_the_middle_of_a_sweep(stack):
-    """Its source is put in front of the image's own."""
-    subprocess.run(f"git -C '{ROOT}' archive {FIRST_RELEASE} | tar -x", shell=True, check=True)
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", "."]
-    subprocess.run([*install, "liac-arff"], check=True)  # Which bdra no longer depends on.
-    paths = "/old:/old/db:/old/worker:/old/scheduler:/estimators"
+def dependencies(folder):
+    ranges = tomllib.loads((folder / "pyproject.toml").read_text())["project"]["dependencies"]
+    return {Requirement(each).name for each in ranges}
+
+
+@pytest.fixture
+def last_release(stack):
+    """Run a command of it: its source, and what only it needs, come before the image's own."""
+    subprocess.run(f"git -C '{ROOT}' archive {LAST_RELEASE} | tar -x", shell=True, check=True)
+    if dropped := dependencies(Path()) - dependencies(ROOT):
+        install = "pip", "install", "--quiet", "--python-version=3.12", "--target=.", "--no-deps"
+        subprocess.run([sys.executable, "-m", "uv", *install, *dropped], check=True)
     Path().chmod(0o755)
+    paths = "/old:/old/db:/old/worker:/old/scheduler:/estimators"
+    flags = "--no-deps", "--volume", f"{Path.cwd()}:/old:ro", "--env", f"PYTHONPATH={paths}"
+    return lambda *arguments: stack.compose("run", *flags, *arguments)
 
-    def old(*arguments):
-        flags = "--volume", f"{Path.cwd()}:/old:ro", "--env", f"PYTHONPATH={paths}"
-        return stack.compose("run", "--no-deps", *flags, *arguments)
 
-    assert "version 0001" in old("--rm", "cli", "migrate")
-    sweep = write(stack, "old", 1500, '{ kind = "ann", params = { epochs = 500 } }')
-    worker = old("--detach", "--label", f"outside={stack.project}", "cli", "worker", "--jobs", 1)
-    old("--rm", "cli", "submit", sweep)
-    wait_for(lambda: stack.tasks("old", "done"))
-    docker("pause", worker)
-    stack.compose("run", "--rm", "migrate")
-    before = len(stack.tasks("old", "done"))
-    docker("unpause", worker)
-    wait_for(lambda: len(stack.tasks("old", "done")) > before + 1)
+def test_a_sweep_that_the_last_release_began_goes_on_after_an_upgrade(stack, last_release):
+    assert "version 0003" in last_release("--rm", "cli", "migrate")
+    (gate := stack.files / "Waits").touch()
+    sweep = write(stack, "old", 8, '{ kind = "ann", params = { epochs = 50 } }', troubled("Waits"))
+    label = "--label", f"outside={stack.project}"
+    worker = last_release("--detach", *label, "cli", "worker", "--jobs", 1)
+    last_release("--rm", "cli", "submit", sweep)
+    wait_for(lambda: stack.tasks("old", "done") and [*stack.files.glob("waiting-*")], 600)
     docker("stop", worker)
-    assert any("adrs+" in task.label for task in stack.tasks("old") if task.state != "done")
-    again = subprocess.run(["docker", "start", "--attach", worker], capture_output=True, text=True)
-    assert "Upgrade bdra" in again.stderr
+    before = last_release("--rm", "cli", "export", "old")
+    gate.unlink()
 
-    stack.up(2)
+    stack.shell(manual("docker compose --profile cli build"))
 
     assert stack.finishes_as_a_local_run(sweep, "old")
-    assert "The version of adrs has changed" in stack.compose("logs", "reconciler")
-    assert "libraries that were not recorded" in report_of(stack, "old")
+    kept, found = durations(before), durations(stack.cli("export", "old"))
+    assert set() < kept < found, "A result that is computed again takes another time."
 
 
-def report_of(stack, name):
-    stack.cli("report", name)
-    return (stack.files / f"{name}-report/methods.txt").read_text()
+def durations(export):
+    names = "preprocessor", "model", "iteration", "train_seconds"
+    return {tuple(row[name] for name in names) for row in csv.DictReader(export.splitlines())}
 
 
 def test_the_demo_on_three_workers_gives_the_local_results(stack):
-    stack.shell(manual("docker compose up"))
+    stack.shell(manual("docker compose up --detach --scale"))
     assert len(wait_for(lambda: len(live := stack.live()) == 3 and live)) == 3
     assert "Python 3.12" in (stack.files / "demo-report/methods.txt").read_text()
     assert stack.finishes_as_a_local_run("demo", "demo")
@@ -180,19 +193,23 @@ def test_a_task_that_runs_out_of_memory_fails_alone_and_says_why(stack):
 
 
 def test_a_short_soak_with_a_backup_and_a_restore_loses_and_doubles_nothing(stack):
-    (slow := stack.files / "Dawdles").touch()
-    stack.cli("submit", sweep := write(stack, "soak", 3000, troubled("Dawdles")))
+    (slow := stack.files / "Dawdles").write_text("2")  # Seconds for a fit, while faults strike.
+    levels = [n / 100 for n in range(1, 101)]
+    (stack.files / "soak.toml").write_text(SOAK.format(levels=levels, model=troubled("Dawdles")))
+    stack.cli("submit", "soak.toml")
     with stack.full_disk():
         assert "FAILED   disk: " in stack.cli("doctor", check=False)
         assert "is full" in stack.shell("docker compose run --rm --no-deps cli status soak 2>&1")
 
-    for fault in [*FAULTS, lambda _: stack.shell(manual("docker compose exec -T postgres"))]:
+    def back_up_and_restore(_):
+        stack.shell(manual("docker compose exec -T postgres"))
+
+    for fault in [*FAULTS, back_up_and_restore]:
         done = len(stack.tasks("soak", "done"))
         wait_for(lambda: len(stack.tasks("soak", "done")) > done)  # noqa: B023
         assert stack.tasks("soak", "waiting"), "the sweep ended before the faults did"
         fault(stack)
     slow.unlink()
-    stack.shell(manual("docker compose --profile cli build"))
 
-    assert stack.finishes_as_a_local_run(sweep, "soak")
+    assert stack.finishes_as_a_local_run("soak.toml", "soak")
     assert max(task.attempt for task in stack.tasks("soak")) > 1
