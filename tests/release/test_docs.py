@@ -6,9 +6,9 @@ import os
 import re
 import runpy
 import shlex
-import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import nbclient
@@ -53,6 +53,29 @@ def database(tmp_path_factory):
     return f"sqlite:///{tmp_path_factory.mktemp('manual')}/bdra.db"
 
 
+def lines_of(text):
+    """Each one's words."""
+    return [line.split() for line in text.splitlines() if line not in ("", "...")]
+
+
+def make(*arguments):
+    """Run in the test's folder, with the programs that the test runs with."""
+    command = [require_program("make"), "--silent", f"--file={ROOT}/Makefile", *arguments]
+    command.append(f"BIN={Path(sys.executable).parent}")
+    return subprocess.check_output(command, text=True)
+
+
+@pytest.mark.slow
+def test_the_demo_ends_as_the_readme_says(database):
+    os.environ["BDRA_DB"] = database
+    shown = lines_of(next(text for kind, text in blocks(ROOT / "README.md") if kind == "text"))
+
+    printed = lines_of(make("demo", "--assume-old=.venv/installed"))
+
+    assert shown
+    assert printed[-len(shown) :] == shown
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
@@ -60,21 +83,18 @@ def database(tmp_path_factory):
     ids=lambda page: page.stem,
 )
 def test_examples_run_and_print_what_is_shown(page, bdra, capfd, monkeypatch, inline, database):
-    """A comparison is cut short here, so what a page shows of one is not held to it."""
-    monkeypatch.setattr(comparison, "BUDGET", 1)
+    """A comparison is cut short unless its output is shown. Those reuse the demo's results."""
     os.environ["BDRA_DB"] = database
     bdra("example")
     Path("sets").mkdir()
     for rows in (40, 50):
         Path(f"sets/{rows}.arff").write_text(as_arff(students(rows)[["hours", "result"]]))
 
-    printed = None
-    for kind, text in blocks(page):
+    printed, budget = None, comparison.BUDGET
+    for (kind, text), (next_kind, _) in pairwise([*blocks(page), ("", "")]):
+        monkeypatch.setattr(comparison, "BUDGET", budget if next_kind == "text" else 1)
         if kind == "text" and printed is not None:
-            shown = [line.split() for line in text.splitlines() if line not in ("", "...")]
-            assert [
-                line for line in shown if line not in map(str.split, printed.splitlines())
-            ] == []
+            assert [line for line in lines_of(text) if line not in lines_of(printed)] == []
         elif kind == "python":
             exec(text, {})
             printed = capfd.readouterr().out
@@ -83,7 +103,7 @@ def test_examples_run_and_print_what_is_shown(page, bdra, capfd, monkeypatch, in
             bdra("run", file, "--repeats", 2)
         for arguments, file in commands(text * (kind == "sh")):
             done = bdra(*arguments)
-            printed = None if arguments[0] == "compare" else done.err + done.out
+            printed = done.err + done.out
             if file:
                 Path(file).write_text(done.out)
 
@@ -158,11 +178,10 @@ def test_the_reference_is_what_the_code_gives():
 
 @pytest.mark.slow
 def test_the_manual_builds_as_a_site_with_no_broken_link():
-    shutil.copytree(ROOT / "docs", "build/manual/docs")
-    for name in ("README.md", "CONTRIBUTING.md", "LICENSE"):
-        shutil.copy(ROOT / name, "build/manual")
-    shutil.copy(ROOT / "mkdocs.yml", ".")
-    subprocess.run([sys.executable, "-m", "mkdocs", "build"], check=True)
+    for each in ROOT.iterdir():
+        if each.name != "build":
+            Path(each.name).symlink_to(each)
+    make("manual")
     assert "<table>" in Path("build/site/docs/glossary/index.html").read_text()
 
 
