@@ -17,13 +17,15 @@ elif [ -n "$missing" ]; then
     echo "Some tests will skip. To run them: sudo apt-get install $missing"
 fi
 
-# An S3 server, and the checkers of the compose file and the workflow.
-tools="create --quiet --yes --prefix $PWD/.venv/tools --channel conda-forge seaweedfs docker-compose actionlint"
-if [ -x .venv/tools/bin/weed ]; then
+# An S3 server, the checkers of the compose file and the workflow, and the newest Python.
+tools="seaweedfs docker-compose actionlint python=3.15"
+create="create --quiet --yes --prefix $PWD/.venv/tools --channel conda-forge $tools"
+if [ "$(cat .venv/tools/installed 2>/dev/null)" = "$tools" ]; then
     :
 elif command -v micromamba >/dev/null; then
     # shellcheck disable=SC2086
-    micromamba $tools >/dev/null
+    micromamba $create >/dev/null
+    echo "$tools" >.venv/tools/installed
 else
-    echo "Some tests will skip. To run them: micromamba $tools"
+    echo "Some tests will skip. To run them: micromamba $create"
 fi

@@ -17,13 +17,14 @@ import psycopg
 import redis
 
 ROOT = Path(__file__).parents[1]
+TOOLS = ROOT / ".venv/tools/bin"
 PASSWORD = "s3cret-of-the-tests"
 
 
 def find_program(name):
     """The tests' own tools come first: a system's docker-compose may be the retired version 1."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    folders = [ROOT / ".venv/tools/bin", os.environ["PATH"], *debian]
+    folders = [TOOLS, os.environ["PATH"], *debian]
     return shutil.which(name, path=os.pathsep.join(map(str, folders)))
 
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +62,11 @@ class Unportable(Nearest):
         if "BROKEN_MACHINE" in os.environ:
             raise OSError("this machine is broken")
         time.sleep(0.5)
+
+
+class Warns(Nearest):
+    def trouble(self):
+        warnings.warn("This is said only in a worker.", DeprecationWarning, stacklevel=1)
 
 
 class Dies(Nearest):
