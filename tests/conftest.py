@@ -20,6 +20,7 @@ os.environ.setdefault("MPLCONFIGDIR", str(Path.home() / ".cache/matplotlib"))
 
 
 def pytest_collection_modifyitems(items):
+    seen = set()
     for item in items:
         values = getattr(item, "callspec", None) and item.callspec.params.values()
         on_postgres = any(
@@ -27,6 +28,12 @@ def pytest_collection_modifyitems(items):
         )
         if on_postgres or {"postgres", "browser", "s3", "service"} & set(item.fixturenames):
             item.add_marker("server")
+        elif item.get_closest_marker("many_cases"):
+            if item.function in seen:
+                item.add_marker("slow")
+            seen.add(item.function)
+        if {"reading", "store"} & set(item.path.relative_to(Path(__file__).parent).parts):
+            item.add_marker("libraries")
 
 
 def require(available, what):

@@ -80,6 +80,7 @@ def s3(tmp_path):
             server.kill()
 
 
+@pytest.mark.libraries
 def test_training_and_classifying_read_from_s3(s3, bdra):
     table = random_table(1)
     s3.mkdir("data")

@@ -127,6 +127,7 @@ def test_networks_go_to_an_accelerator_and_nothing_waits_for_one_that_left(clust
     }
 
 
+@pytest.mark.libraries
 def test_evaluate_and_train_give_on_workers_what_they_give_here(cluster, bdra):
     cluster.add_worker()
     students(80).to_csv("t.csv", index=False)

@@ -45,6 +45,7 @@ SHAPES = {  # Rows, features, categorical features, classes, missing cells.
 
 
 @pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.many_cases
 def test_each_set_has_its_published_shape(catalogue_data, name):
     data = catalogue.load(name)
     features = data.features
@@ -52,6 +53,7 @@ def test_each_set_has_its_published_shape(catalogue_data, name):
     assert (*features.shape, categorical, data.labels.nunique(), missing) == SHAPES[name]
 
 
+@pytest.mark.libraries
 def test_an_altered_file_is_refused():
     file = Path(os.environ["BDRA_DATA"], "uci", catalogue.UCI["iris"]["file"])
     file.parent.mkdir(parents=True)

@@ -13,6 +13,7 @@ DRAWS_BY_WEIGHT = Version(sklearn.__version__) >= Version("1.9")
 
 @pytest.mark.parametrize("weights", [None, np.ones(len(Y)), np.linspace(0.1, 5, len(Y))])
 @pytest.mark.parametrize("min_leaf", [1, 3])
+@pytest.mark.libraries
 def test_it_is_scikit_learns_forest(weights, min_leaf):
     if weights is not None and not DRAWS_BY_WEIGHT:
         pytest.skip("this scikit-learn draws rows evenly, and weighs them afterwards")

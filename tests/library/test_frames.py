@@ -27,6 +27,7 @@ def test_another_order_of_columns_is_refused(estimator, form):
         apply(form(X[["height", "hours"]]))
 
 
+@pytest.mark.libraries
 def test_a_polars_frame_keeps_its_names_text_and_nulls():
     x = TABLE.drop(columns="result").mask(TABLE.index.to_series() % 10 == 0, axis=0)
     coded = pl.from_pandas(x).with_columns(pl.col("activity").cast(pl.Categorical))

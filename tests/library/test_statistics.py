@@ -27,6 +27,7 @@ def false_and_true_winners(advantage, experiments):
     return corrected / experiments, plain / experiments
 
 
+@pytest.mark.slow
 def test_equal_learners_seldom_get_a_winner_though_the_usual_test_mostly_names_one():
     corrected, plain = false_and_true_winners(0, 1000)
     assert corrected <= 0.07
@@ -34,6 +35,7 @@ def test_equal_learners_seldom_get_a_winner_though_the_usual_test_mostly_names_o
 
 
 @pytest.mark.parametrize("splits", [5, 30])
+@pytest.mark.slow
 def test_among_nine_equal_learners_any_winner_is_as_seldom(splits):
     random, named = np.random.default_rng(0), []
     for _ in range(400):
@@ -47,6 +49,7 @@ def test_a_real_difference_is_found():
     assert false_and_true_winners(1.2, 100)[0] > 0.9
 
 
+@pytest.mark.libraries
 def test_without_overlap_it_is_students_test():
     values = np.random.default_rng(0).normal(0.02, 0.05, 30)
     ours, theirs = paired.paired_test(values, 0), stats.ttest_1samp(values, 0)
@@ -65,6 +68,7 @@ def test_holm():
 
 
 @pytest.mark.parametrize("wrong", [0, 7, 50])
+@pytest.mark.libraries
 def test_wilson(wrong):
     expected = stats.binomtest(wrong, 50).proportion_ci(method="wilson")
     assert intervals.wilson(wrong / 50, 50) == pytest.approx(tuple(expected))

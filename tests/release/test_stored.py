@@ -30,6 +30,7 @@ def test_todays_formats_are_among_those_kept():
 
 
 @pytest.mark.usefixtures("_stored")
+@pytest.mark.slow
 def test_a_database_gives_its_results_and_its_report(bdra):
     assert_holds(bdra("export", "s").csv, "export.csv")
     assert len(bdra("report", "s", "--metric", "auc", "--json").json["pairs"]) == 6
@@ -37,6 +38,7 @@ def test_a_database_gives_its_results_and_its_report(bdra):
 
 
 @pytest.mark.usefixtures("_stored")
+@pytest.mark.libraries
 def test_a_classifier_predicts_as_it_did(bdra):
     assert_holds(bdra("classify", "model.json", "students.csv").csv, "classified.csv")
     frame = pd.read_csv("students.csv", keep_default_na=False, na_values="")
@@ -45,6 +47,7 @@ def test_a_classifier_predicts_as_it_did(bdra):
 
 
 @pytest.mark.usefixtures("_stored")
+@pytest.mark.many_cases
 def test_a_database_of_a_newer_release_is_refused_untouched(bdra):
     with sqlite3.connect("bdra.db") as database:
         database.execute("UPDATE bdra_version SET version_num = '9999'")
@@ -81,7 +84,15 @@ def test_the_rules_of_an_older_file_show_the_range_that_they_hide(bdra):
 @pytest.mark.parametrize(
     "file", sorted(STORED.glob("*/methods/*.json")), ids=lambda file: file.stem
 )
+@pytest.mark.libraries
 def test_a_classifier_of_any_method_predicts_as_it_did(bdra, file):
     assert_holds(
         bdra("classify", file, file.parents[1] / "students.csv").csv, file.with_suffix(".csv")
     )
+
+
+@pytest.mark.slow
+def test_a_report_of_the_first_releases_results_says_that_it_noted_no_libraries(bdra):
+    shutil.copy(STORED / "database-0001-classifier-1/results.sqlite", "bdra.db")
+    bdra("report", "s")
+    assert "libraries that were not recorded" in Path("s-report/methods.txt").read_text()

@@ -47,6 +47,7 @@ def numbers(found):
     return [{k: v for k, v in row.items() if not re.match("seconds|dataset", k)} for row in rows]
 
 
+@pytest.mark.slow
 def test_compare_gives_the_commands_numbers_for_every_form(bdra, table):
     flags = "--repeats", 2, "--bins", 4, "--seed", 3, "--drop", "height", "--metric", "auc"
     expected = bdra("compare", "t.csv", "--target", "result", "--json", *flags).json
@@ -62,6 +63,8 @@ def test_compare_gives_the_commands_numbers_for_every_form(bdra, table):
 
 
 @every_form
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_evaluate_and_train_give_what_the_commands_do(bdra, table, form):
     asked = "t.csv", "--target", "result", "--max-cells", 8
     expected = bdra("evaluate", *asked, "--holdout", 20, "--repeats", 6, "--json").json
@@ -95,6 +98,7 @@ def test_a_model_matches_columns_by_name_and_predicts_as_classify_does(bdra, tab
 
 
 @pytest.mark.parametrize("labels", [(10, 2), (True, False), (1.0, 0.0), ("1", "0"), ("01", "b")])
+@pytest.mark.libraries
 def test_labels_come_back_as_they_were_given(labels):
     table = pd.DataFrame({"x": np.arange(40.0) % 2, "y": labels * 20})
     train(table, "y").save("trained.json")
@@ -121,6 +125,7 @@ def test_save_overwrites_nothing_but_a_classifier(table):
     assert len(pd.read_csv("t.csv")) == 90
 
 
+@pytest.mark.slow
 def test_warnings_are_pythons_own_given_once_at_the_callers_line(table):
     with warnings.catch_warnings(record=True, action="always") as caught:
         compare(table, "result", repeats=1)
@@ -130,6 +135,7 @@ def test_warnings_are_pythons_own_given_once_at_the_callers_line(table):
     assert {each.filename for each in caught} == {__file__}
 
 
+@pytest.mark.slow
 def test_two_frames_are_two_sweeps_and_results_show_themselves(bdra):
     awkward = students(60).rename(columns={"hours": "<b>"})
     first, second = (compare(each, "result", repeats=1) for each in (awkward, students(50)))
@@ -170,6 +176,7 @@ def test_a_test_part_and_a_sweeps_data_may_be_frames(bdra, table):
         (lambda t: load_model("t.csv"), InputError, "not a whole classifier"),
     ],
 )
+@pytest.mark.libraries
 def test_a_wrong_call_names_its_cause_and_stores_nothing(table, call, error, message):
     with pytest.raises(error, match=message):
         call(table)

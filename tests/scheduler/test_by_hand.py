@@ -84,6 +84,7 @@ every_form = pytest.mark.parametrize("form", ["text", "markdown"])
 @every_form
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("flags", [[], ["--cost", "left=3"]])
+@pytest.mark.many_cases
 def test_a_card_worked_by_hand_gives_what_classify_does(work, form, classes, flags):
     printed, cases = work(form, classes, "--method", "scorecard", *flags)
     costs = {label: float(cost) for cost, label in re.findall(r"costs (\d+) for (\w+)", printed[2])}
@@ -100,6 +101,7 @@ def test_a_card_worked_by_hand_gives_what_classify_does(work, form, classes, fla
 @pytest.mark.parametrize(
     "flags", [[], ["--cost", "left=3"], ["--priors", "equal"], ["--criterion", "error"]]
 )
+@pytest.mark.many_cases
 def test_a_table_worked_by_hand_gives_what_classify_does(work, form, classes, flags):
     (headings, rows, _), cases = work(form, classes, *flags)
     width = headings.index("class")

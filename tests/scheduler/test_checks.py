@@ -63,6 +63,7 @@ def test_a_repeating_identifier_is_found_by_its_behaviour(train, names):
     assert evaluate(panel(names), "y", group="who", holdout=60).checks == []
 
 
+@pytest.mark.slow
 def test_groups_are_kept_whole_in_the_sample_of_a_long_table(train):
     table = panel(np.arange(3000) * 37 + 1000, visits=8).sample(frac=1, random_state=0)
     assert found(train(table)) == [("repeating-id", "who")]
@@ -78,6 +79,7 @@ def test_drift_is_found_in_a_date_that_is_left_out_and_time_gives_the_honest_err
     assert "by testing the latest 600 rows" in repr(later)
 
 
+@pytest.mark.slow
 def test_with_a_time_only_earlier_rows_are_learned_from_and_train_takes_all(bdra, train):
     table = students().assign(day=np.arange(200) // 7, result=["old"] * 147 + ["new"] * 53)
     table.sample(frac=1, random_state=0).to_csv("students.csv", index=False)
@@ -128,6 +130,7 @@ def test_copies_and_a_tiny_class_are_checks_too(train):
     assert found(train(table)) == [("duplicates",), ("tiny-class",)]
 
 
+@pytest.mark.slow
 def test_compare_shows_a_check_before_its_verdict_and_keeps_it(bdra):
     result = compare(leaking(True), "fraud", repeats=5, name="s", out="report")
     assert [check["kind"] for check in result.checks] == ["leak"]
@@ -138,6 +141,7 @@ def test_compare_shows_a_check_before_its_verdict_and_keeps_it(bdra):
     assert bdra("report", "s", "--json").json["checks"] == result.checks
 
 
+@pytest.mark.slow
 def test_nothing_is_said_to_beat_a_network_that_failed_to_learn(bdra):
     methods = model("adrs") + model("majority") + model("ann", epochs=1, learning_rate=1e-9)
     students(600).query("result == 'pass' or height > 170").to_csv("students.csv", index=False)
@@ -147,6 +151,7 @@ def test_nothing_is_said_to_beat_a_network_that_failed_to_learn(bdra):
     assert report["verdict"][0].endswith("better than every other method that learned.")
 
 
+@pytest.mark.slow
 def test_no_error_on_any_split_beats_a_guess(bdra):
     sizes = np.arange(120) % 2
     pd.DataFrame({"size": sizes + np.linspace(0, 0.1, 120), "result": sizes}).to_csv(

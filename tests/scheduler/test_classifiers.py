@@ -25,6 +25,7 @@ def test_train_prints_the_rule_in_the_users_own_words(train):
 @pytest.mark.parametrize("criterion", ["evidence", "error"])
 @pytest.mark.parametrize("missing", ["pseudo-bin", "mean-field"])
 @pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.many_cases
 def test_the_file_the_estimator_the_rule_and_the_sql_all_agree(
     bdra, train, criterion, missing, gaps
 ):
@@ -129,6 +130,7 @@ def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
         (lambda c: c.update(costs=[1]), "every class needs a cost"),
     ],
 )
+@pytest.mark.many_cases
 def test_a_damaged_classifier_is_refused(bdra, train, damage, message):
     train(students())
     content = json.loads(Path("model.json").read_text())
@@ -151,6 +153,7 @@ def test_train_loses_no_file(bdra, train, monkeypatch):
     assert sorted(file.name for file in Path().glob("*model*")) == ["model.json"]
 
 
+@pytest.mark.slow
 def test_evaluate_redoes_everything_for_each_row_left_out(bdra):
     table = students(60, noise=0.15)
     table.assign(id=range(1, 61)).to_csv("t.csv", index=False)
@@ -196,6 +199,7 @@ def test_a_model_with_no_rules_classifies_and_says_what_it_needs(bdra, train):
     "method",
     ["scorecard", "adrs+logistic", "boosting[rounds=10]", "sklearn.naive_bayes.GaussianNB"],
 )
+@pytest.mark.many_cases
 def test_evaluate_takes_any_method_and_metric(bdra, inline, method):
     students().to_csv("t.csv", index=False)
     flags = "--method", method, "--metric", "average-precision", "--repeats", 6

@@ -30,6 +30,8 @@ def spoil():
     Path("sets/empty.arff").touch()
 
 
+@pytest.mark.slow
+@pytest.mark.libraries
 def test_thirty_files_and_two_models_take_under_ten_lines_and_give_a_short_report(bdra):
     write_sets(30)
     text = f'[[datasets]]\n{EACH}\n{MAJORITY}\n[[models]]\nkind = "logistic"\n'
@@ -50,6 +52,7 @@ def test_thirty_files_and_two_models_take_under_ten_lines_and_give_a_short_repor
     assert "set29" not in unfolded
 
 
+@pytest.mark.slow
 def test_one_method_on_many_sets_gets_one_sentence_and_each_warning_once(bdra):
     for seed in range(21):
         students(40, seed).reset_index(names="id").to_csv(f"t{seed}.csv", index=False)
@@ -94,6 +97,7 @@ def test_every_unreadable_file_is_named_before_any_work(bdra):
 
 
 @pytest.mark.parametrize("where", ["entry", "top"])
+@pytest.mark.slow
 def test_skipped_files_are_named_at_once_and_in_later_reports(bdra, where):
     write_sets(2)
     spoil()
@@ -121,6 +125,7 @@ def test_skipped_files_are_named_at_once_and_in_later_reports(bdra, where):
         ('openml = "iris"\n', "openml must be a data set's id"),
     ],
 )
+@pytest.mark.many_cases
 def test_a_wrong_entry_is_refused_even_where_files_may_be_skipped(bdra, entry, message):
     write_sets(1)
     Path("set00.csv").touch()

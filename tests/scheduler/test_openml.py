@@ -73,6 +73,7 @@ def write(entry):
     return "s.toml"
 
 
+@pytest.mark.libraries
 def test_a_suite_runs_and_is_then_read_from_the_cache(bdra, server):
     found = bdra("run", write("openml_suite = 9"), "--repeats", 2, "--json").json
     assert [each["dataset"] for each in found["methods"]] == ["students-2", "students-1"]

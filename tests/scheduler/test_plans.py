@@ -43,6 +43,7 @@ def test_a_new_parameter_is_written_only_away_from_its_default(released):
     assert later.resolve({"whiten": True}) == released.resolve({}) | {"whiten": True}
 
 
+@pytest.mark.slow
 def test_a_new_parameter_keeps_old_keys_and_a_new_version_does_not(bdra, monkeypatch):
     def change(**fields):
         monkeypatch.setitem(registry.PREPROCESSORS, "pca", replace(pca.PREPROCESSOR, **fields))

@@ -23,6 +23,7 @@ def page(name="s"):
     return html.unescape(Path(f"{name}-report/report.html").read_text())
 
 
+@pytest.mark.slow
 def test_the_json_follows_from_the_export_by_the_stated_formulas(bdra):
     configs = "configs = [{ momentum = 0.1 }, { momentum = 0.9 }]\n"
     sweep = write_sweep(
@@ -61,6 +62,8 @@ def test_the_json_follows_from_the_export_by_the_stated_formulas(bdra):
         ("auc", lambda t: metrics.roc_auc_score(t.label == "pass", t.score_pass)),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.libraries
 def test_other_metrics_come_from_the_stored_scores(bdra, metric, score):
     bdra("run", write_sweep(model("adrs")))
     [found] = bdra("report", "s", "--metric", metric, "--json").json["methods"]
@@ -68,6 +71,7 @@ def test_other_metrics_come_from_the_stored_scores(bdra, metric, score):
     assert found["value"] == pytest.approx(np.mean([score(part) for _, part in by_split]))
 
 
+@pytest.mark.slow
 def test_a_metric_is_pooled_and_untested_where_test_parts_lack_a_class(bdra):
     sweep = write_sweep(
         model("adrs") + model("majority"), resampling="repeats = 9\ntest_fraction = 0.005"
@@ -78,6 +82,7 @@ def test_a_metric_is_pooled_and_untested_where_test_parts_lack_a_class(bdra):
     assert "test part is tiny" in page()
 
 
+@pytest.mark.libraries
 def test_friedmans_test_matches_demsar_and_scipy():
     published = friedman(np.array([3.143, 2.000, 2.893, 1.964]), 14)
     found = published.chi_squared, published.f, published.critical_difference
@@ -116,6 +121,7 @@ def test_a_report_across_data_sets_opens_offline_without_errors(bdra, browser):
     assert Path("s-report/figures/critical-difference.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_it_warns_of_twins_until_they_are_grouped(bdra):
     pd.concat([students(100)] * 2).to_csv("students.csv", index=False)
     assert 'group = "duplicates"' in bdra("run", write_sweep(model("adrs"))).err
@@ -135,6 +141,8 @@ def test_too_few_splits_name_no_winner(bdra):
     assert "fewer than 5 splits" in page()
 
 
+@pytest.mark.slow
+@pytest.mark.libraries
 def test_users_text_stays_text_everywhere(bdra):
     table = students().replace({"pass": "=1+1", "fail": "$x$"})
     table.set_axis(["<b>x</b>", "50%_a&b", "h", "result"], axis=1).to_csv(
@@ -177,6 +185,7 @@ def test_a_grid_over_energy_answers_how_far_pca_can_reduce(bdra):
     assert drawn >= {"accuracy-dimensions", "variance", "learning-curves"}
 
 
+@pytest.mark.slow
 def test_compare_needs_no_other_flag_and_fits_its_splits_to_the_time(bdra, monkeypatch):
     monkeypatch.setattr(comparison, "BUDGET", 1)
     students().to_csv("my class.csv", sep=";", decimal=",", index=False)
@@ -190,6 +199,7 @@ def test_compare_needs_no_other_flag_and_fits_its_splits_to_the_time(bdra, monke
     assert "seed 0" in Path("my class-report/methods.txt").read_text()
 
 
+@pytest.mark.slow
 def test_leave_one_out_names_no_winner_among_guesses_on_equal_classes(bdra):
     students(40).assign(result=["a", "b"] * 20).to_csv("students.csv", index=False)
     methods = model("majority") + model("sklearn.tree.DecisionTreeClassifier")
@@ -198,12 +208,14 @@ def test_leave_one_out_names_no_winner_among_guesses_on_equal_classes(bdra):
     assert "too high" in bdra("evaluate", "students.csv", "--target", "result").err
 
 
+@pytest.mark.slow
 def test_a_few_groups_repeated_are_no_evidence(bdra):
     sweep = write_sweep(model("adrs") + model("majority"), data='group = "activity"')
     [pair] = bdra("run", sweep, "--json").json["pairs"]
     assert "fewer than 5 groups" in pair["untested"]
 
 
+@pytest.mark.slow
 def test_compare_warns_when_it_replaces_the_sweep_of_another_file(bdra):
     for seed, folder in enumerate(("north", "south")):
         Path(folder).mkdir()

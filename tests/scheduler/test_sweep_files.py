@@ -48,6 +48,7 @@ ADRS = model("adrs")
         ({"methods": model("pathlib.Path")}, "needs the methods fit and predict"),
     ],
 )
+@pytest.mark.many_cases
 def test_a_wrong_file_is_refused_before_anything_is_stored(bdra, parts, message):
     students().assign(result="pass").to_csv("one.csv", index=False)
     refusal = bdra("run", write_sweep(**parts), status=2)
@@ -86,6 +87,7 @@ def test_init_writes_a_file_that_checks_and_overwrites_nothing(bdra):
     assert not Path("bdra.db").exists()
 
 
+@pytest.mark.slow
 def test_the_studies_have_their_sizes(catalogue_data):
     sizes = {name: sweep.load(name).plan.n_results for name in studies.names()}
     assert sizes == {
@@ -99,6 +101,7 @@ def test_the_studies_have_their_sizes(catalogue_data):
     }
 
 
+@pytest.mark.slow
 def test_a_grid_is_several_methods_and_configs_are_one(bdra):
     configs = "configs = [{ momentum = 0.1 }, { momentum = 0.6 }]\n"
     methods = '[[preprocessors]]\nkind = "pca"\ngrid = { energy = [0.5, 1] }\n' + ANN + configs
@@ -110,6 +113,7 @@ def test_a_grid_is_several_methods_and_configs_are_one(bdra):
     assert bdra("export", "s").csv["config"].value_counts().to_dict() == {0: 12, 1: 12}
 
 
+@pytest.mark.slow
 def test_equal_methods_share_results_and_edited_data_does_not(bdra):
     twins = ADRS + ADRS.replace("{  }", '{ bins = "auto" }') + 'name = "same"\n'
     bdra("run", write_sweep(twins))
@@ -125,6 +129,7 @@ def test_equal_methods_share_results_and_edited_data_does_not(bdra):
 @pytest.mark.parametrize(
     ("resampling", "times"), [('kind = "kfold"\nfolds = 4\nrepeats = 2', 2), ('kind = "loo"', 1)]
 )
+@pytest.mark.slow
 def test_cross_validation_tests_every_row_equally_often(bdra, resampling, times):
     students(30).to_csv("students.csv", index=False)
     bdra("run", write_sweep(model("majority"), resampling=resampling))
@@ -151,6 +156,7 @@ def test_a_fixed_test_file_gets_wilsons_interval(bdra):
     assert found["ci"] == pytest.approx(list(wilson))
 
 
+@pytest.mark.slow
 def test_a_search_picks_the_better_setting_inside_training(bdra):
     methods = ADRS + "search = { max_cells = [1, 16] }\n"
     [found] = bdra("run", write_sweep(methods), "--json").json["methods"]
@@ -158,6 +164,7 @@ def test_a_search_picks_the_better_setting_inside_training(bdra):
     assert "model.max\\_cells=16 & 100" in Path("s-report/tables/choices.tex").read_text()
 
 
+@pytest.mark.slow
 def test_a_rival_keeps_as_many_features_as_adrs_on_each_training_part(bdra):
     students(40, noise=0.2).to_csv("students.csv", index=False)
     methods = ADRS_AND_PCA + 'params = { components = "adrs" }\n'

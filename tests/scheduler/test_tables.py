@@ -73,6 +73,7 @@ def test_the_file_keeps_units_and_value_labels(bdra):
     assert "100 labelled rows: 0.0%" in bdra("classify", "model.json", "codes.csv").err
 
 
+@pytest.mark.slow
 def test_test_rows_are_read_and_warned_of_as_classify_does(bdra):
     table = pd.DataFrame({"region": [1, 2, 3, 4] * 25, "y": LABELS})
     table.to_csv("codes.csv", index=False)
@@ -95,6 +96,7 @@ def test_row_names_of_sorted_rows_do_not_pass_for_a_feature(bdra):
     assert (asked.json["error"] > 0.9, "too high" in asked.err) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_class_with_too_few_rows_is_warned_of(bdra):
     table = students(60)
     table.assign(result=["odd", *table["result"][1:]]).to_csv("t.csv", index=False)
@@ -104,6 +106,7 @@ def test_a_class_with_too_few_rows_is_warned_of(bdra):
 
 
 @pytest.mark.parametrize("pattern", ["", "/*.csv"])
+@pytest.mark.slow
 def test_a_folder_that_fits_in_memory_gets_a_files_splits(bdra, pattern):
     students(90).to_csv("t.csv", index=False)
     place = write_parts(students(90), [30, 60], "csv") + pattern

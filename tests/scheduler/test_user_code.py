@@ -87,6 +87,7 @@ def test_an_edit_to_an_imported_module_and_a_reload_mix_no_results():
         ("try:\n    import absent\nexcept ImportError:\n    pass", "helper.py", False),
     ],
 )
+@pytest.mark.many_cases
 def test_a_version_follows_the_users_imports(source, edited, counts):
     files = {"helper.py": "A = 1", "tools/deep.py": "A = 1", "between.py": "import helper, mine"}
     for name, text in (files | {"mine.py": source}).items():

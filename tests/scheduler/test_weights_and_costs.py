@@ -45,6 +45,7 @@ def test_the_metrics_are_scikit_learns(seed):
 
 
 @pytest.mark.parametrize("method", ["adrs", "scorecard", "logistic"])
+@pytest.mark.slow
 def test_a_cost_moves_the_decision_and_no_probability(bdra, train, method):
     train(table := rare(), "--method", method)
     plain = bdra("classify", "model.json", "train.csv").csv
@@ -79,6 +80,7 @@ def test_with_a_cost_the_cost_is_what_is_judged():
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_a_report_gives_a_loss_in_its_own_unit():
     found = compare(rare(500), "fraud", cost=["1=200", "0=5"], repeats=5, out="report")
     assert found.to_dict()["metric"] == "cost"
@@ -159,6 +161,7 @@ def test_what_cannot_be_done_is_explained(bdra, flags, message):
         ("sklearn.svm.LinearSVC", "cost = { fail = 2 }", "has no predict_proba"),
     ],
 )
+@pytest.mark.slow
 def test_an_estimator_that_would_ignore_them_is_refused(bdra, kind, data, message):
     done = bdra("run", write_sweep(model(kind), data=data), status=1)
     assert message in done.err + bdra("failures", "s").out

@@ -15,6 +15,7 @@ OURS = {"Origin": "http://localhost:8000"}
 
 
 @pytest.mark.parametrize("given", [None, "Bearer wrong", "Bearer ", "Basic secret", "secret"])
+@pytest.mark.libraries
 def test_nothing_but_health_answers_without_the_token(serving, given):
     client, headers = serving(signed_in=False), {"Authorization": given} if given else {}
     for path in (*READS, *FOR_PROGRAMS, "/api/sweeps?token=secret", "/?token=wrong", "/?token=é"):
@@ -101,6 +102,7 @@ def test_a_comparison_past_the_limit_is_refused_and_a_waiting_one_has_a_status(
 @pytest.mark.parametrize(
     "option", ["test_path", "test-path", "save", "out", "db", "broker", "data", "method", "file"]
 )
+@pytest.mark.libraries
 def test_a_request_cannot_name_a_path_a_server_or_code(serving, option):
     client, fields = serving(), {"target": "b", option: "elsewhere"}
     answer = client.post("/api/comparisons", files={"file": ("a.csv", "a,b")}, data=fields)
@@ -110,6 +112,7 @@ def test_a_request_cannot_name_a_path_a_server_or_code(serving, option):
 
 
 @pytest.mark.parametrize("name", ["%2E%2E", "%2E", "%00", "a%0Ab"])
+@pytest.mark.slow
 def test_a_name_is_never_a_path(serving, name):
     """Sound records lie where the name would lead, so only the check of the name hides them."""
     shutil.copytree(ROOT / "tests/release/web-folders/1/bdra-web", "bdra-web")

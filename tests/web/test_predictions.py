@@ -44,6 +44,7 @@ def agree(rows, csv):
         (3, "--method logistic"),
     ],
 )
+@pytest.mark.slow
 def test_json_agrees_with_classify_a_row_at_a_time_and_all_at_once(trained, bdra, classes, flags):
     client = trained(*flags.split(), table=with_gaps(customers(classes=classes)))
     new = with_gaps(customers(120, seed=1), share=0.2).drop(columns="outcome").assign(extra="x")
@@ -107,12 +108,14 @@ def test_a_number_is_in_trainings_unit(trained):
         {"fees": 1, **{k: CASE[k] for k in [*CASE][1:]}},
     ],
 )
+@pytest.mark.libraries
 def test_a_bad_row_is_named_with_its_column(trained, row):
     answer = trained("--method", "scorecard").post(ROUTE, json={"rows": [CASE, row]})
     assert answer.status_code == 422
     assert all(part in answer.json()["detail"] for part in ("row 2 ", "'fee'"))
 
 
+@pytest.mark.libraries
 def test_odd_bodies_get_an_answer_that_says_why(trained, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 2)
     client = trained("--method", "scorecard")
@@ -130,6 +133,7 @@ def test_odd_bodies_get_an_answer_that_says_why(trained, monkeypatch):
 
 
 @pytest.mark.parametrize("method", ["scorecard", "adrs", "forest"])
+@pytest.mark.slow
 def test_a_typed_case_gets_its_reasons_or_an_error_beside_the_value(trained, method):
     client, model = trained("--method", method), load_model("churn.json")
     typed = {name: str(CASE[name]) for name in model.selected_features_}

@@ -31,6 +31,7 @@ def having(name):
 
 
 @having("classified.csv")
+@pytest.mark.slow
 def test_a_comparison_keeps_its_pages_files_and_predictions(kept, serving):
     copy(kept)
     serving()  # What one start has upgraded, the next must open.

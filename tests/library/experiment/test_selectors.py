@@ -29,6 +29,7 @@ def kept(table, selector, columns):
 
 @every_selector
 @pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.libraries
 def test_it_keeps_the_users_own_columns(selector, classes):
     table = with_gaps(customers(classes=classes), share=0.03).assign(calls=7.0)
     assert kept(table, selector, 3) == ["fee", "plan", "paperless"]
@@ -80,6 +81,7 @@ def test_pca_keeps_a_number_of_components_or_all_that_there_are():
     assert [each.inputs.test.shape[1] for each in reduced] == [2, 3]
 
 
+@pytest.mark.libraries
 def test_numbers_are_in_the_order_of_the_f_test():
     random = np.random.default_rng(0)
     y = random.integers(3, size=200)

@@ -89,6 +89,7 @@ def test_the_perceptron_records_every_epoch_and_tells_its_progress():
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("torch-cpu", marks=pytest.mark.torch)])
 @pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.libraries
 def test_pca_is_scikit_learns(device, scale, monkeypatch):
     monkeypatch.setattr(decomposition, "DEVICE_CELLS", 0)
     random = np.random.default_rng(0)
@@ -109,11 +110,13 @@ def test_a_hold_out_has_its_size_and_if_stratified_each_classs_share(stratify):
     assert np.any(splits, axis=0).all()
 
 
+@pytest.mark.libraries
 def test_splits_never_change_between_releases():
     split = Resampling(test_fraction=0.025).held_out(as_data(students()), 7, 3)
     assert np.flatnonzero(split).tolist() == [4, 149, 176, 177, 190]
 
 
+@pytest.mark.libraries
 def test_data_comes_back_from_the_store_with_the_same_digest():
     data = as_data(students().mask(lambda table: table == "Club"))
     assert Dataset.from_parquet(data.to_parquet()).digest() == data.digest()

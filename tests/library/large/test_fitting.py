@@ -102,6 +102,8 @@ def fit_labelled(data, method="adrs"):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_any_shards_and_workers_give_the_in_memory_card(seed, monkeypatch):
     monkeypatch.setattr(scorecard, "SAMPLE_ROWS", 1000 if seed else 10**6)
     monkeypatch.setattr(scorecard, "LEAST_SAMPLE", 100)
@@ -124,6 +126,7 @@ def test_any_shards_and_workers_give_the_in_memory_card(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: "-".join(s.values()))
+@pytest.mark.many_cases
 def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypatch):
     monkeypatch.setattr(bins, "SAMPLE_ROWS", 100)  # So that the percentiles are a sample's.
     monkeypatch.setattr(tables, "SURVEY_CELLS", 300)  # Three features in a round.
@@ -140,6 +143,8 @@ def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypat
 
 
 @pytest.mark.parametrize("group_rows", [7, 250, 10_000])
+@pytest.mark.slow
+@pytest.mark.libraries
 def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_rows):
     monkeypatch.setattr(source, "SHARD_CELLS", 500)
     table = random_table(1)
@@ -149,6 +154,7 @@ def test_one_parquet_file_is_cut_by_rows_whatever_its_groups(monkeypatch, group_
 
 
 @pytest.mark.parametrize("name", ["one.csv", "one.csv.gz"])
+@pytest.mark.slow
 def test_one_text_file_is_cut_between_rows_and_keeps_its_layout(monkeypatch, name):
     monkeypatch.setattr(source, "SHARD_BYTES", 3000)
     monkeypatch.setattr(text_format, "PIECE_BYTES", 1000)

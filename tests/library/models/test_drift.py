@@ -33,6 +33,7 @@ def test_rows_like_trainings_raise_nothing(rows):
         ("plan", lambda plan: plan + " 2027", "new categories"),
     ],
 )
+@pytest.mark.libraries
 def test_a_plain_move_is_named(column, change, told):
     new = customers(300, seed=1)
     new[column] = change(new[column])

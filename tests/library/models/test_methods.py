@@ -48,6 +48,8 @@ def fit(method, classes=3, weights=None):
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("preprocessor", PREPROCESSORS)
 @pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_the_file_predicts_what_the_fitted_model_did(preprocessor, model, classes):
     classifier, new, measured = fit(f"{preprocessor}+{model}", classes)
     classifier.save("model.json")
@@ -61,6 +63,7 @@ def test_the_file_predicts_what_the_fitted_model_did(preprocessor, model, classe
 
 
 @pytest.mark.parametrize("model", MODELS)
+@pytest.mark.libraries
 def test_every_model_heeds_weights(model):
     weights = np.where(customers(400)["outcome"] == "left", 9.5, 1.0)
     plain, weighted = (fit(model, 2, each)[2][:, 0].mean() for each in (None, weights))
@@ -99,6 +102,7 @@ def test_a_method_that_is_left_no_column_is_the_majority():
         ),
     ],
 )
+@pytest.mark.many_cases
 def test_a_damaged_model_is_refused_when_it_is_read(method, damage):
     content = json.loads(fit(method + QUICK.get(method, ""))[0].to_json())
     damage(content["model"])

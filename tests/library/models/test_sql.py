@@ -83,6 +83,7 @@ def engine(request):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("classes", "gaps"), [(2, False), (2, True), (4, False), (4, True)])
+@pytest.mark.many_cases
 def test_every_row_gets_its_class_and_its_probability(engine, method, classes, gaps):
     (dialect, select), model, new = engine, trained(method, classes, gaps), new_rows()
     assert {"paperless", *NAMES.values()} <= set(model.selected_features_)
@@ -109,6 +110,8 @@ def test_every_row_gets_its_class_and_its_probability(engine, method, classes, g
         (["\u00e9", "e"], ["e\u0301", "e"]),
     ],
 )
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_a_column_may_have_another_type_in_the_database(engine, estimator, trained_on, stored):
     model = estimator().fit(pd.DataFrame({"x": trained_on * 30}), ["a", "b"] * 30)
     assert engine[1](model.to_sql(engine[0]), pd.DataFrame({"x": stored})) == ["a", "b"]
@@ -134,6 +137,8 @@ def test_a_model_with_no_feature_is_a_constant(engine, method):
 @pytest.mark.parametrize("dialect", DIALECTS)
 @pytest.mark.parametrize("method", ["scorecard", "adrs"])
 @pytest.mark.parametrize("score", [None, "stayed"])
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_each_dialect_parses_with_names_and_text_intact(dialect, method, score):
     model = trained(method, 4, True)
     [query] = sqlglot.parse(

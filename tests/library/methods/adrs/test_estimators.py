@@ -30,10 +30,13 @@ def threshold(n=200):
         *(ADRSTransformer(output=output) for output in ("select", "ordinal", "onehot")),
     ]
 )
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.libraries
 def test_it_works_in_a_pipeline_under_a_grid_search():
     pipeline = make_pipeline(ADRSTransformer(), LogisticRegression()).set_output(transform="pandas")
     grid = {"adrstransformer__output": ["select", "ordinal", "onehot"]}

@@ -50,6 +50,7 @@ def test_it_finds_one_column_among_four_thousand():
     assert ADRSClassifier().fit(x, x[:, 2718] > 0).selected_features_ == ["x2718"]
 
 
+@pytest.mark.slow
 def test_a_table_from_a_wide_search_is_no_surer_than_it_is_right():
     sure, right = [], []
     for seed in range(8):

@@ -23,6 +23,7 @@ def awkward_table(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.many_cases
 def test_the_table_is_the_same(seed):
     table, labels = awkward_table(seed)
     with interpreted(600):

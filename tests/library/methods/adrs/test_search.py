@@ -54,6 +54,7 @@ def reference_for(features, labels, n_bins, setting):
 
 
 @every_setting
+@pytest.mark.many_cases
 def test_the_papers_search_agrees_with_exact_fractions(setting):
     n_kept = set()
     for seed in range(100 * SETTINGS.index(setting), 100 * SETTINGS.index(setting) + 12):
@@ -79,6 +80,8 @@ def test_the_papers_search_agrees_with_exact_fractions(setting):
 
 
 @every_setting
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_no_move_improves_the_evidence_of_the_table_found(setting, monkeypatch):
     found, run = [], Search.run
     monkeypatch.setattr(Search, "run", lambda *args: found.append(run(*args)) or found[-1])

@@ -40,6 +40,7 @@ def assert_agrees(x, labels, hidden, **settings):
 
 
 @pytest.mark.parametrize(("n_rows", "n_inputs", "n_classes", "hidden"), SHAPES)
+@pytest.mark.libraries
 def test_weights_agree_with_float64(n_rows, n_inputs, n_classes, hidden):
     x, labels = rows(n_rows, n_inputs, n_classes)
     assert_agrees(x, labels, hidden, epochs=20, learning_rate=0.5, momentum=0.4)
@@ -102,5 +103,6 @@ def test_a_bad_parameter_is_named():
 
 
 @parametrize_with_checks([ANNClassifier(epochs=300)])
+@pytest.mark.libraries
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -18,6 +18,8 @@ def split(table):
 
 
 @parametrize_with_checks([ScorecardClassifier()])
+@pytest.mark.many_cases
+@pytest.mark.libraries
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -42,6 +44,7 @@ def test_it_finds_an_xor_among_noise():
 
 
 @pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.slow
 def test_random_labels_give_the_base_row_alone(classes):
     def rows(seed):
         labels = np.random.default_rng(seed + 1000).integers(classes, size=200)
@@ -140,6 +143,7 @@ def test_the_reasons_add_up_to_the_probability():
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.many_cases
 def test_weights_of_very_different_sizes_give_a_card(seed):
     x, y = split(customers(seed=seed))
     weights = np.ceil(np.exp(4 * np.random.default_rng(seed).normal(size=len(y))))
