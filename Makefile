@@ -5,22 +5,27 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo quick migration test test-install test-compose test-gpu lint site benchmarks servers
+.PHONY: demo quick kernels migration test test-install test-compose test-gpu lint site manual benchmarks servers
 
 demo: .venv/installed
 	$(BIN)/bdra example
 	$(BIN)/bdra compare tumours.csv --target diagnosis --save tumours.json
 
-test: .venv/installed-dev servers
+test: .venv/installed-dev servers kernels
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install and not compose"
 
 quick: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not install and not compose and not server and not slow"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --ignore-glob "*/test_torch.py" \
+		-m "not (install or compose or server or slow or torch)"
 
-# Installs the wheel, the repository, the lowest versions and the extra torch,
+# Compiles them once, where each of the tests' processes would do so at the same time.
+kernels: .venv/installed-dev
+	$(BIN)/python -m bdra_worker.precompile
+
+# Installs the repository, the lowest versions, the newest Python and the extra torch,
 # each in a clean environment.
-test-install: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 -m install
+test-install: .venv/installed-dev servers
+	$(BIN)/pytest --numprocesses 2 -m install tests/release/test_install.py
 
 # Builds the image, and runs docker-compose.yml through an upgrade and faults.
 test-compose: .venv/installed-dev servers
@@ -39,9 +44,13 @@ lint: .venv/installed-dev
 
 site: .venv/installed-dev
 	$(BIN)/python docs/generate.py
+	$(MAKE) manual
+
+# The site, from the pages as they are.
+manual:
 	rm -rf build/manual
 	mkdir -p build/manual
-	cp -r README.md CONTRIBUTING.md LICENSE docs build/manual
+	cp -RL README.md CONTRIBUTING.md LICENSE docs build/manual
 	$(BIN)/mkdocs build
 
 migration: .venv/installed
@@ -51,7 +60,7 @@ benchmarks: .venv/installed-dev servers
 	$(PIP) --editable ".[benchmarks]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
-servers: .venv/installed
+servers:
 	@sh tests/install-servers.sh
 
 .venv/installed: pyproject.toml
@@ -59,6 +68,9 @@ servers: .venv/installed
 	$(PIP) --editable .
 	touch $@
 
-.venv/installed-dev: .venv/installed constraints.txt
-	$(PIP) --editable ".[dev]"
-	touch $@
+# uv takes a fraction of pip's time over torch, and the install tests link their files from its cache.
+.venv/installed-dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable ".[dev]"
+	touch .venv/installed $@

@@ -11,15 +11,15 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # The upgrade test runs the first release.
+          fetch-depth: 0 # The upgrade test runs the last release.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v2 # For an S3 server, Compose and the newest Python.
       - name: Install the servers
         run: sudo apt-get update && sudo apt-get install -y postgresql redis-server texlive-latex-recommended
       - name: Fetch the base images
@@ -27,13 +27,13 @@ jobs:
       # Tests download nothing, so the catalogue's files are fetched first.
       - name: Fetch the data
         run: |
-          make .venv/installed
+          make .venv/installed-dev
           .venv/bin/bdra check selectors
           .venv/bin/bdra check pca-mnist
           echo "BDRA_DATA=$HOME/.cache/bdra/data" >> "$GITHUB_ENV"
       - run: .ci/run
 
-  # What needs no server: the library's tests, and the demo on local processes.
+  # What needs no server: the methods' tests, and the demo on local processes.
   elsewhere:
     strategy:
       fail-fast: false
@@ -47,5 +47,5 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install . pytest pytest-timeout
-      - run: pytest tests/library/adrs tests/library/scorecard tests/library/methods/networks/test_kernel.py -m "not slow"
+      - run: pytest tests/library/methods --ignore-glob "*/test_torch.py" -m "not slow and not torch"
       - run: bdra run demo
