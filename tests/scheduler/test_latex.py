@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bdra_scheduler.report import latex
-from bdra_scheduler.report.sheet import Sheet, Strong
+from bdra_scheduler.report.sheet import Sheet, Strong, to_latex
 from tests.conftest import require_program
 
 NAMES = [
@@ -35,7 +34,7 @@ SHEETS = {
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHEETS)
 def test_a_table_compiles_and_fits(name):
-    Path("table.tex").write_text(latex.table(SHEETS[name]), "utf-8")
+    Path("table.tex").write_text(to_latex(SHEETS[name]), "utf-8")
     Path("paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}"
         r"\begin{document}\input{table}\end{document}"
@@ -49,10 +48,10 @@ def test_a_table_compiles_and_fits(name):
 
 def test_no_cell_is_lost_between_the_parts():
     rows = [[f"r{row}", *(f"c{row}x{column}y" for column in range(20))] for row in range(70)]
-    written = latex.table(Sheet("Parts", ["name", *["heading"] * 20], rows))
+    written = to_latex(Sheet("Parts", ["name", *["heading"] * 20], rows))
     assert written.count(r"\begin{table}") == 6
     assert all(written.count(cell) == 1 for row in rows for cell in row[1:])
 
 
 def test_a_name_is_kept_as_written_beside_its_latin_letters():
-    assert r"Größe \bdraname{Жар}{Zhar}" in latex.table(Sheet("", ["a"], [["Größe Жар"]]))
+    assert r"Größe \bdraname{Жар}{Zhar}" in to_latex(Sheet("", ["a"], [["Größe Жар"]]))

@@ -38,7 +38,8 @@ def test_a_comparison_keeps_its_pages_files_and_predictions(kept, serving):
     client, place = serving(), Path("bdra-web/comparisons/students")
     [table] = Path("bdra-web").glob("uploads/*/file/students.csv")
 
-    assert "To predict result" in client.get("/sweeps/students").text
+    headline = json.loads((place / "shown.json").read_text())["sentences"][0]
+    assert f"<h1>{headline}</h1>" in client.get("/sweeps/students").text
     assert "80 rows" in client.get(f"/uploads/{table.parents[1].name}").text
     for file in ("result.json", "report.html", "model.json"):
         served = client.get(f"/api/sweeps/students/{Path(file).stem}")

@@ -8,9 +8,10 @@ from dataclasses import fields
 from bdra.errors import InputError
 from bdra.models.classifier import load_model
 from bdra_scheduler.cli.console import STDERR, options_of
-from bdra_scheduler.report import classifiers, markdown
+from bdra_scheduler.report import classifiers
 from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.csv_output import write_csv
+from bdra_scheduler.report.sheet import to_markdown
 from bdra_scheduler.report.terminal import print_sheet, say
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows.classify import NewRows
@@ -48,7 +49,7 @@ def show(arguments: Namespace) -> None:
     elif form == "csv":
         write_csv([classifiers.as_frame(classifier)], sys.stdout.buffer)
     elif form == "markdown":
-        print(markdown.table(classifiers.sheet(classifier)))
+        print(to_markdown(classifiers.sheet(classifier)))
     elif sys.stdout.isatty():
         say(*classifier.to_sql(*for_sql).split("\n"))
     else:

@@ -16,10 +16,10 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def write_csv(frames: Iterable[pd.DataFrame], file: IO[bytes]) -> None:
-    """UTF-8, under the first frame's headings. Numbers read back exactly."""
+    """Write frames as UTF-8, under the first one's headings. Numbers read back exactly."""
     cell = partial(_cell, on_terminal=file.isatty())
     for number, frame in enumerate(frames):
-        if not number:
+        if number == 0:
             file.write(",".join(map(cell, frame.columns)).encode() + b"\n")
         for start in range(0, len(frame), _ROWS_AT_ONCE):
             part = frame[start : start + _ROWS_AT_ONCE]

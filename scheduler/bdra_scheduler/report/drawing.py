@@ -12,7 +12,10 @@ from matplotlib.figure import Figure
 
 from bdra_scheduler.report.escaping import for_terminal
 
-INK, ACCENT, MUTED, GRID = "#1c2430", "#1f5fbf", "#7b8494", "#e3e6eb"
+INK = "#1c2430"
+ACCENT = "#1f5fbf"
+MUTED = "#7b8494"
+GRID = "#e3e6eb"
 WIDTH = 8.0
 _LONGEST_NAME = 64
 
@@ -20,7 +23,7 @@ _LONGEST_NAME = 64
 @dataclass(frozen=True)
 class Picture:
     name: str
-    """For its files."""
+    """The stem of its files' names."""
     caption: str
     figure: Figure
 
@@ -59,5 +62,7 @@ def style() -> Iterator[None]:
 
 
 def label(name: str) -> str:
-    text, half = for_terminal(name), _LONGEST_NAME // 2
+    """Return a name for a figure, with its middle cut out if it is long."""
+    text = for_terminal(name)
+    half = _LONGEST_NAME // 2
     return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"

@@ -9,7 +9,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*([=@]|[-+]+[^-+])|[\t\r]")
 _NUMBER = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
 _BEYOND_PDFLATEX = re.compile("([^ -~±À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+)")
-"""What its default fonts may lack."""
+"""Characters that pdfLaTeX's default fonts may lack."""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -28,16 +28,17 @@ _LATEX = str.maketrans(
 
 
 def for_terminal(text: str) -> str:
-    """Control characters are spelled out, so that they cannot move the cursor or set colours."""
+    """Spell out control characters, so that they cannot move the cursor or set colours."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def for_spreadsheet(text: str) -> str:
-    """An apostrophe goes before what would be run as a formula. ``+``, ``-`` and ``-1`` are not."""
+    """Put an apostrophe before what would run as a formula. ``+``, ``-`` and ``-1`` would not."""
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def for_latex(text: str) -> str:
+    """Escape text, and give each run of letters that pdfLaTeX lacks a Latin spelling too."""
     pieces = _BEYOND_PDFLATEX.split(unicodedata.normalize("NFC", for_terminal(text)))
     return "".join(
         rf"\bdraname{{{piece}}}{{{anyascii(piece).translate(_LATEX)}}}"

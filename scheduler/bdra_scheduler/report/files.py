@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from bdra.errors import InputError
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import frames, latex
+from bdra_scheduler.report import frames
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.provenance import paragraphs
-from bdra_scheduler.report.sheet import Sheet
+from bdra_scheduler.report.sheet import Sheet, to_latex
 
 if TYPE_CHECKING:
     from bdra_scheduler.report.sections import Part
@@ -19,7 +19,7 @@ PAGE = "report.html"
 
 
 def check_writable(folder: Path) -> None:
-    """Before hours are spent."""
+    """Refuse a folder that cannot be written, before hours are spent on the report."""
     folder = folder.resolve()
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
@@ -27,7 +27,7 @@ def check_writable(folder: Path) -> None:
 
 
 def write(findings: Findings, folder: Path) -> Path:
-    """Returns the page's path."""
+    """Write the report in a folder, and return the page's path."""
     from bdra_scheduler.report import pages  # matplotlib takes a second to load.
 
     for part in ("figures", "tables"):
@@ -46,4 +46,4 @@ def _save(folder: Path, part: "Part") -> None:
         stem.with_suffix(".svg").write_bytes(part.svg)
         part.figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
     elif part.name:
-        (folder / "tables" / f"{part.name}.tex").write_text(latex.table(part), "utf-8")
+        (folder / "tables" / f"{part.name}.tex").write_text(to_latex(part), "utf-8")

@@ -36,6 +36,7 @@ def details(listing: Listing) -> Iterator[str]:
 
 
 def causes(name: str, failures: Sequence[Failure]) -> Iterator[str]:
+    """Yield the failed tasks, with each cause once below those that share it."""
     by_cause = defaultdict(list)
     for failure in failures:
         by_cause[failure.cause].append(failure)

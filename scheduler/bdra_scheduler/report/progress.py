@@ -23,10 +23,13 @@ def progress_bar(title: Callable[[], str]) -> Iterator[Callable[[Progress], None
     clock = Clock()
 
     def show(now: Progress) -> None:
-        share, left = share_done(now), clock.seconds_left(now)
+        share = share_done(now)
+        left = clock.seconds_left(now)
         tail = f"{share:.0%}, {now.tasks['done']:,} of {sum(now.tasks.values()):,} tasks"
-        tail += f", {now.tasks['failed']:,} failed" * bool(now.tasks["failed"])
-        tail += "" if left is None else f", about {duration(left)} left"
+        if now.tasks["failed"]:
+            tail += f", {now.tasks['failed']:,} failed"
+        if left is not None:
+            tail += f", about {duration(left)} left"
         draw(for_terminal(title()), share, tail)
 
     with _display() as draw:
@@ -53,9 +56,8 @@ def _terminal_bar() -> Iterator[Draw]:
     from rich import progress as rich
     from rich.console import Console
 
-    first, last = (
-        rich.TextColumn(f"{{task.fields[{n}]}}", markup=False) for n in ("title", "tail")
-    )
+    first = rich.TextColumn("{task.fields[title]}", markup=False)
+    last = rich.TextColumn("{task.fields[tail]}", markup=False)
     console = Console(stderr=True)
     with rich.Progress(
         first, rich.BarColumn(), last, console=console, transient=True, redirect_stdout=False
@@ -66,7 +68,7 @@ def _terminal_bar() -> Iterator[Draw]:
 
 @contextlib.contextmanager
 def _notebook_bar() -> Iterator[Draw]:
-    """Plain HTML, since rich's bar needs widgets that a notebook may not have."""
+    """Draw with plain HTML, since rich's bar needs widgets that a notebook may not have."""
     from IPython.display import display
 
     place = display({}, raw=True, display_id=True)
@@ -99,18 +101,20 @@ class Clock:
     """Tells the time left from the pace since the first progress, which leaves out starting up."""
 
     def __init__(self) -> None:
-        self._at_start: float | None = None
-        self._first: tuple[float, float] | None = None
+        self._done_at_start: float | None = None
+        self._first_progress: tuple[float, float] | None = None
 
     def seconds_left(self, now: Progress) -> float | None:
-        if self._at_start is None:
-            self._at_start = now.seconds_done
-        if self._first is None and now.seconds_done > self._at_start:
-            self._first = time.monotonic(), now.seconds_done
-        if self._first is None or now.seconds_done <= self._first[1]:
+        """Take note of the progress, and return the time left, or None if it is too early."""
+        if self._done_at_start is None:
+            self._done_at_start = now.seconds_done
+        if self._first_progress is None:
+            if now.seconds_done > self._done_at_start:
+                self._first_progress = time.monotonic(), now.seconds_done
             return None
-        early = now.seconds_done < now.seconds_left / 4 and time.monotonic() < self._first[0] + 120
-        if early:  # The pace may still be that of compiling.
+        since, done_then = self._first_progress
+        elapsed = time.monotonic() - since
+        may_be_compiling = now.seconds_done < now.seconds_left / 4 and elapsed < 120
+        if now.seconds_done <= done_then or may_be_compiling:
             return None
-        pace = (time.monotonic() - self._first[0]) / (now.seconds_done - self._first[1])
-        return pace * now.seconds_left
+        return elapsed / (now.seconds_done - done_then) * now.seconds_left

@@ -26,7 +26,7 @@ def print_json(content: dict[str, Any]) -> None:
 
 
 def print_sheet(sheet: Sheet, console: Console | None = None) -> None:
-    """Too wide for the terminal, it goes on below with its first column repeated."""
+    """Print a table. If it is too wide, it goes on below with its first column repeated."""
     console = console or Console(width=None if sys.stdout.isatty() else _UNBOUNDED)
     console.print(Text(for_terminal(sheet.title), "bold"), soft_wrap=True)
     for columns in sheet.column_groups(console.width):

@@ -32,7 +32,7 @@ class Accepted(BaseModel):
     name: str
 
 
-class NewRows(BaseModel):
+class RowsToClassify(BaseModel):
     rows: list[dict[str, str | float | bool | None]] = Field(max_length=limits.ROWS)
 
 
@@ -57,7 +57,7 @@ router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
 @router.post(
     "/models/{name}/classify",
     response_model=Classified,
-    openapi_extra=_body(_JSON, NewRows.model_json_schema()),
+    openapi_extra=_body(_JSON, RowsToClassify.model_json_schema()),
 )
 async def classify(name: str, request: Request) -> Response:
     """Predict rows. null is a missing value, and keys that the model does not need are ignored."""

@@ -22,7 +22,7 @@ from bdra_scheduler.report.progress import Clock, share_done
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.folder import MODEL, Folder, upgrade
 from bdra_scheduler.web.options import NAME, flags_of
-from bdra_scheduler.web.processes import Call
+from bdra_scheduler.web.processes import ProcessCall
 from bdra_scheduler.workflows import jobs
 from bdra_worker import settings
 
@@ -40,7 +40,7 @@ class Underway(NamedTuple):
 @dataclass
 class _Run:
     comparison: Comparison
-    call: Call
+    call: ProcessCall
     clock: Clock = field(default_factory=Clock)
     outcome: tuple[str, str] | None = None
     """The state that it ended in and the fault, kept until the database has taken them."""
@@ -172,16 +172,16 @@ class Comparisons:
                 except (InputError, OSError) as error:
                     self.store.set_state(each, "failed", str(error))
 
-    def _compare(self, comparison: Comparison) -> Call:
+    def _compare(self, comparison: Comparison) -> ProcessCall:
         self._forget_model(comparison.name)
         out = self._folder.of_comparison(comparison.name)
         out.mkdir(exist_ok=True)
         flags = flags_of(comparison.fields) | {"name": comparison.name, "jobs": self._processes}
         table = self._folder.table(comparison.upload, comparison.file)
-        return Call("compare", table=table, flags=flags, out=out)
+        return ProcessCall("compare", table=table, flags=flags, out=out)
 
 
-def _outcome(call: Call) -> tuple[str, str]:
+def _outcome(call: ProcessCall) -> tuple[str, str]:
     """Return the state in which a finished call leaves its comparison, and the fault if any."""
     try:
         return "done" if call.result() else "cancelled", ""

@@ -40,7 +40,7 @@ def kill_all() -> None:
         process.kill()
 
 
-class Call:
+class ProcessCall:
     """A function that has been started in a new process."""
 
     def __init__(self, function: str, **arguments: Any) -> None:

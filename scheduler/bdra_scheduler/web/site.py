@@ -19,7 +19,7 @@ from bdra_scheduler.web import limits
 from bdra_scheduler.web.comparisons import Comparisons
 from bdra_scheduler.web.folder import MODEL, Folder, Upload, new_name
 from bdra_scheduler.web.options import Fields, flags_of
-from bdra_scheduler.web.processes import Call
+from bdra_scheduler.web.processes import ProcessCall
 from bdra_scheduler.workflows import jobs
 from bdra_scheduler.workflows.jobs import Listing
 from bdra_scheduler.workflows.predict import Predictor
@@ -83,7 +83,7 @@ class Site:
         self.check_readers()
 
         def run() -> Any:
-            return Call(function, **arguments).result(limits.READING_SECONDS)
+            return ProcessCall(function, **arguments).result(limits.READING_SECONDS)
 
         return await anyio.to_thread.run_sync(run, limiter=self._readers)
 

@@ -43,7 +43,7 @@ def check(table: str, flags: Flags) -> int:
 
 def compare(table: str, flags: Flags, out: str) -> bool:
     """Write a comparison's files in the folder ``out``. Return False if it was cancelled."""
-    observer = _Observer()
+    observer = _CollectingObserver()
     model = Path(out, folder.MODEL)
     with _hiding_the_path(table):
         compared = comparing.compare(
@@ -79,7 +79,7 @@ def report(name: str) -> str:
 
 def classify(table: str, flags: Flags, out: str) -> dict[str, list[str]]:
     """Write predictions beside the model in the folder ``out``. Return the notes and warnings."""
-    observer = _Observer()
+    observer = _CollectingObserver()
     model = Path(out, folder.MODEL)
     with _hiding_the_path(table), Path(out, folder.PREDICTIONS).open("wb") as file:
         rows = classifying.keeping_all(model, classifying.NewRows(table, **flags))
@@ -108,7 +108,7 @@ def _hiding_the_path(table: str) -> Iterator[None]:
         raise InputError(str(error).replace(table, Path(table).name)) from None
 
 
-class _Observer:
+class _CollectingObserver:
     def __init__(self) -> None:
         self.notes: list[str] = []
         self.warnings: list[str] = []

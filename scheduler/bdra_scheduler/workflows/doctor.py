@@ -22,6 +22,7 @@ class Diagnosis(NamedTuple):
 
 
 def examine() -> Iterator[Diagnosis]:
+    """Yield a diagnosis of each part, as soon as it is known."""
     checks: dict[str, Callable[[], str]] = {
         "settings": _check_settings,
         "database": _check_database,
@@ -36,8 +37,10 @@ def examine() -> Iterator[Diagnosis]:
         if part in ("schema", "disk", "workers") and not has_database:
             yield Diagnosis(part, "skipped", "it needs the database")
             continue
-        yield (found := _diagnose(part, check))
-        has_database &= found.state == "ok" or part not in ("database", "schema")
+        diagnosis = _diagnose(part, check)
+        if part in ("database", "schema") and diagnosis.state != "ok":
+            has_database = False
+        yield diagnosis
 
 
 def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
@@ -47,7 +50,8 @@ def _diagnose(part: str, check: Callable[[], str]) -> Diagnosis:
         return Diagnosis(part, "FAILED", str(error))
     except UnavailableError as error:
         fix = f"Start the server, or mend {'BDRA_BROKER' if part == 'broker' else 'BDRA_DB'}."
-        fix += " A server whose disk is full can stop too: see its log." * (part == "database")
+        if part == "database":
+            fix += " A server whose disk is full can stop too: see its log."
         return Diagnosis(part, "FAILED", f"{str(error).rstrip('.')}. {fix}")
 
 
@@ -66,8 +70,10 @@ def _check_database() -> str:
 
 def _check_disk() -> str:
     db = Database(settings.database_url())
-    if (not db.file or db.file.parent.is_dir()) and (full := status.full_disk_warning(db)):
-        raise StoreError(full)
+    has_place = not db.file or db.file.parent.is_dir()
+    warning = status.full_disk_warning(db) if has_place else None
+    if warning:
+        raise StoreError(warning)
     return "the database's is not full"
 
 
@@ -90,7 +96,8 @@ def _check_workers() -> str:
     db = Database(settings.database_url())
     if settings.broker_url() is None or db.is_sqlite:
         return counted(settings.default_processes(), "local process", "local processes")
-    if not (live := workers.live(db)):
+    live = workers.live(db)
+    if not live:
         raise InputError("none is listening. Start one with `bdra worker`.")
     return "; ".join(
         f"{each.name} ({counted(each.slots, 'process', 'processes')}, {each.offers['device']})"
@@ -101,7 +108,8 @@ def _check_workers() -> str:
 def _check_device() -> str:
     self_check.check(settings.device())
     found = f"{settings.device().name}, with{'' if has_torch() else 'out'} torch"
-    if settings.device().kind == "cuda" or not (cards := _graphics_cards()):
+    cards = [] if settings.device().kind == "cuda" else _graphics_cards()
+    if not cards:
         return found
     return (
         f"{found}. This machine's {joined(cards)} is not used. To train networks on it, install "
@@ -110,7 +118,7 @@ def _check_device() -> str:
 
 
 def _graphics_cards() -> list[str]:
-    """Asked of the driver, since a CPU build of torch sees none."""
+    """Ask the driver for the cards' names, since a CPU build of torch sees none."""
     query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     try:
         listed = subprocess.run(query, capture_output=True, text=True, timeout=10, check=True)

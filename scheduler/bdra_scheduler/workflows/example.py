@@ -9,7 +9,7 @@ TARGET = "diagnosis"
 
 
 def write(path: Path) -> None:
-    """scikit-learn's copy of the Wisconsin breast cancer data, as CSV."""
+    """Write scikit-learn's copy of the Wisconsin breast cancer data as CSV."""
     tumours = catalogue.load("sklearn-breast-cancer")
     rows = tumours.features.copy()
     rows.insert(0, TARGET, tumours.labels)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Observer(Protocol):
     def read(self, table: "Description") -> None:
-        """A table has been read."""
+        """Take the description of a table that has been read."""
 
     def note(self, text: str) -> None: ...
 
@@ -22,10 +22,11 @@ class Observer(Protocol):
     def progress(
         self, title: Callable[[], str]
     ) -> AbstractContextManager[Callable[[Progress], None]]:
-        """Around a wait. What it gives is called with the tasks' progress, again and again."""
+        """Return a context for a wait. It gives a function to call with each new progress."""
 
 
 def told(checks: "list[Check]", observer: Observer) -> "list[Check]":
+    """Warn of each check, and return them."""
     for check in checks:
         observer.warn(check.text)
     return checks

@@ -19,7 +19,8 @@ from bdra_scheduler.web.pages.rendering import page, see
 from bdra_scheduler.web.site import Site, site_of
 
 TREATMENTS = "categorical", "use", "drop"
-_LATEST, _MOST_SHOWN = 5, 200
+_LATEST = 5
+_MOST_SHOWN = 200
 
 router = APIRouter()
 
@@ -49,7 +50,7 @@ async def example(request: Request) -> Response:
 
 @router.get("/uploads/{key}")
 async def question(key: str, request: Request) -> Response:
-    """``like`` starts from an earlier comparison's choices, and a check's advice adds to them."""
+    """Show the form. ``like`` fills it from a comparison, and a check's advice adds to that."""
     site = site_of(request)
     more = fields_of(request.query_params.multi_items())
     stored = _stored(site, key)
@@ -58,9 +59,10 @@ async def question(key: str, request: Request) -> Response:
     )
     fields = {name: values for name, values in (like or stored).fields.items() if name != "name"}
     fields |= {name: more[name] for name in ("group", "time") if name in more}
-    for how in TREATMENTS if "drop" in more else ():
-        fields[how] = [name for name in fields.get(how, []) if name not in more["drop"]]
-        fields[how] += more["drop"] * (how == "drop")
+    if "drop" in more:
+        for how in TREATMENTS:
+            fields[how] = [name for name in fields.get(how, []) if name not in more["drop"]]
+        fields["drop"] += more["drop"]
     return _question(await _previewed(site, stored, fields), fields, {})
 
 
@@ -68,8 +70,10 @@ async def question(key: str, request: Request) -> Response:
 async def read_again(key: str, request: Request) -> Response:
     site = site_of(request)
     async with form_of(request) as form:
-        stored, fields = _stored(site, key), _typed(form)
-    if (stored := await _previewed(site, stored, fields)).preview:
+        stored = _stored(site, key)
+        fields = _typed(form)
+    stored = await _previewed(site, stored, fields)
+    if stored.preview:
         names = {column.name for column in stored.preview.columns}
         fields |= {
             how: [n for n in fields[how] if n in names] for how in fields.keys() & TREATMENTS
@@ -82,8 +86,10 @@ async def read_again(key: str, request: Request) -> Response:
 async def compare(key: str, request: Request) -> Response:
     site = site_of(request)
     async with form_of(request) as form:
-        stored, fields = _stored(site, key), _typed(form)
-    site.folder.save(stored := stored.model_copy(update={"fields": fields}))
+        stored = _stored(site, key)
+        fields = _typed(form)
+    stored = stored.model_copy(update={"fields": fields})
+    site.folder.save(stored)
     try:
         return see("sweeps", await site.compare(stored, fields))
     except InputError as error:
@@ -100,7 +106,8 @@ def _home(site: Site, errors: dict[str, str]) -> Response:
 
 
 def _stored(site: Site, key: str) -> Upload:
-    if (stored := site.folder.upload(key)) is None or stored.model:
+    stored = site.folder.upload(key)
+    if stored is None or stored.model:
         raise HTTPException(404, "This file is no longer kept. Upload it again.")
     return stored
 
@@ -110,11 +117,13 @@ async def _read(site: Site, stored: Upload) -> Response:
 
 
 async def _previewed(site: Site, stored: Upload, fields: Fields) -> Upload:
-    """A file that cannot be read is kept, since it may be read with other settings."""
+    """Return the upload with its preview or its fault. Other settings may mend a fault."""
     how = {name: values for name, values in fields.items() if name in READING}
     if how == stored.read_with:
         return stored
-    table, found, fault = site.folder.table(stored.id, stored.file), None, ""
+    table = site.folder.table(stored.id, stored.file)
+    found = None
+    fault = ""
     try:
         flags = reading_of(how)
         found = Preview.model_validate(await site.call("preview", table=table, flags=flags))
@@ -147,7 +156,7 @@ def _question(
 
 
 def _typed(form: FormData) -> Fields:
-    """As a program would send them. A column's treatment and a cost have other shapes here."""
+    """Return the fields as a program would send them. Treatments and costs differ in the form."""
     fields = fields_of(form.multi_items())
     for choice in fields.pop("column", []):
         how, _, name = choice.partition(":")
@@ -159,5 +168,5 @@ def _typed(form: FormData) -> Fields:
 
 
 def _with_point(number: str) -> str:
-    """A phone's keypad may have only a comma."""
+    """Turn a decimal comma into a point, since a phone's keypad may have only the comma."""
     return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", number.strip())
