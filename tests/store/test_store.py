@@ -1,5 +1,6 @@
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -305,6 +306,7 @@ def test_ctrl_c_does_not_wait_for_a_read_of_map_that_is_blocked(db):
     def read(blocks):
         if blocks:
             begun.wait()
+            time.sleep(0.5)  # Python misses a signal that comes just as a thread starts to wait.
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             ended.append(freed.wait(60))
 
