@@ -31,6 +31,8 @@ def prepare() -> None:
     """Load the libraries once, in a process that the others are forked from."""
     os.environ["PYTHONSAFEPATH"] = "1"  # Or a file in the current folder could hide one of them.
     if _FORKS:
+        # pyarrow's allocator would start a thread, and a process with threads is unsafe to fork.
+        os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
         _CONTEXT.set_forkserver_preload([_WORK])
         forkserver.ensure_running()
 
