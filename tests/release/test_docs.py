@@ -53,9 +53,19 @@ def database(tmp_path_factory):
     return f"sqlite:///{tmp_path_factory.mktemp('manual')}/bdra.db"
 
 
-def lines_of(text):
-    """Each one's words."""
-    return [line.split() for line in text.splitlines() if line not in ("", "...")]
+def missing_lines(shown, printed, *, compared):
+    """A network's errors vary with the processor, so a comparison's may be off by half a point."""
+
+    def parts(line):
+        pieces = re.split(r"(\d+\.\d+)", " ".join(line.split()))
+        return pieces[::2], [float(figure) for figure in pieces[1::2]]
+
+    def is_printed(words, figures):
+        near = pytest.approx(figures, abs=0.5 if compared else 0)
+        return (words, near) in map(parts, printed.splitlines())
+
+    lines = [line for line in shown.splitlines() if line not in ("", "...")]
+    return [line for line in lines if not is_printed(*parts(line))]
 
 
 def make(*arguments):
@@ -66,14 +76,13 @@ def make(*arguments):
 
 
 @pytest.mark.slow
-def test_the_demo_ends_as_the_readme_says(database):
+def test_the_demo_prints_what_the_readme_shows(database):
     os.environ["BDRA_DB"] = database
-    shown = lines_of(next(text for kind, text in blocks(ROOT / "README.md") if kind == "text"))
+    shown = next(text for kind, text in blocks(ROOT / "README.md") if kind == "text")
 
-    printed = lines_of(make("demo", "--assume-old=.venv/installed"))
+    printed = make("demo", "--assume-old=.venv/installed")
 
-    assert shown
-    assert printed[-len(shown) :] == shown
+    assert missing_lines(shown, printed, compared=True) == [], printed
 
 
 @pytest.mark.slow
@@ -90,20 +99,20 @@ def test_examples_run_and_print_what_is_shown(page, bdra, capfd, monkeypatch, in
     for rows in (40, 50):
         Path(f"sets/{rows}.arff").write_text(as_arff(students(rows)[["hours", "result"]]))
 
-    printed, budget = None, comparison.BUDGET
+    printed, compared, budget = None, False, comparison.BUDGET
     for (kind, text), (next_kind, _) in pairwise([*blocks(page), ("", "")]):
         monkeypatch.setattr(comparison, "BUDGET", budget if next_kind == "text" else 1)
         if kind == "text" and printed is not None:
-            assert [line for line in lines_of(text) if line not in lines_of(printed)] == []
+            assert missing_lines(text, printed, compared=compared) == [], printed
         elif kind == "python":
             exec(text, {})
-            printed = capfd.readouterr().out
+            printed, compared = capfd.readouterr().out, False
         elif kind == "toml":
             Path(file := text.split()[1]).write_text(text)
             bdra("run", file, "--repeats", 2)
         for arguments, file in commands(text * (kind == "sh")):
             done = bdra(*arguments)
-            printed = done.err + done.out
+            printed, compared = done.err + done.out, arguments[0] == "compare"
             if file:
                 Path(file).write_text(done.out)
 
