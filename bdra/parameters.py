@@ -3,16 +3,10 @@
 import difflib
 import reprlib
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    SerializerFunctionWrapHandler,
-    ValidationError,
-    model_serializer,
-)
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from bdra.errors import InputError
@@ -25,24 +19,9 @@ _BRIEF.maxstring = _BRIEF.maxother = 80
 class Parameters(BaseModel):
     """Typed, bounded fields. A field's description, if it has one, says what is allowed."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
-
-    always_written: ClassVar[tuple[str, ...]] = ()
-    """The fields that released keys and files hold even at their defaults. Never add to it.
-
-    Any other field is written only where it is not at its default. So a new parameter changes no
-    stored key, and older workers can still take the tasks that do not use it.
-    """
-
-    @model_serializer(mode="wrap")
-    def _written(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        fields = type(self).model_fields
-        return {
-            name: value
-            for name, value in dump(self).items()
-            if name in self.always_written
-            or getattr(self, name) != fields[name].get_default(call_default_factory=True)
-        }
+    model_config = ConfigDict(
+        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
+    )
 
     @classmethod
     def check(cls, values: Mapping[str, Any], *, strict: bool = True) -> Self:
@@ -54,11 +33,6 @@ class Parameters(BaseModel):
             # A misspelt key also makes the right one missing, and is the better thing to say.
             first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
             raise InputError(cls._explain(first)) from None
-
-    @classmethod
-    def resolve(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """The checked values, as a key holds them. To read one, make the class from them again."""
-        return cls.check(values).model_dump()
 
     @classmethod
     def _explain(cls, problem: ErrorDetails) -> str:

@@ -121,7 +121,7 @@ def main(folder):
         ],
     )
     print(f"Planted: {CUTS}, and regions B, C and F. A bin is {1 / 256:.4f} wide. Found:\n")
-    for feature in classifier.fitted.model.features:
+    for feature in classifier.model.features:
         print("-", "; ".join(feature.level_names()))
     print()
 

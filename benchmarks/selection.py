@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from bdra.evaluation.statistics.paired import holm
+from bdra.evaluation.statistics import holm
 from bdra_scheduler import run_sweep
 from benchmarks.measuring import print_table
 

@@ -13,7 +13,6 @@ from pydantic import BaseModel
 
 import bdra
 import bdra_scheduler
-from bdra.experiment import pca
 from bdra.methods import registry
 from bdra.models.classifier import Classifier
 from bdra.models.file import File
@@ -83,10 +82,9 @@ def kinds():
     rows = []
     for role, known in (("preprocessor", registry.PREPROCESSORS), ("model", registry.MODELS)):
         for name, kind in known.items():
-            parameters = pca.PCAParameters if name == "pca" else kind.resolve.__self__
             defaults = (
                 f"`{key}`" if value is None else f"`{key} = {json.dumps(value)}`"
-                for key, value in parameters()
+                for key, value in kind()
             )
             rows.append([f"`{name}`", role, ", ".join(defaults)])
     return table(["`kind`", "Is a", "Parameters, with their defaults"], rows)

@@ -19,7 +19,7 @@ _FARTHEST = 1e30
 """In standard deviations. scikit-learn's trees refuse what float32 cannot hold."""
 
 
-class Numbers(Stored):
+class NumericColumns(Stored):
     """A missing number becomes the mean, and an infinite one the nearer end of the range."""
 
     names: tuple[str, ...]
@@ -35,7 +35,9 @@ class Numbers(Stored):
     def of(cls, train: pd.DataFrame, *, as_in_papers: bool) -> Self:
         numbers = train.to_numpy(np.float64)
         with np.errstate(over="ignore", invalid="ignore"):
-            low, mean, high = numbers.min(axis=0), numbers.mean(axis=0), numbers.max(axis=0)
+            low = numbers.min(axis=0)
+            mean = numbers.mean(axis=0)
+            high = numbers.max(axis=0)
             for column in np.flatnonzero(~(np.isfinite(low) & np.isfinite(high))):
                 finite = numbers[np.isfinite(numbers[:, column]), column]
                 found = (finite.min(), finite.mean(), finite.max()) if len(finite) else (0, 0, 0)
@@ -57,7 +59,7 @@ class Numbers(Stored):
             return self._filled(numbers)
         with np.errstate(over="ignore"):
             scaled = (self._filled(numbers) - self.mean) / self.spread
-        return np.c_[scaled.clip(-_FARTHEST, _FARTHEST), np.isnan(numbers[:, self.flagged])]  # type: ignore[no-any-return]
+        return np.hstack([scaled.clip(-_FARTHEST, _FARTHEST), np.isnan(numbers[:, self.flagged])])
 
     def _filled(self, numbers: Floats) -> Floats:
         flawed = np.flatnonzero(~np.isfinite(numbers).all(axis=0))
@@ -88,15 +90,16 @@ class Indicators(Stored):
     @classmethod
     def of(cls, train: pd.Series, *, as_in_papers: bool) -> Self:
         """In the papers, a missing category becomes the commonest, and a new one sets none."""
-        codes, names = train.array.codes, train.dtype.categories
+        codes = train.array.codes
         rows = np.bincount(codes[codes >= 0], minlength=1)
         seen = np.flatnonzero(rows)
         if as_in_papers:
-            missing, new = int(seen.searchsorted(rows.argmax())) if len(seen) else -1, -1
+            missing = int(seen.searchsorted(rows.argmax())) if len(seen) else -1
+            new = -1
         else:
             seen = np.sort(np.argsort(-rows, kind="stable")[: min(len(seen), MAX_INDICATORS)])
             missing = new = len(seen) if rows[seen].sum() < len(codes) else -1
-        known = columns.as_texts(names.to_numpy()[seen].tolist())
+        known = columns.as_texts(train.dtype.categories.to_numpy()[seen].tolist())
         return cls(name=str(train.name), categories=known, missing=missing, new=new)
 
     @property
@@ -114,18 +117,18 @@ class Encoding(Stored):
     """The numbers come first."""
 
     kind: Literal["encoding"] = "encoding"
-    numbers: Numbers
+    numbers: NumericColumns
     categories: tuple[Indicators, ...]
 
     @classmethod
     def of(cls, train: pd.DataFrame, *, as_in_papers: bool) -> Self:
-        """Other methods get numbers on one scale, and are told what is missing."""
+        """Unless it is as in the papers, numbers are put on one scale, and gaps are flagged."""
         coded = np.array(
             [isinstance(dtype, pd.CategoricalDtype) for dtype in train.dtypes.tolist()], bool
         )
         numbers = train.take(np.flatnonzero(~coded), axis=1) if coded.any() else train
         return cls(
-            numbers=Numbers.of(numbers, as_in_papers=as_in_papers),
+            numbers=NumericColumns.of(numbers, as_in_papers=as_in_papers),
             categories=[
                 Indicators.of(train[name], as_in_papers=as_in_papers)
                 for name in train.columns[coded]
@@ -140,6 +143,6 @@ class Encoding(Stored):
         return [*names, *(names[place] for place in self.numbers.flagged), *coded]
 
     def __call__(self, rows: pd.DataFrame) -> Floats:
-        parts: list[Numbers | Indicators] = [self.numbers] if self.numbers.names else []
+        parts: list[NumericColumns | Indicators] = [self.numbers] if self.numbers.names else []
         blocks = [part.values(rows) for part in (*parts, *self.categories)]
         return blocks[0] if len(blocks) == 1 else np.hstack([np.empty((len(rows), 0)), *blocks])

@@ -1,13 +1,14 @@
-"""Which rows a split holds out. It depends on the seed and the iteration, and on nothing else."""
+"""Which rows a split holds out, or a sample takes. Only the seed and the iteration decide it."""
 
 from enum import IntEnum
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bdra.arrays import Ints
+from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.parameters import Parameters
 
@@ -29,8 +30,6 @@ class Resampling(Parameters):
     folds: int = Field(10, ge=2)
     stratify: bool = True
 
-    always_written = ("kind", "repeats", "test_fraction", "folds", "stratify")
-
     def identity(self) -> dict[str, object]:
         """What decides split i. ``repeats`` does not, so raising it keeps the splits there are."""
         return self.model_dump(include={"kind", *KEYS[self.kind]} - {"repeats"})
@@ -38,21 +37,20 @@ class Resampling(Parameters):
     def n_splits(self, data: Dataset) -> int:
         if data.fixed_test_rows or self.kind == "holdout":
             return self.repeats
-        return self.repeats * self.folds if self.kind == "kfold" else int(data.groups.max()) + 1
+        return self.repeats * self.folds if self.kind == "kfold" else data.n_groups
 
     def held_out(self, data: Dataset, seed: int, iteration: int) -> NDArray[np.bool_]:
         """For each row, whether it is in the test part."""
         if data.fixed_test_rows:
-            return np.arange(len(data.labels), 0, -1) <= data.fixed_test_rows
+            return np.arange(len(data), 0, -1) <= data.fixed_test_rows
         if self.kind == "loo":
             return np.asarray(data.groups == iteration)
-        strata = data.labels * self.stratify
+        strata = data.target.strata if self.stratify else np.zeros(len(data), np.int64)
         if self.kind == "kfold":
             repeat, fold = divmod(iteration, self.folds)
             folds = deal(data.groups, strata, self.folds, stream(seed, repeat, Use.SPLIT))
             return np.asarray(folds == fold)
-        n_groups = int(data.groups.max()) + 1
-        n_test = min(max(round(self.test_fraction * n_groups), 1), n_groups - 1)
+        n_test = min(max(round(self.test_fraction * data.n_groups), 1), data.n_groups - 1)
         return draw(data.groups, strata, n_test, stream(seed, iteration, Use.SPLIT))
 
 
@@ -87,6 +85,14 @@ def draw(groups: Ints, strata: Ints, n: int, random: np.random.PCG64) -> NDArray
 def deal(groups: Ints, strata: Ints, n_folds: int, random: np.random.PCG64) -> Ints:
     """Each row's fold, dealing the line-up out in turn."""
     return np.argsort(_line_up(groups, strata, random))[groups] % n_folds
+
+
+def in_sample(first: int, n_rows: int, rates: Floats | float) -> NDArray[np.bool_]:
+    """Mark a sample of the rows numbered from ``first``, each with the chance in ``rates``.
+
+    A row's lot depends on its number alone, so the sample is the same however the rows are sharded.
+    """
+    return np.asarray(pd.util.hash_array(np.arange(first, first + n_rows)) / 2.0**64 <= rates)
 
 
 def _line_up(groups: Ints, strata: Ints, random: np.random.PCG64) -> Ints:

@@ -13,7 +13,7 @@ _MOST_CASES = 10**9
 
 
 def checked(given: Any, n_rows: int) -> Floats:
-    """An estimator's ``sample_weight``."""
+    """Return an estimator's ``sample_weight`` as an array, or refuse it."""
     try:
         weights = np.array(given, np.float64)
     except (TypeError, ValueError):
@@ -22,7 +22,8 @@ def checked(given: Any, n_rows: int) -> Floats:
         weights = np.full(n_rows, weights)
     if weights.shape != (n_rows,):
         raise InputError(f"sample_weight must have the shape ({n_rows},), not {weights.shape}.")
-    if len(faults := np.flatnonzero(~is_weight(weights))):
+    faults = np.flatnonzero(~is_weight(weights))
+    if len(faults):
         raise InputError(
             f"sample_weight must be finite and not negative, but it has {weights[faults[0]]}."
         )
@@ -42,7 +43,7 @@ def are_counts(weights: Floats) -> bool:
 
 
 def as_cases(weights: Floats) -> Floats:
-    """Counts stay. Others are scaled to the evidence that they hold, whatever their unit."""
+    """Keep counts as they are, and scale other weights to the evidence that they hold."""
     if are_counts(weights):
         return weights
     relative = np.maximum(weights / weights.max(), 1e-100)
@@ -50,6 +51,6 @@ def as_cases(weights: Floats) -> Floats:
 
 
 def effective_rows(weights: Floats) -> float:
-    """Kish's: the number of rows of equal weight whose mean would be as certain."""
+    """Return Kish's number of rows of equal weight whose mean would be as certain."""
     relative = weights / weights.max()
     return float(relative.sum() ** 2 / (relative @ relative))

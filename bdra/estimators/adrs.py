@@ -1,7 +1,7 @@
 """ADRS as scikit-learn estimators."""
 
 import warnings
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -9,39 +9,34 @@ from numpy.typing import NDArray
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from bdra.estimators.base import OnTables, Readable
-from bdra.methods.adrs import rules
-from bdra.methods.adrs.fitting import ADRSParameters, fit_table
-from bdra.methods.adrs.outputs import TransformerParameters, output_names, reduce
+from bdra.estimators.base import OnTables, ReadableClassifier
+from bdra.methods.adrs.method import ADRSReduction, output_names, reduce
+from bdra.methods.adrs.table import Table
 
 NO_FEATURE = "no feature kept"
 
 
 class _ADRS(OnTables):
-    _parameters: type[ADRSParameters] = ADRSParameters
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Search for the table. ``X`` is (rows, features); text and missing values are welcome.
 
         A whole-number weight is so many copies of its row. Other weights count only relatively.
         """
-        parameters = self._parameters.check(self.get_params())
-        features, codes, weights = self._training_rows(X, y, sample_weight)
-        self._table = fit_table(features, codes, parameters, weights)
-        for caution in self._table.cautions():
-            warnings.warn(caution, stacklevel=2)
-        self._keep("adrs", parameters, self._table, features, codes)
+        self._fit(ADRSReduction.check(self.get_params()).learner, X, y, sample_weight)
         self.search_error_ = self._table.search_error
         return self
 
     @property
     def table_(self) -> pd.DataFrame:
         """The printed table: a row per rule."""
-        check_is_fitted(self)
-        return rules.as_frame(self._table, self.classes_)
+        return self._printed()
+
+    @property
+    def _table(self) -> Table:
+        return cast(Table, self._classifier.model)
 
 
-class ADRSClassifier(Readable, _ADRS):
+class ADRSClassifier(ReadableClassifier, _ADRS):
     """A classifier that is one readable table.
 
     Parameters
@@ -104,8 +99,6 @@ class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]
         The kept features' original values, their level numbers from 0, or an indicator per level.
         A missing value that has no level is NaN among the numbers, and sets no indicator.
     """
-
-    _parameters = TransformerParameters
 
     def __init__(
         self,

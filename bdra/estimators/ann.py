@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bdra.arrays import Floats
-from bdra.estimators.validation import in_training_order
+from bdra.estimators.base import in_training_order
 from bdra.methods.networks import kernel
 from bdra.methods.networks.network import ANNParameters, Problem
 
@@ -65,7 +65,8 @@ class ANNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         problem = Problem.of(X, labels)
         start = problem.initial_weights(parameters.hidden, check_random_state(self.random_state))
         self._network = kernel.train(problem, start, parameters)
-        self.n_iter_, self.diverged_ = self._network.epochs, self._network.diverged
+        self.n_iter_ = self._network.epochs
+        self.diverged_ = self._network.diverged
         return self
 
     def predict_proba(self, X: Any) -> Floats:

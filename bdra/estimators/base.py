@@ -1,4 +1,4 @@
-"""What the scikit-learn estimators share that take a table as it is."""
+"""What the scikit-learn estimators share: their checks of rows and labels, and their fit."""
 
 import os
 import warnings
@@ -8,50 +8,54 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats
 from bdra.data import weights
+from bdra.data.dataset import Dataset
+from bdra.data.target import Classes
 from bdra.errors import InputError
-from bdra.estimators import labels
-from bdra.estimators.validation import in_training_order
-from bdra.methods.adrs.table import Table
-from bdra.methods.scorecard.card import Card
+from bdra.methods.method import Learner
+from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
-from bdra.models.fitted import Fitted
-from bdra.models.inputs import inputs_of
-from bdra.parameters import Parameters
+from bdra.reading.formats import frames
 
 
 class OnTables(BaseEstimator):  # type: ignore[misc]
-    def _training_rows(
-        self, X: Any, y: Any, sample_weight: Any
-    ) -> tuple[pd.DataFrame, Ints, Floats | None]:
-        """Those with a label and a weight. A class that has none is no class."""
+    def _fit(self, learner: Learner, X: Any, y: Any, sample_weight: Any) -> None:
+        """Learn from the rows that have a label and a weight. A class that has none is no class."""
         features = self._frame(X, reset=True)
-        classes, codes = labels.encode(y, features)
+        classes, codes = _encode(y, features)
         given = None if sample_weight is None else weights.checked(sample_weight, len(codes))
         if unlabelled := np.count_nonzero(codes < 0):
             warnings.warn(f"Rows with no label were left out: {unlabelled}.", stacklevel=3)
         used = (codes >= 0) & (given is None or given > 0)
         if not used.all():
             present, codes = np.unique(codes[used], return_inverse=True)
-            features, classes = features[used], classes[present]
-            labels.check_classes(classes)
-        self.classes_, self._target = classes, getattr(y, "name", None)
-        return features, codes, None if given is None else weights.as_cases(given[used])
+            features = features[used]
+            classes = classes[present]
+            _check_classes(classes)
+        names = tuple(map(str, classes))
+        target = Classes(codes, names, weights=None if given is None else given[used])
+        target_name = str(getattr(y, "name", None) or "class")
+        while target_name in features:
+            target_name += "_"
+        classifier = Classifier.fit(Pipeline.of(learner), Dataset.of(features, target), target_name)
+        self._classifier = classifier.reading(None, text_labels=isinstance(classes[0], str))
+        self.classes_ = classes
+        self.selected_features_ = classifier.selected_features_
+        for caution in classifier.model.cautions():
+            warnings.warn(caution, stacklevel=3)
 
-    def _keep(
-        self,
-        kind: str,
-        parameters: Parameters,
-        model: Table | Card,
-        features: pd.DataFrame,
-        codes: Ints,
-    ) -> None:
-        inputs, class_rows = inputs_of(features, model.names), (*np.bincount(codes).tolist(),)
-        self._fitted = Fitted(f"none+{kind}", parameters.model_dump(), model, inputs, class_rows)
-        self.selected_features_ = model.names
+    def _printed(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        return self._classifier.printed(self.classes_)
 
     def _frame(self, X: Any, *, reset: bool = False) -> pd.DataFrame:
         if not reset:
@@ -63,7 +67,8 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
             listed = np.array(X, object) if mixed else X
             X = check_array(listed, dtype=None, ensure_all_finite=False, estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
-        frame, names = pd.DataFrame(X, copy=False), self._names()
+        frame = pd.DataFrame(X, copy=False)
+        names = self._names()
         if reset and (frame.empty or len(set(names)) < len(names)):
             raise InputError("The table needs at least one row, and columns with distinct names.")
         return frame if frame.columns.tolist() == names else frame.set_axis(names, axis=1)
@@ -79,13 +84,13 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class Readable(ClassifierMixin, OnTables):  # type: ignore[misc]
+class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
     """A classifier whose printed form is the model."""
 
     def predict_proba(self, X: Any) -> Floats:
         """Shape (rows, classes)."""
         features = self._frame(X)
-        return self._fitted.probabilities(features)
+        return self._classifier.probabilities(features)
 
     def predict(self, X: Any) -> NDArray[Any]:
         most_likely = self.predict_proba(X).argmax(axis=1)
@@ -94,25 +99,62 @@ class Readable(ClassifierMixin, OnTables):  # type: ignore[misc]
     def explain(self, X: Any) -> pd.DataFrame:
         """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` behind it."""
         features = self._frame(X)
-        return self._fitted.predictions(features, self.classes_).set_axis(features.index)
+        return self._classifier.classify(features, self.classes_).set_axis(features.index)
 
     def to_sql(self, dialect: str | None = None, score: object = None) -> str:
         """One expression that gives the class or, with ``score``, that label's probability.
 
         ``dialect`` is as for ``bdra show``.
         """
-        return self._classifier().to_sql(dialect, score)
+        check_is_fitted(self)
+        return self._classifier.to_sql(dialect, score)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file that `load_model` and `bdra classify` read."""
-        self._classifier().save(path)
-
-    def _classifier(self) -> Classifier:
         check_is_fitted(self)
-        names, target = self._names(), str(self._target or "class")
-        while target in names:
-            target += "_"
-        classes, as_text = tuple(map(str, self.classes_)), isinstance(self.classes_[0], str)
-        return Classifier.of_columns(
-            self._fitted, classes, target, (*names, target), text_labels=as_text
+        self._classifier.save(path)
+
+
+def _encode(y: Any, rows: Any) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Return the classes that occur, sorted, and each row's place: -1 if it has no label."""
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    labels = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(_keep_types(y), warn=True))
+    check_consistent_length(rows, labels)
+    codes, values = pd.factorize(labels, sort=True)
+    classes = np.asarray(pd.Series(values.tolist()))
+    if classes.dtype.kind == "f" and not all(value.is_integer() for value in classes):
+        raise InputError(
+            "Unknown label type: the target is continuous, and this is a classifier. "
+            "Cut it into ranges first, for example with pandas.qcut."
         )
+    _check_classes(classes)
+    return classes, codes.astype(np.int64)
+
+
+def _check_classes(classes: NDArray[Any]) -> None:
+    if len(classes) < 2:
+        raise InputError(
+            f"The target has {'only one class' if len(classes) else 'no label'}, so there is "
+            "nothing to tell apart. Check the target column, or add rows of another class."
+        )
+
+
+def _keep_types(y: Any) -> Any:
+    """NumPy would turn a list of words and NaN into words alone."""
+    return np.array(y, object) if isinstance(y, list | tuple) else y
+
+
+def in_training_order(estimator: Any, X: Any, *, reset: bool) -> Any:
+    """Return any DataFrame as one of pandas, whose names scikit-learn compares with training's.
+
+    It compares only names that are text, so the order of others is checked here.
+    """
+    X = frames.to_pandas(X)
+    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else []
+    if reset:
+        estimator._column_labels = [] if all(isinstance(name, str) for name in names) else names
+    trained = getattr(estimator, "_column_labels", [])
+    if names != trained and set(names) == set(trained):
+        raise InputError("The columns must be in the same order as they were in fit.")
+    return X

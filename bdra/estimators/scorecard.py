@@ -3,13 +3,12 @@
 from typing import Any, Self
 
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
-from bdra.estimators.base import Readable
-from bdra.methods.scorecard.fitting import ScorecardParameters, fit_card
+from bdra.estimators.base import ReadableClassifier
+from bdra.methods.scorecard.method import Scorecard
 
 
-class ScorecardClassifier(Readable):
+class ScorecardClassifier(ReadableClassifier):
     """A classifier that is one printed card: add up the points of the rows that hold.
 
     Ten more points double a class's odds.
@@ -38,13 +37,9 @@ class ScorecardClassifier(Readable):
 
         A whole-number weight is so many copies of its row. Other weights count only relatively.
         """
-        parameters = ScorecardParameters.check(self.get_params())
-        features, codes, weights = self._training_rows(X, y, sample_weight)
-        self._card = fit_card(features, codes, parameters, weights)
-        self._keep("scorecard", parameters, self._card, features, codes)
+        self._fit(Scorecard.check(self.get_params()), X, y, sample_weight)
         return self
 
     @property
     def card_(self) -> pd.DataFrame:
-        check_is_fitted(self)
-        return self._card.as_frame(self.classes_)
+        return self._printed()

@@ -1,58 +1,75 @@
-"""Run methods on one split. Everything is fitted on the training part, and scored on the rest."""
+"""Run pipelines on splits. Everything is fitted on the training part, and scored on the rest."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Ints
-from bdra.data.costs import decide
+from bdra.arrays import Floats
+from bdra.compiled import one_at_a_time
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, deal, random_state, stream
+from bdra.data.target import Classes
 from bdra.devices import CPU, Device
-from bdra.experiment import baselines
-from bdra.experiment.kind import Call, Context, Predicted, Reduced
-from bdra.experiment.step import Step
+from bdra.evaluation.metrics import ERROR, METRICS
+from bdra.evaluation.predictions import Predictions
 from bdra.methods import registry
-from bdra.methods.inputs import Inputs, Shared
+from bdra.methods.method import (
+    Context,
+    Details,
+    Fit,
+    Inputs,
+    Learner,
+    Method,
+    Model,
+    Monitor,
+    Params,
+    Preprocessor,
+    Shared,
+)
+from bdra.methods.pipeline import Pipeline, combinations
 
 SEARCH_FOLDS = 5
+OnProgress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What one model made of one split's test rows."""
+    """What one pipeline made of one split's test rows."""
 
-    predictions: Ints
-    scores: NDArray[np.float32]
-    """Shape (test rows, the data set's classes). One that training lacked gets the lowest."""
-    error: float
+    predictions: Predictions
     n_train: int
     n_features: int
     preprocess_seconds: float
     train_seconds: float
-    epochs: int | None
-    diverged: bool
     kept: list[str] | None
-    measures: dict[str, Any]
-    backend: str
-    device: str
+    """The table's columns that it chose, if it chooses."""
+    details: Details
+
+    @property
+    def error(self) -> float:
+        return self.predictions.score(METRICS[self.predictions.target.error_metric])
 
 
 @dataclass(frozen=True)
 class _Reduction:
-    step: Step
-    output: Reduced
+    """A preprocessor's output on both parts."""
+
+    preprocessor: Preprocessor
+    train: Inputs
+    test: Inputs
+    kept: list[str] | None
     seconds: float
-    measures: dict[str, Any]
+    measures: Params
 
 
 class Trial:
-    """A split, and the preprocessor's output on it, which its models share."""
+    """One split. Pipelines that are run on it in a row share the fit of their preprocessor."""
 
     def __init__(
         self,
@@ -63,120 +80,157 @@ class Trial:
         device: Device = CPU,
         remembered: Shared | None = None,
     ) -> None:
-        self._training = training = data.take(np.flatnonzero(~held_out))
-        self._seed, self._iteration, self._device = seed, iteration, device
-        self._random_state = random_state(seed, iteration)
-        self._classes, labels = np.unique(training.labels, return_inverse=True)
-        self._truth = data.labels[held_out]
-        self._test_weights = None if data.weights is None else data.weights[held_out]
-        test = data.features.take(np.flatnonzero(held_out))
-        self._inputs = Inputs(
-            training.features,
-            test,
-            labels,
-            training.cases,
-            {} if remembered is None else remembered,
-        )
+        self._whole_target = data.target
+        self._training = data.take(np.flatnonzero(~held_out))
+        self._target = self._training.target.narrowed()
+        self._train = Inputs(self._training.features, {} if remembered is None else remembered)
+        self._test_rows = np.flatnonzero(held_out)
+        self._test = Inputs(data.features.take(self._test_rows))
+        self._seed = seed
+        self._iteration = iteration
+        self._context = Context(random_state(seed, iteration), device)
         self._last: _Reduction | None = None
 
-    def run(
-        self, preprocessor: Step, model: Step, progress: Callable[[float], None] = lambda _: None
-    ) -> Outcome:
-        """``progress`` is told now and then what share of a long fit is done."""
-        if preprocessor.search or model.search:
-            return self._search(preprocessor, model, progress)
-        call = self.call(preprocessor, model, progress)
-        method = registry.model(model.kind) if call.can_learn else baselines.MAJORITY
-        return self.outcome(preprocessor, *call.inputs.timed(lambda: method.run(*call)))
+    def run(self, pipeline: Pipeline, progress: OnProgress = lambda _: None) -> Outcome:
+        if pipeline.search:
+            return self._search(pipeline, progress)
+        fit = self.prepare(pipeline, progress)
+        return self.test(pipeline, fit, *fit.inputs.timed(fit.run))
 
-    def call(
-        self, preprocessor: Step, model: Step, progress: Callable[[float], None] = lambda _: None
-    ) -> Call:
-        """What the model is to be run on."""
-        context = replace(self._context(model), accuracy=self._accuracy, progress=progress)
-        return Call(model.params, self._reduce(preprocessor).output.inputs, context)
+    def prepare(self, pipeline: Pipeline, progress: OnProgress) -> Fit:
+        """Fit the preprocessor, and return the learner's fit, ready to run."""
+        reduction = self._reduce(pipeline)
+        monitor = Monitor(reduction.test, self._accuracy)
+        context = replace(self._context, progress=progress, monitor=monitor, details=Details())
+        return pipeline.learning(reduction.train, self._target, context)
 
-    def outcome(self, preprocessor: Step, predicted: Predicted, seconds: float) -> Outcome:
-        reduction = self._reduce(preprocessor)
-        costs = [self._training.costs[k] for k in self._classes if self._training.costs]
-        best = predicted.labels
-        if best is None or costs:
-            best = decide(predicted.scores, costs)
-        lowest = min(0.0, predicted.scores.min())
-        scores = np.full((len(best), len(self._training.classes)), lowest, np.float32)
-        scores[:, self._classes] = predicted.scores
+    def test(self, pipeline: Pipeline, fit: Fit, model: Model, fit_seconds: float) -> Outcome:
+        """Have the model of a `prepare`d fit predict the test rows."""
+        reduction = self._reduce(pipeline)
+
+        def predict() -> Predictions:
+            scores = model.predict(reduction.test)
+            predicted = model.decide(reduction.test, scores, self._target)
+            widened = self._training.target.widen(predicted, scores)
+            return Predictions.of(self._whole_target, self._test_rows, *widened)
+
+        predictions, predict_seconds = reduction.test.timed(predict)
+        details = fit.context.details
         return Outcome(
-            predictions=self._classes[best],
-            scores=scores,
-            error=float(np.average(self._classes[best] != self._truth, weights=self._test_weights)),
-            n_train=len(self._inputs.train),
-            n_features=reduction.output.inputs.train.shape[1],
+            predictions,
+            n_train=len(self._training),
+            n_features=reduction.train.features.shape[1],
             preprocess_seconds=reduction.seconds,
-            train_seconds=seconds,
-            epochs=predicted.epochs,
-            diverged=predicted.diverged,
-            kept=predicted.kept if preprocessor.kind == "none" else reduction.output.kept,
-            measures=reduction.measures | predicted.measures,
-            backend=predicted.backend,
-            device=predicted.device,
+            train_seconds=fit_seconds + predict_seconds,
+            kept=model.kept if pipeline.preprocessor.kind == "none" else reduction.kept,
+            details=replace(details, measures=reduction.measures | details.measures),
         )
 
-    def _reduce(self, step: Step) -> _Reduction:
-        if self._last is None or self._last.step != step:
+    def _reduce(self, pipeline: Pipeline) -> _Reduction:
+        if self._last is None or self._last.preprocessor != pipeline.preprocessor:
             self._last = None  # Frees the last output before the next one is made.
-            call = Call(step.params, self._inputs, self._context(step))
-            output, seconds = self._inputs.timed(
-                lambda: registry.preprocessor(step.kind).run(*call)
+            transform, fitting = self._train.timed(
+                lambda: pipeline.preprocess(self._train, self._target, self._context)
             )
-            self._last = _Reduction(step, output, seconds, output.measure())
+            train, on_train = self._train.timed(lambda: transform.apply(self._train))
+            test, on_test = self._test.timed(lambda: transform.apply(self._test))
+            seconds = fitting + on_train + on_test
+            measures = transform.measures(self._test)
+            self._last = _Reduction(
+                pipeline.preprocessor, train, test, transform.kept, seconds, measures
+            )
         return self._last
 
-    def _context(self, step: Step) -> Context:
-        return Context(self._random_state, step.raw, self._device, bool(self._training.costs))
+    def _accuracy(self, scores: Floats) -> float:
+        widened = self._training.target.widen(scores.argmax(axis=1), scores)
+        predictions = Predictions.of(self._whole_target, self._test_rows, *widened)
+        return float(np.mean(1 - predictions.losses(ERROR)))
 
-    def _accuracy(self, predicted: Ints) -> float:
-        return float(np.mean(self._classes[predicted] == self._truth))
-
-    def _cost_of(self, outcome: Outcome) -> float:
-        """With no weights and no costs, the number of errors."""
-        each = np.take(self._training.costs or 1.0, self._truth, mode="clip")
-        each *= 1.0 if self._test_weights is None else self._test_weights
-        return float(each[outcome.predictions != self._truth].sum())
-
-    def _search(
-        self, preprocessor: Step, model: Step, progress: Callable[[float], None]
-    ) -> Outcome:
-        """Run the first of the choices with the fewest errors within the training part."""
-        choices = list(product(preprocessor.choices(), model.choices()))
+    def _search(self, pipeline: Pipeline, progress: OnProgress) -> Outcome:
+        """Run the first of the choices that lose least within the training part."""
+        points = combinations(pipeline.search)
+        choices = [pipeline.choose(point) for point in points]
+        metric = METRICS[self._whole_target.default_metric]
         fits = list(product(self._folds, enumerate(choices)))
-        errors, seconds = np.zeros(len(choices)), 0.0
+        losses = np.zeros(len(choices))
+        seconds = 0.0
         for done, (fold, (place, choice)) in enumerate(fits, 1):
-            outcome = fold.run(*choice)
-            errors[place] += fold._cost_of(outcome)
+            outcome = fold.run(choice)
+            weighted = outcome.predictions.losses(metric) * outcome.predictions.weights
+            losses[place] += weighted[weighted > 0].sum()
             seconds += outcome.preprocess_seconds + outcome.train_seconds
             progress(done / (len(fits) + 1))
-        best = choices[errors.argmin()]
-        chosen = {
-            f"{role}.{name}": step.params[name]
-            for role, step, asked in zip(
-                ("preprocessor", "model"), best, (preprocessor, model), strict=True
-            )
-            for name in asked.search
-        }
-        outcome = self.run(*best)
-        return replace(
-            outcome,
-            train_seconds=outcome.train_seconds + seconds,
-            measures=outcome.measures | {"chosen": chosen},
-        )
+        best = int(losses.argmin())
+        outcome = self.run(choices[best])
+        outcome.details.measures["chosen"] = points[best]
+        return replace(outcome, train_seconds=outcome.train_seconds + seconds)
 
     @cached_property
     def _folds(self) -> list["Trial"]:
         training = self._training
-        groups, labels = training.groups, training.labels
-        n_folds = min(SEARCH_FOLDS, int(groups.max()) + 1)
-        folds = deal(groups, labels, n_folds, stream(self._seed, self._iteration, Use.SEARCH))
+        n_folds = min(SEARCH_FOLDS, training.n_groups)
+        if n_folds < 2:
+            return []
+        random = stream(self._seed, self._iteration, Use.SEARCH)
+        folds = deal(training.groups, training.target.strata, n_folds, random)
         return [
-            Trial(training, folds == fold, self._seed, self._iteration, self._device)
-            for fold in (range(n_folds) if n_folds > 1 else [])
+            Trial(training, folds == fold, self._seed, self._iteration, self._context.device)
+            for fold in range(n_folds)
         ]
+
+
+def outcomes(
+    trials: Iterable[Trial], pipelines: Sequence[Pipeline], device: Device, progress: OnProgress
+) -> Iterator[Outcome]:
+    """Run every pipeline on each split in turn. ``progress`` counts in outcomes still to come."""
+    for kind in pipelines[0].dependencies:
+        _warm_up(registry.PREPROCESSORS.get(kind), device)
+    for pipeline in pipelines:
+        _warm_up(registry.MODELS.get(pipeline.learner.kind), device)
+    if device.is_accelerator and all(map(fits_together, pipelines)):
+        yield from _all_at_once(list(trials), pipelines, progress)
+        return
+    for trial in trials:
+        for pipeline in pipelines:
+            yield trial.run(pipeline, progress)
+
+
+def fits_together(pipeline: Pipeline) -> bool:
+    """Tell whether an accelerator can train its learner on many splits at once."""
+    return pipeline.learner.fits_together and not pipeline.search
+
+
+def _all_at_once(
+    trials: list[Trial], pipelines: Sequence[Pipeline], progress: OnProgress
+) -> Iterator[Outcome]:
+    """The time that the fits take together is divided evenly among them."""
+    [learner] = {type(pipeline.learner) for pipeline in pipelines}
+    pairs = list(product(trials, pipelines))
+    fits = [trial.prepare(each, lambda done: progress(done * len(pairs))) for trial, each in pairs]
+    together = [fit for fit in fits if fit.learner.fits_together]  # The others are only guesses.
+    start = time.perf_counter()
+    models = iter(learner.fit_all(together) if together else [])
+    seconds = time.perf_counter() - start
+    for (trial, pipeline), fit in zip(pairs, fits, strict=True):
+        if fit.learner.fits_together:
+            yield trial.test(pipeline, fit, next(models), seconds / len(together))
+        else:
+            yield trial.run(pipeline)
+
+
+@cache
+def _warm_up(kind: type[Method] | None, device: Device) -> None:
+    """Compile and import what a built-in method needs, so that no result's time includes that."""
+    if kind is None or not kind.warms_up:
+        return
+    method = kind.check({"epochs": 1} if "epochs" in kind.model_fields else {})
+    rows = np.arange(32)
+    inputs = Inputs(pd.DataFrame({"a": rows // 16, "b": rows % 2, "c": rows % 3}, dtype=float))
+    target = Classes(rows // 16, ("no", "yes"))
+    context = Context(0, device)
+    with one_at_a_time(method.kind):
+        fitted = method.fit(inputs, target, context)
+        if isinstance(fitted, Model):
+            fitted.predict(inputs)
+    if device.is_accelerator and isinstance(method, Learner) and method.fits_together:
+        method.fit_all([Fit(method, inputs, target, context)])

@@ -30,7 +30,8 @@ class Cache:
         with contextlib.suppress(OSError, ValueError, EOFError):
             os.utime(file.parent)
             return np.asarray(np.load(file))
-        binned, draft = make(), file.with_suffix(f".{os.getpid()}")
+        binned = make()
+        draft = file.with_suffix(f".{os.getpid()}")
         with contextlib.suppress(OSError):
             if self._make_room(binned.nbytes):
                 file.parent.mkdir(parents=True, exist_ok=True)

@@ -1,20 +1,100 @@
 """The scorecard over shards: its rows are chosen on a sample, and its points set from all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
+import pandas as pd
+from pydantic import BaseModel
 
 from bdra.arrays import Floats
+from bdra.data import columns
 from bdra.data.dataset import Dataset
+from bdra.large.cache import Cache, key_of
 from bdra.large.dataset import Part, ShardedDataset
-from bdra.large.found import Found
-from bdra.large.passes import Ask
-from bdra.large.points import Sum, Terms, as_sums
-from bdra.large.samples import Sample
+from bdra.large.rounds import Ask, ShardedFit, pack, unpack
+from bdra.large.survey import Sample
 from bdra.methods.scorecard import fitting
 from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.methods.scorecard.loss import Cases
 from bdra.methods.scorecard.points import Sums
+from bdra.methods.scorecard.terms import Term
+
+_UNIT = 2.0**20
+"""A shard's sums are whole numbers of this part of 1, so that they add up in any order."""
+
+
+class Terms(BaseModel, frozen=True):
+    dataset: ShardedDataset
+    terms: tuple[Term, ...]
+    known: dict[str, tuple[str, ...]]
+    """The features that the terms name, with their categories."""
+    present: tuple[int, ...]
+    """The classes that the training rows have."""
+
+    @cached_property
+    def digest(self) -> str:
+        return key_of(self)
+
+    def rows(self, part: Part, cache: Cache) -> tuple[pd.DataFrame, Cases]:
+        part.shard.check_unchanged()
+        *values, labels = cache.get(self.digest, key_of(part), lambda: self._as_numbers(part))
+        features = {}
+        numeric = self.dataset.reading.numeric
+        for (name, categories), each in zip(self.known.items(), values, strict=True):
+            features[name] = (
+                each if numeric[name] else pd.Categorical.from_codes(each.astype(int), categories)
+            )
+        cases = Cases(labels.astype(np.int64), np.ones(len(labels)), len(self.present))
+        return pd.DataFrame(features, pd.RangeIndex(len(labels)), copy=False), cases
+
+    def _as_numbers(self, part: Part) -> Floats:
+        """Return a row per feature, and last the labels."""
+        table, labels, _ = self.dataset.read(part, self.known)
+        values = np.empty((len(self.known) + 1, len(labels)))
+        for row, (name, categories) in zip(values, self.known.items(), strict=False):
+            if self.dataset.reading.numeric[name]:
+                row[:] = table[name]
+            else:
+                row[:] = columns.as_codes(table[name], categories, unseen=-1)
+                row[row == len(categories)] = -1
+        values[-1] = np.searchsorted(self.present, labels)
+        return values
+
+
+class Sum(BaseModel):
+    """Gives the loss and its derivatives, summed over all rows."""
+
+    kind: Literal["sum"] = "sum"
+    terms: Terms
+    points: list[list[float]]
+    with_blocks: bool
+
+    def run(self, parts: Iterable[Part], cache: Cache) -> bytes:
+        return _total(self._of_part(part, cache) for part in parts)
+
+    def add(self, outputs: Iterator[bytes]) -> bytes:
+        return _total(unpack(output)[1] for output in outputs)
+
+    def _of_part(self, part: Part, cache: Cache) -> dict[str, Floats]:
+        sums = fitting.sums(
+            self.terms.terms, *self.terms.rows(part, cache), np.array(self.points), self.with_blocks
+        )
+        return {
+            name: np.rint(each * _UNIT).astype(np.int64) for name, each in sums._asdict().items()
+        }
+
+
+def _as_sums(total: bytes) -> Sums:
+    return Sums(**{name: each / _UNIT for name, each in unpack(total)[1].items()})
+
+
+def _total(parts: Iterator[dict[str, Floats]]) -> bytes:
+    total = next(parts)
+    for part in parts:
+        total = {name: total[name] + part[name] for name in total}
+    return pack(**total)
 
 
 def fit(
@@ -23,14 +103,14 @@ def fit(
     parts: Sequence[Part],
     class_rows: Sequence[int],
     parameters: ScorecardParameters,
-) -> Found:
+) -> ShardedFit:
     """``class_rows`` counts any rows that are held out too."""
     names = list(dataset.reading.numeric)
     rates = fitting.sampling_rates(np.array(class_rows), len(names))
     sample = Dataset.from_parquet(
         ask(Sample(dataset=dataset, features=names, rates=rates.tolist()), parts)
     )
-    present, labels = np.unique(sample.labels, return_inverse=True)
+    present, labels = np.unique(sample.target.values, return_inverse=True)
     draft, on_sample = fitting.draft(
         sample.features, Cases(labels, np.ones(len(labels)), len(present)), parameters
     )
@@ -39,14 +119,12 @@ def fit(
     terms = Terms(dataset=dataset, terms=draft.terms, known=known, present=present.tolist())
 
     def on_shards(points: Floats, with_blocks: bool) -> Sums:
-        return as_sums(
+        return _as_sums(
             ask(Sum(terms=terms, points=points.tolist(), with_blocks=with_blocks), parts)
         )
 
-    whole = rates.min() == 1
-    card = (
-        fitting.rounded(draft, on_sample)
-        if whole
-        else fitting.on_all_rows(draft, rates[present], on_shards)
-    )
-    return Found(card, terms.present, tuple(class_rows[k] for k in present), terms.digest)
+    if rates.min() == 1:
+        card = fitting.rounded(draft, on_sample)
+    else:
+        card = fitting.on_all_rows(draft, rates[present], on_shards)
+    return ShardedFit(card, {k: class_rows[k] for k in terms.present}, terms.digest)

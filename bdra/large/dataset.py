@@ -32,7 +32,7 @@ class Reading(BaseModel, frozen=True):
         return {column.name: column.numeric for column in self.columns.features}
 
     def read(self, shard: Shard, known: Known) -> tuple[pd.DataFrame, pd.Series]:
-        """Some features, and the labels as they are written."""
+        """Return some features, and the labels as they are written."""
         schema = self.columns.knowing(known)
         wanted = frozenset(column.name for column in schema.columns)
         hints = self.columns.hints(self.hints).model_copy(update={"wanted": wanted})
@@ -64,7 +64,7 @@ class HoldOut(BaseModel, frozen=True):
     iteration: int = 0
 
     def mark(self, start: int, stop: int, n_rows: int) -> tuple[NDArray[np.bool_], int]:
-        """Which of these rows are held out, and how many before them are."""
+        """Mark which of these rows are held out, and count those before them that are."""
         if not self.size or start == stop:
             return np.zeros(stop - start, np.bool_), 0
         begin = start - start % _RUN
@@ -99,6 +99,8 @@ class ShardedDataset(BaseModel, frozen=True):
         labels = np.array([*places, -1])[written.array.codes]
         rows = np.flatnonzero(labels >= 0)
         marks, before = self.hold_out.mark(part.first_row, part.first_row + len(rows), self.n_rows)
-        if len(rows := rows[marks == held_out]) < len(labels):
-            table, labels = table.take(rows), labels[rows]
+        rows = rows[marks == held_out]
+        if len(rows) < len(labels):
+            table = table.take(rows)
+            labels = labels[rows]
         return NumberedRows(table, labels, part.first_row - before)

@@ -1,29 +1,27 @@
 """Lead one fit over shards. It gives the classifier that a fit in memory would."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
 
-from bdra.arrays import Floats, Floats32, Ints
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes, costs_by_class
 from bdra.errors import InputError
-from bdra.experiment.recipe import Recipe
+from bdra.evaluation.predictions import Confusion, Predictions
 from bdra.large import cards, tables
-from bdra.large.arrays import unpack
-from bdra.large.dataset import Part, Reading, ShardedDataset
-from bdra.large.found import Found
-from bdra.large.passes import Ask, Score
-from bdra.large.samples import Sample
-from bdra.large.survey import Labels
-from bdra.methods.adrs.fitting import ADRSParameters
-from bdra.methods.scorecard.fitting import ScorecardParameters, sampling_rates
-from bdra.models import drift
+from bdra.large.dataset import HoldOut, Part, Reading, ShardedDataset
+from bdra.large.passes import Score
+from bdra.large.rounds import Ask, ShardedFit, unpack
+from bdra.large.survey import Labels, Sample
+from bdra.methods.adrs.method import ADRS
+from bdra.methods.pipeline import Pipeline
+from bdra.methods.scorecard.fitting import sampling_rates
+from bdra.methods.scorecard.method import Scorecard
 from bdra.models.classifier import Classifier
-from bdra.models.fitted import Fitted
-from bdra.models.inputs import Input
+from bdra.models.inputs import InputColumn, sampling_rate
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
@@ -36,35 +34,22 @@ METHODS = (("none", "adrs"), ("none", "scorecard"))
 
 
 @dataclass(frozen=True)
-class Census:
+class Shards:
+    """A table's shards, once their labels have been counted."""
+
     dataset: ShardedDataset
     parts: list[Part]
     class_rows: dict[str, int]
     unlabelled: int
 
-
-@dataclass(frozen=True)
-class Fit:
-    classifier: Classifier
-    found: Found
-
-
-@dataclass(frozen=True)
-class Tested:
-    """The rows that were held out."""
-
-    confusion: Ints
-    truth: Ints
-    predicted: Ints
-    scores: Floats32
-    weights: Floats
-    """These four are of a sample, in which each row stands for so many."""
+    def holding_out(self, hold_out: HoldOut) -> "Shards":
+        return replace(self, dataset=self.dataset.model_copy(update={"hold_out": hold_out}))
 
 
 def inspect(
     source: Source, target: str | int, hints: Hints, **chosen: Columns
 ) -> tuple[Reading, Labelled]:
-    """How to read the shards, and the first rows. The rules are those for a small file."""
+    """Work out how to read the shards, by the rules for a small file. Also gives the first rows."""
     head = read_labelled(source, target, hints=hints, head=True, **chosen)
     if head.features.shape[1] > MAX_FEATURES:
         raise InputError(f"Large data may have {MAX_FEATURES:,} features. Leave out some.")
@@ -72,7 +57,9 @@ def inspect(
     return Reading(columns=head.schema, hints=hints), head
 
 
-def census(ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes: bool) -> Census:
+def count_labels(
+    ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes: bool
+) -> Shards:
     found, _ = unpack(ask(Labels(reading=reading), [Part(shard=shard) for shard in shards]))
     written: Counter[str] = Counter()
     for by_spelling, _ in found:
@@ -86,7 +73,7 @@ def census(ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes
     for spelling, place in class_of.items():
         class_rows[classes[place]] += written[spelling]
     firsts = accumulate(sizes, initial=0)
-    return Census(
+    return Shards(
         ShardedDataset(
             reading=reading, classes=tuple(classes), class_of=class_of, n_rows=sum(sizes)
         ),
@@ -96,39 +83,50 @@ def census(ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes
     )
 
 
-def fit(ask: Ask, census: Census, recipe: Recipe, costs: Sequence[float] = ()) -> Fit:
-    dataset, parts, params = census.dataset, census.parts, recipe.model.params
-    if recipe.model.kind == "adrs":
-        found = tables.fit(ask, dataset, parts, ADRSParameters(**params))
-    else:
-        found = cards.fit(
-            ask, dataset, parts, [*census.class_rows.values()], ScorecardParameters(**params)
-        )
-    inputs = _inputs(ask, census, found.model.names)
-    fitted = Fitted(recipe.name, params, found.model, inputs, found.class_rows)
-    classes = tuple(dataset.classes[k] for k in found.present)
-    own_costs = tuple(costs[k] for k in found.present if costs)
-    return Fit(Classifier(fitted, classes, dataset.reading.columns, costs=own_costs), found)
+def fit(
+    ask: Ask, shards: Shards, pipeline: Pipeline, costs: Mapping[str, float]
+) -> tuple[Classifier, ShardedFit]:
+    dataset = shards.dataset
+    by_class = costs_by_class(costs, dataset.classes)
+    match pipeline.learner:
+        case ADRS() as adrs:
+            found = tables.fit(ask, dataset, shards.parts, adrs)
+        case Scorecard() as scorecard:
+            found = cards.fit(ask, dataset, shards.parts, [*shards.class_rows.values()], scorecard)
+    classifier = Classifier(
+        method=pipeline.name,
+        parameters=pipeline.learner.params,
+        model=found.model,
+        inputs=_inputs(ask, shards, found.model.kept or []),
+        class_rows={dataset.classes[k]: rows for k, rows in found.class_rows.items()},
+        schema=dataset.reading.columns,
+        costs=tuple(by_class[k] for k in found.class_rows) if by_class else (),
+    )
+    return classifier, found
 
 
-def test(ask: Ask, census: Census, classifier: Classifier) -> Tested:
-    dataset = census.dataset
-    expected = np.array([*census.class_rows.values()]) * dataset.hold_out.size // dataset.n_rows
+def test(
+    ask: Ask, shards: Shards, classifier: Classifier, target: Classes
+) -> tuple[Confusion, Predictions]:
+    """Predict the rows that are held out. The predictions are of a sample, weighted as all."""
+    dataset = shards.dataset
+    expected = np.array([*shards.class_rows.values()]) * dataset.hold_out.size // dataset.n_rows
     rates = sampling_rates(expected + 1, len(expected))
     asked = Score(dataset=dataset, classifier=classifier.to_json(), rates=rates.tolist())
-    _, arrays = unpack(ask(asked, census.parts))
-    return Tested(**arrays, weights=1 / rates[arrays["truth"]])
+    _, arrays = unpack(ask(asked, shards.parts))
+    confusion = Confusion(list(dataset.classes), arrays.pop("confusion"))
+    return confusion, Predictions(target, **arrays, weights=1 / rates[arrays["truth"]])
 
 
-def _inputs(ask: Ask, census: Census, names: list[str]) -> tuple[Input, ...]:
+def _inputs(ask: Ask, shards: Shards, names: list[str]) -> tuple[InputColumn, ...]:
     if not names:
         return ()
-    dataset = census.dataset
-    rates = [drift.sampling_rate(dataset.n_training)] * len(dataset.classes)
+    dataset = shards.dataset
+    rates = [sampling_rate(dataset.n_training)] * len(dataset.classes)
     sample = Dataset.from_parquet(
-        ask(Sample(dataset=dataset, features=names, rates=rates), census.parts)
+        ask(Sample(dataset=dataset, features=names, rates=rates), shards.parts)
     )
     return tuple(
-        Input.of(column, [*getattr(column.dtype, "categories", ())])
+        InputColumn.of(column, [*getattr(column.dtype, "categories", ())])
         for _, column in sample.features.items()
     )

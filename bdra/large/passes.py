@@ -1,20 +1,20 @@
 """A pass is run on some shards by each task, and the tasks' outputs are then added up."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
 
-from bdra.data.costs import decide
-from bdra.data.sampling import in_sample
-from bdra.large.arrays import pack, unpack
+from bdra.data.resampling import in_sample
+from bdra.data.target import Classes, least_costly
+from bdra.evaluation.predictions import Predictions
 from bdra.large.cache import Cache
-from bdra.large.counts import Count
+from bdra.large.cards import Sum
 from bdra.large.dataset import Part, ShardedDataset
-from bdra.large.points import Sum
-from bdra.large.samples import Sample
-from bdra.large.survey import Labels, Survey, Values
+from bdra.large.rounds import pack, unpack
+from bdra.large.survey import Labels, Sample, Survey, Values
+from bdra.large.tables import Count
 from bdra.models.classifier import Classifier
 
 
@@ -28,24 +28,26 @@ class Score(BaseModel):
     """By class, the share of rows whose probabilities are given."""
 
     def run(self, parts: Iterable[Part]) -> bytes:
-        classifier, n_classes = Classifier.from_json(self.classifier), len(self.dataset.classes)
-        places = np.array([self.dataset.classes.index(name) for name in classifier.classes])
-        known = {each.name: each.categories for each in classifier.fitted.inputs}
+        classifier = Classifier.from_json(self.classifier)
+        classes = self.dataset.classes
+        places = np.array([classes.index(name) for name in classifier.classes])
+        known = {each.name: each.categories for each in classifier.inputs}
 
         def of_part(part: Part) -> dict[str, Any]:
             features, truth, first = self.dataset.read(part, known, held_out=True)
-            probabilities = classifier.fitted.probabilities(features)
-            predicted = places[decide(probabilities, classifier.costs)]
-            confusion = np.zeros((n_classes, n_classes), np.int64)
-            np.add.at(confusion, (truth, predicted), 1)
+            probabilities = classifier.probabilities(features)
+            predicted = places[least_costly(probabilities, classifier.costs)]
+            scores = np.zeros((len(truth), len(classes)), np.float32)
+            scores[:, places] = probabilities
+            tested = Predictions.of(
+                Classes(truth, classes), np.arange(len(truth)), predicted, scores
+            )
             taken = in_sample(part.first_row - first, len(truth), np.take(self.rates, truth))
-            scores = np.zeros((taken.sum(), n_classes), np.float32)
-            scores[:, places] = probabilities[taken]
             return {
-                "confusion": confusion,
+                "confusion": tested.confusion().counts.astype(np.int64),
                 "truth": truth[taken],
                 "predicted": predicted[taken],
-                "scores": scores,
+                "scores": scores[taken],
             }
 
         return _joined(map(of_part, parts))
@@ -55,7 +57,8 @@ class Score(BaseModel):
 
 
 def _joined(parts: Iterable[dict[str, Any]]) -> bytes:
-    confusion, samples = 0, []
+    confusion = 0
+    samples = []
     for part in parts:
         confusion += part.pop("confusion")
         samples.append(part)
@@ -64,8 +67,6 @@ def _joined(parts: Iterable[dict[str, Any]]) -> bytes:
 
 
 Pass = Labels | Survey | Values | Count | Sample | Sum | Score
-Ask = Callable[[Pass, Sequence[Part]], bytes]
-"""Has a pass run on all these parts, somewhere, and gives the total."""
 
 
 def run(asked: Pass, parts: Iterable[Part], cache: Cache) -> bytes:

@@ -1,4 +1,4 @@
-"""The passes that come before the search: the classes, and every feature's bins."""
+"""The passes that come before a search: the classes, every feature's bins, and a sample."""
 
 import tempfile
 from collections import Counter, defaultdict
@@ -7,14 +7,18 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
 from pydantic import BaseModel
 
 from bdra.data import columns
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import in_sample
+from bdra.data.target import MAX_CLASSES, Classes
 from bdra.errors import InputError
-from bdra.large.arrays import pack, unpack
 from bdra.large.dataset import Part, Reading, ShardedDataset
+from bdra.large.rounds import pack, unpack
 from bdra.methods.adrs import bins
-from bdra.methods.adrs.fitting import MAX_CLASSES
 from bdra.reading.schema.categories import unified
 
 
@@ -53,7 +57,8 @@ class Survey(BaseModel):
     features: list[str]
 
     def run(self, parts: Iterable[Part]) -> bytes:
-        types, found = self.dataset.reading.numeric, _Found(len(self.dataset.classes))
+        numeric = self.dataset.reading.numeric
+        found = _Totals(len(self.dataset.classes))
         samples = defaultdict(list)
         for part in parts:
             table, labels, first = self.dataset.read(part, dict.fromkeys(self.features, ()))
@@ -63,7 +68,7 @@ class Survey(BaseModel):
             found.class_rows += np.bincount(labels, minlength=len(found.class_rows))
             for place, (name, column) in enumerate(table.items()):
                 found.missing[name] += int(column.isna().sum())
-                if types[name]:
+                if numeric[name]:
                     samples[f"f{place}"].append(column.to_numpy()[sample])
                 else:
                     found.add_categories(name, columns.categories_in(column))
@@ -72,7 +77,9 @@ class Survey(BaseModel):
 
     def add(self, outputs: Iterator[bytes]) -> bytes:
         numeric = self.dataset.reading.numeric
-        found, fitted, few = _Found(len(self.dataset.classes)), [], []
+        found = _Totals(len(self.dataset.classes))
+        fitted = []
+        few = []
         with tempfile.TemporaryDirectory() as folder:  # So that one column's sample is in memory.
             for about, samples in map(unpack, outputs):
                 found.add(about)
@@ -121,7 +128,7 @@ class Values(BaseModel):
         return pack([*map(vars, fitted)])
 
 
-class _Found:
+class _Totals:
     def __init__(self, n_classes: int) -> None:
         self.class_rows = np.zeros(n_classes, np.int64)
         self.missing: Counter[str] = Counter()
@@ -143,3 +150,54 @@ class _Found:
             "missing": self.missing,
             "categories": {name: sorted(each) for name, each in self.categories.items()},
         }
+
+
+class Sample(BaseModel):
+    """Gives the rows that a fit in memory would sample, with the categories of all rows."""
+
+    kind: Literal["sample"] = "sample"
+    dataset: ShardedDataset
+    features: list[str]
+    rates: list[float]
+    """By class."""
+
+    def run(self, parts: Iterable[Part]) -> bytes:
+        return self._joined(map(self._of_part, parts)).to_parquet()
+
+    def add(self, outputs: Iterator[bytes]) -> bytes:
+        sample = self._joined(map(Dataset.from_parquet, outputs))
+        for name, column in sample.features.select_dtypes("category").items():
+            spellings = column.cat.categories.tolist()
+            same = unified(spellings)
+            categories = sorted(set(spellings) - same.keys())
+            sample.features[name] = pd.Categorical(column.astype(object).replace(same), categories)
+        return sample.to_parquet()
+
+    def _of_part(self, part: Part) -> Dataset:
+        table, labels, first = self.dataset.read(part, dict.fromkeys(self.features, ()))
+        for name, column in table.select_dtypes("category").items():
+            table[name] = column.cat.remove_unused_categories()
+        rows = np.flatnonzero(in_sample(first, len(labels), np.take(self.rates, labels)))
+        return Dataset(table.take(rows), Classes(labels[rows], self.dataset.classes), first + rows)
+
+    def _joined(self, pieces: Iterable[Dataset]) -> Dataset:
+        every = list(pieces)
+        features = {
+            name: _column([each.features[name] for each in every]) for name in self.features
+        }
+        target = Classes(
+            np.concatenate([each.target.values for each in every]), self.dataset.classes
+        )
+        numbers = np.concatenate([each.groups for each in every])
+        return Dataset(pd.DataFrame(features, copy=False), target, numbers)
+
+
+def _column(pieces: list[pd.Series]) -> pd.Series:
+    if pieces[0].dtype == np.float64:
+        return pd.concat(pieces, ignore_index=True)
+    as_objects = [each.cat.rename_categories(each.cat.categories.astype(object)) for each in pieces]
+    joined = union_categoricals(as_objects)
+    bins.of_categories(
+        str(pieces[0].name), joined.categories
+    )  # Refuses too many before they pile up.
+    return pd.Series(joined)

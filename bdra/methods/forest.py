@@ -4,55 +4,77 @@ On a small table, `RandomForestClassifier` spends most of its time copying estim
 random generators. These are the same trees without that, and a test holds them to it.
 """
 
-from dataclasses import dataclass
-from typing import Any, Self
+import math
+from functools import partial
+from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from bdra.arrays import Floats, Ints
+from bdra.data.dataset import Shape
+from bdra.data.target import Target
+from bdra.methods.method import Context, Inputs, Learner, Model, Native
+from bdra.methods.trees import LEAF, Tree, Trees
 
 
-@dataclass(frozen=True)
-class Forest:
-    trees: list[Any]
-    """Each is the ``tree_`` of a `DecisionTreeClassifier`."""
+class Forest(Learner):
+    kind = "forest"
+    title = "a random forest"
 
-    @classmethod
-    def grown(
-        cls,
-        inputs: Floats,
-        labels: Ints,
-        weights: Floats | None,
-        *,
-        trees: int = 100,
-        min_leaf: int = 1,
-        seed: int,
-    ) -> Self:
-        """``inputs`` are finite. A row is drawn for a tree in proportion to its weight."""
+    trees: int = Field(100, ge=1, le=10_000)
+    min_leaf: int = Field(1, ge=1)
+    random_state: int | None = Field(None, ge=0, lt=2**32)
+
+    def seconds(self, shape: Shape) -> float:
+        sorting = 0.2 + 0.8 * min(shape.columns / shape.width, 1)  # Indicators are quick to sort.
+        per_column = 6e-8 * shape.rows * math.log2(shape.rows + 2) * sorting
+        return self.trees * (1.3e-3 + per_column * math.sqrt(shape.width))
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
+        encoding = inputs.encoding()
+        grown = self.grow(inputs.encoded(encoding), target.values, target.cases, context.seed)
+        context.details.backend = "sklearn"
+        return Native(
+            encoding,
+            partial(votes, grown),
+            lambda: Trees.of("forest", [*map(_arrays, grown)], encoding),
+        )
+
+    def grow(self, encoded: Floats, labels: Ints, weights: Floats | None, seed: int) -> list[Any]:
+        """Return the ``tree_`` of each tree. A row is drawn in proportion to its weight."""
         from sklearn import config_context
         from sklearn.tree import DecisionTreeClassifier
 
-        values, n_rows = np.asfortranarray(inputs, np.float32), len(labels)
+        values = np.asfortranarray(encoded, np.float32)
+        n_rows = len(labels)
         shares = None if weights is None else weights / weights.sum()
-        random = np.random.RandomState(seed)
+        random = np.random.RandomState(seed if self.random_state is None else self.random_state)
         grower = DecisionTreeClassifier(
-            max_features="sqrt", min_samples_leaf=min_leaf, random_state=random
+            max_features="sqrt", min_samples_leaf=self.min_leaf, random_state=random
         )
 
-        def grow(own_seed: int) -> Any:
+        def grow_one(own_seed: int) -> Any:
             random.seed(own_seed)
             drawn = np.bincount(random.choice(n_rows, n_rows, p=shares), minlength=n_rows)
             random.seed(own_seed)
             return grower.fit(values, labels, drawn.astype(float), check_input=False).tree_
 
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            return cls([grow(each) for each in random.randint(2**31 - 1, size=trees)])
+            return [grow_one(each) for each in random.randint(2**31 - 1, size=self.trees)]
 
-    def probabilities(self, inputs: Floats) -> Floats:
-        values = np.ascontiguousarray(inputs, np.float32)
-        return np.asarray(sum(tree.predict(values) for tree in self.trees) / len(self.trees))
 
-    def importances(self) -> Floats:
-        """Each input's share of the impurity that the trees remove."""
-        total = np.sum([tree.compute_feature_importances() for tree in self.trees], axis=0)
-        return np.asarray(total / (total.sum() or 1))
+def votes(grown: list[Any], encoded: Floats) -> Floats:
+    values = np.ascontiguousarray(encoded, np.float32)
+    return np.asarray(sum(tree.predict(values) for tree in grown) / len(grown))
+
+
+def importances(grown: list[Any]) -> Floats:
+    """Return each input's share of the impurity that the trees remove."""
+    total = np.sum([tree.compute_feature_importances() for tree in grown], axis=0)
+    return np.asarray(total / (total.sum() or 1))
+
+
+def _arrays(tree: Any) -> Tree:
+    columns = np.maximum(tree.feature, LEAF)
+    return Tree(columns, tree.threshold, tree.children_right, tree.value[:, 0])

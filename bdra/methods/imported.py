@@ -2,70 +2,187 @@
 
 import contextlib
 import inspect
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-import scipy
 
+from bdra.arrays import Floats, Ints
+from bdra.data.dataset import Shape
+from bdra.data.encoding import Encoding
+from bdra.data.target import Target, Values
 from bdra.errors import InputError
-from bdra.experiment.kind import Context, Kind, Params, Predicted, Reduced, Shape
-from bdra.methods import user_code
-from bdra.methods.inputs import Inputs
+from bdra.methods.method import (
+    Context,
+    Inputs,
+    Learner,
+    Method,
+    Model,
+    Params,
+    Preprocessor,
+    Transform,
+)
+
+PACKAGE = " package"
+"""It follows a package's name among a result's versions."""
 
 
-def preprocessor(path: str) -> Kind[Reduced]:
-    return _kind(path, "transform", _transform)
+class Imported(Method):
+    """Only `verify` and `fit` import the class, so a plan can be read where it is not installed."""
+
+    title = "an imported estimator"
+    warms_up = False
+    verb: ClassVar[str]
+    """The method that the class needs beside ``fit``."""
+
+    path: str
+    arguments: Params
+    raw: bool = False
+    """Whether it takes the table as it is, and not encoded."""
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return self.path
+
+    @property
+    def dependencies(self) -> list[str]:
+        paths = [self.path, *_paths_in(self.arguments)]
+        return [path.partition(".")[0] + PACKAGE for path in paths]
+
+    @property
+    def params(self) -> Params:
+        return self.arguments
+
+    def spec(self) -> Params:
+        return {"kind": self.path, "params": self.arguments, "raw": self.raw}
+
+    def with_params(self, params: Params) -> Self:
+        return self.model_copy(update={"arguments": self.arguments | params})
+
+    def seconds(self, shape: Shape) -> float:
+        """Nothing is known of it, so this is a guess between a linear model and a forest."""
+        return 0.05 + 2e-6 * shape.rows * shape.width
+
+    def verify(self) -> None:
+        try:
+            estimator = self._build()
+            if hasattr(estimator, "_parameter_constraints"):
+                estimator._validate_params()
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from None
+
+    def _build(self, seed: int | None = None) -> Any:
+        return _construct(_class(self.path, self.verb), self.arguments, seed)
+
+    def _fit(self, estimator: Any, inputs: Inputs, target: Target) -> Encoding | None:
+        """Fit the estimator, and return how its rows are encoded."""
+        encoding = None if self.raw else inputs.encoding(as_in_papers=True)
+        weights = {}
+        if target.cases is not None and _takes_weights(estimator):
+            weights["sample_weight"] = target.cases.copy()
+        estimator.fit(_rows(inputs, encoding), target.values.copy(), **weights)
+        return encoding
 
 
-def model(path: str) -> Kind[Predicted]:
-    return _kind(path, "predict", _predict)
+class ImportedPreprocessor(Imported, Preprocessor):
+    verb = "transform"
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Transform:
+        estimator = self._build(context.seed)
+        return _Transformer(estimator, self._fit(estimator, inputs, target))
 
 
-def inside(value: Any) -> list[str]:
-    """The import paths of the estimators among some parameters, however deep."""
-    if not isinstance(value, dict | list):
-        return []
-    if isinstance(value, list):
-        return [path for each in value for path in inside(each)]
-    return ([value["kind"]] if _is_estimator(value) else []) + inside([*value.values()])
+class ImportedLearner(Imported, Learner):
+    verb = "predict"
+
+    def verify(self) -> None:
+        super().verify()
+        estimator = self._build()
+        sort = _sort_of(estimator)
+        if sort not in (None, "classifier"):
+            raise InputError(
+                f"{type(estimator).__name__} is not a classifier: its type is {sort!r}, so it does "
+                "not predict classes. Name a classifier."
+            )
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
+        estimator = self._build(context.seed)
+        name = type(estimator).__name__
+        if target.weights is not None and not _takes_weights(estimator):
+            raise InputError(f"{name}.fit takes no sample_weight. Remove the weight, or the model.")
+        encoding = self._fit(estimator, inputs, target)
+        if target.needs_probabilities and not hasattr(estimator, "predict_proba"):
+            raise InputError(
+                f"Costs need probabilities, and {name} has no predict_proba. Remove the cost, "
+                "or the model."
+            )
+        return _Estimator(estimator, encoding, len(target.classes.names))
 
 
-def part(path: str) -> Kind[Any]:
-    """An estimator that is a parameter of another, and is never run alone."""
-    return _kind(path, "fit", _transform)
+@dataclass(frozen=True)
+class _Transformer(Transform):
+    estimator: Any
+    encoding: Encoding | None
+
+    def apply(self, inputs: Inputs) -> Inputs:
+        from scipy import sparse
+
+        output = self.estimator.transform(_rows(inputs, self.encoding))
+        table = pd.DataFrame(output.toarray() if sparse.issparse(output) else output)
+        names = [str(name) for name in table.columns]
+        if len(set(names)) < len(names):
+            names = [str(place) for place in range(len(names))]
+        table = table.set_axis(names, axis=1)
+        categorical = table.select_dtypes("category").columns
+        return Inputs(table.astype({name: "float64" for name in table if name not in categorical}))
 
 
-def _is_estimator(value: Any) -> bool:
-    """As ``{ kind = "sklearn.svm.SVC", params = { C = 2 } }``."""
-    is_table = isinstance(value, dict) and value.keys() <= {"kind", "params"}
-    return is_table and isinstance(value.get("kind"), str) and "." in value["kind"]
+@dataclass
+class _Estimator(Model):
+    estimator: Any
+    encoding: Encoding | None
+    n_classes: int
+    gives_labels_only: bool = False
+
+    def predict(self, inputs: Inputs) -> Floats:
+        """Return its probabilities, or else its margins, or else 1 for the class that it gives."""
+        rows = _rows(inputs, self.encoding)
+        if hasattr(self.estimator, "predict_proba"):
+            scores = self.estimator.predict_proba(rows)
+        elif hasattr(self.estimator, "decision_function"):
+            margins = self.estimator.decision_function(rows)
+            scores = np.c_[-margins, margins] if margins.ndim == 1 else margins
+        else:
+            scores = []
+        if np.shape(scores) != (len(rows), self.n_classes):
+            self.gives_labels_only = True
+            scores = np.eye(self.n_classes)[self._labels(inputs)]
+        return np.asarray(scores, float)
+
+    def decide(self, inputs: Inputs, scores: Floats, target: Target) -> Values:
+        """Its own predictions may not be the classes with the highest scores."""
+        if target.needs_probabilities or self.gives_labels_only:
+            return target.decide(scores)
+        return self._labels(inputs)
+
+    def _labels(self, inputs: Inputs) -> Ints:
+        labels = np.asarray(self.estimator.predict(_rows(inputs, self.encoding))).ravel()
+        is_class = np.isin(labels, np.arange(self.n_classes))
+        if len(labels) != len(inputs.features) or not is_class.all():
+            name = type(self.estimator).__name__
+            raise TypeError(f"{name}.predict must give one of the training labels per row.")
+        return labels.astype(np.int64)
 
 
-def _built(cls: type, params: Params, seed: int | None = None) -> Any:
-    def build(value: Any) -> Any:
-        if _is_estimator(value):
-            return _built(_class(value["kind"], "fit"), dict(value.get("params", {})), seed)
-        if not inside(value):
-            return value
-        if isinstance(value, dict):
-            return {key: build(each) for key, each in value.items()}
-        # A pipeline's step is a name and an estimator, in a tuple.
-        return (tuple if isinstance(value[0], str) else list)(map(build, value))
-
-    estimator = cls(**{key: build(value) for key, value in params.items()})
-    if seed is not None and getattr(estimator, "random_state", 0) is None:
-        estimator.random_state = seed
-    return estimator
-
-
-def _kind(path: str, verb: str, run: Any) -> Kind[Any]:
-    cls, name = _class(path, verb), f"{path.partition('.')[0]} package"
-    return Kind(name, None, partial(_resolve, cls, verb), partial(run, cls), _seconds)
+def _rows(inputs: Inputs, encoding: Encoding | None) -> Any:
+    """Return a copy, since the next method gets the same rows whatever this one does to them."""
+    return (inputs.features if encoding is None else inputs.encoded(encoding)).copy()
 
 
 def _class(path: str, verb: str) -> type:
+    from bdra.methods import user_code
+
     package = path.partition(".")[0]
     module, _, name = path.rpartition(".")
     if package == "__main__":
@@ -84,23 +201,47 @@ def _class(path: str, verb: str) -> type:
     return cls
 
 
-def _resolve(cls: type, verb: str, params: Params) -> Params:
-    try:
-        estimator = _built(cls, params)
-        if hasattr(estimator, "_parameter_constraints"):
-            estimator._validate_params()
-    except (TypeError, ValueError) as error:
-        raise InputError(str(error)) from None
-    if verb == "predict" and (sort := _sort_of(estimator)) not in (None, "classifier"):
-        raise InputError(
-            f"{cls.__name__} is not a classifier: its type is {sort!r}, so it does not predict "
-            "classes. Name a classifier."
-        )
-    return params
+def _construct(cls: type, params: Params, seed: int | None) -> Any:
+    """Make the estimator, and any that are among its parameters."""
+
+    def build(value: Any) -> Any:
+        if _is_estimator(value):
+            return _construct(_class(value["kind"], "fit"), dict(value.get("params", {})), seed)
+        if not _paths_in(value):
+            return value
+        if isinstance(value, dict):
+            return {key: build(each) for key, each in value.items()}
+        # A pipeline's step is a name and an estimator, in a tuple.
+        return (tuple if isinstance(value[0], str) else list)(map(build, value))
+
+    estimator = cls(**{key: build(value) for key, value in params.items()})
+    if seed is not None and getattr(estimator, "random_state", 0) is None:
+        estimator.random_state = seed
+    return estimator
+
+
+def _paths_in(value: Any) -> list[str]:
+    """Return the import paths of the estimators among some parameters, however deep."""
+    if isinstance(value, list):
+        return [path for each in value for path in _paths_in(each)]
+    if not isinstance(value, dict):
+        return []
+    own = [value["kind"]] if _is_estimator(value) else []
+    return own + _paths_in([*value.values()])
+
+
+def _is_estimator(value: Any) -> bool:
+    """Tell whether it is written like ``{ kind = "sklearn.svm.SVC", params = { C = 2 } }``."""
+    is_table = isinstance(value, dict) and value.keys() <= {"kind", "params"}
+    return is_table and isinstance(value.get("kind"), str) and "." in value["kind"]
+
+
+def _takes_weights(estimator: Any) -> bool:
+    return "sample_weight" in inspect.signature(estimator.fit).parameters
 
 
 def _sort_of(estimator: Any) -> Any:
-    """What it says that it is, in scikit-learn's present way or its earlier one."""
+    """Return what it says that it is, in scikit-learn's present way or its earlier one."""
     from sklearn.base import RegressorMixin
 
     with contextlib.suppress(AttributeError):
@@ -109,66 +250,3 @@ def _sort_of(estimator: Any) -> Any:
     if isinstance(estimator, RegressorMixin):  # It has no tags without BaseEstimator.
         return "regressor"
     return getattr(estimator, "_estimator_type", None)
-
-
-def _fit(cls: type, params: Params, inputs: Inputs, context: Context) -> tuple[Any, Any, Any]:
-    estimator = _built(cls, params, context.seed)
-    parts = (inputs.train, inputs.test) if context.raw else inputs.encoded()[:2]
-    # Copies, since the next method gets the same rows whatever this one does to them.
-    train, test = (part.copy() for part in parts)
-    weighs = inputs.weights is not None and _takes_weights(estimator)
-    weights = {"sample_weight": np.array(inputs.weights)} if weighs else {}
-    estimator.fit(train.copy(), inputs.labels.copy(), **weights)
-    return estimator, train, test
-
-
-def _takes_weights(estimator: Any) -> bool:
-    return "sample_weight" in inspect.signature(estimator.fit).parameters
-
-
-def _transform(cls: type, params: Params, inputs: Inputs, context: Context) -> Reduced:
-    estimator, *parts = _fit(cls, params, inputs, context)
-    train, test = (_as_table(estimator.transform(part)) for part in parts)
-    return Reduced(inputs.with_features(train, test))
-
-
-def _as_table(output: Any) -> pd.DataFrame:
-    table = pd.DataFrame(output.toarray() if scipy.sparse.issparse(output) else output)
-    names = [*map(str, table.columns)]
-    table = table.set_axis(
-        names if len({*names}) == len(names) else [*map(str, range(len(names)))], axis=1
-    )
-    categorical = table.select_dtypes("category").columns
-    return table.astype({name: "float64" for name in table if name not in categorical})
-
-
-def _predict(cls: type, params: Params, inputs: Inputs, context: Context) -> Predicted:
-    estimator, _, test = _fit(cls, params, inputs, context)
-    if inputs.weights is not None and not _takes_weights(estimator):
-        raise InputError(
-            f"{cls.__name__}.fit takes no sample_weight. Remove the weight, or the model."
-        )
-    if context.needs_probabilities and not hasattr(estimator, "predict_proba"):
-        raise InputError(
-            f"Costs need probabilities, and {cls.__name__} has no predict_proba. Remove the cost, "
-            "or the model."
-        )
-    n_classes = int(inputs.labels.max()) + 1
-    labels = np.asarray(estimator.predict(test)).ravel()
-    if len(labels) != len(test) or not np.isin(labels, np.arange(n_classes)).all():
-        raise TypeError(f"{cls.__name__}.predict must give one of the training labels per row.")
-    labels = labels.astype(np.int64)
-    scores = np.eye(n_classes)[labels]
-    if hasattr(estimator, "predict_proba"):
-        scores = estimator.predict_proba(test)
-    elif hasattr(estimator, "decision_function"):
-        margins = estimator.decision_function(test)
-        scores = np.c_[-margins, margins] if margins.ndim == 1 else margins
-    if np.shape(scores) != (len(test), n_classes):
-        scores = np.eye(n_classes)[labels]
-    return Predicted(np.asarray(scores, float), labels=labels)
-
-
-def _seconds(_: Params, shape: Shape) -> float:
-    """Nothing is known of it, so this is a guess between a linear model and a forest."""
-    return 0.05 + 2e-6 * shape.rows * shape.width

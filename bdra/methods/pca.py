@@ -1,11 +1,21 @@
-"""Principal components of training rows."""
+"""PCA: the fewest components that hold a share of the variance, or a number of them."""
 
 from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 import numpy as np
+from pydantic import Field
 
 from bdra.arrays import Floats
+from bdra.data import columns
+from bdra.data.dataset import Shape
+from bdra.data.encoding import Encoding
+from bdra.data.target import Target
 from bdra.devices import CPU, Device
+from bdra.errors import InputError
+from bdra.methods.method import Context, Inputs, Params, Transform
+from bdra.methods.selectors import SIZES, Size, Sized
+from bdra.stored import Matrix, Stored, Vector
 
 DEVICE_CELLS = 1_000_000
 """A smaller table is decomposed before a GPU has received it."""
@@ -14,6 +24,81 @@ FLOOR = 1e-6
 _ROUNDING = 1e-12
 _HUGE = 1e100
 _CELLS_AT_ONCE = 2**21
+
+
+class PCA(Sized):
+    kind = "pca"
+    title = "PCA"
+    targets = (Target,)
+
+    energy: float = Field(0.9, gt=0, le=1, description="a share above 0 and at most 1")
+    scale: bool = True
+    components: Size | None = Field(None, description=SIZES)
+
+    @property
+    def size(self) -> Size | None:
+        return self.components
+
+    @property
+    def params(self) -> Params:
+        return self.model_dump(exclude=None if self.components is None else {"energy"})
+
+    def verify(self) -> None:
+        if self.components is not None and "energy" in self.model_fields_set:
+            raise InputError("energy and components each say how many to keep. Remove one.")
+
+    def own_seconds(self, shape: Shape) -> float:
+        return 0.003 + 1e-10 * shape.rows * shape.width * min(shape.rows, shape.width)
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Transform:
+        encoding = inputs.encoding(as_in_papers=True)
+        encoded = inputs.encoded(encoding)
+        decomposition = inputs.shared(
+            ("pca", self.scale),
+            lambda: Decomposition.of(encoded, scale=self.scale, device=context.device),
+        )
+        if self.components is None:
+            size = decomposition.size_for(self.energy)
+        else:
+            size = min(self.size_on(inputs, target, context), len(decomposition.shares))
+        return _Leading(encoding, decomposition, size)
+
+
+@dataclass(frozen=True)
+class _Leading(Transform):
+    """The first components of a decomposition."""
+
+    encoding: Encoding
+    decomposition: "Decomposition"
+    size: int
+
+    def apply(self, inputs: Inputs) -> Inputs:
+        projected = self.decomposition.project(inputs.encoded(self.encoding), self.size)
+        return Inputs(columns.numbered(projected))
+
+    def measures(self, test: Inputs) -> dict[str, Any]:
+        return {
+            "variance": float(self.decomposition.shares[: self.size].sum()),
+            "divergence": self.decomposition.divergence(test.encoded(self.encoding), self.size),
+        }
+
+    def portable(self) -> Transform:
+        axes = self.decomposition.axes(self.size)
+        return Projection(encoding=self.encoding, axes=axes, mean=self.decomposition.mean)
+
+
+class Projection(Stored, Transform):
+    """Principal components."""
+
+    kind: Literal["projection"] = "projection"
+    encoding: Encoding
+    axes: Matrix
+    """Shape (encoded columns, components)."""
+    mean: Vector
+
+    def apply(self, inputs: Inputs) -> Inputs:
+        projected = inputs.encoded(self.encoding) @ self.axes - self.mean @ self.axes
+        return Inputs(columns.numbered(projected))
 
 
 @dataclass(frozen=True)
@@ -30,15 +115,17 @@ class Decomposition:
     """Each column's lowest value, if that is under 0."""
 
     @classmethod
-    def of(cls, train: Floats, *, scale: bool, device: Device = CPU) -> "Decomposition":
+    def of(cls, train: Floats, *, scale: bool, device: Device = CPU) -> Self:
         from sklearn.preprocessing import StandardScaler
 
-        mean, spread = train.mean(axis=0), np.ones(train.shape[1])
+        mean = train.mean(axis=0)
+        spread = np.ones(train.shape[1])
         origin = np.minimum(train.min(axis=0), 0)
         if not np.ptp(train, axis=0).any():
             return cls(mean, spread, np.empty((0, len(mean))), np.empty(0), origin)
         sizes = np.maximum(-origin, train.max(axis=0))
-        if (huge := sizes > _HUGE).any():  # Their squares would overflow.
+        huge = sizes > _HUGE
+        if huge.any():  # Their squares would overflow.
             units = np.where(huge, sizes, 1)
             small = cls.of(train / units, scale=scale, device=device)
             return replace(small, mean=small.mean * units, scale=small.scale * units, origin=origin)
@@ -75,10 +162,14 @@ class Decomposition:
         total = 0.0
         for part in _parts(rows):
             rebuilt = self.project(part, size) @ (self.components[:size] * self.scale) + self.mean
-            p, q = (np.maximum(each - self.origin, FLOOR) for each in (part, rebuilt))
-            p, q = (each / each.sum(axis=1, keepdims=True) for each in (p, q))
+            p = self._as_distributions(part)
+            q = self._as_distributions(rebuilt)
             total += float((p * np.log(p / q)).sum())
         return max(total / len(rows), 0.0)
+
+    def _as_distributions(self, rows: Floats) -> Floats:
+        positive = np.maximum(rows - self.origin, FLOOR)
+        return np.asarray(positive / positive.sum(axis=1, keepdims=True))
 
 
 def _on_host(centred: Floats) -> tuple[Floats, Floats]:
@@ -96,7 +187,8 @@ def _on_device(centred: Floats, device: Device) -> tuple[Floats, Floats]:
 
     parts = (torch.from_numpy(part).to(device.for_torch) for part in _parts(centred))
     values, vectors = torch.linalg.eigh(sum(part.T @ part for part in parts))
-    variances, components = values.clamp(min=0).cpu().numpy()[::-1], vectors.cpu().numpy().T[::-1]
+    variances = values.clamp(min=0).cpu().numpy()[::-1]
+    components = vectors.cpu().numpy().T[::-1]
     largest = np.take_along_axis(components, np.abs(components).argmax(axis=1)[:, None], axis=1)
     return components * np.sign(largest), variances / variances.sum()
 

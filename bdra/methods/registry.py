@@ -1,79 +1,91 @@
-"""The preprocessors and models that a sweep file may name."""
+"""The methods that a sweep file or ``--method`` may name, and the versions that results have."""
 
-from collections.abc import Callable, Iterable, Mapping
-from importlib.metadata import version
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
-from bdra.devices import has_torch
+from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
-from bdra.experiment import adrs, ann, baselines, mlp, pca, rivals, scorecard, selectors
-from bdra.experiment.kind import Kind, Output, Predicted, Reduced
-from bdra.methods import imported, user_code
+from bdra.methods.adrs.method import ADRS, ADRSReduction
+from bdra.methods.baselines import Majority, Unreduced
+from bdra.methods.boosting import Boosting
+from bdra.methods.forest import Forest
+from bdra.methods.imported import PACKAGE, ImportedLearner, ImportedPreprocessor
+from bdra.methods.linear import Logistic
+from bdra.methods.method import Learner, Method, Params, Preprocessor
+from bdra.methods.networks.method import ANN, MLP
+from bdra.methods.pca import PCA
+from bdra.methods.scorecard.method import Scorecard
+from bdra.methods.selectors import Elimination, Importance, Lasso, Univariate
 from bdra.parameters import suggest
 
-PREPROCESSORS: dict[str, Kind[Reduced]] = {
-    "adrs": adrs.PREPROCESSOR,
-    "pca": pca.PREPROCESSOR,
-    "univariate": selectors.UNIVARIATE,
-    "lasso": selectors.LASSO,
-    "importance": selectors.IMPORTANCE,
-    "elimination": selectors.ELIMINATION,
-    "none": baselines.NONE,
+Role = TypeVar("Role", bound=Method)
+
+PREPROCESSORS: dict[str, type[Preprocessor]] = {
+    each.kind: each
+    for each in (ADRSReduction, PCA, Univariate, Lasso, Importance, Elimination, Unreduced)
 }
-MODELS: dict[str, Kind[Predicted]] = {
-    "ann": ann.MODEL,
-    "mlp": mlp.MODEL,
-    "adrs": adrs.MODEL,
-    "scorecard": scorecard.MODEL,
-    "logistic": rivals.LOGISTIC,
-    "forest": rivals.FOREST,
-    "boosting": rivals.BOOSTING,
-    "majority": baselines.MAJORITY,
+MODELS: dict[str, type[Learner]] = {
+    each.kind: each for each in (Majority, Scorecard, ADRS, Logistic, Forest, Boosting, ANN, MLP)
 }
-TRIAL_VERSION = {"trial": "1"}
-"""The version of what all methods share: splitting, encoding and the search among parameters."""
-WEIGHING_VERSION = {"weights and costs": "1"}
-"""Needed for a data set that has either, so that no worker takes it that would ignore them."""
+"""From the easiest to read, which decides a recommendation among equals."""
+TRIAL = {"trial": "2"}
+"""The version of what all methods share: splits, encoding, searches and the form of a task."""
 
 
-def preprocessor(kind: str) -> Kind[Reduced]:
-    return _find(kind, PREPROCESSORS, imported.preprocessor)
+def preprocessor(kind: str, params: Params, raw: bool = False) -> Preprocessor:
+    if "." in kind:
+        return ImportedPreprocessor(path=kind, arguments=params, raw=raw)
+    return _built_in(kind, PREPROCESSORS).check(params)
 
 
-def model(kind: str) -> Kind[Predicted]:
-    return _find(kind, MODELS, imported.model)
+def learner(kind: str, params: Params, raw: bool = False) -> Learner:
+    if "." in kind:
+        return ImportedLearner(path=kind, arguments=params, raw=raw)
+    return _built_in(kind, MODELS).check(params)
 
 
-def needs(name: str, kind: Kind[Any]) -> dict[str, str]:
-    """The versions that a kind's results depend on, with the user's code as it is now."""
-    return TRIAL_VERSION | {kind.name: kind.version or user_code.version(name.partition(".")[0])}
+def built_in() -> dict[str, type[Method]]:
+    return {**PREPROCESSORS, **MODELS}
+
+
+def versions(names: Iterable[str]) -> dict[str, str]:
+    """Return the versions of these methods and packages, with the user's code as it is now."""
+    from bdra.methods import user_code
+
+    def version(name: str) -> str:
+        if name.endswith(PACKAGE):
+            return user_code.version(name.removesuffix(PACKAGE))
+        return TRIAL.get(name) or built_in()[name].version
+
+    return {name: version(name) for name in names}
 
 
 def offers(allowed: Iterable[str] = ()) -> dict[str, str]:
-    """What this process can compute, with scikit-learn's estimators and those of ``allowed``."""
-    kinds: list[Kind[Any]] = [*PREPROCESSORS.values(), *MODELS.values()]
-    built_in = {kind.name: str(kind.version) for kind in kinds}
-    if not has_torch():
-        del built_in[mlp.MODEL.name]
-    packages = {f"{name} package": user_code.pin(name) for name in allowed}
-    # Its version is asked of the installer, since importing it takes seconds.
+    """Return what this process can compute, with scikit-learn and the ``allowed`` packages."""
+    from importlib.metadata import version
+
+    from bdra.methods import user_code
+
+    usable = (each for each in built_in().values() if has_torch() or not each.needs_torch)
     return (
-        TRIAL_VERSION
-        | WEIGHING_VERSION
-        | built_in
-        | {"sklearn package": version("scikit-learn")}
-        | packages
+        TRIAL
+        | {each.kind: each.version for each in usable}
+        | {"sklearn" + PACKAGE: version("scikit-learn")}  # Importing it would take seconds.
+        | {name + PACKAGE: user_code.pin(name) for name in allowed}
     )
 
 
-def _find(
-    kind: str, built_in: Mapping[str, Kind[Output]], by_path: Callable[[str], Kind[Output]]
-) -> Kind[Output]:
-    if kind in built_in:
-        return built_in[kind]
-    if "." in kind:
-        return by_path(kind)
-    raise InputError(
-        f"unknown kind {kind!r}. {suggest(kind, built_in)} "
-        "An import path, such as sklearn.svm.SVC, can be measured too."
-    )
+def check_installed(names: Iterable[str]) -> None:
+    """Refuse methods that this machine cannot run."""
+    for name in names:
+        if name in MODELS and MODELS[name].needs_torch and not has_torch():
+            raise InputError(f"The model {name} needs torch. {INSTALL_TORCH}")
+
+
+def _built_in(kind: str, known: Mapping[str, type[Role]]) -> type[Role]:
+    if kind not in known:
+        raise InputError(
+            f"unknown kind {kind!r}. {suggest(kind, known)} "
+            "An import path, such as sklearn.svm.SVC, can be measured too."
+        )
+    return known[kind]

@@ -1,4 +1,4 @@
-"""The version of an imported estimator: a hash of the user's code that it can run.
+"""The user's own modules: where they are found, and their version, which is a hash of their code.
 
 A planner hashes what is on the disk now. A worker reads each file once, and both hashes and runs
 those bytes, so a result is never stored under the key of other code than made it.
@@ -27,6 +27,7 @@ _LOADS_CODE = {
     *("import_module", "__import__", "spec_from_file_location", "SourceFileLoader"),
     *("exec", "run_module", "run_path", "resolve_name", "locate"),
 }
+_added: list[str] = []
 
 
 def load(module: str) -> ModuleType:
@@ -40,8 +41,9 @@ def load(module: str) -> ModuleType:
 
 
 def version(package: str, read: Callable[[Path], bytes] = Path.read_bytes) -> str:
-    """A library's release, or else a hash of the package and of the user's modules it imports."""
-    module, files = load(package), _files(package)
+    """Return a library's release, or else a hash of the package and the user's code it imports."""
+    module = load(package)
+    files = _files(package)
     if not files or (_is_installed(files[0]) and not _is_users(files[0])):
         if release := getattr(module, "__version__", None):
             return str(release)
@@ -58,7 +60,7 @@ def version(package: str, read: Callable[[Path], bytes] = Path.read_bytes) -> st
 
 
 def pin(package: str) -> str:
-    """The package's version, which this process keeps running whatever happens to its files."""
+    """Return the package's version, and keep running that whatever happens to its files."""
     if _Pinning not in sys.meta_path:
         _not_the_users()  # Now, since finding them would ask the finder that asks for them.
         sys.meta_path.insert(0, _Pinning)
@@ -182,3 +184,27 @@ def _installed_from_source() -> set[Path]:
         for file in distribution.files or ()
         if file.suffix == ".py" and file.parts[0] not in _OURS
     }
+
+
+def allow_imports_from(*folders: Path) -> None:
+    """Put these and the current one last on the path, so that no stray file hides a package.
+
+    They replace those of the sweep before, whose ``mine.py`` is not this one's.
+    """
+    places = list(dict.fromkeys(str(folder.resolve()) for folder in (*folders, Path.cwd())))
+    sys.path[:] = [place for place in sys.path if place not in _added]
+    now = [place for place in places if place not in sys.path]
+    if now != _added:
+        _forget_modules(_added)
+    _added[:] = now
+    sys.path += now
+    importlib.invalidate_caches()  # A notebook may have just written the module.
+
+
+def _forget_modules(folders: list[str]) -> None:
+    for name, module in list(sys.modules.items()):
+        file = Path(getattr(getattr(module, "__spec__", None), "origin", None) or "")
+        top = name.partition(".")[0]
+        homes = (Path(folder, each) for folder in folders for each in (top, f"{top}.py"))
+        if any(map(file.is_relative_to, homes)):
+            del sys.modules[name]

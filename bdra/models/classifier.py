@@ -1,10 +1,10 @@
-"""A trained classifier."""
+"""A fitted pipeline with its schema: it reads new rows, predicts, explains, and is saved."""
 
 import json
 import os
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -14,21 +14,25 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
-from bdra.data.costs import decide, find_class
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import random_state
+from bdra.data.target import find_class, least_costly
+from bdra.devices import CPU, Device
 from bdra.errors import InputError, at
-from bdra.methods.adrs import rules
-from bdra.methods.adrs.table import Table
-from bdra.methods.scorecard.card import Card
+from bdra.methods import registry
+from bdra.methods.method import Context, Inputs, Model, Readable, Transform
+from bdra.methods.pipeline import Pipeline
 from bdra.models import file, sql
-from bdra.models.fitted import Fitted
-from bdra.models.inputs import Input, Moves
-from bdra.models.stored_table import table_keys
+from bdra.models.inputs import DriftMonitor, InputColumn, inputs_of
+from bdra.models.sql.writer import Writer
 from bdra.reading.cells import Hints
 from bdra.reading.names import listed
 from bdra.reading.schema import Schema
 from bdra.reading.schema.categories import unseen_warning
 from bdra.reading.source import Source
+from bdra.stored import require
 
+_CELLS_AT_ONCE = 5_000_000
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""
 
@@ -41,36 +45,84 @@ class Classifier:
     `selected_features_` are needed. An array is matched by position, as a file with no header is.
     """
 
-    fitted: Fitted
-    classes: tuple[str, ...]
-    """As the training table spells them, in the model's order."""
+    method: str
+    """As a comparison names it, such as ``none+scorecard``."""
+    parameters: dict[str, Any]
+    """The learner's."""
+    model: Model
+    inputs: tuple[InputColumn, ...]
+    class_rows: dict[str, int]
+    """The classes as the training table spells them, in the model's order, with their rows."""
     schema: Schema
     """How new rows are read."""
-    text_labels: bool = False
-    """Whether the labels were given as text, so that ``"1"`` must not come back as a number."""
     costs: tuple[float, ...] = ()
     """Of missing a row of each class, if they differ."""
+    steps: tuple[Transform, ...] = ()
+    text_labels: bool = False
+    """Whether the labels were given as text, so that ``"1"`` must not come back as a number."""
 
     def __post_init__(self) -> None:
-        known = {each.name: each.categories for each in self.fitted.inputs}
+        known = {each.name: each.categories for each in self.inputs}
         object.__setattr__(self, "schema", self.schema.knowing(known, self.classes))
 
     @classmethod
-    def of_columns(
+    def fit(
         cls,
-        fitted: Fitted,
-        classes: Sequence[str],
-        target: str,
-        columns: Sequence[str],
-        **more: Any,
+        pipeline: Pipeline,
+        data: Dataset,
+        target: str = "class",
+        *,
+        seed: int = 0,
+        device: Device = CPU,
+        progress: Callable[[float], None] = lambda _: None,
     ) -> Self:
-        """Where no more is known of the columns than their names and kinds."""
-        numeric = {each.name: each.numeric for each in fitted.inputs}
-        return cls(fitted, tuple(classes), Schema.plain(columns, target, numeric), **more)
+        """Fit on all rows, in the two steps that a split runs: what was measured is saved.
+
+        It knows only its columns' names and kinds, until it is told more by `reading`.
+        """
+        registry.check_installed(pipeline.kinds)
+        context = Context(random_state(seed, 0), device, progress)
+        inputs = Inputs(data.features)
+        transform = pipeline.preprocess(inputs, data.target, context)
+        model = pipeline.learning(transform.apply(inputs), data.target, context).run().portable()
+        if context.details.diverged:
+            raise InputError("The network diverged, so there is no model. Lower its learning_rate.")
+        step = transform.portable()
+        needed = data.features.columns.tolist() if transform.kept is None else transform.kept
+        if model.is_constant:
+            needed = []
+            step = None
+        elif model.kept is not None and step is None:
+            needed = model.kept
+        columns = inputs_of(data.features, needed)
+        numeric = {each.name: each.numeric for each in columns}
+        return cls(
+            method=pipeline.name,
+            parameters=pipeline.learner.params,
+            model=model,
+            inputs=columns,
+            class_rows=data.classes.rows,
+            schema=Schema.plain([*data.features, target], target, numeric),
+            costs=data.classes.costs,
+            steps=() if step is None else (step,),
+        )
+
+    def reading(self, schema: Schema | None, *, text_labels: bool) -> Self:
+        """Return it so that it reads new rows as its training table was read."""
+        return replace(self, schema=schema or self.schema, text_labels=text_labels)
 
     @property
     def target(self) -> str:
         return self.schema.target.name
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(self.class_rows)
+
+    @property
+    def readable(self) -> Readable | None:
+        """The model, if it can be printed in the table's own terms."""
+        return None if self.steps else self.model.readable
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -80,43 +132,41 @@ class Classifier:
     @property
     def selected_features_(self) -> list[str]:
         """The columns that it needs."""
-        return [each.name for each in self.fitted.inputs]
+        return [each.name for each in self.inputs]
 
     @property
     def table_(self) -> pd.DataFrame:
         """Of ADRS, the printed table: a row per rule."""
-        return self._printed_if(Table)
+        return self._printed_if("table")
 
     @property
     def card_(self) -> pd.DataFrame:
         """Of a scorecard, the printed rows."""
-        return self._printed_if(Card)
+        return self._printed_if("card")
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """Each row's class: the likeliest or, with costs, the one that costs least on average."""
-        probabilities = self.fitted.probabilities(self._features(rows))
-        return np.asarray(self._labels[decide(probabilities, self.costs)])
+        probabilities = self.probabilities(self._read(rows))
+        return np.asarray(self._labels[least_costly(probabilities, self.costs)])
 
     def predict_proba(self, rows: Any) -> Floats:
         """Shape (rows, classes), in the order of `classes_`. Costs do not change them."""
-        return self.fitted.probabilities(self._features(rows))[:, np.argsort(self._labels)]
+        return self.probabilities(self._read(rows))[:, np.argsort(self._labels)]
 
     def explain(self, rows: Any) -> pd.DataFrame:
         """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` behind it."""
-        self.fitted.must_be_readable("explain a prediction")
-        explained = self.fitted.predictions(self._features(rows), self._labels, self.costs)
+        self._must_be_readable("explain a prediction")
+        explained = self.classify(self._read(rows), self._labels)
         return explained.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else explained
 
     def to_sql(self, dialect: str | None = None, score: object = None) -> str:
         """One expression that gives the class or, with ``score``, that label's probability.
 
-        ``dialect`` is postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake. With
-        neither argument, a table gives its rules as they are printed, and NULL where none applies.
+        ``dialect`` is postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake. None is
+        standard SQL.
         """
-        model = self.fitted.must_be_readable("be written as SQL")
-        if isinstance(model, Table) and dialect is None and score is None:
-            return sql.rules_as_printed(model, self.classes, self.costs)
-        writer = sql.Writer(dialect, self.schema, self.fitted.inputs)
+        model = self._must_be_readable("be written as SQL")
+        writer = Writer(dialect, self.schema, self.inputs)
         if score is None:
             return sql.decision(model, writer, self.classes, self.costs)
         return sql.probability(model, writer, self.classes.index(find_class(score, self.classes)))
@@ -125,48 +175,51 @@ class Classifier:
         """Write the file that `load_model` and `bdra classify` read."""
         file.write(Path(path).expanduser(), self.to_json())
 
-    def __repr__(self) -> str:
-        if self.fitted.readable:
-            return f"Classifier for {self.target!r}\n{self.printed(self._labels).to_string()}"
-        return (
-            f"Classifier for {self.target!r}: {self.fitted.method} on "
-            f"{listed(self.selected_features_)}"
-        )
+    def probabilities(self, features: pd.DataFrame) -> Floats:
+        """Predict rows that the schema has read, a few at a time so that memory stays bounded."""
+        width = 1 if self.readable else sum(len(each.categories) + 1 for each in self.inputs)
+        size = _CELLS_AT_ONCE // max(width, 100) + 1
+        parts = []
+        for start in range(0, max(len(features), 1), size):
+            inputs = Inputs(features.iloc[start : start + size])
+            for step in self.steps:
+                inputs = step.apply(inputs)
+            parts.append(self.model.predict(inputs))
+        return np.concatenate(parts)
 
-    def _repr_html_(self) -> str | None:
-        if not self.fitted.readable:
-            return None
-        frame = self.printed(self._labels)
-        return str(frame.to_html(float_format="{:.3g}".format, classes=_NO_FORMULAS))
+    def classify(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
+        """Return ``prediction``, a ``p_`` column per class and, if it is readable, ``rule``.
 
-    @property
-    def class_rows(self) -> dict[str, int]:
-        return dict(zip(self.classes, self.fitted.class_rows, strict=True))
+        ``labels`` stand in for the classes' names.
+        """
+        labels = np.array(self.classes, object) if labels is None else labels
+        probabilities = self.probabilities(features)
+        predicted = least_costly(probabilities, self.costs)
+        frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in labels])
+        frame.insert(0, "prediction", pd.Categorical.from_codes(predicted, labels))
+        if self.readable:
+            frame["rule"] = self.readable.reasons(features, predicted)
+        return frame
 
-    def printed(self, labels: NDArray[Any]) -> pd.DataFrame:
-        model = self.fitted.must_be_readable("be printed")
-        return (
-            model.as_frame(labels)
-            if isinstance(model, Card)
-            else rules.as_frame(model, labels, self.costs)
-        )
+    def printed(self, labels: NDArray[Any] | None = None) -> pd.DataFrame:
+        labels = np.array(self.classes, object) if labels is None else labels
+        return self._must_be_readable("be printed").printed(labels, self.costs)
 
     def to_json(self) -> str:
-        fitted, model = self.fitted, self.fitted.model
         content = {
             "format": file.FORMAT,
             "version": file.VERSION,
-            "method": fitted.method,
+            "method": self.method,
             "target": self.target,
             "classes": self.classes,
-            "class_rows": fitted.class_rows,
+            "class_rows": list(self.class_rows.values()),
             "costs": self.costs,
             "columns": self.schema.names,
             "schema": file.schema_keys(self.schema),
-            "parameters": fitted.parameters,
-            "inputs": [each.model_dump() for each in fitted.inputs],
-            "steps": [each.model_dump() for each in fitted.steps],
-            **(table_keys(model) if isinstance(model, Table) else {"model": model.model_dump()}),
+            "parameters": self.parameters,
+            "inputs": [each.model_dump() for each in self.inputs],
+            "steps": [file.part_keys(each) for each in self.steps],
+            "model": file.part_keys(self.model),
         }
         if self.text_labels and _typed(self.classes).dtype != object:
             content["text_labels"] = True
@@ -174,41 +227,69 @@ class Classifier:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        saved, model = file.parse(text)
-        inputs, class_rows = saved.inputs, saved.class_rows
-        if saved.version < 3 and isinstance(model, Table):
-            every = (each.bins for each in model.features)
-            inputs = [Input(name=b.name, numeric=b.numeric, categories=b.categories) for b in every]
-            class_rows = model.class_rows.astype(int).tolist()
-        fitted = Fitted(
-            saved.method, saved.parameters, model, (*inputs,), (*class_rows,), (*saved.steps,)
+        saved = file.File.parse(text)
+        classifier = cls(
+            method=saved.method,
+            parameters=saved.parameters,
+            model=saved.loaded_model(),
+            inputs=tuple(saved.inputs),
+            class_rows=dict(zip(saved.classes, saved.class_rows, strict=True)),
+            schema=saved.loaded_schema(),
+            costs=tuple(saved.costs),
+            steps=tuple(saved.steps),
+            text_labels=saved.text_labels,
         )
-        fitted.check(saved.columns)
-        return cls(
-            fitted,
-            (*saved.classes,),
-            saved.whole_schema(inputs),
-            saved.text_labels,
-            (*saved.costs,),
-        )
+        classifier._check_parts()
+        return classifier
 
-    def _printed_if(self, kind: type) -> pd.DataFrame:
-        if not isinstance(self.fitted.readable, kind):
-            raise AttributeError(
-                f"A model of {self.fitted.method} has no {kind.__name__.lower()}_."
+    def __repr__(self) -> str:
+        if self.readable:
+            return f"Classifier for {self.target!r}\n{self.printed(self._labels).to_string()}"
+        return f"Classifier for {self.target!r}: {self.method} on {listed(self.selected_features_)}"
+
+    def _repr_html_(self) -> str | None:
+        if not self.readable:
+            return None
+        frame = self.printed(self._labels)
+        return str(frame.to_html(float_format="{:.3g}".format, classes=_NO_FORMULAS))
+
+    def _check_parts(self) -> None:
+        """Pass a row through the parts from a file, to see that they fit each other."""
+        row = {
+            each.name: [np.nan] if each.numeric else pd.Categorical(["?"]) for each in self.inputs
+        }
+        try:
+            are_columns = len(row.keys() & self.schema.names) == len(self.inputs)
+            require(are_columns, "a feature is not a column")
+            [found] = self.probabilities(pd.DataFrame(row, [0]))
+            require(len(found) == len(self.classes), "the model has other classes")
+            require(found.min() >= 0 and abs(found.sum() - 1) < 1e-6, "it gives no probabilities")
+        except (ValueError, LookupError) as error:
+            raise file.damaged(error) from None
+
+    def _must_be_readable(self, to: str) -> Readable:
+        if self.readable is None:
+            raise InputError(
+                f"Only a table or a card of the data's own columns can {to}, and this model is "
+                f"{self.method}. Train one with --method scorecard."
             )
+        return self.readable
+
+    def _printed_if(self, noun: str) -> pd.DataFrame:
+        if self.readable is None or self.readable.noun != noun:
+            raise AttributeError(f"A model of {self.method} has no {noun}_.")
         return self.printed(self._labels)
 
     @cached_property
     def _labels(self) -> NDArray[Any]:
         return np.array(self.classes, object) if self.text_labels else _typed(self.classes)
 
-    def _features(self, rows: Any) -> pd.DataFrame:
+    def _read(self, rows: Any) -> pd.DataFrame:
         if isinstance(rows, dict | pd.Series):
             raise InputError("Give the rows as a DataFrame. For one row: pd.DataFrame([row]).")
         read = Source(rows).all_rows(self.schema, Hints())
         unseen = (unseen_warning(*each) for each in self.schema.unseen(read.features).items())
-        moved = Moves(self.fitted.inputs).add(read.features).warnings
+        moved = DriftMonitor(self.inputs).add(read.features).warnings
         for warning in (*read.warnings, *unseen, *moved):
             warnings.warn(warning, stacklevel=3)
         return read.features
@@ -221,7 +302,7 @@ def load_model(path: str | os.PathLike[str]) -> Classifier:
 
 
 def _typed(classes: tuple[str, ...]) -> NDArray[Any]:
-    """As Booleans, integers or floats, if that changes no spelling: ``01`` stays text."""
+    """Return the labels as Booleans, integers or floats, if that changes no spelling."""
     for parse in ("True".__eq__, np.int64, float):
         try:
             values = [parse(name) for name in classes]

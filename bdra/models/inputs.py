@@ -1,53 +1,119 @@
-"""The columns that a classifier needs, as training knew them."""
+"""The columns that a classifier needs, as training knew them, and whether new rows have moved."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from pydantic import model_validator
 
 from bdra.arrays import Ints
 from bdra.data import columns
-from bdra.data.sampling import in_sample
-from bdra.models import drift
-from bdra.models.drift import Spread
+from bdra.data.resampling import in_sample
+from bdra.methods.adrs.feature import short
 from bdra.reading.names import listed
-from bdra.stored import Stored
+from bdra.stored import Indices, Stored, Vector, require
 
+SAMPLE_ROWS = 10_000
+PLAIN = 0.25
+"""The share of rows that must have moved."""
+_CHANCE = 2.2
+"""Kolmogorov and Smirnov's bound, which chance passes about once in 10,000."""
+_CATEGORIES = 20
 _MOST_TOLD = 5
 
 
-class Input(Stored):
+class Spread(Stored):
+    cuts: Vector = np.empty(0)
+    """Of numbers: the least, the deciles and the greatest."""
+    categories: tuple[str, ...] = ()
+    """The commonest."""
+    rows: Indices
+    """Those below, at and above each cut, or with each category and any other; then missing."""
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self:
+        if columns.is_numeric(column):
+            numbers = columns.as_numbers(column)
+            finite = np.sort(numbers[np.isfinite(numbers)])
+            if not len(finite):
+                finite = np.zeros(1)
+            cuts = np.unique(finite[np.arange(11) * (len(finite) - 1) // 10])
+            return cls(cuts=cuts, rows=_by_cuts(numbers, cuts))
+        names = columns.categories_in(column)
+        commonest = np.argsort(-_by_category(column, names)[:-2], kind="stable")[:_CATEGORIES]
+        categories = tuple(names[place] for place in commonest)
+        return cls(categories=categories, rows=_by_category(column, categories))
+
+    def count(self, column: pd.Series) -> Ints:
+        """Count new rows as ``rows`` was counted. Those of separate shards add up."""
+        if len(self.cuts):
+            return _by_cuts(columns.as_numbers(column), self.cuts)
+        return _by_category(column, self.categories)
+
+    def warning(self, name: str, rows: Ints) -> str | None:
+        """Return a warning if the rows with these counts are unlike training's beyond chance."""
+        if not rows.any():
+            return None
+        now = rows / rows.sum()
+        then = self.rows / self.rows.sum()
+        noise = math.sqrt(1 / rows.sum() + 1 / self.rows.sum())
+        parts = self._parts()
+        words = max(parts, key=lambda each: round((now - then)[parts[each]].sum(), 9))
+        if len(self.cuts):
+            moved = (now - then)[parts[words]].sum()
+            chance = _CHANCE * noise
+        else:
+            moved = np.abs(now - then).sum() / 2
+            chance = (_CHANCE + math.sqrt(len(now)) / 4) * noise
+        if moved < max(PLAIN, chance):
+            return None
+        return (
+            f"The values of {name!r} have moved since training: {now[parts[words]].sum():.0%} of "
+            f"these rows are {words}, against {then[parts[words]].sum():.0%} then. Check the "
+            "column and its unit. If the change is real, train again on newer rows."
+        )
+
+    def _parts(self) -> dict[str, slice]:
+        parts = {"missing": slice(-1, None)}
+        for place, cut in enumerate(map(short, self.cuts.tolist())):
+            parts[f"below {cut}"] = slice(2 * place + 1)
+            parts[f"above {cut}"] = slice(2 * place + 2, -1)
+        if len(self.cuts):
+            return parts | {"filled in": slice(-1)}
+        names = [*map(repr, self.categories), "of rare or new categories"]
+        return parts | {name: slice(place, place + 1) for place, name in enumerate(names)}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(all(low < high for low, high in pairwise(self.cuts)), "cuts must rise")
+        fits = len(self.rows) == (2 * len(self.cuts) or len(self.categories)) + 2
+        require(fits and self.rows.min() >= 0 and self.rows.any(), "the rows do not match")
+        return self
+
+
+class InputColumn(Stored):
     name: str
     numeric: bool
     categories: tuple[str, ...] = ()
     spread: Spread | None = None
-    """Files of versions 1 and 2 have none."""
 
     @classmethod
     def of(cls, sample: pd.Series, categories: Sequence[str]) -> Self:
         spread = Spread.of(sample)
-        return cls(
-            name=sample.name, numeric=bool(len(spread.cuts)), categories=categories, spread=spread
-        )
+        numeric = bool(len(spread.cuts))
+        return cls(name=sample.name, numeric=numeric, categories=categories, spread=spread)
 
 
-def inputs_of(features: pd.DataFrame, names: Sequence[str]) -> tuple[Input, ...]:
-    """From all training rows."""
-    sample, found = in_sample(0, len(features), drift.sampling_rate(len(features))), []
-    for column in (features[name] for name in names):
-        categories = () if columns.is_numeric(column) else columns.categories_in(column)
-        found.append(Input.of(column if sample.all() else column[sample], categories))
-    return tuple(found)
-
-
-class Moves:
+class DriftMonitor:
     """It is given new rows a shard at a time, and tells which columns have moved."""
 
-    def __init__(self, inputs: Sequence[Input]) -> None:
+    def __init__(self, inputs: Sequence[InputColumn]) -> None:
         self._spreads = {each.name: each.spread for each in inputs if each.spread}
-        self._rows: Mapping[str, Ints] = {
-            name: 0 * each.rows for name, each in self._spreads.items()
-        }
+        self._rows = {name: np.zeros_like(each.rows) for name, each in self._spreads.items()}
 
     def add(self, features: pd.DataFrame) -> Self:
         for name, rows in self._rows.items():
@@ -58,7 +124,33 @@ class Moves:
     def warnings(self) -> list[str]:
         told = {name: self._spreads[name].warning(name, rows) for name, rows in self._rows.items()}
         moved = {name: text for name, text in told.items() if text}
-        others = list(moved)[_MOST_TOLD:]
-        return [*moved.values()][:_MOST_TOLD] + [f"These have moved too: {listed(others)}."] * bool(
-            others
-        )
+        warnings = list(moved.values())[:_MOST_TOLD]
+        if others := list(moved)[_MOST_TOLD:]:
+            warnings.append(f"These have moved too: {listed(others)}.")
+        return warnings
+
+
+def inputs_of(features: pd.DataFrame, names: Sequence[str]) -> tuple[InputColumn, ...]:
+    """Describe these columns from all training rows."""
+    sample = in_sample(0, len(features), sampling_rate(len(features)))
+    found = []
+    for column in (features[name] for name in names):
+        categories = () if columns.is_numeric(column) else columns.categories_in(column)
+        found.append(InputColumn.of(column if sample.all() else column[sample], categories))
+    return tuple(found)
+
+
+def sampling_rate(n_rows: int) -> float:
+    return min(SAMPLE_ROWS / n_rows, 1.0)
+
+
+def _by_cuts(numbers: NDArray[np.float64], cuts: NDArray[np.float64]) -> Ints:
+    places = cuts.searchsorted(numbers, "left") + cuts.searchsorted(numbers, "right")
+    places[np.isnan(numbers)] = 2 * len(cuts) + 1
+    return np.bincount(places, minlength=2 * len(cuts) + 2)
+
+
+def _by_category(column: pd.Series, categories: tuple[str, ...]) -> Ints:
+    size = len(categories)
+    rows = np.bincount(columns.as_codes(column, categories, unseen=size + 1), minlength=size + 2)
+    return rows[[*range(size), size + 1, size]]

@@ -19,6 +19,7 @@ from bdra_db.schema import (
     job_datasets,
     job_series,
     jobs,
+    models,
     results,
     rounds,
     tasks,
@@ -61,7 +62,7 @@ def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
     """
     with db.plan() as connection:
         old = _find(connection, new.name)
-        if old and (old.kind, old.spec) == (new.kind, new.spec):
+        if old and _is_same(connection, old, new):
             _revive(connection, old.id)
             return old
         if old and old.owner != new.owner and not replace:
@@ -70,16 +71,6 @@ def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
                 "Choose another, or pass --replace to replace their plan."
             )
         return _store(db, connection, new, old)
-
-
-def succeed(db: Database, old: Job, new: NewJob) -> bool:
-    """Put ``new`` in the place of ``old``, unless that has been changed, cancelled or deleted."""
-    cancelled = sa.select(jobs.c.cancelled).where(jobs.c.id == old.id)
-    with db.plan() as connection:
-        if _find(connection, old.name) != old or connection.scalar(cancelled):
-            return False
-        _store(db, connection, new, old)
-    return True
 
 
 def find(db: Database, name: str) -> Job | None:
@@ -125,6 +116,7 @@ def delete(db: Database, job_id: int) -> int:
         freed = connection.execute(
             results.delete().where(results.c.series.in_(own.except_(others)))
         )
+        connection.execute(models.delete().where(models.c.series.in_(own.except_(others))))
         connection.execute(jobs.delete().where(jobs.c.id == job_id))
         held = sa.select(job_datasets.c.digest)
         connection.execute(datasets.delete().where(datasets.c.digest.not_in(held)))
@@ -159,6 +151,15 @@ def _find(connection: sa.Connection, name: str) -> Job | None:
     query = sa.select(*jobs.c["id", "name", "kind", "owner", "spec"]).where(jobs.c.name == name)
     row = connection.execute(query).first()
     return Job(*row) if row else None
+
+
+def _is_same(connection: sa.Connection, old: Job, new: NewJob) -> bool:
+    """Equal specs are not enough: to Python, 1 equals 1.0, and to a result's key it does not."""
+    if (old.kind, old.spec) != (new.kind, new.spec):
+        return False
+    wanted = job_series.c.job_id == old.id, job_series.c.iterations > 0
+    held = connection.scalars(sa.select(job_series.c.series).where(*wanted))
+    return set(held) == {series for series, _ in new.series}
 
 
 def _stored(connection: sa.Connection, series: str) -> set[int]:

@@ -5,8 +5,6 @@ import sqlalchemy as sa
 from bdra_db.schema import datasets, job_datasets, later_pieces
 
 PIECE_BYTES = 32_000_000
-VERSION = {"data in pieces": "1"}
-"""What a task on such data needs, since an earlier worker would read only the first piece."""
 
 
 def exist(connection: sa.Connection, digest: str) -> bool:
@@ -27,11 +25,6 @@ def read(connection: sa.Connection, digest: str) -> bytes:
     while piece := connection.scalar(later.where(later_pieces.c.number == len(found))):
         found.append(piece)
     return b"".join(found)
-
-
-def needs(connection: sa.Connection, job_id: int) -> dict[str, str]:
-    held = sa.exists().where(later_pieces.c.digest.in_(_held_by(job_id)))
-    return VERSION if connection.scalar(sa.select(held)) else {}
 
 
 def size(connection: sa.Connection, job_id: int) -> int:

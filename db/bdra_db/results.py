@@ -1,12 +1,15 @@
-"""Read stored results."""
+"""Read stored results, and keep the models that a report shows beside them."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
+from bdra_db import UnavailableError
 from bdra_db.database import Database
-from bdra_db.schema import results
+from bdra_db.pieces import PIECE_BYTES
+from bdra_db.schema import models, results
 
 _BATCH = 10_000
 
@@ -35,6 +38,22 @@ def read_by_column(
     for query in _batches(series, iterations, chosen):
         if batch := db.columns_of(query):
             yield dict(zip(columns, batch, strict=True))
+
+
+def model(db: Database, series: str, iteration: int) -> bytes | None:
+    query = sa.select(models.c.file).filter_by(series=series, iteration=iteration)
+    with db.read() as connection:
+        file = connection.scalar(query)
+    return None if file is None else bytes(file)
+
+
+def keep_model(db: Database, series: str, iteration: int, file: bytes) -> None:
+    """Store a model, unless it is huge or this user may only read. It can be fitted again."""
+    if len(file) > PIECE_BYTES:
+        return
+    insert = db.insert(models).values(series=series, iteration=iteration, file=file)
+    with contextlib.suppress(UnavailableError, sa.exc.DBAPIError), db.write() as connection:
+        connection.execute(insert.on_conflict_do_nothing())
 
 
 def _batches(

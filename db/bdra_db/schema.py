@@ -42,6 +42,9 @@ UNFINISHED = (*ACTIVE, State.HELD)
 FINAL_ROUND = -1
 """That of a task whose output is what its whole job is for."""
 
+ALL_ROWS = -1
+"""The iteration of a model that was fitted on no split's training part, but on all rows."""
+
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")
 
@@ -145,6 +148,15 @@ results = Table(
     Column("predictions", LargeBinary, nullable=False),
     Column("scores", LargeBinary, nullable=False),
     Column("libraries", Text),  # The worker's. Earlier releases did not record them.
+)
+
+# The classifiers that a report shows, each as its file. They can be fitted again.
+models = Table(
+    "models",
+    metadata,
+    Column("series", Text, primary_key=True),
+    Column("iteration", Integer, primary_key=True),  # Whose training part, or `ALL_ROWS`.
+    Column("file", LargeBinary, nullable=False),
 )
 
 # A job keeps every series that it ever planned. One that left its plan has 0 iterations.

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 from bdra_db import STATES, Progress, comparisons, pieces
 from bdra_db.comparisons import Comparison
 from bdra_db.database import Database
-from bdra_db.jobs import Job
 from bdra_db.schema import (
     ACTIVE,
     CLAIMABLE,
@@ -91,16 +90,6 @@ def waiting_needs(db: Database, job_id: int) -> list[tuple[Needs, int, str]]:
     )
     with db.read() as connection:
         return [(json.loads(needs), n, label) for needs, n, label in connection.execute(query)]
-
-
-def waiting_jobs(db: Database) -> list[tuple[Job, Needs]]:
-    """Each distinct need among all waiting tasks, with its job."""
-    waiting = sa.select(tasks.c.job_id, tasks.c.needs).where(tasks.c.state.in_(CLAIMABLE))
-    distinct = waiting.distinct().subquery()
-    query = sa.select(*jobs.c["id", "name", "kind", "owner", "spec"], distinct.c.needs)
-    with db.single() as connection:
-        found = connection.execute(query.join(distinct, distinct.c.job_id == jobs.c.id)).all()
-    return [(Job(*job), json.loads(needs)) for *job, needs in found]
 
 
 def full_disk_warning(db: Database) -> str | None:

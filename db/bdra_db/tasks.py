@@ -13,7 +13,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bdra_db import pieces
 from bdra_db.database import Database
 from bdra_db.schema import ACTIVE, CLAIMABLE, State, jobs, results, tasks
 
@@ -69,7 +68,7 @@ class Completion:
 
 def add(connection: sa.Connection, job_id: int, new: Iterable[NewTask]) -> None:
     """Insert tasks a batch at a time, so that their number costs no memory."""
-    rows = _rows(job_id, new, pieces.needs(connection, job_id))
+    rows = _rows(job_id, new)
     added = 0
     needs: set[str] = set()
     while batch := list(islice(rows, _BATCH)):
@@ -223,9 +222,9 @@ def _storable(text: str) -> str:
     return text[-_MAX_CAUSE:].replace("\0", "").encode(errors="replace").decode()
 
 
-def _rows(job_id: int, new: Iterable[NewTask], shared: Needs) -> Iterator[dict[str, Any]]:
+def _rows(job_id: int, new: Iterable[NewTask]) -> Iterator[dict[str, Any]]:
     for task in new:
-        needs = json.dumps({**task.needs, **shared}, sort_keys=True)
+        needs = json.dumps(dict(task.needs), sort_keys=True)
         yield vars(task) | {"job_id": job_id, "needs": needs, "state": State.WAITING}
 
 

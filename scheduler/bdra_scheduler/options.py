@@ -16,7 +16,7 @@ from typing import Annotated, Any, Literal, Self, get_args, get_origin
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from pydantic.fields import FieldInfo
 
-from bdra.data import costs
+from bdra.data.target import parse_costs
 from bdra.errors import InputError
 from bdra.messages import Option, as_key
 from bdra.parameters import Parameters
@@ -109,16 +109,10 @@ def _metrics() -> str:
 
 
 def _metric_titles() -> dict[str, str]:
-    return {
-        "": "Mistakes, or their cost",
-        "error": "Error",
-        "balanced-error": "Balanced error",
-        "macro-f1": "Macro F1",
-        "auc": "AUC",
-        "average-precision": "Average precision",
-        "log-loss": "Log-loss",
-        "cost": "Cost per row",
-    }
+    from bdra.evaluation.metrics import METRICS
+
+    titles = {name: each.title[0].upper() + each.title[1:] for name, each in METRICS.items()}
+    return {"": "Mistakes, or their cost"} | titles
 
 
 # A field's description says what is allowed, for the message about a bad value.
@@ -227,7 +221,7 @@ class TableOptions(Parameters):
     ] = None
     cost: Annotated[
         dict[str, float],
-        BeforeValidator(costs.parse),
+        BeforeValidator(parse_costs),
         Flag(LEARNING, "by label, what missing a row costs if other mistakes cost 1", "LABEL=R"),
         OnForm("Costs", "For a rare outcome that matters, such as fraud."),
     ] = Field(default_factory=dict)

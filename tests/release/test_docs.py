@@ -16,9 +16,9 @@ import nbformat
 import pandas as pd
 import pytest
 
+from bdra.evaluation import metrics
 from bdra.methods import registry
 from bdra.reading import formats
-from bdra_scheduler.analysis import metrics
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.planning import comparison
 from tests.conftest import require_program
@@ -122,7 +122,7 @@ def test_the_contributors_examples_add_a_model_a_metric_and_a_format(bdra, monke
     found, names = blocks(ROOT / "CONTRIBUTING.md"), {}
     for text in (text for kind, text in found if kind == "python"):
         exec(text, names)
-    monkeypatch.setitem(registry.MODELS, "nearest", names["MODEL"])
+    monkeypatch.setitem(registry.MODELS, "nearest", names["Nearest"])
     monkeypatch.setitem(metrics.METRICS, "brier", names["BRIER"])
     feather = names["read"], b"ARROW1", {".feather"}
     monkeypatch.setattr(formats, "_FORMATS", [*formats._FORMATS, feather])

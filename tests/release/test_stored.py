@@ -1,5 +1,8 @@
 """What users stored with any release opens whole in this one."""
 
+import contextlib
+import json
+import os
 import shutil
 import sqlite3
 from pathlib import Path
@@ -75,10 +78,44 @@ def test_the_rules_of_an_older_file_show_the_range_that_they_hide(bdra):
         <= rules["highest"].max() + 1e-12
     )
     assert "range" in bdra("show", "model.json").out.splitlines()[1]
-    assert (
-        bdra("show", "model.json", "--format", "sql").out
-        == Path(__file__).with_name("released.sql").read_text()
-    )
+
+
+@pytest.mark.usefixtures("_stored")
+def test_the_sql_of_a_classifier_gives_what_it_predicted():
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        pd.read_csv("students.csv", keep_default_na=False, na_values="").to_sql("t", database)
+        found = database.execute(f"SELECT {load_model('model.json').to_sql()} FROM t").fetchall()
+    assert [label for (label,) in found] == pd.read_csv("classified.csv")["prediction"].tolist()
+
+
+def test_a_first_version_file_reads_float32_as_its_release_did():
+    """Trained on float32, it could cut at 0.7 to put 0.699999988 below and 0.800000012 above."""
+    content = json.loads((STORED / "database-0001-classifier-1/model.json").read_text())
+    content["features"] = [{"name": "hours", "cuts": [0.7], "categories": [], "levels": [0, 1, -1]}]
+    content["cells"] = [{"levels": [0], "rows": [9, 0]}, {"levels": [1], "rows": [0, 9]}]
+    Path("model.json").write_text(json.dumps(content))
+    load_model("model.json").save("again.json")
+    rows = pd.DataFrame({"hours": [0.7, 0.8]}, dtype="float32")
+    for file in ("model.json", "again.json"):
+        assert load_model(file).predict(rows).tolist() == ["fail", "pass"]
+
+
+@pytest.mark.torch
+@pytest.mark.usefixtures("inline")
+def test_every_form_of_key_finds_its_results_again(bdra):
+    """The last release before the keys changed wrote a comparison, and a sweep with every form."""
+    shutil.copytree(Path(__file__).with_name("keys-0003"), ".", dirs_exist_ok=True)
+    Path("results.sqlite").rename("bdra.db")
+    for name in ("forms", "students"):
+        found = bdra("report", name, "--json").json
+        expected = json.loads(Path(f"{name}.json").read_text())
+        assert found["results"] == found["expected"] == expected["results"]
+        assert found["verdict"] == expected["verdict"]
+    os.environ["BDRA_OWNER"] = "analyst"
+    asked = "students.csv", "--target", "result", "--drop", "w", "--repeats", 5
+    assert "Nothing is left to do" in bdra("compare", *asked).err
+    Path("forms.toml").write_text(Path("forms.toml").read_text().rpartition("[[models]]")[0])
+    assert "Nothing is left to do" in bdra("run", "forms.toml").err  # No sklearn.
 
 
 @pytest.mark.parametrize(

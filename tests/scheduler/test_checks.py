@@ -7,6 +7,7 @@ import pytest
 from bdra import InputError
 from bdra.data import catalogue
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes
 from bdra.reading.schema.times import in_order
 from bdra_scheduler import compare, evaluate
 from bdra_scheduler.analysis import checks
@@ -166,6 +167,5 @@ def test_no_error_on_any_split_beats_a_guess(bdra):
 @pytest.mark.parametrize("name", [*catalogue.UCI, *catalogue.BUNDLED])
 def test_a_clean_table_raises_none(catalogue_data, name):
     read = catalogue.load(name)
-    labels = read.labels.cat.codes.to_numpy(np.int64)
-    data = Dataset(read.features, (*read.labels.cat.categories,), labels, np.arange(len(labels)))
+    data = Dataset.of(read.features, Classes.of(read.labels))
     assert checks.of_columns(data) == []

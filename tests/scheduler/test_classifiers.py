@@ -57,9 +57,7 @@ def test_the_file_the_estimator_the_rule_and_the_sql_all_agree(
         new.to_sql("t", connection)
         sql = bdra("show", "model.json", "--format", "sql").out
         by_sql = [label for (label,) in connection.execute(f"SELECT {sql} FROM t")]
-    assert by_sql == [
-        label if ok else None for label, ok in zip(found.prediction, fired, strict=True)
-    ]
+    assert by_sql == found["prediction"].tolist()
 
 
 def test_classify_matches_columns_by_name_or_else_by_position(bdra, train):
@@ -113,18 +111,21 @@ def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda c: c.update(version=4), "newer bdra"),
-        (lambda c: c.pop("schema"), "the schema is missing"),
+        (lambda c: c.update(version=5), "newer bdra"),
+        (lambda c: c.pop("schema"), "schema Field required"),
         (lambda c: c["schema"].update(decimal_mark=";"), "schema.decimal_mark"),
         (lambda c: c.pop("format"), "not a whole classifier"),
-        (lambda c: c.pop("cells"), "cells Field required"),
-        (lambda c: c["features"][0].update(cuts=[2, 1]), "cuts must rise"),
-        (lambda c: c["features"][1]["levels"].pop(), "every bin needs a level"),
-        (lambda c: c["cells"][0].update(levels=[9, 9]), "not in the table"),
-        (lambda c: c["cells"][0].update(rows=[-1, 2]), "greater than or equal to 0"),
-        (lambda c: c.update(cells=[]), "a class has no rows"),
-        (lambda c: c["rules"].pop(), "every cell must be in one rule"),
-        (lambda c: c["rules"][0][0].append(7), "a rule is not in the table"),
+        (lambda c: c["model"].pop("cells"), "cells Field required"),
+        (lambda c: c["model"]["features"][0].update(cuts=[2, 1]), "cuts must rise"),
+        (lambda c: c["model"]["features"][1]["levels"].pop(), "every bin needs a level"),
+        (lambda c: c["model"]["cells"][0].update(levels=[9, 9]), "not in the table"),
+        (lambda c: c["model"]["cells"][0].update(rows=[-1, 2]), "greater than or equal to 0"),
+        (lambda c: c["model"].update(cells=[]), "at least 1 item"),
+        (lambda c: c["model"].update(cells=[{"levels": [0, 0], "rows": [1, 0]}]), "has no rows"),
+        (lambda c: c.update(version=3, model=None), "damaged"),
+        (lambda c: c.update(version=1), "damaged"),
+        (lambda c: c["model"]["rules"].pop(), "every cell must be in one rule"),
+        (lambda c: c["model"]["rules"][0][0].append(7), "a rule is not in the table"),
         (lambda c: c["inputs"].pop(), "damaged"),
         (lambda c: c["inputs"][0]["spread"]["rows"].pop(), "the rows do not match"),
         (lambda c: c.update(costs=[1]), "every class needs a cost"),

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import bdra_scheduler
+from bdra.evaluation.metrics import METRICS
 from bdra.methods.registry import MODELS
-from bdra_scheduler.analysis.metrics import METRICS
 from tests.tables import students
 
 ROOT = Path(__file__).parents[2]

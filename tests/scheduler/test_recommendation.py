@@ -1,7 +1,9 @@
 """`compare` ends in a decision, and promises no more than new rows will give."""
 
+import contextlib
 import html
 import re
+import sqlite3
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +11,13 @@ import pandas as pd
 import pytest
 
 from bdra import load_model
-from bdra.data.dataset import Dataset
-from bdra.experiment.kind import Shape
-from bdra.experiment.recipe import Recipe
+from bdra.data.dataset import Dataset, Shape
+from bdra.methods.pipeline import Pipeline
+from bdra.models.classifier import Classifier
 from bdra_scheduler import compare, train
-from bdra_scheduler.analysis import candidates, checks
+from bdra_scheduler.analysis import checks, recommendation
 from bdra_scheduler.options import Options
-from bdra_scheduler.planning import comparison, field
+from bdra_scheduler.planning import comparison, lineup
 from bdra_scheduler.planning.question import Question
 from tests.tables import customers, students
 
@@ -39,7 +41,7 @@ def test_it_hands_over_the_simplest_that_does_as_well(bdra):
     found = bdra("compare", *asked, "--repeats", 8, "--save", "saved.json", "--json").json
     choice, model = found["recommended"], load_model("saved.json")
     assert {*choice["columns"]} == {*model.selected_features_} == {"hours", "activity"}
-    assert model.fitted.readable
+    assert model.readable
     new = students(5000, seed=1)
     assert choice["ci"][0] < np.mean(model.predict(new) != new["result"]) < choice["ci"][1]
     assert choice["best"] == min(found["curve"], key=lambda point: point["error"])["method"]
@@ -94,7 +96,7 @@ def test_a_large_table_is_compared_on_a_sample_and_fitted_whole(capsys):
     "shape", [Shape(10**6, 100, 100, 2), Shape(5000, 20_000, 20_000, 3), Shape(10**5, 5, 40_000, 2)]
 )
 def test_the_size_of_a_comparison_is_bounded_by_its_shape_alone(shape):
-    methods = field.on_all_columns({}) + field.on_fewer_columns({}, shape.columns, None)
+    methods = lineup.on_all_columns({}) + lineup.on_fewer_columns({}, shape.columns, None)
     rows, splits = comparison._affordable(methods, shape, 60, 5, 180)
     assert rows * shape.width <= comparison.MOST_CELLS
     assert splits < 10
@@ -106,7 +108,7 @@ def test_the_size_of_a_comparison_is_bounded_by_its_shape_alone(shape):
 
 def test_only_rivals_are_left_out_for_their_time_and_only_where_it_is_short():
     def slow(shape, budget=60):
-        methods = field.on_all_columns({}) + field.on_fewer_columns({}, shape.columns, None)
+        methods = lineup.on_all_columns({}) + lineup.on_fewer_columns({}, shape.columns, None)
         return {each.name for each in comparison._too_slow(methods, shape, budget, 5)}
 
     widest = Shape(5000, 20_000, 20_000, 3)
@@ -125,12 +127,12 @@ def test_the_bound_on_columns_holds_though_more_rows_would_use_more():
 def test_a_column_that_was_empty_takes_any_category_later():
     table = wide(60, 1, shifted=1).assign(grade=pd.Categorical([None] * 60))
     data = Question.of(table, Options(target="y", use=["grade"])).read()[1]
-    fitted = Recipe.parse("logistic").fit(Dataset.from_parquet(data.to_parquet()), seed=0)
+    fitted = Classifier.fit(Pipeline.parse("logistic"), Dataset.from_parquet(data.to_parquet()))
     assert [each.numeric for each in fitted.inputs] == [True, False]
 
 
 def test_a_test_file_is_judged_whatever_its_order_and_beside_its_own_guess(monkeypatch):
-    monkeypatch.setattr(candidates, "_MOST_TESTED", 40)
+    monkeypatch.setattr(recommendation, "_MOST_TESTED", 40)
     wide(200, 1, shifted=0).eval("x0 = x0 + 3 * y").sort_values("y")[:130].to_csv(
         "test.csv", index=False
     )
@@ -153,3 +155,16 @@ def test_a_sample_that_starves_a_class_says_so():
     [check] = checks.of_sample(whole, comparison._sample(whole, 1000, seed=0))
     assert "only 5 of the 100 rows of 'True'" in check.text
     assert checks.of_sample(whole, whole) == []
+
+
+def test_a_report_shows_the_models_that_were_stored_and_fits_none(bdra, monkeypatch):
+    customers().to_csv("t.csv", index=False)
+    compared = bdra("compare", "t.csv", "--target", "outcome", "--repeats", 2, "--json").json
+    page = Path("t-report/report.html").read_text()
+    assert "A typical ADRS table" in page
+    monkeypatch.setattr(Classifier, "fit", None)
+    assert bdra("report", "t", "--json").json == compared
+    assert Path("t-report/report.html").read_text() == page
+    bdra("delete", "t")
+    with contextlib.closing(sqlite3.connect("bdra.db")) as database:
+        assert database.execute("SELECT count(*) FROM models").fetchone() == (0,)

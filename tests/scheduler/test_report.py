@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from bdra.evaluation.statistics.ranks import friedman
+from bdra.evaluation.statistics import friedman
 from bdra_scheduler.planning import comparison
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 

@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -185,8 +184,8 @@ def test_results_that_go_by_adrs_are_stored_under_its_version(monkeypatch):
         "models": [{"kind": "majority"}],
     }
     before = [*sweep.build(content, Path()).plan.all_series()]
-    later = replace(registry.PREPROCESSORS["adrs"], version="next")
-    monkeypatch.setitem(registry.PREPROCESSORS, "adrs", later)
+    for role in (registry.PREPROCESSORS, registry.MODELS):
+        monkeypatch.setattr(role["adrs"], "version", "next")
     after = sweep.build(content, Path()).plan.all_series()
     assert [series in before for series in after] == [True, False, False]
 

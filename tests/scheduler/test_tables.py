@@ -41,19 +41,8 @@ def test_float32_and_text_give_the_same_cut(bdra, doses, trained_on):
         bdra("train", trained_on, *TRAIN)
     else:
         ADRSClassifier().fit(doses[["dose"]], doses["y"]).save("model.json")
-    assert json.loads(Path("model.json").read_text())["features"][0]["cuts"] == [0.7]
+    assert json.loads(Path("model.json").read_text())["model"]["features"][0]["cuts"] == [0.7]
     assert (wrong(bdra, "dose.csv"), wrong(bdra, "dose.parquet")) == (0, 0)
-
-
-def test_a_classifier_of_version_1_still_takes_float32_as_it_was_trained_on(bdra, doses):
-    bdra("train", "dose.csv", *TRAIN)
-    content = json.loads(Path("model.json").read_text()) | {"version": 1}
-    del content["schema"]
-    content["features"][0]["cuts"] = [0.69]  # Between float32's 0.69 and its 0.7.
-    Path("model.json").write_text(json.dumps(content))
-    assert wrong(bdra, "dose.parquet") == 0
-    load_model("model.json").save("model.json")
-    assert wrong(bdra, "dose.parquet") == 0
 
 
 def test_the_file_keeps_units_and_value_labels(bdra):

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from bdra.methods import user_code
+from bdra.methods.user_code import allow_imports_from
 from bdra_scheduler import run_sweep
 from bdra_scheduler.planning import blocks
-from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.sweep import build
 from tests.tables import model, students, write_sweep
 
@@ -136,7 +136,7 @@ def test_a_worker_runs_the_code_that_it_hashed_though_the_file_changes():
     write("mine.py", "def later():\n    import helper\n    return helper.A")
     write("helper.py", "A = 1")
     script = (
-        "from bdra.experiment import user_code; user_code.pin('mine'); import mine\n"
+        "from bdra.methods import user_code; user_code.pin('mine'); import mine\n"
         "open('helper.py', 'w').write('A = 22'); print(mine.later())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"

@@ -1,18 +1,15 @@
 """--weight, --cost and the metrics for rare classes."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
 from bdra import load_model
-from bdra_db import schema
-from bdra_db.database import Database
+from bdra.data.target import Classes
+from bdra.evaluation.metrics import METRICS
+from bdra.evaluation.predictions import Predictions
 from bdra_scheduler import compare, evaluate, run_sweep
-from bdra_scheduler.analysis.metrics import METRICS, Scored, Stakes
-from bdra_worker.needs import unmet
 from tests.tables import model, rare, students, write_sweep
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -26,10 +23,10 @@ def test_the_metrics_are_scikit_learns(seed):
         random.multinomial(8, [1 / 3] * 3, 80).astype(np.float32) / 8,
         random.random(80),
     )
-    part, by = Scored(truth, predicted, scores, weights), {"sample_weight": weights}
-    found = {
-        name: each.score(part, Stakes.of([5, 1, 3], [1, 7, 2])) for name, each in METRICS.items()
-    }
+    target = Classes.of_sizes({"a": 5, "b": 1, "c": 3}, costs=[1, 7, 2])
+    part = Predictions(target, truth, predicted, scores, weights)
+    found = {name: part.score(each) for name, each in METRICS.items()}
+    by = {"sample_weight": weights}
     missed = sk.confusion_matrix(truth, predicted, **by) * (1 - np.eye(3))
     assert found == pytest.approx(
         {
@@ -112,16 +109,11 @@ def test_test_rows_count_by_their_weights():
     assert fixed.error == pytest.approx(share)
 
 
-def test_a_sweep_keeps_weighted_results_apart_and_from_old_workers(bdra):
+def test_a_sweep_keeps_weighted_results_apart(bdra):
     plain = bdra("run", write_sweep(model("majority"), data='drop = ["height"]'), "--json").json
     sweep = write_sweep(model("majority"), data='weight = "height"\ncost = { fail = 9 }')
     weighted = run_sweep(sweep)["methods"]
     assert weighted["error"][0] == pytest.approx(1 - plain["methods"][0]["error"], abs=0.02)
-    with Database("sqlite:///bdra.db").read() as connection:
-        needs = connection.execute(schema.tasks.select().order_by("id")).all()[-1].needs
-    assert unmet(json.loads(needs), {"trial": "1", "none": "1", "majority": "1"}) == [
-        "it lacks weights and costs"
-    ]
 
 
 @pytest.mark.parametrize(

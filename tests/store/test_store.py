@@ -221,33 +221,18 @@ def test_a_held_task_wakes_when_the_others_are_done_and_not_while_one_has_failed
     assert rounds.outcome(db, job.id) == b"model"
 
 
-def test_data_in_pieces_comes_back_whole_and_is_kept_from_earlier_workers(db, monkeypatch):
-    whole = jobs.submit(db, new_job("whole", series="t"))
+def test_data_in_pieces_comes_back_whole(db, monkeypatch):
+    jobs.submit(db, new_job("whole", series="t"))
     monkeypatch.setattr(pieces, "PIECE_BYTES", 3)
     job = jobs.submit(db, new_job())
     assert jobs.data(db, "data of s") == b"rows"
     assert [each.size for each in status.status(db)] == [4, 4]
-    needs = [tasks.claim_next(db, each.id, "w", LONG).needs for each in (whole, job)]
-    assert needs == [{}, pieces.VERSION]
     jobs.delete(db, job.id)
     assert jobs.submit(db, new_job())
 
 
 def test_a_disk_with_room_raises_no_warning_however_often_it_is_asked(db):
     assert [status.full_disk_warning(db) for _ in range(2)] == [None, None]
-
-
-@pytest.mark.parametrize("meanwhile", [None, jobs.cancel, jobs.delete])
-def test_a_job_is_succeeded_only_as_it_was_read(db, meanwhile):
-    old = jobs.submit(db, new_job())
-    if meanwhile:
-        meanwhile(db, old.id)
-    assert (
-        jobs.succeed(db, old, new_job(n=5))
-        == (counts(db, old) == {"waiting": 5})
-        == (not meanwhile)
-    )
-    assert not jobs.succeed(db, old, new_job(n=6))
 
 
 @pytest.mark.parametrize(

@@ -66,9 +66,7 @@ def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
     trained("--method", "scorecard")
     predictor = Predictor(load_model("churn.json"))
     ranges = (
-        each
-        for row in predictor.classifier.fitted.model.rows
-        for each in getattr(row.term, "all", ())
+        each for row in predictor.classifier.model.rows for each in getattr(row.term, "all", ())
     )
     edges = [CASE | {c.column: n} for c in ranges for n in getattr(c, "span", None) or ()]
     assert edges

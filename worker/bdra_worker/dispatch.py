@@ -53,5 +53,6 @@ def take_back_lost(db: Database, broker: Broker) -> int:
 
 
 def _accepts(offers: Needs, only_suited: bool, needs: Needs) -> bool:
-    suited = suits_accelerator(needs) == is_accelerator(offers)
-    return not unmet(needs, offers) and (suited or not only_suited)
+    if only_suited and suits_accelerator(needs) != is_accelerator(offers):
+        return False
+    return not unmet(needs, offers)

@@ -9,11 +9,10 @@ from itertools import count
 
 from pydantic import BaseModel
 
-from bdra.data import costs
-from bdra.experiment.recipe import Recipe
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
+from bdra.methods.pipeline import Pipeline
 from bdra.reading.source import Shard
 from bdra_db import rounds, workers
 from bdra_db.database import Database
@@ -22,15 +21,14 @@ from bdra_worker import shard_task
 from bdra_worker.outages import with_retries
 
 KIND = "lead"
-VERSION = {"detached fits": "1"}
 
 
-class Spec(BaseModel):
+class LeadSpec(BaseModel):
     name: str
     reading: Reading
     shards: list[Shard]
     declared_classes: bool
-    recipe: Recipe
+    pipeline: Pipeline
     costs: dict[str, float]
 
 
@@ -39,12 +37,15 @@ class _RoundOpenError(Exception):
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
-    spec, numbers, job = Spec.model_validate(claim.spec), count(), claim.job_id
+    spec = LeadSpec.model_validate(claim.spec)
+    job = claim.job_id
+    numbers = count()
 
     def ask(asked: Pass, parts: Sequence[Part]) -> bytes:
         report(0)
         number = next(numbers)
-        if (total := with_retries(lambda: rounds.finish(db, job, number, asked.add))) is not None:
+        total = with_retries(lambda: rounds.finish(db, job, number, asked.add))
+        if total is not None:
             return total
         slots = sum(worker.slots for worker in with_retries(lambda: workers.live(db))) or 1
         new = shard_task.tasks(spec.name, number, asked, parts, slots, claim.needs)
@@ -52,9 +53,8 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
         raise _RoundOpenError
 
     try:
-        census = fitting.census(ask, spec.reading, spec.shards, spec.declared_classes)
-        by_class = costs.by_class(spec.costs, census.dataset.classes)
-        fit = fitting.fit(ask, census, spec.recipe, by_class)
+        shards = fitting.count_labels(ask, spec.reading, spec.shards, spec.declared_classes)
+        classifier, _ = fitting.fit(ask, shards, spec.pipeline, spec.costs)
     except _RoundOpenError:
         return Completion(held=True)
-    return Completion(output=fit.classifier.to_json().encode())
+    return Completion(output=classifier.to_json().encode())

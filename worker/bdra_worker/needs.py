@@ -50,7 +50,9 @@ def is_accelerator(offers: Needs) -> bool:
 
 
 def suits_accelerator(needs: Needs) -> bool:
-    return "ann" in needs or "mlp" in needs
+    from bdra.methods.registry import MODELS  # Only a cluster with both kinds of worker asks.
+
+    return any(MODELS[name].suits_accelerator for name in needs if name in MODELS)
 
 
 def _explain(name: str, needed: str, offered: str | None) -> str:

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bdra.data.dataset import Dataset
-from bdra.experiment.recipe import Recipe
+from bdra.data.target import Classes
+from bdra.methods.pipeline import Pipeline
+from bdra.models.classifier import Classifier
 from bdra.reading.formats import float32
 
 _ROWS = 21_000
@@ -16,9 +18,9 @@ def main() -> None:
     a, b, c, luck = float32.as_typed(numbers).reshape(4, _ROWS)
     table = pd.DataFrame({"a": a, "b": b, "c": c})
     labels = ((a > 0.5) ^ (b > 0.5)) & (luck < c)  # It takes both a pair of cuts and a slope.
-    data = Dataset(table, ("no", "yes"), labels.astype(np.int64), np.arange(_ROWS))
+    data = Dataset.of(table, Classes(labels.astype(np.int64), ("no", "yes")))
     for method in ("adrs", "scorecard", "ann[epochs=1]", "forest[trees=1]"):
-        Recipe.parse(method).fit(data, seed=0).probabilities(table[:1])
+        Classifier.fit(Pipeline.parse(method), data).probabilities(table[:1])
 
 
 if __name__ == "__main__":

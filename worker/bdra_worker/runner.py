@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 
 from bdra.errors import InputError
 from bdra.methods import registry
-from bdra_db import pieces, rounds, tasks
+from bdra_db import rounds, tasks
 from bdra_db.database import Database
 from bdra_worker import lead_task, settings, shard_task, sweep_task, train_task
 from bdra_worker.needs import unmet
@@ -42,8 +42,7 @@ class HandBack(BaseException):
 def offers(allowed: Iterable[str]) -> dict[str, str]:
     """Return the versions of what this process can compute, and its device."""
     device = settings.device().name.partition(":")[0]
-    kinds = shard_task.VERSION | train_task.VERSION | lead_task.VERSION
-    return registry.offers(allowed) | kinds | pieces.VERSION | {"device": device}
+    return registry.offers(allowed) | shard_task.VERSION | {"device": device}
 
 
 def perform(

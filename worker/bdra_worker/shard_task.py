@@ -18,7 +18,7 @@ MAX_SHARDS = 32
 """A task's output is the same size however many shards it adds up, but a lost one is redone."""
 
 
-class Spec(BaseModel):
+class ShardSpec(BaseModel):
     asked: passes.Pass = Field(discriminator="kind")
     parts: list[Part]
 
@@ -26,13 +26,13 @@ class Spec(BaseModel):
 def tasks(
     name: str, number: int, asked: passes.Pass, parts: Sequence[Part], slots: int, needs: Needs
 ) -> list[NewTask]:
-    """A round's, shared evenly among so many processes."""
+    """Make a round's tasks, shared evenly among so many processes."""
     n_tasks = min(slots * math.ceil(len(parts) / MAX_SHARDS / slots), len(parts))
     return [
         NewTask(
             KIND,
             f"{name}: round {number + 1}, {asked.kind}, shards {start + 1}-{stop}",
-            Spec(asked=asked, parts=list(parts[start:stop])).model_dump(mode="json"),
+            ShardSpec(asked=asked, parts=list(parts[start:stop])).model_dump(mode="json"),
             needs,
             seconds=stop - start,
             round=number,
@@ -42,7 +42,7 @@ def tasks(
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
-    spec = Spec.model_validate(claim.spec)
+    spec = ShardSpec.model_validate(claim.spec)
 
     def parts() -> Iterator[Part]:
         for done, part in enumerate(spec.parts):

@@ -11,10 +11,9 @@ from pydantic import BaseModel
 
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
-from bdra.evaluation.trial import Outcome, Trial
-from bdra.experiment import block
-from bdra.experiment.step import Step
-from bdra.methods.inputs import Shared
+from bdra.evaluation.trial import Outcome, Trial, outcomes
+from bdra.methods.method import Shared
+from bdra.methods.pipeline import Pipeline
 from bdra_db import jobs
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
@@ -22,26 +21,23 @@ from bdra_worker import settings
 from bdra_worker.outages import with_retries
 
 KIND = "sweep"
-PREDICTION_TYPE, SCORE_TYPE = "<u2", "<f4"
-"""How a result stores a class number per test row, and a score per test row and class."""
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _KEPT_CELLS = 25_000_000
 
 
-class Spec(BaseModel):
+class SweepSpec(BaseModel):
     dataset: str
     """Its digest."""
     resampling: Resampling
     seed: int
-    preprocessor: Step
-    models: dict[str, Step]
-    """By series."""
+    pipelines: dict[str, Pipeline]
+    """By series. All have one preprocessor."""
     iterations: list[int]
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
-    spec = Spec.model_validate(claim.spec)
-    keys = list(product(spec.iterations, spec.models))
+    spec = SweepSpec.model_validate(claim.spec)
+    keys = list(product(spec.iterations, spec.pipelines))
     rows: list[dict[str, Any]] = []
 
     def progress(share_of_next: float) -> None:
@@ -49,9 +45,8 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
 
     progress(0)
     trials = (_trial(db, spec.dataset, spec.resampling, spec.seed, i) for i in spec.iterations)
-    models = list(spec.models.values())
-    outcomes = block.outcomes(trials, spec.preprocessor, models, settings.device(), progress)
-    for (iteration, series), outcome in zip(keys, outcomes, strict=True):
+    done = outcomes(trials, list(spec.pipelines.values()), settings.device(), progress)
+    for (iteration, series), outcome in zip(keys, done, strict=True):
         rows.append(_row(series, iteration, outcome))
         progress(0)
     return Completion(results=rows)
@@ -86,14 +81,21 @@ def _remembered(_: tuple[Any, ...]) -> Shared:
 
 
 def _row(series: str, iteration: int, outcome: Outcome) -> dict[str, Any]:
-    return vars(outcome) | {
+    predicted, scores = outcome.predictions.to_bytes()
+    return vars(outcome.details) | {
         "series": series,
         "iteration": iteration,
+        "n_train": outcome.n_train,
         "n_test": len(outcome.predictions),
-        "predictions": outcome.predictions.astype(PREDICTION_TYPE).tobytes(),
-        "scores": outcome.scores.astype(SCORE_TYPE).tobytes(),
+        "error": outcome.error,
+        "n_features": outcome.n_features,
+        "preprocess_seconds": outcome.preprocess_seconds,
+        "train_seconds": outcome.train_seconds,
+        "kept": outcome.kept,
+        "predictions": predicted,
+        "scores": scores,
         "version": _version(),
-        "libraries": _libraries(outcome.backend),
+        "libraries": _libraries(outcome.details.backend),
     }
 
 
@@ -104,5 +106,5 @@ def _version() -> str:
 
 @cache
 def _libraries(backend: str) -> str:
-    names = [*_LIBRARIES, *["torch"] * (backend == "torch")]
+    names = (*_LIBRARIES, "torch") if backend == "torch" else _LIBRARIES
     return ", ".join([f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in names)])

@@ -2,16 +2,33 @@
 
 from collections.abc import Callable
 
-from bdra.models import file
+from pydantic import BaseModel
+
+from bdra.methods.pipeline import Pipeline
+from bdra.models.classifier import Classifier
+from bdra.reading.schema import Schema
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
+from bdra_worker import settings
 from bdra_worker.sweep_task import load_data
-from bdra_worker.training import Training
 
 KIND = "train"
-VERSION = {"classifier file": str(file.VERSION)}
+
+
+class TrainSpec(BaseModel):
+    dataset: str
+    """Its digest."""
+    pipeline: Pipeline
+    seed: int
+    reading: Schema
+    text_labels: bool
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
-    spec = Training.model_validate(claim.spec)
-    return Completion(output=spec.run(load_data(db, spec.dataset), report).to_json().encode())
+    spec = TrainSpec.model_validate(claim.spec)
+    data = load_data(db, spec.dataset)
+    fitted = Classifier.fit(
+        spec.pipeline, data, seed=spec.seed, device=settings.device(), progress=report
+    )
+    classifier = fitted.reading(spec.reading, text_labels=spec.text_labels)
+    return Completion(output=classifier.to_json().encode())

@@ -8,14 +8,16 @@ import pandas as pd
 
 from bdra.arrays import Ints, totals
 from bdra.data.dataset import Dataset
-from bdra.data.sampling import in_sample
+from bdra.data.resampling import in_sample
 from bdra.errors import InputError
 from bdra.evaluation.checks import probing
 from bdra.evaluation.checks.check import Check
 from bdra.reading.schema import times
 
 WORSE = 1.15
-_MOST_COLUMNS, _LEAST_ROWS, _MANY_DATES = 4, 50, 20
+_MOST_COLUMNS = 4
+_LEAST_ROWS = 50
+_MANY_DATES = 20
 
 
 def find(data: Dataset, dates: pd.DataFrame) -> list[Check]:
@@ -30,12 +32,16 @@ def _tested(data: Dataset, dates: pd.Series) -> Check | None:
     if len(dates) < 2 * _LEAST_ROWS:
         return None
     try:
-        later = times.latest(order := times.in_order(dates))
+        order = times.in_order(dates)
+        later = times.latest(order)
     except InputError:
         return None
     part = probing.sample(replace(data.take(dates.index.to_numpy()), groups=order), len(order))
     earlier = part.take(np.flatnonzero(~later))
-    if min(later.sum(), len(earlier.labels)) < _LEAST_ROWS or not (folds := probing.folds(earlier)):
+    if min(later.sum(), len(earlier)) < _LEAST_ROWS:
+        return None
+    folds = probing.folds(earlier)
+    if not folds:
         return None
     for name, model in (("Logistic regression", probing.LOGISTIC), ("A forest", probing.FOREST)):
         ahead = probing.mistakes(part, [later], model)[later]
@@ -53,7 +59,7 @@ def _tested(data: Dataset, dates: pd.Series) -> Check | None:
 
 
 def _variance(wrong: probing.Mask, dates: Ints) -> float:
-    """Of the mean. Where there are enough dates to tell, the rows of one are not independent."""
+    """Return the error's variance. With enough dates to tell, rows of one are not independent."""
     deviations = wrong - wrong.mean()
     by_date = totals(dates, deviations) if len(np.unique(dates)) >= _MANY_DATES else deviations
     return float(max(by_date @ by_date, deviations @ deviations) / len(wrong) ** 2)

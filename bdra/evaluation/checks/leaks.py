@@ -10,7 +10,7 @@ import pandas as pd
 from bdra.data.dataset import Dataset
 from bdra.evaluation.checks import probing
 from bdra.evaluation.checks.check import Check
-from bdra.experiment.step import Step
+from bdra.methods.adrs.method import ADRS
 
 ALMOST_PERFECT = 0.15
 """Of the majority's error."""
@@ -18,36 +18,35 @@ FAR_WORSE = 4
 """Times the column's error. The rest must also have `POOR` of the majority's."""
 POOR = 0.2
 _SUSPECTS = 2
-_TABLE = Step(kind="adrs")
 
 
 def find(sample: Dataset, cleared: Collection[str]) -> Check | None:
-    floor, lined_up = probing.majority_error(sample.labels), probing.by_each_column(sample)[1]
+    if sample.features.shape[1] < 2:
+        return None
+    floor = sample.classes.majority_error
+    _, lined_up = probing.by_each_column(sample)
     # Predicting a row by its neighbour in a column's order has up to twice the least error.
     rough = pd.Series(np.mean(lined_up[1:] != lined_up[:-1], axis=0), sample.features.columns)
     rough = rough.drop([*cleared]).sort_values(kind="stable")
     suspects = rough.index[rough < 2.2 * ALMOST_PERFECT * floor]
-    for name in suspects[:_SUSPECTS] if sample.features.shape[1] > 1 else ():
-        folds, rest = (
-            probing.folds(sample),
-            replace(sample, features=sample.features.drop(columns=name)),
-        )
-        alone = probing.mistakes(replace(sample, features=sample.features[[name]]), folds, _TABLE)
+    for name in suspects[:_SUSPECTS]:
+        folds = probing.folds(sample)
+        alone = probing.mistakes(replace(sample, features=sample.features[[name]]), folds, ADRS())
         if alone.mean() > ALMOST_PERFECT * floor:
             continue
-        models = probing.FOREST, probing.LOGISTIC
-        without = min((probing.mistakes(rest, folds, model) for model in models), key=np.sum)
-        if without.mean() >= max(
-            FAR_WORSE * alone.mean(), POOR * floor
-        ) and probing.is_plainly_more(without, alone):
+        rest = replace(sample, features=sample.features.drop(columns=name))
+        learners = probing.FOREST, probing.LOGISTIC
+        without = min((probing.mistakes(rest, folds, each) for each in learners), key=np.sum)
+        is_far_worse = without.mean() >= max(FAR_WORSE * alone.mean(), POOR * floor)
+        if is_far_worse and probing.is_plainly_more(without, alone):
             return _question(sample, name, alone.mean(), without.mean())
     return None
 
 
 def _question(sample: Dataset, name: str, alone: float, without: float) -> Check:
-    by_gaps = pd.crosstab(sample.features[name].isna().to_numpy(), sample.labels)
-    error = 1 - by_gaps.max(axis=1).sum() / len(sample.labels)
-    only_gaps = error < ALMOST_PERFECT * probing.majority_error(sample.labels)
+    by_gaps = pd.crosstab(sample.features[name].isna().to_numpy(), sample.target.values)
+    error = 1 - by_gaps.max(axis=1).sum() / len(sample)
+    only_gaps = error < ALMOST_PERFECT * sample.classes.majority_error
     text = (
         f"Is {name!r} known before the class is? "
         f"{'Whether it is filled in' if only_gaps else 'It'} alone predicts the class with "

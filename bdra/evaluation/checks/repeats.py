@@ -21,19 +21,17 @@ _SUSPECTS = 3
 def find(data: Dataset, sample: Dataset) -> Check | None:
     """A suspect is tested on whole groups, which a sample of rows would tear apart."""
     sample = _without_copies(sample)
-    chance = 1 - ((np.bincount(sample.labels) / len(sample.labels)) ** 2).sum()
+    chance = 1 - ((np.bincount(sample.target.values) / len(sample)) ** 2).sum()
     values, labels = probing.by_each_column(sample)
     paired = values[1:] == values[:-1]
-    pairs, groups = (
-        paired.sum(axis=0),
-        np.diff(paired, axis=0, prepend=False, append=False).sum(0) // 2,
-    )
+    pairs = paired.sum(axis=0)
+    groups = np.diff(paired, axis=0, prepend=False, append=False).sum(axis=0) // 2
     differing = (paired & (labels[1:] != labels[:-1])).sum(axis=0) / np.maximum(pairs, 1)
     suspects = []
     for at in np.flatnonzero((groups >= LEAST_GROUPS) & (differing < ALIKE * chance)):
         column = sample.features.iloc[:, at]
         filled = column.notna().to_numpy()
-        if not _neighbours_agree(column[filled], sample.labels[filled], chance):
+        if not _neighbours_agree(column[filled], sample.target.values[filled], chance):
             suspects.append((column.dtype == np.float64, differing[at], -pairs[at], column.name))
     checks = (_tested(data, name) for *_, name in sorted(suspects)[:_SUSPECTS])
     return next(filter(None, checks), None)
@@ -53,7 +51,7 @@ def _tested(data: Dataset, name: str) -> Check | None:
     share = max(probing.ROWS / len(codes), 2 * LEAST_GROUPS / (codes.max() + 1))
     rows = np.flatnonzero(pd.util.hash_array(codes) / 2.0**64 <= share)
     part = _without_copies(probing.sample(replace(data.take(rows), groups=codes[rows])))
-    ungrouped = replace(part, groups=np.arange(len(part.labels)))
+    ungrouped = replace(part, groups=np.arange(len(part)))
     random, grouped = (probing.mistakes(each, probing.folds(each)) for each in (ungrouped, part))
     if grouped.mean() < MUCH_WORSE * random.mean() or not probing.is_plainly_more(grouped, random):
         return None

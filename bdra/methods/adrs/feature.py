@@ -24,7 +24,7 @@ class Condition:
     categories: tuple[str, ...]
     missing: bool
     quotes: bool = False
-    """Whether a category is quoted where it could be misread. Older files' rules have none."""
+    """Whether a category is quoted where it could be misread."""
 
     def __str__(self) -> str:
         present = self._span() if self.span else self._categories() if self.categories else ""

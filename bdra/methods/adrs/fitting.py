@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from bdra.arrays import Floats, Ints
+from bdra.data.target import check_class_count
 from bdra.errors import InputError
 from bdra.methods.adrs import counting, pairs, reuse, scoring
 from bdra.methods.adrs.bins import MAX_BINS, Bins, auto_bins, fit_bins, sample_rows
@@ -22,7 +23,7 @@ from bdra.methods.adrs.table import Table
 from bdra.parameters import Parameters
 
 MAX_CELLS = 2**20
-MAX_CLASSES = 1000
+MAX_POOLED_CELLS = 4096
 READABLE_CELLS = 1024
 MAX_BACKWARD_WORK = 10**10
 """About a quarter of an hour on one core."""
@@ -38,10 +39,6 @@ class ADRSParameters(Parameters):
     criterion: Literal["evidence", "error"] = "evidence"
     priors: Literal["observed", "equal"] = "observed"
     max_cells: Annotated[int, Field(ge=1, le=MAX_CELLS)] | None = None
-
-    always_written: ClassVar[tuple[str, ...]] = (
-        *("bins", "missing", "direction", "technique", "criterion", "priors", "max_cells"),
-    )
 
     def n_bins(self, n_rows: int) -> int:
         return auto_bins(n_rows) if self.bins == "auto" else self.bins
@@ -99,7 +96,8 @@ def fit_all_bins(
 
 def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters) -> Table:
     _check_size(margins, parameters)
-    forward, unit = parameters.direction == "forward", margins.unit(parameters)
+    forward = parameters.direction == "forward"
+    unit = margins.unit(parameters)
     pseudo_bins = [gaps and parameters.missing == "pseudo-bin" for gaps in margins.has_missing]
     start = Levels.start(margins.bins, pseudo_bins, merged=forward)
 
@@ -112,7 +110,8 @@ def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters)
     one_way = (SPLIT,) if forward else (MERGE,)
     kinds = criterion.winding if parameters.technique == "winding" else one_way
     max_cells = parameters.max_cells or (READABLE_CELLS if by_evidence else MAX_CELLS)
-    reuses, terms = by_evidence and _can_reuse(parameters), criterion.terms
+    terms = criterion.terms
+    reuses = by_evidence and _can_reuse(parameters)
     score = reuse.Rescorer(terms).score if reuses else partial(scoring.score, terms)
     levels, tally = Search(counter, criterion, kinds, max_cells, score).run(start)
 
@@ -125,6 +124,8 @@ def search_table(counter: Counter, margins: Margins, parameters: ADRSParameters)
         equal_priors=equal_priors,
         search_error=error.error(levels, tally.totals),
         trust=criterion.trust(levels, tally.totals),
+        # The paper's criterion and equal priors keep each cell's own probabilities.
+        is_pooled=by_evidence and not equal_priors and counts[..., 0].size <= MAX_POOLED_CELLS,
     )
 
 
@@ -142,17 +143,11 @@ def _with_bins(
         yield column, fit_bins(column, n_bins, sample, weights)
 
 
-def check_classes(n_classes: int) -> None:
-    if n_classes > MAX_CLASSES:
-        raise InputError(
-            f"There are {n_classes:,} classes and the limit is {MAX_CLASSES:,}. "
-            "Check the target column, or group its labels."
-        )
-
-
 def _check_size(margins: Margins, parameters: ADRSParameters) -> None:
-    check_classes(n_classes := len(margins.class_rows))
-    n_rows, n_bins = int(margins.class_rows.sum()), sum(b.missing_slot for b in margins.bins)
+    n_classes = len(margins.class_rows)
+    check_class_count(n_classes)
+    n_rows = int(margins.class_rows.sum())
+    n_bins = sum(b.missing_slot for b in margins.bins)
     merges = sum(len(bins.categories) ** 2 for bins in margins.bins)
     work = n_bins * (n_rows * len(margins.bins) + merges * n_classes)
     if parameters.direction == "backward" and work > MAX_BACKWARD_WORK:

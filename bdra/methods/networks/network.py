@@ -23,15 +23,6 @@ class ANNParameters(Parameters):
     min_gradient: float = Field(1e-10, ge=0)
     random_state: int | None = Field(None, ge=0, lt=2**32)
 
-    always_written = (
-        "hidden",
-        "epochs",
-        "learning_rate",
-        "momentum",
-        "min_gradient",
-        "random_state",
-    )
-
 
 class Weights(NamedTuple):
     """A row per unit, its bias last."""

@@ -1,14 +1,15 @@
 """The fitted card. It holds nothing that is not printed."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Ints
+from bdra.methods.method import Inputs, Readable
 from bdra.methods.scorecard.terms import BASE, Case, Term, design
 from bdra.stored import Stored, require
 
@@ -28,7 +29,9 @@ class Row(Stored):
     """One per class. With two classes there is one, which is the second's."""
 
 
-class Card(Stored):
+class Card(Stored, Readable):
+    noun: ClassVar[str] = "card"
+
     kind: Literal["scorecard"] = "scorecard"
     rows: tuple[Row, ...] = Field(min_length=1, max_length=MAX_ROWS)
 
@@ -41,17 +44,22 @@ class Card(Stored):
         return list(dict.fromkeys(name for term in self.terms for name in term.names))
 
     @property
+    def kept(self) -> list[str]:
+        return self.names
+
+    @property
     def points(self) -> Floats:
         """Shape (rows of the card, classes). The first of two classes has none."""
         points = np.array([row.points for row in self.rows], float)
         return np.c_[np.zeros(len(points)), points] if points.shape[1] == 1 else points
 
-    def probabilities(self, rows: pd.DataFrame) -> Floats:
-        totals = np.concatenate([values.T @ self.points for values in self._designs(rows)])
+    def predict(self, inputs: Inputs) -> Floats:
+        totals = np.concatenate([each.T @ self.points for each in self._designs(inputs.features)])
         odds = np.exp2((totals - totals.max(axis=1, keepdims=True)).round(_DIGITS) / DOUBLING)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-    def probabilities_for(self, case: Case) -> list[float]:
+    def predict_one(self, case: Case) -> list[float]:
+        """Return what `predict` would for one row, in microseconds."""
         totals = [0.0] * len(self.rows[0].points)
         for row in self.rows:
             if value := row.term.value(case):
@@ -62,8 +70,8 @@ class Card(Stored):
         odds = [2 ** (round(total - highest, _DIGITS) / DOUBLING) for total in totals]
         return [each / sum(odds) for each in odds]
 
-    def given(self, rows: pd.DataFrame, predicted: NDArray[np.intp]) -> Floats:
-        """Shape (rows of the card, cases): the points of the predicted class.
+    def given(self, rows: pd.DataFrame, predicted: Ints) -> Floats:
+        """Return the points of the predicted class, in the shape (rows of the card, cases).
 
         With two classes they are the printed points, whichever is predicted.
         """
@@ -71,9 +79,9 @@ class Card(Stored):
         points = self.points[:, 1:] if is_single else self.points[:, predicted]
         return np.asarray(np.hstack([*self._designs(rows)]) * points)
 
-    def reasons(self, rows: pd.DataFrame, predicted: NDArray[np.intp]) -> pd.Categorical:
-        """The rows that have `given` each case points."""
-        given = self.given(rows, predicted)
+    def reasons(self, features: pd.DataFrame, predicted: Ints) -> pd.Categorical:
+        """Return for each case the rows of the card that gave it points."""
+        given = self.given(features, predicted)
         texts = np.array([f"base: {each:+.0f}" for each in np.unique(given[0])], object)
         codes = np.unique(given[0], return_inverse=True)[1]
         for term, each in zip(self.terms[1:], given[1:].round(1), strict=True):
@@ -83,14 +91,18 @@ class Card(Stored):
             texts = texts[pairs // len(more)] + more[pairs % len(more)]
         return pd.Categorical(texts).take(codes)
 
-    def as_frame(self, classes: NDArray[Any]) -> pd.DataFrame:
-        """``rule``, and then a column of points for each class that has any."""
-        scored = classes[-len(self.rows[0].points) :]
+    def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
+        """Return ``rule``, and then a column of points for each class that has any."""
+        scored = labels[-len(self.rows[0].points) :]
         frame = pd.DataFrame(
             [row.points for row in self.rows], columns=[f"points_{k}" for k in scored]
         )
         frame.insert(0, "rule", [*map(str, self.terms)])
         return frame
+
+    def conditions(self) -> dict[str, list[str]]:
+        terms = self.terms
+        return {name: [str(term) for term in terms if name in term.names] for name in self.names}
 
     def _designs(self, rows: pd.DataFrame) -> Iterator[Floats]:
         for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):

@@ -10,8 +10,8 @@ from pydantic import Field
 from threadpoolctl import ThreadpoolController
 
 from bdra.arrays import Floats, Ints
-from bdra.data.sampling import in_sample
-from bdra.methods.adrs.fitting import check_classes
+from bdra.data.resampling import in_sample
+from bdra.data.target import check_class_count
 from bdra.methods.scorecard import search
 from bdra.methods.scorecard.binning import Binned
 from bdra.methods.scorecard.card import MAX_ROWS, Card
@@ -51,7 +51,7 @@ def fit_card(
 
 def sampling_rates(class_rows: Ints, n_features: int) -> Floats:
     """The share of each class that the rows are chosen on. A rare class is there whole."""
-    check_classes(len(class_rows))
+    check_class_count(len(class_rows))
     room = min(SAMPLE_ROWS * 2 // max(len(class_rows), 2), SAMPLE_CELLS // max(n_features, 1))
     room = max(room, LEAST_SAMPLE)
     for taken, size in enumerate(np.sort(class_rows).tolist()):

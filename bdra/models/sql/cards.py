@@ -16,24 +16,18 @@ _MOST_ARGUMENTS = 100
 
 def decision(card: Card, writer: Writer, labels: Sequence[str], costs: Sequence[float]) -> str:
     """A cost is so many points more for its class. The first of classes that tie wins."""
-    points, last = card.points, len(labels) - 1
+    points = card.points
     points[0] += DOUBLING * np.log2(costs or 1)
+    last = len(labels) - 1
     greatest = writer.dialect.greatest
     if greatest and 2 < len(labels) <= _MOST_ARGUMENTS:
         points[0] -= np.arange(len(labels)) * TIE
         totals = [_total(card, each, writer) for each in points.T]
-        head, tests = f"CASE {greatest}({', '.join(totals)})", totals[:last]
+        head = f"CASE {greatest}({', '.join(totals)})"
+        tests = totals[:last]
     else:
-        head, tests = (
-            "CASE",
-            [
-                " AND ".join(
-                    f"{_total(card, points[:, other] - points[:, k], writer)} < {double(TIE / 2)}"
-                    for other in range(k + 1, last + 1)
-                )
-                for k in range(last)
-            ],
-        )
+        head = "CASE"
+        tests = [_beats_the_later(card, points, k, writer) for k in range(last)]
     lines = [f"WHEN {test} THEN {label}" for test, label in zip(tests, labels, strict=False)]
     return "\n".join([head, *lines, f"ELSE {labels[last]} END"])
 
@@ -42,6 +36,11 @@ def probability(card: Card, writer: Writer, label: int) -> str:
     leads = np.delete(card.points - card.points[:, [label]], label, axis=1)
     odds = [f"POWER(2e0, {_total(card, each, writer)} / {double(DOUBLING)})" for each in leads.T]
     return f"1e0 / (1 + {' + '.join(odds)})"
+
+
+def _beats_the_later(card: Card, points: Floats, label: int, writer: Writer) -> str:
+    leads = (later - points[:, label] for later in points.T[label + 1 :])
+    return " AND ".join(f"{_total(card, each, writer)} < {double(TIE / 2)}" for each in leads)
 
 
 def _total(card: Card, points: Floats, writer: Writer) -> str:
@@ -68,5 +67,8 @@ def _test(condition: Range | Among, writer: Writer) -> str:
     if isinstance(condition, Among):
         return writer.among(condition.column, condition.categories, negated=condition.negated)
     tests = [writer.within(condition.column, condition.span)] if condition.span else []
-    tests += [f"{writer.number(condition.column)} IS NULL"] * condition.missing
-    return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0] if tests else "1 = 0"
+    if condition.missing:
+        tests.append(f"{writer.number(condition.column)} IS NULL")
+    if not tests:
+        return "1 = 0"
+    return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
-from bdra.data.costs import decide
+from bdra.data.target import least_costly
 from bdra.errors import InputError
 from bdra.methods.adrs.feature import Feature
 from bdra.methods.adrs.levels import NO_LEVEL
@@ -22,7 +22,7 @@ MAX_CASES = 200_000
 
 
 def decision(table: Table, writer: Writer, labels: Sequence[str], costs: Sequence[float]) -> str:
-    values = np.array(labels, object)[decide(_by_case(table, writer), costs)]
+    values = np.array(labels, object)[least_costly(_by_case(table, writer), costs)]
     return _nested(table.features, values.reshape(_shape(table)), writer)
 
 
@@ -41,8 +41,7 @@ def _by_case(table: Table, writer: Writer) -> Floats:
     if math.prod(shape) > MAX_CASES or len(shape) > writer.dialect.deepest_case:
         raise InputError(
             f"A table on {len(shape)} features with {math.prod(shape):,} cases is too large for "
-            "this "
-            "SQL. Train it with a lower --max-cells, or with --method scorecard."
+            "this SQL. Train it with a lower --max-cells, or with --method scorecard."
         )
     levels = np.array(list(np.ndindex(*shape)), np.int64).reshape(math.prod(shape), len(shape))
     sizes = [feature.size for feature in table.features]

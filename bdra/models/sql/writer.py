@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from bdra.methods.adrs.feature import short
-from bdra.models.inputs import Input
+from bdra.models.inputs import InputColumn
 from bdra.models.sql import dialects
 from bdra.reading.schema import Schema
 from bdra.reading.schema.categories import other_spellings
@@ -12,7 +12,7 @@ Span = tuple[float | None, float | None]
 
 
 class Writer:
-    def __init__(self, dialect: str | None, schema: Schema, inputs: Sequence[Input]) -> None:
+    def __init__(self, dialect: str | None, schema: Schema, inputs: Sequence[InputColumn]) -> None:
         self.dialect = dialects.find(dialect)
         self._spellings = {
             column.name: other_spellings(column.categories, column.value_labels)
@@ -51,7 +51,8 @@ class Writer:
 
     def within(self, name: str, span: Span) -> str:
         """NULL for a missing number."""
-        number, bounds = self.number(name), zip((">=", "<"), span, strict=True)
+        number = self.number(name)
+        bounds = zip((">=", "<"), span, strict=True)
         tests = [f"{number} {sign} {short(cut)}" for sign, cut in bounds if cut is not None]
         return " AND ".join(tests) or f"{number} IS NOT NULL"
 
@@ -80,5 +81,6 @@ class Writer:
 def double(number: float) -> str:
     """With an exponent, so that no engine takes it for a whole number or a decimal."""
     text = short(float(number))
-    text += "e0" * ("e" not in text)
+    if "e" not in text:
+        text += "e0"
     return f"({text})" if number < 0 else text

@@ -7,8 +7,7 @@ import numpy as np
 import scipy  # Its parts load on first use.
 
 from bdra.arrays import Floats
-from bdra.evaluation.statistics import intervals, paired
-from bdra.evaluation.statistics.ranks import Friedman, friedman
+from bdra.evaluation.statistics import LEVEL, Friedman, friedman, holm
 from bdra_scheduler.analysis.aggregate import Summary
 
 
@@ -30,7 +29,7 @@ class PairAcross:
     winner: str | None
 
     def record(self, name: str) -> tuple[int, int, int]:
-        """The wins, ties and losses of this one of the two."""
+        """Return the wins, ties and losses of this one of the two."""
         counts = self.wins, self.ties, self.losses
         return counts if name == self.a else counts[::-1]
 
@@ -55,10 +54,8 @@ class Across:
     @property
     def cliques(self) -> list[tuple[int, int]]:
         """The longest runs of ``ranks`` that Nemenyi's test cannot tell apart: first and last."""
-        ranks, reach = (
-            list(self.ranks.values()),
-            self.friedman.critical_difference if self.friedman else 0,
-        )
+        ranks = list(self.ranks.values())
+        reach = self.friedman.critical_difference if self.friedman else 0
         places = range(len(ranks))
         ends = {max(j for j in places if ranks[j] - ranks[i] <= reach): i for i in reversed(places)}
         return sorted((start, end) for end, start in ends.items() if start < end)
@@ -68,7 +65,7 @@ class Across:
 
 
 def compare(summary: Summary) -> Across | None:
-    """None unless at least two methods have results on the same two data sets."""
+    """Return None unless at least two methods have results on the same two data sets."""
     names = [method.name for method in summary.plan.methods]
     datasets = [d.name for d in summary.plan.datasets if len(summary.on(d.name)) == len(names)]
     if len(datasets) < 2 or len(names) < 2:
@@ -76,7 +73,7 @@ def compare(summary: Summary) -> Across | None:
     values = np.array([[method.value for method in summary.on(name)] for name in datasets])
     used = np.mean([[method.n_used for method in summary.on(name)] for name in datasets], axis=0)
     # Rounded, so that the order in which equal errors were added does not break their tie.
-    losses = (values if summary.metric.lower_is_better else -values).round(12)
+    losses = (summary.metric.sign * values).round(12)
     ranks = scipy.stats.rankdata(losses, axis=1).mean(axis=0)
     return Across(
         datasets=datasets,
@@ -98,8 +95,9 @@ def _pairs(
         float(scipy.stats.wilcoxon(gap[gap != 0]).pvalue) if gap.any() else 1.0 for gap in gaps
     ]
     pairs = []
-    for (i, j), gap, p, p_holm in zip(columns, gaps, p_values, paired.holm(p_values), strict=True):
-        a, b = names[i], names[j]
+    for (i, j), gap, p, p_holm in zip(columns, gaps, p_values, holm(p_values), strict=True):
+        a = names[i]
+        b = names[j]
         won = [winners.get((dataset, a, b)) for dataset in datasets]
         leader = a if (scipy.stats.rankdata(abs(gap)) * np.sign(gap)).sum() < 0 else b
         pairs.append(
@@ -113,7 +111,7 @@ def _pairs(
                 difference=float((values[:, i] - values[:, j]).mean()),
                 p=p,
                 p_holm=p_holm,
-                winner=leader if p_holm < intervals.LEVEL else None,
+                winner=leader if p_holm < LEVEL else None,
             )
         )
     return pairs

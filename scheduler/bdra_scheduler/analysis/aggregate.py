@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from bdra.arrays import Floats
-from bdra.evaluation.statistics import intervals, paired
-from bdra.evaluation.statistics.intervals import Interval
-from bdra.evaluation.statistics.paired import Test
+from bdra.evaluation import statistics
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Metric, Predictions
+from bdra.evaluation.statistics import Interval, PairedTest
 from bdra_db.database import Database
-from bdra_scheduler.analysis.metrics import ERROR, Metric, Scored
 from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
-from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan, Variant
+from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 
 FAILED = "one of the two failed to learn"
 _PLAINLY_WORSE = 1.05
@@ -27,9 +27,7 @@ class MethodResult:
     """A method on a data set, over the splits that all its configurations have."""
 
     data: DatasetProfile
-    name: str
-    preprocessor: Variant
-    model: Variant
+    candidate: Candidate
     splits: int
     error: float
     ci: Interval
@@ -53,12 +51,24 @@ class MethodResult:
     """Whether it is a network that did plainly worse than a guess, where another method learned."""
 
     @property
+    def name(self) -> str:
+        return self.candidate.name
+
+    @property
+    def is_guess(self) -> bool:
+        return self.candidate.kinds[1] == "majority"
+
+    @property
     def n_used(self) -> float:
         """The mean number of columns that the model went by."""
-        model = self.model.steps[0].kind
-        if self.preprocessor.steps[0].kind == "none" and self.kept is not None:
+        if self.candidate.kinds[0] == "none" and self.kept is not None:
             return sum(self.kept.values())
-        return 0.0 if model == "majority" else self.n_features
+        return 0.0 if self.is_guess else self.n_features
+
+    @property
+    def columns(self) -> float:
+        """The mean number of the table's own columns that it needs. PCA needs them all."""
+        return len(self.data.features) if self.candidate.kinds[0] == "pca" else self.n_used
 
 
 @dataclass(frozen=True)
@@ -67,14 +77,15 @@ class Pair:
     a: str
     b: str
     splits: int
-    test: Test
+    test: PairedTest
     """Of a minus b."""
     p_holm: float
     winner: str | None
 
     def lead(self, name: str, metric: Metric) -> tuple[float, Interval]:
-        """How much better this one of the two is, with the interval."""
-        difference, (low, high) = self.test.difference, self.test.ci
+        """Return how much better this one of the two is, with the interval."""
+        difference = self.test.difference
+        low, high = self.test.ci
         if (name == self.a) == metric.lower_is_better:
             return -difference, (-high, -low)
         return difference, (low, high)
@@ -97,9 +108,10 @@ class Summary:
         return [method for method in self.methods if method.data.name == dataset]
 
     def ranked(self, dataset: str) -> list[MethodResult]:
-        """The best mean first."""
-        sign = 1 if self.metric.lower_is_better else -1
-        return sorted(self.on(dataset), key=lambda method: round(sign * method.value, 12))
+        """Return its methods with the best mean first."""
+        return sorted(
+            self.on(dataset), key=lambda method: round(self.metric.sign * method.value, 12)
+        )
 
     def pair(self, dataset: str, one: str, other: str) -> Pair | None:
         return self._pairs.get((dataset, frozenset((one, other))))
@@ -112,7 +124,7 @@ class Summary:
         return pair is None or pair.winner in (None, method.name)
 
     def mean(self, name: str, of: Callable[[MethodResult], float]) -> float | None:
-        """Over the data sets, if this method has results on all."""
+        """Average a figure over the data sets, if this method has results on all."""
         values = [of(method) for method in self.methods if method.name == name]
         return sum(values) / len(values) if len(values) == len(self.plan.datasets) else None
 
@@ -134,9 +146,14 @@ class _Measured:
 
 
 def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
-    methods, cut, pairs, missing, expected = [], [], [], {}, 0
+    methods = []
+    cut = []
+    pairs = []
+    missing = {}
+    expected = 0
     for data in plan.datasets:
-        stored, scored = StoredResults(db, plan, data), []
+        stored = StoredResults(db, plan, data)
+        scored = []
         read = zip(plan.all_methods, db.map(stored.numbers, plan.all_methods), strict=True)
         for place, (method, numbers) in enumerate(read):
             expected += numbers.columns["error"].size
@@ -159,7 +176,7 @@ def _with_failures(data: DatasetProfile, scored: list[_Measured]) -> list[_Measu
         return scored
 
     def failed(result: MethodResult) -> bool:
-        is_network = result.model.steps[0].kind in ("ann", "mlp")
+        is_network = result.candidate.kinds[1] in ("ann", "mlp")
         return is_network and result.error > data.majority_error * _PLAINLY_WORSE
 
     return [
@@ -168,9 +185,10 @@ def _with_failures(data: DatasetProfile, scored: list[_Measured]) -> list[_Measu
 
 
 def _score(
-    stored: StoredResults, method: Method, numbers: ResultArrays, metric: Metric
+    stored: StoredResults, method: Candidate, numbers: ResultArrays, metric: Metric
 ) -> _Measured:
-    data, complete = stored.about, numbers.complete
+    data = stored.about
+    complete = numbers.complete
     by_split = {name: column.mean(axis=0) for name, column in numbers.columns.items()}
     sizes = np.array([by_split["n_test"], by_split["n_train"]])
     overlap = _overlap(sizes[:, complete])
@@ -181,37 +199,37 @@ def _score(
     if data.weight and not data.fixed_test:
         errors = _by_weight(errors, stored.weight_shares(complete))
     error = float(errors.mean())
-    ci = intervals.interval(errors, overlap)
-    values, untested = by_split["error"].copy(), None
-    values[complete] = errors
+    ci = statistics.interval(errors, overlap)
     if data.fixed_test:  # Its splits differ only in their seeds, so the test rows are the sample.
-        ci, values = (
-            intervals.wilson(error, data.test_rows * data.effective_share),
-            _row_errors(stored, method, complete),
-        )
-    value, value_ci = error, ci if metric is ERROR else None
+        ci = statistics.wilson(error, data.test_rows * data.effective_share)
+
+    value = error
+    value_ci: Interval | None = ci
+    untested = None
     if metric is not ERROR:
         values, untested = _metric_values(stored, method, complete, metric)
         value = float(values[complete].mean())
         value_ci = (
-            None if untested else intervals.interval(values[complete], overlap, metric.bounds)
+            None if untested else statistics.interval(values[complete], overlap, metric.bounds)
         )
-
+    elif data.fixed_test:
+        values = _row_errors(stored, method, complete)
+    else:
+        values = by_split["error"].copy()
+        values[complete] = errors
     n_results = int(np.count_nonzero(~np.isnan(numbers.columns["error"])))
     kept = {name: n / n_results for name, n in numbers.kept.most_common()}
     result = MethodResult(
         data=data,
-        name=method.name,
-        preprocessor=method.preprocessor,
-        model=method.model,
+        candidate=method,
         splits=len(errors),
         error=error,
         ci=ci,
-        plain_ci=intervals.interval(errors),
+        plain_ci=statistics.interval(errors),
         value=value,
         value_ci=value_ci,
         seconds=float(seconds.mean()),
-        seconds_ci=intervals.interval(seconds, bounds=(0.0, math.inf)),
+        seconds_ci=statistics.interval(seconds, bounds=(0.0, math.inf)),
         seconds_by_device={name: float(seconds[devices == name].mean()) for name in set(devices)},
         n_features=float(by_split["n_features"][complete].mean()),
         diverged=int(np.nansum(numbers.columns["diverged"])),
@@ -228,28 +246,31 @@ def _overlap(sizes: Floats) -> float:
     return float(test / train)
 
 
-def _row_errors(stored: StoredResults, method: Method, complete: Any) -> Floats:
-    """How often each row of a fixed test set was wrong."""
+def _row_errors(stored: StoredResults, method: Candidate, complete: Any) -> Floats:
+    """Return how often each row of a fixed test set was wrong."""
     keys = stored.plan.series(stored.about, method)
-    parts = (part for key in keys for part in stored.tested(key) if complete[part.iteration])
-    each = ((s.truth != s.predicted) * s.weights / s.weights.mean() for *_, s in parts)
+    parts = (
+        part.predictions for key in keys for part in stored.tested(key) if complete[part.iteration]
+    )
+    each = (part.losses(ERROR) * part.weights / part.weights.mean() for part in parts)
     wrong = sum(each, np.zeros(stored.about.test_rows))
     return np.asarray(wrong / (len(keys) * complete.sum()))
 
 
 def _metric_values(
-    stored: StoredResults, method: Method, complete: Any, metric: Metric
+    stored: StoredResults, method: Candidate, complete: Any, metric: Metric
 ) -> tuple[Floats, str | None]:
-    """The metric by split, and why it cannot be tested, if it cannot."""
-    keys, n_classes = stored.plan.series(stored.about, method), len(stored.about.classes)
+    """Return the metric by split, and why it cannot be tested, if it cannot."""
+    keys = stored.plan.series(stored.about, method)
+    n_classes = len(stored.about.classes)
     values = np.where(complete, 0.0, np.nan)
     untested = "a fixed test set has no splits to test by" if stored.about.fixed_test else None
     for key in keys:
-        parts = [part.scored for part in stored.tested(key) if complete[part.iteration]]
+        parts = [part.predictions for part in stored.tested(key) if complete[part.iteration]]
         if metric.by_row or all(len(np.unique(part.truth)) == n_classes for part in parts):
-            values[complete] += [metric.score(part, stored.stakes) for part in parts]
+            values[complete] += [part.score(metric) for part in parts]
         else:
-            values += metric.score(Scored.joined(parts), stored.stakes)
+            values += Predictions.joined(parts).score(metric)
             untested = "some test parts lack a class, so the splits are pooled"
     if stored.about.weight and metric.by_row:
         values[complete] = _by_weight(values[complete], stored.weight_shares(complete))
@@ -257,44 +278,44 @@ def _metric_values(
 
 
 def _by_weight(means: Floats, shares: Floats) -> Floats:
-    """Values whose plain mean and variance are those of the weighted mean of the splits."""
+    """Return values whose plain mean and variance are those of the weighted mean of the splits."""
     mean = np.average(means, weights=shares)
     return np.asarray(mean + (means - mean) * shares / shares.mean())
 
 
 def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Measured], metric: Metric) -> list[Pair]:
-    tested = [
-        (a.result.name, b.result.name, *outcome)
-        for a, b in combinations(scored, 2)
-        if (outcome := _test(plan, data, a, b, metric))
-    ]
+    tested = []
+    for first, second in combinations(scored, 2):
+        if outcome := _test(plan, data, first, second, metric):
+            tested.append((first.result.name, second.result.name, *outcome))
     pairs = []
-    adjusted = paired.holm([test.p for *_, test in tested])
+    adjusted = statistics.holm([test.p for *_, test in tested])
     for (a, b, splits, test), p_holm in zip(tested, adjusted, strict=True):
         better = a if (test.difference < 0) == metric.lower_is_better else b
-        winner = better if p_holm < intervals.LEVEL else None
+        winner = better if p_holm < statistics.LEVEL else None
         pairs.append(Pair(data.name, a, b, splits, test, p_holm, winner))
     return pairs
 
 
 def _test(
     plan: Plan, data: DatasetProfile, a: _Measured, b: _Measured, metric: Metric
-) -> tuple[int, Test] | None:
+) -> tuple[int, PairedTest] | None:
     both = ~np.isnan(a.sizes[0] + b.sizes[0])
     if not both.any():
         return None
     differences = a.values - b.values
     if why := a.untested or b.untested or _misleading(plan, data, a.result, b.result):
         widest = 1.0 if metric.is_share else max(a.result.value, b.result.value)
-        test = Test(float(differences[both].mean()), (-widest, widest), 1.0, why)
+        test = PairedTest(float(differences[both].mean()), (-widest, widest), 1.0, why)
     elif data.fixed_test:
-        test = paired.paired_test(differences, 0.0, units="test rows")
+        test = statistics.paired_test(differences, 0.0, units="test rows")
     else:
-        differences, sizes = differences[both], a.sizes.compress(both, axis=1)
+        differences = differences[both]
+        sizes = a.sizes.compress(both, axis=1)
         # A row's difference is -1, 0 or 1, and is not 0 only where one of the two is wrong.
         per_row = a.result.error + b.result.error - differences.mean() ** 2
         tested = sizes[0].mean() * data.effective_share
-        test = paired.paired_test(
+        test = statistics.paired_test(
             differences,
             _overlap(sizes),
             widest=metric.bounds[1],
@@ -304,11 +325,11 @@ def _test(
 
 
 def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str | None:
-    """Why the splits would show a difference that is not there."""
+    """Say why the splits would show a difference that is not there."""
     if any(method.failed for method in methods):
         return FAILED
-    if data.groups is not None and data.groups < paired.MIN_SPLITS:
-        return f"fewer than {paired.MIN_SPLITS} groups, so the splits repeat"
+    if data.groups is not None and data.groups < statistics.MIN_SPLITS:
+        return f"fewer than {statistics.MIN_SPLITS} groups, so the splits repeat"
     guessing = all(method.ci[1] >= data.majority_error for method in methods)
     if plan.resampling.kind == "loo" and data.tied_majority and guessing and not data.fixed_test:
         return "leave-one-out on classes of equal size is biased against guessing, so use kfold"

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from bdra.evaluation.checks.check import Check
+from bdra.evaluation.metrics import ERROR
 from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
 from bdra_scheduler.analysis.checks import MANY_TWINS, tiny_classes, twins_warning
-from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
@@ -26,8 +26,9 @@ def missing(summary: Summary) -> str | None:
 
 
 def warnings(summary: Summary) -> list[str]:
-    """The checks come first."""
-    datasets, told = summary.plan.datasets, [check.text for check in checks(summary)]
+    """Return every warning, with those of the checks first."""
+    datasets = summary.plan.datasets
+    told = [check.text for check in checks(summary)]
     told += (f"Skipped {reason}" for reason in summary.plan.skipped)
     others = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
     told += [text for each in others for text in each(summary)]
@@ -38,9 +39,10 @@ def warnings(summary: Summary) -> list[str]:
 
 def checks(summary: Summary) -> list[Check]:
     found = [check for data in summary.plan.datasets for check in data.checks]
-    if failed := [
+    failed = [
         f"{m.name} on {m.data.name} ({m.error:.0%} error)" for m in summary.methods if m.failed
-    ]:
+    ]
+    if failed:
         text = (
             "Failed to learn, and did worse than always predicting the commonest class: "
             f"{joined(failed)}. "
@@ -71,8 +73,8 @@ def _near_majority(summary: Summary) -> Iterator[str]:
     datasets = defaultdict(list)
     for data in summary.plan.datasets:
         methods = summary.on(data.name)
-        floor = next((method for method in methods if _is_majority(method)), None)
-        weak = [m.name for m in methods if not (_is_majority(m) or _beats(summary, m, floor))]
+        floor = next((method for method in methods if method.is_guess), None)
+        weak = [m.name for m in methods if not (m.is_guess or _beats(summary, m, floor))]
         if weak:
             everyone = len(weak) == len(methods) - bool(floor) > 1
             datasets["every method" if everyone else joined(weak, 3)].append(data.name)
@@ -92,10 +94,6 @@ def _beats(summary: Summary, method: MethodResult, floor: MethodResult | None) -
     return method.ci[1] < method.data.majority_error
 
 
-def _is_majority(method: MethodResult) -> bool:
-    return method.model.steps[0].kind == "majority"
-
-
 def _diverged(summary: Summary) -> Iterator[str]:
     cases = [f"{m.diverged:,} of {m.name} on {m.data.name}" for m in summary.methods if m.diverged]
     if cases:
@@ -103,7 +101,7 @@ def _diverged(summary: Summary) -> Iterator[str]:
 
 
 def _no_spread(summary: Summary) -> Iterator[str]:
-    flat = [m for m in summary.methods if m.ci[1] - m.ci[0] < 1e-9 and not _is_majority(m)]
+    flat = [m for m in summary.methods if m.ci[1] - m.ci[0] < 1e-9 and not m.is_guess]
     if cases := [f"{method.name} on {method.data.name}" for method in flat]:
         yield (
             f"The error is the same on every split for {joined(cases, 3)}, so the interval has no "

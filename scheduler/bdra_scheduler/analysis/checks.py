@@ -22,7 +22,7 @@ def of_table(name: str, data: Dataset, dates: pd.DataFrame | None) -> list[Check
     if (twins := datasets.twins(data)) >= MANY_TWINS:
         text = twins_warning({name: twins}, fixed_test=bool(data.fixed_test_rows))
         found.append(Check(kind="duplicates", text=text))
-    return found + of_classes(name, dict(zip(data.classes, data.class_rows, strict=True)))
+    return found + of_classes(name, data.classes.rows)
 
 
 def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Check]:
@@ -31,11 +31,11 @@ def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Check]:
 
 
 def of_sample(whole: Dataset, sample: Dataset) -> list[Check]:
-    """A class that the table has enough of, and the sample does not."""
-    taken = dict(zip(sample.classes, sample.class_rows, strict=True))
+    """Find the classes that the table has enough rows of, and the sample does not."""
+    taken = sample.classes.rows
     starved = [
         f"{taken.get(label, 0)} of the {n:,} rows of {label!r}"
-        for label, n in zip(whole.classes, whole.class_rows, strict=True)
+        for label, n in whole.classes.rows.items()
         if taken.get(label, 0) < min(LEAST_SAMPLED, n / 2)
     ]
     text = (
@@ -46,23 +46,24 @@ def of_sample(whole: Dataset, sample: Dataset) -> list[Check]:
 
 
 def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Check]:
-    """Fixed test rows already decide the splits, and so may a group."""
+    """Look for a leak, an id that repeats and drift, but not where the user chose the splits."""
     by_chance = not data.fixed_test_rows
     data = data.without_fixed_test()
-    if len(data.labels) < LEAST_ROWS or data.features.empty or len(data.classes) < 2:
+    if len(data) < LEAST_ROWS or data.features.empty or not data.target.varies:
         return []
     sample = probing.sample(data, min(max(_CELLS // data.features.shape[1], 300), probing.ROWS))
-    ungrouped = by_chance and data.groups.max() + 1 == len(data.groups)
+    ungrouped = by_chance and data.n_groups == len(data)
     repeating = repeats.find(data, sample) if ungrouped else None
     leak = leaks.find(sample, repeating.columns if repeating else ())
-    has_dates = by_chance and dates is not None and len(dates) == len(data.labels) and dates.size
+    has_dates = by_chance and dates is not None and len(dates) == len(data) and dates.size
     return [*filter(None, [leak, repeating]), *(drift.find(data, dates) if has_dates else ())]
 
 
 def tiny_classes(name: str, class_rows: Mapping[str, int]) -> str | None:
     few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
-    if not (tiny := [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]):
+    if not few:
         return None
+    tiny = [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]
     return (
         f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
         "little about it. Add rows, or join it to another class."

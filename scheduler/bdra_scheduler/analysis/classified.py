@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
-from bdra.methods.adrs.fitting import MAX_CLASSES
-from bdra.methods.adrs.rules import NO_SINGLE_RULE
+from bdra.data.target import MAX_CLASSES
+from bdra.evaluation.predictions import Confusion
+from bdra.methods.adrs.table import NO_SINGLE_RULE
 from bdra.models.classifier import Classifier
-from bdra.models.inputs import Moves
+from bdra.models.inputs import DriftMonitor
 from bdra.reading.schema import Rows
 from bdra.reading.schema.categories import unseen_warning
-from bdra_scheduler.analysis.confusion import Confusion
 from bdra_scheduler.wording import counted, joined
 
 
@@ -20,14 +20,15 @@ class Classified:
 
     def __init__(self, classifier: Classifier) -> None:
         self.rows = 0
-        self._classifier, self._without_rule = classifier, 0
-        self._moves = Moves(classifier.fitted.inputs)
+        self._classifier = classifier
+        self._without_rule = 0
+        self._drift = DriftMonitor(classifier.inputs)
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
 
     def add(self, rows: Rows, explained: pd.DataFrame) -> None:
         self.rows += len(explained)
-        self._moves.add(rows.features)
+        self._drift.add(rows.features)
         if "rule" in explained:
             self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
         for name, values in self._classifier.schema.unseen(rows.features).items():
@@ -39,7 +40,7 @@ class Classified:
     @property
     def warnings(self) -> list[str]:
         found = [unseen_warning(name, values) for name, values in self._unseen.items()]
-        found += self._moves.warnings
+        found += self._drift.warnings
         if self._without_rule:
             found.append(
                 f"No single rule fired for {counted(self._without_rule, 'row')}, with a missing "
@@ -55,7 +56,8 @@ class Classified:
     @property
     def confusion(self) -> Confusion | None:
         """None if no row has a label, or if the labels are too many to be classes."""
-        if not self._pairs or len(new := self._new_labels()) > MAX_CLASSES:
+        new = self._new_labels()
+        if not self._pairs or len(new) > MAX_CLASSES:
             return None
         places = {name: place for place, name in enumerate([*self._classifier.classes, *new])}
         counts = np.zeros((len(places), len(places)), np.int64)

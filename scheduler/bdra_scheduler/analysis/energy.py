@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.evaluation.statistics.intervals import Interval
-from bdra.experiment.step import spell
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Metric
+from bdra.evaluation.statistics import Interval
+from bdra.methods.method import spell
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.metrics import ERROR, Metric
 
 _BYTES_PER_VALUE = 4
 
@@ -67,14 +68,21 @@ class EnergyCurve:
         return next(within, self.levels[-1])
 
     def answer(self) -> list[str]:
-        top, enough, sure = self.levels[-1], self.enough, self.surely_enough
-        points = f"{100 * self.tolerance:g} point{'s' * (self.tolerance != 0.01)} of {self.measure}"
-        points = points if self.metric.is_share else f"{self.tolerance:g} of {self.measure}"
+        top = self.levels[-1]
+        enough = self.enough
+        sure = self.surely_enough
+        if self.metric.is_share:
+            unit = "point" if self.tolerance == 0.01 else "points"
+            points = f"{100 * self.tolerance:g} {unit} of {self.measure}"
+        else:
+            points = f"{self.tolerance:g} of {self.measure}"
         if enough is top:
             return [f"For {self.title}, every lower level costs over {points}."]
         points_lost = self.metric.gap(enough.loss)
-        points_lost += f" (95% interval {self.metric.span(enough.loss_ci)})" * bool(enough.loss_ci)
-        points_lost += ", so a gain" if enough.loss < 0 else ""
+        if enough.loss_ci:
+            points_lost += f" (95% interval {self.metric.span(enough.loss_ci)})"
+        if enough.loss < 0:
+            points_lost += ", so a gain"
         memory = enough.megabytes / top.megabytes
         seconds = enough.method.seconds / top.method.seconds
         found = [
@@ -97,11 +105,11 @@ class EnergyCurve:
 def curves(summary: Summary, tolerance: float) -> list[EnergyCurve]:
     groups: dict[str, dict[float, MethodResult]] = defaultdict(dict)
     for method in summary.methods:
-        pca = method.preprocessor
-        if pca.steps[0].kind == "pca" and "energy" in pca.point:
+        pca = method.candidate.preprocessor
+        if method.candidate.kinds[0] == "pca" and "energy" in pca.point:
             rest = spell({key: value for key, value in pca.point.items() if key != "energy"})
-            name = pca.entry + f"[{rest}]" * bool(rest)
-            title = f"{name}+{method.model.name} on {method.data.name}"
+            name = f"{pca.entry}[{rest}]" if rest else pca.entry
+            title = f"{name}+{method.candidate.model.name} on {method.data.name}"
             groups[title][pca.point["energy"]] = method
     return [
         EnergyCurve(title, _levels(summary, by_energy, summary.metric), tolerance, summary.metric)
@@ -113,7 +121,8 @@ def curves(summary: Summary, tolerance: float) -> list[EnergyCurve]:
 def _levels(
     summary: Summary, by_energy: dict[float, MethodResult], metric: Metric
 ) -> list[EnergyLevel]:
-    top, levels = by_energy[max(by_energy)], []
+    top = by_energy[max(by_energy)]
+    levels = []
     for energy, method in sorted(by_energy.items()):
         if pair := summary.pair(top.data.name, top.name, method.name):
             loss, interval = pair.lead(top.name, metric)

@@ -6,24 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bdra.data.target import Classes
 from bdra.evaluation.checks.check import Check
-from bdra.evaluation.statistics import intervals, paired
-from bdra.evaluation.statistics.intervals import Interval
-from bdra.large.fitting import Tested
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Confusion, Metric, Predictions
+from bdra.evaluation.statistics import MIN_SPLITS, Interval, interval, wilson
+from bdra.methods.adrs.bins import Bins
+from bdra.methods.method import Readable
 from bdra_scheduler.analysis.aggregate import aggregate
-from bdra_scheduler.analysis.confusion import Confusion
-from bdra_scheduler.analysis.feature_use import FeatureUse
-from bdra_scheduler.analysis.metrics import ERROR, Metric, Scored, Stakes
 from bdra_scheduler.analysis.stored import StoredResults
+
+Kept = Mapping[str, float] | None
+"""The share of splits that kept each feature, or None if the method uses them all."""
 
 
 @dataclass(frozen=True)
 class Estimate:
     classes: dict[str, int]
     """Each one's rows."""
-    class_sizes: Sequence[float]
-    """By weight, if there is one."""
-    costs: Sequence[float]
+    target: Classes
     time: str | None
     holdout: int
     splits: int
@@ -43,19 +44,9 @@ class Estimate:
         return self.confusion.error
 
     @property
-    def majority_error(self) -> float:
-        return 1 - max(self.class_sizes) / sum(self.class_sizes)
-
-    @property
     def baseline(self) -> float:
         """The metric's value for a model that knows only the classes' shares."""
-        shares, stakes = (
-            np.divide(self.class_sizes, sum(self.class_sizes)),
-            Stakes.of(self.class_sizes, self.costs),
-        )
-        truth, always = np.arange(len(shares)), (shares * stakes.costs).argmax()
-        scores = np.tile(shares, (len(shares), 1))
-        return self.metric.score(Scored(truth, np.full_like(truth, always), scores, shares), stakes)
+        return Predictions.guessed(self.target).score(self.metric)
 
     @property
     def beats_baseline(self) -> bool | None:
@@ -67,41 +58,54 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class FeatureUse:
+    """What a method made of one feature."""
+
+    name: str
+    type: str
+    bins: int | None
+    """Of ADRS."""
+    levels: list[str]
+    """In one fit: a table's levels of it, or a card's rows that use it."""
+    kept: float
+    """The share of splits that kept it."""
+
+
+@dataclass(frozen=True)
 class Evaluation:
     method: str
     estimate: Estimate
     selected_features: list[str]
     features: list[FeatureUse]
-    checks: Sequence[Check] = ()
+    checks: Sequence[Check]
 
 
 def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
-    """None if results are missing."""
-    plan, about = stored.plan, stored.about
-    summary = aggregate(stored.db, plan, metric)
+    """Estimate from a sweep of one method. Returns None if results are missing."""
+    about = stored.about
+    summary = aggregate(stored.db, stored.plan, metric)
     if summary.missing:
         return None
-    [result], [series] = summary.methods, plan.series(about, plan.methods[0])
-    counts, tested = np.zeros((len(about.classes),) * 2), 0
-    for _, rows, part in stored.tested(series):
-        np.add.at(counts, (part.truth, part.predicted), part.weights)
-        tested += len(rows)
+    [result] = summary.methods
+    [series] = stored.plan.series(about, result.candidate)
+    counts = np.zeros((len(about.classes), len(about.classes)))
+    tested = 0
+    for part in stored.tested(series):
+        counts += part.predictions.confusion().counts
+        tested += len(part.rows)
     confusion = Confusion(list(about.classes), counts if about.weight else counts.astype(np.int64))
-    one_out = plan.resampling.kind == "loo"  # Rows of one group are no independent evidence.
-    size, ci = 1 if one_out else round(tested / about.splits), result.ci
-    if one_out or _has_no_variance(about.splits, ci):
-        ci = intervals.wilson(
-            confusion.error, (about.splits if one_out else size) * about.effective_share
-        )
-    value = confusion.error
-    value_ci: Interval | None = ci
-    if metric is not ERROR:
-        value = result.value
-        value_ci = None if _has_no_variance(about.splits, result.value_ci) else result.value_ci
+
+    one_out = stored.plan.resampling.kind == "loo"
+    size = 1 if one_out else round(tested / about.splits)
+    ci = None if one_out else _if_it_varies(result.ci, about.splits)
+    if ci is None:
+        independent = about.splits if one_out else size  # The rows of one group count once.
+        ci = wilson(confusion.error, independent * about.effective_share)
+    value = confusion.error if metric is ERROR else result.value
+    value_ci = ci if metric is ERROR else _if_it_varies(result.value_ci, about.splits)
     return Estimate(
         about.classes,
-        about.class_sizes,
-        about.costs,
+        about.target,
         about.time,
         size,
         about.splits,
@@ -114,50 +118,58 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
 
 
 def of_hold_outs(
-    class_rows: dict[str, int], costs: Sequence[float], parts: Sequence[Tested], metric: Metric
+    class_rows: dict[str, int], parts: Sequence[tuple[Confusion, Predictions]], metric: Metric
 ) -> Estimate:
-    """For large data."""
-    classes, sizes, size = (
-        list(class_rows),
-        list(class_rows.values()),
-        int(parts[0].confusion.sum()),
-    )
-    confusion, overlap = (
-        Confusion(classes, np.sum([each.confusion for each in parts], axis=0)),
-        size / (sum(sizes) - size),
-    )
-    ci = intervals.interval(
-        np.array([Confusion(classes, each.confusion).error for each in parts]), overlap
-    )
-    if _has_no_variance(len(parts), ci):
-        ci = intervals.wilson(confusion.error, size)
+    """Estimate from large data's hold-outs: all rows' counts, and a sample's predictions."""
+    confusions, samples = zip(*parts, strict=True)
+    confusion = Confusion(list(class_rows), np.sum([each.counts for each in confusions], axis=0))
+    size = confusions[0].rows
+    overlap = size / (sum(class_rows.values()) - size)
+    errors = np.array([each.error for each in confusions])
+    ci = _if_it_varies(interval(errors, overlap), len(parts)) or wilson(confusion.error, size)
     value = confusion.error
     value_ci: Interval | None = ci
     if metric is not ERROR:
-        samples = (Scored(each.truth, each.predicted, each.scores, each.weights) for each in parts)
-        values = np.array([metric.score(each, Stakes.of(sizes, costs)) for each in samples])
-        value, found = float(values.mean()), intervals.interval(values, overlap, metric.bounds)
-        value_ci = None if _has_no_variance(len(parts), found) else found
+        values = np.array([each.score(metric) for each in samples])
+        value = float(values.mean())
+        value_ci = _if_it_varies(interval(values, overlap, metric.bounds), len(parts))
+    target = samples[0].target.classes
     return Estimate(
-        class_rows, sizes, costs, None, size, len(parts), confusion, ci, metric, value, value_ci
+        class_rows, target, None, size, len(parts), confusion, ci, metric, value, value_ci
     )
 
 
-def kept_shares(stored: StoredResults) -> Mapping[str, float] | None:
-    """The share of splits that kept each feature, if the method selects any."""
+def kept_in(stored: StoredResults) -> Kept:
     [series] = stored.plan.series(stored.about, stored.plan.methods[0])
-    kept = [names for (names,) in stored.read(series, ["kept"])]
-    return (
-        None if all(names is None for names in kept) else shares_of([names or () for names in kept])
-    )
+    return shares_kept([names for (names,) in stored.read(series, ["kept"])])
 
 
-def shares_of(kept: Sequence[Sequence[str]]) -> dict[str, float]:
-    return {
-        name: n / len(kept) for name, n in Counter(name for names in kept for name in names).items()
-    }
+def shares_kept(by_split: Sequence[Sequence[str] | None]) -> Kept:
+    if all(names is None for names in by_split):
+        return None
+    times = Counter(name for names in by_split for name in names or ())
+    return {name: n / len(by_split) for name, n in times.items()}
 
 
-def _has_no_variance(splits: int, ci: Interval | None) -> bool:
-    """Too few splits, or too alike: no error at all must not give an interval of no width."""
-    return ci is None or splits < paired.MIN_SPLITS or ci[1] - ci[0] < 1e-12
+def feature_uses(
+    numeric: Mapping[str, bool], shown: Readable | None, bins: Sequence[Bins], kept: Kept
+) -> list[FeatureUse]:
+    n_bins = {each.name: each.missing_slot for each in bins}
+    conditions = shown.conditions() if shown else {}
+    return [
+        FeatureUse(
+            name=name,
+            type="numeric" if numeric[name] else "categorical",
+            bins=n_bins.get(name),
+            levels=conditions.get(name, []),
+            kept=1.0 if kept is None else kept.get(name, 0.0),
+        )
+        for name in numeric
+    ]
+
+
+def _if_it_varies(ci: Interval | None, splits: int) -> Interval | None:
+    """Return None for splits too few or too alike: no error at all is no certainty."""
+    if ci is None or splits < MIN_SPLITS or ci[1] - ci[0] < 1e-12:
+        return None
+    return ci

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from bdra.evaluation.predictions import Predictions
 from bdra_db.database import Database
-from bdra_scheduler.analysis.metrics import Scored
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.planning.plan import Plan
 
@@ -21,20 +21,23 @@ _SCHEMA = pa.schema(
         **dict.fromkeys(("backend", "device", "version"), "string"),
     }
 )
-_KEYS, _COLUMNS = _SCHEMA.names[:4], _SCHEMA.names[4:]
+_KEYS = _SCHEMA.names[:4]
+_COLUMNS = _SCHEMA.names[4:]
 _BATCH = 10_000
 
 
 def results(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
-    """A row per result. ``config`` counts a model's configurations from 0."""
+    """Yield a row per result. ``config`` counts a model's configurations from 0."""
     yield pd.DataFrame(columns=_KEYS + _COLUMNS)
     held: list[pa.Table] = []
     n_held = 0
     for tables in db.map(lambda each: [*_tables(*each)], _series(db, plan)):
         held += tables
-        if (n_held := n_held + sum(map(len, tables))) >= _BATCH:
+        n_held += sum(map(len, tables))
+        if n_held >= _BATCH:
             yield _frame(held)
-            held, n_held = [], 0
+            held = []
+            n_held = 0
     if held:
         yield _frame(held)
 
@@ -52,22 +55,23 @@ def _frame(tables: list[pa.Table]) -> pd.DataFrame:
 
 
 def predictions(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
-    """A row per result and test row. ``row`` counts the data set's labelled rows from 1."""
+    """Yield a row per result and test row. ``row`` counts the data set's labelled rows from 1."""
     classes = dict.fromkeys(f"score_{name}" for data in plan.datasets for name in data.classes)
     columns = [*_KEYS, "iteration", "row", "label", "prediction", *classes]
     yield pd.DataFrame(columns=columns)
     for keys, stored, series in _series(db, plan):
-        names, parts = list(stored.about.classes), stored.tested(series)
+        names = list(stored.about.classes)
+        parts = stored.tested(series)
         while batch := list(islice(parts, 1 + _BATCH // stored.about.test_rows)):
-            iterations, rows, scored = zip(*batch, strict=True)
-            truth, predicted, scores, _ = Scored.joined(scored)
-            frame = pd.DataFrame(scores, columns=[f"score_{n}" for n in names])
+            iterations, rows, each_split = zip(*batch, strict=True)
+            tested = Predictions.joined(each_split)
+            frame = pd.DataFrame(tested.scores, columns=[f"score_{n}" for n in names])
             yield frame.assign(
                 **dict(zip(_KEYS, keys, strict=True)),
                 iteration=np.repeat(iterations, [len(each) for each in rows]),
                 row=np.concatenate(rows) + 1,
-                label=pd.Categorical.from_codes(truth, names),
-                prediction=pd.Categorical.from_codes(predicted, names),
+                label=pd.Categorical.from_codes(tested.truth, names),
+                prediction=pd.Categorical.from_codes(tested.predicted, names),
             ).reindex(columns=columns)
 
 
@@ -76,8 +80,5 @@ def _series(db: Database, plan: Plan) -> Iterator[tuple[tuple[str | int, ...], S
         stored = StoredResults(db, plan, data)
         for method in plan.all_methods:
             for config, series in enumerate(plan.series(data, method)):
-                yield (
-                    (data.name, method.preprocessor.name, method.model.name, config),
-                    stored,
-                    series,
-                )
+                keys = data.name, method.preprocessor.name, method.model.name, config
+                yield keys, stored, series

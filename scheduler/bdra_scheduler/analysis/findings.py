@@ -4,25 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bdra.errors import InputError
+from bdra.evaluation import metrics
 from bdra.evaluation.checks.check import Check
+from bdra.evaluation.predictions import Metric
 from bdra_db.database import Database
 from bdra_db.status import Failure
-from bdra_scheduler.analysis import (
-    across,
-    cautions,
-    energy,
-    metrics,
-    reliability,
-    settings,
-    verdict,
-)
+from bdra_scheduler.analysis import across, cautions, energy, settings, verdict
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import Summary, aggregate
 from bdra_scheduler.analysis.recommendation import TOLERANCE, Recommendation, recommend
-from bdra_scheduler.analysis.reliability import Reliability
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.analysis.typical import TypicalTable, typical_table
-from bdra_scheduler.planning import field
+from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Plan
 
 _WIDEST_TYPICAL = 5000
@@ -33,12 +26,12 @@ _WIDEST_TYPICAL = 5000
 class Judging:
     """How results are to be judged. It is checked when it is made, before hours are spent."""
 
-    metric: metrics.Metric | None
+    metric: Metric | None
     """None is the error or, for data with costs, the cost."""
     tolerance: float | None
     """The loss that a simpler method, or fewer PCA dimensions, may cost, as a fraction."""
     typical_tables: bool
-    """Whether to fit the tables that only the HTML shows."""
+    """Whether to get the tables that only the HTML shows."""
 
     @classmethod
     def of(
@@ -70,7 +63,6 @@ class Findings:
     """Those of the checks come first."""
     checks: list[Check]
     recommended: Recommendation | None = None
-    reliability: Reliability | None = None
     plain: "Findings | None" = None
     """Of a comparison: the same, with the methods named in plain words."""
 
@@ -80,24 +72,19 @@ def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] =
         return _of_sweep(db, plan, judging, failed)
     found = _of_sweep(db, plan, replace(judging, typical_tables=False), failed)
     stored = StoredResults(db, plan, plan.datasets[0])
-    if choice := recommend(stored, found.summary, judging.tolerance):
-        bearing = reliability.of(
-            choice.chosen.tested, [*stored.about.classes], stored.stakes.rarest
-        )
-        found = replace(found, recommended=choice, reliability=bearing)
+    choice = recommend(stored, found.summary, judging.tolerance)
     if len(stored.about.features) > _WIDEST_TYPICAL:
         judging = replace(judging, typical_tables=False)
-    plain = _of_sweep(db, field.in_plain_words(plan), judging, failed)
-    return replace(found, plain=replace(plain, recommended=choice, reliability=found.reliability))
+    plain = _of_sweep(db, lineup.in_plain_words(plan), judging, failed)
+    return replace(found, recommended=choice, plain=replace(plain, recommended=choice))
 
 
 def _of_sweep(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure]) -> Findings:
-    usual = metrics.usual(has_costs=any(data.costs for data in plan.datasets))
-    summary = aggregate(db, plan, judging.metric or usual)
-    over_sets, curves = (
-        across.compare(summary),
-        energy.curves(summary, TOLERANCE if judging.tolerance is None else judging.tolerance),
-    )
+    # Where only some data sets have costs, the others' cost is their error.
+    costly = max(plan.datasets, key=lambda data: bool(data.costs))
+    summary = aggregate(db, plan, judging.metric or metrics.find(costly.target.default_metric))
+    over_sets = across.compare(summary)
+    curves = energy.curves(summary, TOLERANCE if judging.tolerance is None else judging.tolerance)
     shown = plan.datasets if judging.typical_tables else []
     return Findings(
         summary=summary,

@@ -1,32 +1,37 @@
 """The simplest method that predicts about as well as the best, and what to expect of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, stream
-from bdra.evaluation.statistics import bootstrap, intervals
-from bdra.evaluation.statistics.intervals import Interval
-from bdra.experiment.recipe import Recipe
+from bdra.evaluation.calibration import Reliability
+from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR
+from bdra.evaluation.predictions import Metric, Predictions
+from bdra.evaluation.statistics import LEVEL, Interval, resamples, wilson
+from bdra.methods.registry import MODELS
 from bdra.models.classifier import Classifier
-from bdra_scheduler.analysis.aggregate import Summary
-from bdra_scheduler.analysis.candidates import Candidate, Candidates
-from bdra_scheduler.analysis.metrics import ERROR, Metric
+from bdra_db.schema import ALL_ROWS
+from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.stored import StoredResults
 
-TOLERANCE, TOLERATED_SHARE = 0.01, 0.25
+TOLERANCE = 0.01
+TOLERATED_SHARE = 0.25
 """Unless the user says otherwise: a point, or this share of the best one's loss if that is less."""
+_MOST_TESTED = 5000
+"""For a metric that is no mean over rows, the resamples are of about so many rows."""
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    chosen: Candidate
-    best: Candidate
+    chosen: MethodResult
+    best: MethodResult
     """The one with the best mean, whatever columns it needs."""
-    guess: Candidate
+    guess: MethodResult
     is_proven: bool
     """Whether its gain over the guess is above the noise. If not, it is promised no more."""
     classifier: Classifier
@@ -40,130 +45,184 @@ class Recommendation:
     given_up: float
     given_up_ci: Interval
     """Of the metric, against choosing the best mean."""
-    curve: list[Candidate]
-
-    @property
-    def recipe(self) -> Recipe:
-        return _recipe(self.chosen)
+    curve: list[MethodResult]
+    reliability: Reliability
 
     @property
     def columns(self) -> list[str]:
         return self.classifier.selected_features_
 
 
+class _Scorer:
+    """Scores the methods side by side on resamples of the rows that all of them were tested on."""
+
+    def __init__(self, stored: StoredResults, results: Sequence[MethodResult]) -> None:
+        self.predictions = []
+        for result in results:
+            [series] = stored.plan.series(stored.about, result.candidate)
+            parts = list(stored.tested(series))
+            self.predictions.append(Predictions.joined([part.predictions for part in parts]))
+        self.units: Ints = stored.data.groups[np.concatenate([part.rows for part in parts])]
+        """Each tested row's group, which by default is the row."""
+        self._thinned = _thinned(self.predictions[0].truth)
+        self._by_row: dict[str, Floats] = {}
+
+    def losses(self, metric: Metric, draws: Floats) -> Floats:
+        """Return each one's metric where the rows count so often, with lower always better."""
+        if not metric.by_row:
+            times = draws * self._thinned
+            values = (each.resampled(times).score(metric) for each in self.predictions)
+            return np.array([metric.sign * value for value in values])
+        if metric.name not in self._by_row:
+            self._by_row[metric.name] = np.array([each.losses(metric) for each in self.predictions])
+        weights = draws * self.predictions[0].weights
+        return np.asarray(metric.sign * self._by_row[metric.name] @ weights / weights.sum())
+
+    def can_score(self, metric: Metric, draws: Floats) -> bool:
+        """A ranking needs two classes, and average precision the rarest."""
+        if metric.by_row:
+            return True
+        tested = self.predictions[0]
+        present = np.unique(tested.truth[draws * self._thinned > 0])
+        if metric is AVERAGE_PRECISION and tested.target.classes.rarest not in present:
+            return False
+        return len(present) > 1
+
+
 @dataclass(frozen=True)
 class _Rule:
-    """Among those near the best that may be chosen, the simplest, and of equals the best."""
+    """Among those near the best that may be chosen, take the simplest, and of equals the best."""
 
-    candidates: Sequence[Candidate]
+    results: Sequence[MethodResult]
     allowed: Sequence[int]
     metric: Metric
     tolerance: float | None
 
-    def __call__(self, losses: Floats) -> int:
+    def choose(self, losses: Floats) -> int:
         least = losses[self.allowed].min()
         shortfall = least if self.metric.lower_is_better else 1 + least
         usual = min(TOLERANCE, TOLERATED_SHARE * shortfall)
         reach = least + (usual if self.tolerance is None else self.tolerance) + 1e-12
         near = (place for place in self.allowed if losses[place] <= reach)
-        return min(near, key=lambda place: (self.candidates[place].complexity, losses[place]))
+        return min(near, key=lambda place: (_complexity(self.results[place]), losses[place]))
 
 
 def recommend(
     stored: StoredResults, summary: Summary, tolerance: float | None
 ) -> Recommendation | None:
-    """None until the comparison has its baseline, and one method more."""
-    assert stored.plan.choice
-    field, metric, most = (
-        Candidates.of(stored, summary),
-        summary.metric,
-        stored.plan.choice.most_columns,
-    )
-    guesses = [place for place, each in enumerate(field.all) if each.method.kinds[1] == "majority"]
-    if not guesses or len(field.all) < 2:
+    """Returns None until the comparison has its baseline, and one method more."""
+    asked = stored.plan.choice
+    assert asked
+    about = stored.about
+    metric = summary.metric
+    most_columns = asked.most_columns or math.inf
+    results = [
+        each
+        for each in summary.methods + summary.cut
+        if each.splits == about.splits and not each.failed
+    ]
+    guess = next((place for place, each in enumerate(results) if each.is_guess), None)
+    if guess is None or len(results) < 2:
         return None
-    losses = np.array([each.result.value for each in field.all]) * (
-        1 if metric.lower_is_better else -1
-    )
-    allowed = [place for place, each in enumerate(field.all) if each.columns <= (most or np.inf)]
-    data = all_rows(stored.data, timed=bool(stored.about.time))
+
+    scorer = _Scorer(stored, results)
+    losses = metric.sign * np.array([each.value for each in results])
+    allowed = [place for place, each in enumerate(results) if each.columns <= most_columns]
     while True:
-        rule = _Rule(field.all, allowed, metric, tolerance)
-        errors, values, bests, guessed = _resampled(field, rule, guesses[0], stored.plan.seed)
-        if allowed != guesses and (guessed - values).mean() <= 0:
-            allowed = guesses  # Choosing gains nothing over a guess.
+        rule = _Rule(results, allowed, metric, tolerance)
+        errors, chosen, best, guessed = _resampled(scorer, rule, guess, stored.plan.seed)
+        gains = guessed - chosen
+        if allowed != [guess] and gains.mean() <= 0:
+            allowed = [guess]  # Choosing gains nothing over a guess.
             continue
-        place = rule(losses)
-        fitted = _recipe(field.all[place]).fit(data, stored.plan.seed)
-        if len(fitted.inputs) <= (most or np.inf):
+        place = rule.choose(losses)
+        classifier = _fitted(stored, results[place], asked.target)
+        if len(classifier.inputs) <= most_columns:
             break
         allowed.remove(place)  # It kept more than it usually does.
-    about, guess, gains = stored.about, field.all[guesses[0]], guessed - values
-    is_proven = bool(place != guesses[0] and gains.mean() > gains.std())
+
+    is_proven = bool(place != guess and gains.mean() > gains.std())
     error, ci = _estimate(errors)
-    value, value_ci = _estimate(values if metric.lower_is_better else -values)
+    value, value_ci = _estimate(metric.sign * chosen)
     if not is_proven:
-        error, value = guess.result.error, guess.result.value
+        error = results[guess].error
+        value = results[guess].value
         value_ci = _widest(value_ci, (value, value))
-    ci = _widest(ci, intervals.wilson(error, len(np.unique(field.units)) * about.effective_share))
-    value, value_ci = (error, ci) if metric is ERROR else (value, value_ci)
-    target = stored.plan.choice.target
-    classifier = Classifier.of_columns(
-        fitted, data.classes, target, [*about.features, target], costs=data.costs
-    )
+    # No error on any row must not give an interval of no width.
+    ci = _widest(ci, wilson(error, len(np.unique(scorer.units)) * about.effective_share))
+    given_up, given_up_ci = _estimate(chosen - best)
     return Recommendation(
-        field.all[place],
-        field.all[losses.argmin()],
-        guess,
-        is_proven,
-        classifier,
-        about.rows < stored.plan.choice.rows,
-        error,
-        ci,
-        value,
-        value_ci,
-        *_estimate(values - bests),
-        field.all,
+        chosen=results[place],
+        best=results[losses.argmin()],
+        guess=results[guess],
+        is_proven=is_proven,
+        classifier=classifier,
+        from_sample=about.rows < asked.rows,
+        error=error,
+        ci=ci,
+        value=error if metric is ERROR else value,
+        value_ci=ci if metric is ERROR else value_ci,
+        given_up=given_up,
+        given_up_ci=given_up_ci,
+        curve=results,
+        reliability=Reliability.of(scorer.predictions[place]),
     )
 
 
 def all_rows(data: Dataset, *, timed: bool) -> Dataset:
-    """What the model is fitted on: a test file stays apart, but the latest rows do not."""
+    """Return what the model is fitted on: a test file stays apart, but the latest rows do not."""
     return data if timed else data.without_fixed_test()
 
 
-def _resampled(field: Candidates, rule: _Rule, guess: int, seed: int) -> Floats:
-    """On the rows left out: the choice's error and loss, the best mean's loss, and a guess's."""
+def _fitted(stored: StoredResults, result: MethodResult, target: str) -> Classifier:
+    def fit() -> Classifier:
+        data = all_rows(stored.data, timed=bool(stored.about.time))
+        return Classifier.fit(result.candidate.pipeline, data, target, seed=stored.plan.seed)
+
+    [series] = stored.plan.series(stored.about, result.candidate)
+    return stored.classifier(series, ALL_ROWS, fit)
+
+
+def _complexity(result: MethodResult) -> tuple[int, int]:
+    """The fewest columns come first, and then the most readable model."""
+    return round(result.columns), list(MODELS).index(result.candidate.kinds[1])
+
+
+def _thinned(truth: Ints) -> Floats:
+    """Return how often each row counts if, of a large class, only every n-th is scored."""
+    classes = np.unique(truth)
+    counts = np.zeros(len(truth))
+    for rows in (np.flatnonzero(truth == k) for k in classes):
+        step = math.ceil(len(rows) * len(classes) / _MOST_TESTED)
+        counts[rows[::step]] = step
+    return counts
+
+
+def _resampled(scorer: _Scorer, rule: _Rule, guess: int, seed: int) -> Floats:
+    """Choose again on each resample, and score on the rows that it left out.
+
+    Returns four rows: the choice's errors and losses, the best mean's losses, and a guess's.
+    """
     found = []
-    for draws in bootstrap.resamples(field.units, stream(seed, 0, Use.BOOTSTRAP)):
+    for draws in resamples(scorer.units, stream(seed, 0, Use.BOOTSTRAP)):
         left_out = (draws == 0).astype(float)
-        if not all(field.can_score(rule.metric, each) for each in (draws, left_out)):
-            continue
-        inside = field.losses(rule.metric, draws)
-        place, outside = rule(inside), field.losses(rule.metric, left_out)
-        found.append(
-            [field.losses(ERROR, left_out)[place], *outside[[place, int(inside.argmin()), guess]]]
-        )
-    everything = np.ones(len(field.units))  # A single group cannot be resampled.
-    plain = [
-        field.losses(ERROR, everything)[guess],
-        *field.losses(rule.metric, everything)[[guess] * 3],
-    ]
-    return np.array(found or [plain]).T
+        if scorer.can_score(rule.metric, draws) and scorer.can_score(rule.metric, left_out):
+            inside = scorer.losses(rule.metric, draws)
+            outside = scorer.losses(rule.metric, left_out)
+            place = rule.choose(inside)
+            error = scorer.losses(ERROR, left_out)[place]
+            found.append([error, outside[place], outside[inside.argmin()], outside[guess]])
+    if not found:  # A single group cannot be resampled.
+        every_row = np.ones(len(scorer.units))
+        loss = scorer.losses(rule.metric, every_row)[guess]
+        found.append([scorer.losses(ERROR, every_row)[guess], loss, loss, loss])
+    return np.array(found).T
 
 
 def _estimate(values: Floats) -> tuple[float, Interval]:
-    low, high = np.quantile(values, [intervals.LEVEL / 2, 1 - intervals.LEVEL / 2]).tolist()
+    low, high = np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
     return float(values.mean()), (low, high)
 
 
 def _widest(one: Interval, other: Interval) -> Interval:
-    """No error on any row must not give an interval of no width."""
     return min(one[0], other[0]), max(one[1], other[1])
-
-
-def _recipe(candidate: Candidate) -> Recipe:
-    before, model = candidate.method.preprocessor, candidate.method.model
-    return Recipe(
-        name=f"{before.name}+{model.name}", preprocessor=before.steps[0], model=model.steps[0]
-    )

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
+from bdra.evaluation.predictions import Predictions
+from bdra.models.classifier import Classifier
 from bdra_db import jobs, results
 from bdra_db.database import Database
-from bdra_scheduler.analysis.metrics import Scored, Stakes
-from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
-from bdra_worker.sweep_task import PREDICTION_TYPE, SCORE_TYPE
+from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 
 _KEPT_ROWS = 2_000_000
 _ORIGIN = ("version", "backend", "device", "libraries")
@@ -31,12 +31,12 @@ NUMBERS = (
 )
 
 
-class Tested(NamedTuple):
+class TestPart(NamedTuple):
     """One result's test rows."""
 
     iteration: int
     rows: Ints
-    scored: Scored
+    predictions: Predictions
 
 
 @dataclass(frozen=True)
@@ -71,24 +71,21 @@ class StoredResults:
     def data(self) -> Dataset:
         return Dataset.from_parquet(jobs.data(self.db, self.about.digest))
 
-    @property
-    def stakes(self) -> Stakes:
-        return Stakes.of(self.about.class_sizes, self.about.costs)
-
     def test_rows(self, iteration: int) -> Ints:
-        """Those of the first splits are kept, since every method asks for them."""
-        if (rows := self._test_rows.get(iteration)) is None:
-            rows = np.flatnonzero(
-                self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
-            )
+        """Return a split's test rows. The first splits' are kept, as every method asks for them."""
+        rows = self._test_rows.get(iteration)
+        if rows is None:
+            held_out = self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
+            rows = np.flatnonzero(held_out)
             if iteration * len(rows) < _KEPT_ROWS:
                 self._test_rows[iteration] = rows
         return rows
 
     def weight_shares(self, splits: NDArray[np.bool_]) -> Floats:
-        """How much each of these splits' test rows weigh together."""
-        assert self.data.weights is not None
-        relative = self.data.weights / self.data.weights.max()
+        """Return how much each of these splits' test rows weigh together."""
+        weights = self.data.target.weights
+        assert weights is not None
+        relative = weights / weights.max()
         return np.array(
             [relative[self.test_rows(i)].sum() for i in np.flatnonzero(splits).tolist()]
         )
@@ -101,27 +98,27 @@ class StoredResults:
     ) -> Iterator[dict[str, Sequence[Any]]]:
         return results.read_by_column(self.db, series, self.about.splits, columns)
 
-    def tested(self, series: str) -> Iterator[Tested]:
-        for iteration, predicted, scores in self.read(
-            series, ("iteration", "predictions", "scores")
-        ):
+    def tested(self, series: str) -> Iterator[TestPart]:
+        for iteration, *stored in self.read(series, ("iteration", "predictions", "scores")):
             rows = self.test_rows(iteration)
-            weights = self.data.weights
-            scored = Scored(
-                self.data.labels[rows],
-                np.frombuffer(predicted, PREDICTION_TYPE).astype(np.int64),
-                np.frombuffer(scores, SCORE_TYPE).reshape(len(rows), -1),
-                np.ones(len(rows)) if weights is None else weights[rows],
-            )
-            yield Tested(iteration, rows, scored)
+            yield TestPart(iteration, rows, Predictions.from_bytes(self.data.target, rows, *stored))
 
-    def numbers(self, method: Method) -> ResultArrays:
+    def classifier(self, series: str, iteration: int, fit: Callable[[], Classifier]) -> Classifier:
+        """Return a model that a report shows. It is fitted only the first time it is asked for."""
+        if file := results.model(self.db, series, iteration):
+            return Classifier.from_json(file)
+        fitted = fit()
+        results.keep_model(self.db, series, iteration, fitted.to_json().encode())
+        return fitted
+
+    def numbers(self, method: Candidate) -> ResultArrays:
         keys = self.plan.series(self.about, method)
         columns = {name: np.full((len(keys), self.about.splits), np.nan) for name in NUMBERS}
         devices = np.full(self.about.splits, "", object)
         kept: Counter[str] = Counter()
         origins: set[tuple[str, str, str, str]] = set()
-        measures, selects = _Means(), False
+        measures = _Means()
+        selects = False
         wanted = "iteration", "kept", "measures", *_ORIGIN, *NUMBERS
         for config, series in enumerate(keys):
             for batch in self.read_by_column(series, wanted):
@@ -141,9 +138,10 @@ class StoredResults:
 
 
 def _distinct(documents: Sequence[str | None]) -> Iterator[tuple[Any, int]]:
-    """Each value of a JSON column but null, and how often it occurs."""
+    """Yield each value of a JSON column but null, and how often it occurs."""
     for text, times in Counter(documents).items():
-        if text and (value := json.loads(text)) is not None:
+        value = json.loads(text or "null")
+        if value is not None:
             yield value, times
 
 

@@ -1,6 +1,6 @@
 """The answer in plain words. It names a winner only where a corrected test does."""
 
-from bdra.evaluation.statistics import intervals
+from bdra.evaluation.statistics import LEVEL
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.energy import EnergyCurve
@@ -28,8 +28,9 @@ def sentences(summary: Summary, across: Across | None, curves: list[EnergyCurve]
 
 
 def _untested(summary: Summary, n_sets: int) -> list[str]:
-    """For too many data sets to go through one by one."""
-    [first, *others], metric = summary.plan.methods, summary.metric
+    """Sum up data sets that are too many to go through one by one."""
+    first, *others = summary.plan.methods
+    metric = summary.metric
     mean = summary.mean(first.name, lambda method: method.value)
     if others or mean is None:
         return [f"Of the {n_sets} data sets with results, too few are complete to compare methods."]
@@ -86,7 +87,7 @@ def _difference(summary: Summary, best: MethodResult, other: MethodResult) -> st
 def _across(summary: Summary, across: Across) -> list[str]:
     first, *others = across.ranks
     pairs = {other: across.pair(first, other) for other in others}
-    differ = across.friedman is None or across.friedman.p < intervals.LEVEL
+    differ = across.friedman is None or across.friedman.p < LEVEL
     beaten = [other for other, pair in pairs.items() if differ and pair.winner == first]
     sets = f"Across {len(across.datasets)} data sets"
     if len(beaten) == len(others):
@@ -94,14 +95,16 @@ def _across(summary: Summary, across: Across) -> list[str]:
         found = [f"{sets}, {first} is better than {whom}."]
     else:
         rivals = joined([first, *(other for other in others if other not in beaten)], 4)
-        found = [f"{sets} there is no clear winner{f' among {rivals}' * bool(beaten)}."]
+        among = f" among {rivals}" if beaten else ""
+        found = [f"{sets} there is no clear winner{among}."]
     mean = f"a mean {summary.metric.title} of {summary.metric.level(across.means[first])}"
     found.append(f"{first} has the best mean rank, {across.ranks[first]:.2f}, and {mean}.")
     if across.friedman:
         finding = "that the methods differ" if differ else "no evidence that the methods differ"
         found.append(f"Friedman's test finds {finding} (p {p_value(across.friedman.p)}).")
         reach = across.ranks[first] + across.friedman.critical_difference
-        if differ and (behind := [other for other in others if across.ranks[other] > reach]):
+        behind = [other for other in others if across.ranks[other] > reach]
+        if differ and behind:
             found.append(f"Nemenyi's test ranks {first} above {joined(behind)}.")
     if 0 < len(beaten) < len(others):
         found.append(f"By Wilcoxon's test, {first} is better than {joined(beaten)}.")

@@ -51,7 +51,7 @@ def migrate(_: Namespace) -> None:
     with uncollected():
         from bdra_scheduler.workflows import cluster
 
-    database, version = cluster.upgrade()
+    database, version = cluster.upgrade(STDERR)
     say(f"{database} has the tables of version {version}.")
 
 

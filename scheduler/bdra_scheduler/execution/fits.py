@@ -1,15 +1,17 @@
 """Run one fit on a worker, or in rounds over the shards of large data."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bdra.data.dataset import Dataset
-from bdra.experiment.recipe import Recipe
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
+from bdra.large.rounds import ShardedFit
+from bdra.methods import registry
+from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
 from bdra.reading.source import Shard
@@ -22,36 +24,43 @@ from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running, Show
 from bdra_scheduler.planning.plan import derived_name, digest
 from bdra_worker import lead_task, settings, shard_cache, shard_task, train_task
-from bdra_worker.training import Training
 
 KIND = "fit"
 
 
-def on_a_worker(
-    name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int, show: Show
-) -> Classifier:
-    job = whole_job(name, labelled, dataset, recipe, seed)
+def on_a_worker(job: NewJob, show: Show) -> Classifier:
+    """Have the cluster run a `whole_job`, and wait for its classifier."""
     with Runner.open() as runner, runner.start(job) as running:
         running.wait(show)
-        if (stored := rounds.outcome(runner.db, running.job.id)) is None:
+        stored = rounds.outcome(runner.db, running.job.id)
+        if stored is None:
             raise running.failure()
     return Classifier.from_json(stored)
 
 
-def whole_job(name: str, labelled: Labelled, dataset: Dataset, recipe: Recipe, seed: int) -> NewJob:
-    """One task, on a table that travels through the database."""
-    spec = Training.of(labelled, recipe, seed, dataset.digest())
+def whole_job(
+    name: str, labelled: Labelled, dataset: Dataset, pipeline: Pipeline, seed: int
+) -> NewJob:
+    """Make a job of one task, on a table that travels through the database."""
+    spec = train_task.TrainSpec(
+        dataset=dataset.digest(),
+        pipeline=pipeline,
+        seed=seed,
+        reading=labelled.schema,
+        text_labels=labelled.text_labels,
+    )
     content = spec.model_dump(mode="json")
-    needs = recipe.needs() | train_task.VERSION | lead_task.VERSION
+    needs = registry.versions(pipeline.dependencies)
     job = _job("train", name, content | {"versions": needs}, {spec.dataset: dataset.to_parquet})
     task = NewTask(train_task.KIND, job.name, content, needs, round=FINAL_ROUND)
     return replace(job, tasks=lambda _: [task])
 
 
-def detach(job: NewJob, lead: lead_task.Spec | None = None) -> None:
+def detach(job: NewJob, lead: lead_task.LeadSpec | None = None) -> None:
     """Leave a fit to the cluster. One over shards needs a task to lead it."""
     if lead:
-        content, needs = lead.model_dump(mode="json"), job.spec["versions"] | lead_task.VERSION
+        content = lead.model_dump(mode="json")
+        needs = job.spec["versions"]
         task = NewTask(lead_task.KIND, f"{job.name}: lead", content, needs, round=FINAL_ROUND)
         job = replace(job, tasks=lambda _: [task])
     with Runner.open() as runner, runner.start(job) as running:
@@ -60,9 +69,25 @@ def detach(job: NewJob, lead: lead_task.Spec | None = None) -> None:
         running.tend(running.progress())
 
 
-def rounds_job(verb: str, name: str, recipe: Recipe, about: list[object]) -> NewJob:
-    """``about`` is all that decides which passes will be asked for."""
-    return _job(verb, name, {"about": about, "versions": recipe.needs() | shard_task.VERSION}, {})
+def rounds_job(
+    verb: str,
+    name: str,
+    reading: Reading,
+    shards: Sequence[Shard],
+    pipeline: Pipeline,
+    *asked: object,
+) -> NewJob:
+    """Make the job of a fit over shards. ``asked`` is whatever else decides its passes."""
+    files = digest([shard.model_dump() for shard in shards])
+    about = [
+        reading.model_dump(mode="json"),
+        files,
+        pipeline.model_dump(),
+        shard_task.VERSION,
+        *asked,
+    ]
+    versions = registry.versions(pipeline.dependencies) | shard_task.VERSION
+    return _job(verb, name, {"about": about, "versions": versions}, {})
 
 
 @dataclass
@@ -82,33 +107,27 @@ class Rounds:
             yield cls(running, show, superseded=_supersede(runner.db, job))
 
     def __call__(self, asked: Pass, parts: Sequence[Part]) -> bytes:
-        job, slots = self.running.job, self.running.slots
+        job = self.running.job
 
         def tasks() -> list[NewTask]:
             return shard_task.tasks(
-                job.name, self.done, asked, parts, slots(), job.spec["versions"]
+                job.name, self.done, asked, parts, self.running.slots(), job.spec["versions"]
             )
 
         total = self.running.round(self.done, tasks, asked.add, self.show)
         self.done += 1
         return total
 
-
-def identity(reading: Reading, shards: Sequence[Shard], recipe: Recipe) -> list[object]:
-    files = digest([shard.model_dump() for shard in shards])
-    return [reading.model_dump(mode="json"), files, recipe.model_dump(), shard_task.VERSION]
-
-
-def by_shards(
-    ask: Rounds, census: fitting.Census, recipe: Recipe, costs: Sequence[float]
-) -> fitting.Fit:
-    fit = fitting.fit(ask, census, recipe, costs)
-    shard_cache.of(ask.running.db, ask.running.job.id).forget(fit.found.cache_key)
-    return fit
+    def fit(
+        self, shards: fitting.Shards, pipeline: Pipeline, costs: Mapping[str, float]
+    ) -> tuple[Classifier, ShardedFit]:
+        classifier, found = fitting.fit(self, shards, pipeline, costs)
+        shard_cache.of(self.running.db, self.running.job.id).forget(found.cache_key)
+        return classifier, found
 
 
 def _supersede(db: Database, new: NewJob) -> list[str]:
-    """No worker of this release takes their tasks, so those are cancelled."""
+    """Cancel this table's fits that read shards in another way, and return their names."""
     names = []
     for each in status.status(db):
         if each.kind == KIND and each.name.rpartition("-")[0] == new.name.rpartition("-")[0]:

@@ -6,7 +6,6 @@ from typing import NoReturn
 
 from bdra_db import UnavailableError, rounds, tasks
 from bdra_db.database import Database
-from bdra_scheduler.execution.upgrades import Upgrades
 from bdra_worker import dispatch, settings
 from bdra_worker.broker import Broker
 
@@ -15,7 +14,8 @@ log = logging.getLogger("bdra")
 
 class Reconciler:
     def __init__(self, db: Database, broker: Broker) -> None:
-        self._broker, self._lease = broker, settings.lease_seconds()
+        self._broker = broker
+        self._lease = settings.lease_seconds()
         # It locks waiting tasks, and may be part of a command that is suspended.
         self._db = Database(db.url.render_as_string(hide_password=False), patience=self._lease)
         self._watching_since: float | None = None
@@ -23,19 +23,16 @@ class Reconciler:
         self._in_outage = False
 
     def run(self) -> NoReturn:
-        """As a service, it also carries sweeps through an upgrade."""
-        upgrades = Upgrades(self._db)
         while True:
             is_busy = True
             try:
-                if is_busy := self.tend():
-                    upgrades.look()
+                is_busy = self.tend()
             except Exception:  # Such as tables that are being restored.
                 log.exception("A pass failed.")
             time.sleep(min(self._lease / 6, 1.0 if is_busy else 2.0))
 
     def tend(self) -> bool:
-        """One pass, and whether it found work. An outage is logged once."""
+        """Make one pass, and return whether it found work. An outage is logged once."""
         try:
             is_busy = self._pass()
         except UnavailableError as error:

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bdra.data.dataset import Dataset
-from bdra.devices import INSTALL_TORCH, has_torch
-from bdra.errors import InputError
+from bdra.methods import registry
 from bdra.methods.networks import self_check
 from bdra_db import Progress, jobs, migrate, tasks, workers
 from bdra_db.database import Database
@@ -83,7 +82,7 @@ class Runner:
         return 1 if self.inline else self.processes or settings.default_processes()
 
     def job_for(self, plan: Plan, datasets: Mapping[str, Dataset]) -> NewJob:
-        """The sweep, in tasks of the size that suits these workers."""
+        """Return the sweep in tasks of the size that suits these workers."""
         if self.broker:
             accelerated = any(is_accelerator(worker.offers) for worker in workers.live(self.db))
         else:
@@ -123,7 +122,8 @@ class Runner:
     def _in_this_process(self, new: NewJob) -> Iterator[Running]:
         from bdra_worker import runner
 
-        job, offers = jobs.submit(self.db, new), runner.offers(self.allow)
+        job = jobs.submit(self.db, new)
+        offers = runner.offers(self.allow)
         del new
 
         def tend(_: Progress) -> None:
@@ -150,7 +150,9 @@ class Runner:
         """A broker that is down stops nothing: the tasks are sent when it is back."""
         from bdra_scheduler.execution.reconciler import Reconciler
 
-        job, told, due = jobs.submit(self.db, new, replace=replace), set[str](), 0.0
+        job = jobs.submit(self.db, new, replace=replace)
+        told: set[str] = set()
+        due = 0.0
         del new
         with contextlib.closing(Reconciler(self.db, broker)) as reconciler:
 
@@ -167,6 +169,5 @@ class Runner:
 
 
 def _check_this_machine(plan: Plan | None) -> None:
-    if plan and "mlp" in plan.versions and not has_torch():
-        raise InputError(f"The model mlp needs torch. {INSTALL_TORCH}")
+    registry.check_installed(plan.versions if plan else ())
     self_check.check(settings.device())

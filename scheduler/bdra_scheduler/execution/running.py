@@ -20,7 +20,7 @@ Show = Callable[[Progress], None]
 
 
 def check_kept(db: Database, job: Job, last: Progress) -> None:
-    """After a wait. A job that has been deleted looks like one with nothing left to do."""
+    """Raise if a job was deleted during a wait, which looks like having nothing left to do."""
     if not (any(last.tasks.values()) or with_retries(lambda: jobs.activity(db, [job.id]))):
         raise IncompleteError(f"{job.name!r} was deleted while it ran.")
 
@@ -59,8 +59,9 @@ class Running:
         add: Callable[[Iterator[bytes]], bytes],
         show: Show,
     ) -> bytes:
-        """The total of the tasks' outputs. A round that was finished before is not run again."""
-        db, job = self.db, self.job.id
+        """Return the total of the tasks' outputs. A round that was finished is not run again."""
+        db = self.db
+        job = self.job.id
         if (stored := with_retries(lambda: rounds.total(db, job, number))) is not None:
             return stored
         with_retries(lambda: rounds.begin(db, job, number, tasks()))
@@ -75,7 +76,7 @@ class Running:
         return [each for each in status.failures(self.db, self.job.id) if each.final]
 
     def failure(self) -> Exception:
-        """Why the job stopped short."""
+        """Return the error that says why the job stopped short."""
         name = self.job.name
         for failed in self.failed()[:1]:
             return InputError(failed.refusal) if failed.refusal else IncompleteError(str(failed))

@@ -4,18 +4,18 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from bdra.evaluation.trial import SEARCH_FOLDS
-from bdra.experiment.block import trains_in_blocks
-from bdra.experiment.kind import Shape
-from bdra.experiment.step import Step
-from bdra.methods import registry
+from bdra.data.dataset import Shape
+from bdra.evaluation.trial import SEARCH_FOLDS, fits_together
+from bdra.methods.method import Preprocessor
+from bdra.methods.pipeline import Pipeline
+from bdra.methods.selectors import Selector
 from bdra_db.jobs import StoredIterations
 from bdra_db.tasks import NewTask
-from bdra_scheduler.planning.plan import DatasetProfile, Method, Plan
+from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 from bdra_worker import sweep_task
 
 TASK_SECONDS = 2.0
@@ -29,26 +29,26 @@ _CELL_SECONDS = 1e-8
 
 
 @dataclass(frozen=True)
-class _Model:
-    name: str
-    step: Step
+class _Series:
+    model_name: str
+    pipeline: Pipeline
     seconds: float
+    """Of its learner, on one split."""
 
 
 @dataclass(frozen=True)
 class _TaskGroup:
-    """Models that share their tasks, and so one fit of the preprocessor per split."""
+    """Series that share their tasks, and so one fit of the preprocessor per split."""
 
     data: DatasetProfile
     preprocessor_name: str
-    preprocessor: Step
-    models: dict[str, _Model]
-    """By series."""
     at_once: bool
+    """Whether an accelerator trains a whole task's networks together."""
+    series: dict[str, _Series] = field(default_factory=dict)
 
 
 def tasks(plan: Plan, stored: StoredIterations, *, accelerated: bool = False) -> Iterator[NewTask]:
-    """A data set's tasks come in the order of their splits, so its methods advance together.
+    """Yield each data set's tasks in the order of their splits, so its methods advance together.
 
     With ``accelerated``, networks that a GPU trains at once come in blocks large enough to fill it.
     """
@@ -61,63 +61,92 @@ def tasks(plan: Plan, stored: StoredIterations, *, accelerated: bool = False) ->
 
 
 def estimate(plan: Plan) -> tuple[int, float]:
-    """The number of tasks, and their seconds on one core, if nothing is stored."""
+    """Return the number of tasks, and their seconds on one core, if nothing is stored."""
     seconds = [task.seconds for task in tasks(plan, lambda _: set())]
     return len(seconds), sum(seconds)
 
 
-def split_seconds(methods: Sequence[Method], shape: Shape) -> float:
-    """One split's, on one core. Each of two processes ranks the columns once for all sizes."""
-    steps = {method.preprocessor.name: method.preprocessor.steps[0] for method in methods}
-    rankings = {step.kind: step for step in steps.values() if "columns" in step.params}
-    once = [step for step in steps.values() if step.kind not in rankings]
+def split_seconds(methods: Sequence[Candidate], shape: Shape) -> float:
+    """Estimate one split's time on one core."""
+    by_name = {method.preprocessor.name: method.pipeline for method in methods}
+    preprocessors = [_first_choice(each).preprocessor for each in by_name.values()]
+    # Each of two processes ranks the columns once, for all sizes.
+    rankings = {each.kind: each for each in preprocessors if _is_cut(each)}
+    fitted = [each for each in preprocessors if each.kind not in rankings]
+    fitted += [*rankings.values(), *rankings.values()]
     return (
-        sum(_preprocessor_seconds(shape, step) for step in (*once, *[*rankings.values()] * 2))
-        + sum(model_seconds(shape, each, step) for each in methods for step in each.model.steps)
-        + len(steps) * (_SPLIT_SECONDS + _CELL_SECONDS * shape.rows * shape.columns)
+        sum(each.seconds(shape) for each in fitted)
+        + sum(learner_seconds(each, shape) for method in methods for each in method.pipelines)
+        + len(preprocessors) * (_SPLIT_SECONDS + _CELL_SECONDS * shape.rows * shape.columns)
     )
+
+
+def learner_seconds(pipeline: Pipeline, shape: Shape) -> float:
+    """Estimate the time of the learner's fit, with that of any search."""
+    first = _first_choice(pipeline)
+    once = first.learner.seconds(shape.cut_to(pipeline.preprocessor.most_columns))
+    if not pipeline.search:
+        return once
+    preprocessors = math.prod(map(len, pipeline.searched("preprocessor").values()))
+    learners = math.prod(map(len, pipeline.searched("model").values()))
+    fold = first.preprocessor.seconds(shape) + once * learners
+    return once + SEARCH_FOLDS * preprocessors * fold
+
+
+def _is_cut(preprocessor: Preprocessor) -> bool:
+    """Tell whether it is a ranking, cut at another number of columns than its default."""
+    return isinstance(preprocessor, Selector) and "columns" in preprocessor.spec()["params"]
+
+
+def _first_choice(pipeline: Pipeline) -> Pipeline:
+    if not pipeline.search:
+        return pipeline
+    return pipeline.choose({name: values[0] for name, values in pipeline.search.items()})
 
 
 def _groups(
     plan: Plan, data: DatasetProfile, planned: set[str], accelerated: bool
 ) -> list[_TaskGroup]:
-    """A slow model works alone. So does an imported one, whose faults must not stop the others."""
     groups: dict[tuple[str, str], _TaskGroup] = {}
     for method in plan.all_methods:
-        [preprocessor] = method.preprocessor.steps
-        for series, step in zip(plan.series(data, method), method.model.steps, strict=True):
-            if series in planned:
+        for key, pipeline in zip(plan.series(data, method), method.pipelines, strict=True):
+            if key in planned:
                 continue
-            planned.add(series)
-            model = _Model(method.model.name, step, model_seconds(data.shape, method, step))
-            shared_with = series if model.seconds > TASK_SECONDS else step.kind * ("." in step.kind)
-            at_once = accelerated and trains_in_blocks(preprocessor, step)
-            if at_once and model.seconds <= TASK_SECONDS:
-                shared_with = step.kind
-            group = _TaskGroup(data, method.preprocessor.name, preprocessor, {}, at_once)
-            groups.setdefault((method.preprocessor.name, shared_with), group).models[series] = model
+            planned.add(key)
+            seconds = learner_seconds(pipeline, data.shape)
+            at_once = accelerated and fits_together(pipeline)
+            if seconds > TASK_SECONDS:
+                company = key  # A slow one works alone.
+            elif at_once or "." in pipeline.learner.kind:
+                company = pipeline.learner.kind  # An imported one's faults must not stop others.
+            else:
+                company = ""
+            name = method.preprocessor.name
+            group = groups.setdefault((name, company), _TaskGroup(data, name, at_once))
+            group.series[key] = _Series(method.model.name, pipeline, seconds)
     return list(groups.values())
 
 
 def _blocks(plan: Plan, group: _TaskGroup, stored: StoredIterations) -> Iterator[NewTask]:
-    for series, iterations in _missing(group, stored).items():
-        for start in range(0, len(series), MAX_TASK_RESULTS):
-            models = {key: group.models[key] for key in series[start : start + MAX_TASK_RESULTS]}
-            seconds = sum(model.seconds for model in models.values()) + _SPLIT_SECONDS
-            seconds += _preprocessor_seconds(group.data.shape, group.preprocessor)
+    for keys, iterations in _missing(group, stored).items():
+        for start in range(0, len(keys), MAX_TASK_RESULTS):
+            series = {key: group.series[key] for key in keys[start : start + MAX_TASK_RESULTS]}
+            preprocessor = _first_choice(series[keys[start]].pipeline).preprocessor
+            seconds = sum(each.seconds for each in series.values()) + _SPLIT_SECONDS
+            seconds += preprocessor.seconds(group.data.shape)
             size = min(
                 math.ceil((BLOCK_SECONDS if group.at_once else TASK_SECONDS) / seconds),
                 math.ceil(group.data.splits / (1 if group.at_once else MIN_BLOCKS)),
-                MAX_TASK_RESULTS // len(models),
+                MAX_TASK_RESULTS // len(series),
             )
             for first in range(0, len(iterations), size):
                 block = iterations[first : first + size]
-                yield _task(plan, group, models, block, seconds * len(block))
+                yield _task(plan, group, series, block, seconds * len(block))
 
 
 def _missing(group: _TaskGroup, stored: StoredIterations) -> dict[tuple[str, ...], list[int]]:
-    """The iterations that lack results, by the series that lack them."""
-    keys = list(group.models)
+    """Return the iterations that lack results, by the series that lack them."""
+    keys = list(group.series)
     lacks = np.ones((group.data.splits, len(keys)), np.bool_)
     for column, series in enumerate(keys):
         lacks[[i for i in stored(series) if i < len(lacks)], column] = False
@@ -131,36 +160,20 @@ def _missing(group: _TaskGroup, stored: StoredIterations) -> dict[tuple[str, ...
 
 
 def _task(
-    plan: Plan, group: _TaskGroup, models: dict[str, _Model], iterations: list[int], seconds: float
+    plan: Plan, group: _TaskGroup, series: dict[str, _Series], iterations: list[int], seconds: float
 ) -> NewTask:
-    spec = sweep_task.Spec(
+    spec = sweep_task.SweepSpec(
         dataset=group.data.digest,
         resampling=plan.resampling,
         seed=plan.seed,
-        preprocessor=group.preprocessor,
-        models={series: model.step for series, model in models.items()},
+        pipelines={key: each.pipeline for key, each in series.items()},
         iterations=iterations,
     )
     needs: dict[str, str] = {}
-    for model in models.values():
-        needs |= plan.needs(group.data, group.preprocessor, model.step)
-    names = list(dict.fromkeys(model.name for model in models.values()))
-    shown = ",".join(names[:3]) + ",..." * (len(names) > 3)
+    for each in series.values():
+        needs |= plan.needs(each.pipeline)
+    names = list(dict.fromkeys(each.model_name for each in series.values()))
+    models = ",".join(names if len(names) <= 3 else [*names[:3], "..."])
     span = f"s {iterations[0]}-{iterations[-1]}" if len(iterations) > 1 else f" {iterations[0]}"
-    label = f"{plan.name}: {group.data.name}, {group.preprocessor_name}+{shown}, iteration{span}"
+    label = f"{plan.name}: {group.data.name}, {group.preprocessor_name}+{models}, iteration{span}"
     return NewTask(sweep_task.KIND, label, spec.model_dump(), needs, seconds)
-
-
-def _preprocessor_seconds(shape: Shape, step: Step) -> float:
-    return registry.preprocessor(step.kind).seconds(step.choices()[0].params, shape)
-
-
-def model_seconds(shape: Shape, method: Method, step: Step) -> float:
-    [preprocessor] = method.preprocessor.steps
-    choices = step.choices()
-    passed = registry.preprocessor(preprocessor.kind).most_columns(preprocessor.params)
-    once = registry.model(step.kind).seconds(choices[0].params, shape.cut_to(passed))
-    if not (step.search or preprocessor.search):
-        return once
-    fold = _preprocessor_seconds(shape, preprocessor) + once * len(choices)
-    return once + SEARCH_FOLDS * len(preprocessor.choices()) * fold

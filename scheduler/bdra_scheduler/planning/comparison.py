@@ -8,15 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bdra.data.dataset import Dataset
+from bdra.data.dataset import Dataset, Shape
 from bdra.data.resampling import Resampling, Use, draw, stream
-from bdra.evaluation.statistics.paired import MIN_SPLITS
-from bdra.experiment.kind import Shape
+from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.reading.labelled import Labelled
-from bdra_scheduler.planning import blocks, datasets, field, sweep
-from bdra_scheduler.planning.plan import Choice, Method, Plan
+from bdra_scheduler.planning import blocks, lineup, sweep
+from bdra_scheduler.planning.plan import Candidate, Choice, Plan
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.wording import joined
+from bdra_scheduler.wording import counted, joined
 
 SPLITS = 180
 """As in the paper. Past this the corrected interval hardly narrows."""
@@ -27,7 +26,8 @@ BUDGET = 60.0
 OVERHEAD = 12.0
 """Those that go to starting, the checks and the report."""
 QUICK_FIT = 20.0
-TESTED, MOST_TESTED = 0.1, 0.5
+TESTED = 0.1
+MOST_TESTED = 0.5
 """The share of rows that a split holds out: usually, and where time is short."""
 FEWEST_ROWS = 300
 LARGEST_SHARE = 0.25
@@ -39,20 +39,24 @@ MOST_CELLS = 30_000_000
 def plan(
     question: Question, labelled: Labelled, dataset: Dataset
 ) -> tuple[Plan, Dataset, str | None]:
-    """The plan, the rows that it uses and, if it does less than usual, what."""
-    options, adrs, shape = question.options, question.adrs.model_dump(), datasets.shape_of(dataset)
-    whole = field.on_all_columns(adrs)
-    cut = field.on_fewer_columns(adrs, shape.columns, options.columns)
+    """Return the plan, the rows that it uses and, if it does less than usual, a note of what."""
+    options = question.options
+    adrs = question.adrs.model_dump()
+    shape = dataset.shape
+    whole = lineup.on_all_columns(adrs)
+    cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
     usual = options.repeats or (FIXED_TEST_SPLITS if dataset.fixed_test_rows else SPLITS)
     fewest = options.repeats or MIN_SPLITS
     budget = options.budget or (np.inf if options.repeats else BUDGET)
     slow = _too_slow(whole + cut, shape, budget, fewest)
-    compared, cut = ([each for each in some if each not in slow] for some in (whole, cut))
+    compared = [each for each in whole if each not in slow]
+    cut = [each for each in cut if each not in slow]
     choice = Choice(
         target=labelled.labels.name, rows=shape.rows, cut=cut, most_columns=options.columns
     )
     affordable, splits = _affordable(compared + cut, shape, budget, fewest, usual)
-    rows, tested = affordable, TESTED
+    rows = affordable
+    tested = TESTED
     if affordable < shape.rows and not dataset.fixed_test_rows:
         trained = affordable * (1 - TESTED)  # Testing is cheap, so it takes the rows to spare.
         rows = min(round(trained / (1 - MOST_TESTED)), _fitting_in_memory(shape))
@@ -62,28 +66,50 @@ def plan(
     resampling = Resampling.check({"repeats": splits, "test_fraction": tested})
     profile = question.profile(labelled, dataset, resampling)
     # A DataFrame has no name, and must not take the place of the one before it.
-    name = options.name or profile.name + f"-{profile.digest[:6]}" * (not question.entry.path)
-    made = sweep.plan(name, options.seed, resampling, [profile], compared, choice)
-
-    used = [f"{splits} splits instead of {usual}"] * (splits < usual)
-    used += [f"a sample of {profile.rows:,} of the {shape.rows:,} rows"] * (rows < shape.rows)
-    used += [f"{1 - tested:.0%} of {'those' if rows < shape.rows else 'the rows'} to train on"] * (
-        tested > TESTED
+    own_name = profile.name if question.entry.path else f"{profile.name}-{profile.digest[:6]}"
+    made = sweep.plan(
+        options.name or own_name, options.seed, resampling, [profile], compared, choice
     )
-    return made, dataset, _shortened(budget, used, slow)
+
+    shortcuts = []
+    if splits < usual:
+        shortcuts.append(f"{splits} splits instead of {usual}")
+    if rows < shape.rows:
+        shortcuts.append(f"a sample of {profile.rows:,} of the {shape.rows:,} rows")
+    if tested > TESTED:
+        those = "those" if rows < shape.rows else "the rows"
+        shortcuts.append(f"{1 - tested:.0%} of {those} to train on")
+    return made, dataset, _shortened(budget, shortcuts, slow)
 
 
-def is_quick(method: Method, dataset: Dataset) -> bool:
-    """Whether to fit it on all rows unasked, so as to name the very columns that it needs."""
-    shape = datasets.shape_of(dataset)
+def is_quick(method: Candidate, dataset: Dataset) -> bool:
+    """Tell whether to fit it on all rows unasked, so as to name the very columns it needs."""
+    shape = dataset.shape
     fits = shape.rows == _fitting_in_memory(shape)
     return fits and blocks.split_seconds([method], shape) < QUICK_FIT
 
 
-def _shortened(budget: float, used: list[str], slow: list[Method]) -> str | None:
-    done = [f"uses {joined(used)}"] * bool(used)
+def replacement_warning(old: Plan, new: Plan) -> str | None:
+    """Return a warning if a comparison takes the name of a sweep that was about something else."""
+    same_data = [data.digest for data in old.datasets] == [data.digest for data in new.datasets]
+    if same_data and [each.name for each in old.methods] == [each.name for each in new.methods]:
+        return None
+    datasets = [
+        f"{data.name} ({counted(data.rows, 'row')}, {counted(len(data.features), 'feature')})"
+        for data in old.datasets
+    ]
+    return (
+        f"This replaces the sweep {old.name!r} and its report, which had "
+        f"{'other methods' if same_data else 'other data'}: "
+        f"{counted(len(old.methods), 'method')} on {joined(datasets)}. Its results stay stored. "
+        "To keep both sweeps, give each a name of its own with --name."
+    )
+
+
+def _shortened(budget: float, shortcuts: list[str], slow: list[Candidate]) -> str | None:
+    done = [f"uses {joined(shortcuts)}"] if shortcuts else []
     if slow:
-        done.append(f"leaves out {joined([field.title(each).lower() for each in slow], 3)}")
+        done.append(f"leaves out {joined([lineup.title(each).lower() for each in slow], 3)}")
     if not done:
         return None
     if budget == np.inf:
@@ -98,8 +124,10 @@ def _core_seconds(budget: float) -> float:
     return 2 * max(budget - OVERHEAD, budget / 3)
 
 
-def _too_slow(methods: list[Method], shape: Shape, budget: float, splits: int) -> list[Method]:
-    """The rivals that take much of a minute, or of a larger budget, on the smallest sample."""
+def _too_slow(
+    methods: list[Candidate], shape: Shape, budget: float, splits: int
+) -> list[Candidate]:
+    """Return the rivals that take much of the budget, or of a minute, on the smallest sample."""
     smallest = shape._replace(rows=min(shape.rows, FEWEST_ROWS) * 9 // 10)
     allowed = _core_seconds(max(budget, 60)) / splits
     if blocks.split_seconds(methods, smallest) <= allowed:
@@ -107,15 +135,15 @@ def _too_slow(methods: list[Method], shape: Shape, budget: float, splits: int) -
     return [
         each
         for each in methods
-        if each.kinds[1] in field.RIVALS
-        and blocks.model_seconds(smallest, each, each.model.steps[0]) > LARGEST_SHARE * allowed
+        if each.kinds[1] in lineup.RIVALS
+        and blocks.learner_seconds(each.pipeline, smallest) > LARGEST_SHARE * allowed
     ]
 
 
 def _affordable(
-    methods: list[Method], shape: Shape, budget: float, fewest: int, most: int
+    methods: list[Candidate], shape: Shape, budget: float, fewest: int, most: int
 ) -> tuple[int, int]:
-    """Rows and splits. The splits are cut first, since more rows make a better model."""
+    """Return the rows and the splits. Splits are cut first, as more rows make a better model."""
     core_seconds = _core_seconds(budget)
     rows = _fitting_in_memory(shape)
     while True:
@@ -130,17 +158,13 @@ def _fitting_in_memory(shape: Shape) -> int:
 
 
 def _sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    """Of whole groups, with the classes and any fixed test rows in proportion."""
-    is_test = np.arange(len(data.labels), 0, -1) <= data.fixed_test_rows
-    n_groups = max(round((data.groups.max() + 1) * rows / len(data.labels)), 2)
-    taken = draw(
-        data.groups,
-        data.labels + is_test * len(data.classes),
-        n_groups,
-        stream(seed, 1, Use.SAMPLE),
-    )
+    """Draw whole groups, with the classes and any fixed test rows in proportion."""
+    is_test = np.arange(len(data), 0, -1) <= data.fixed_test_rows
+    n_groups = max(round(data.n_groups * rows / len(data)), 2)
+    strata = data.target.strata + is_test * (data.target.strata.max() + 1)
+    taken = draw(data.groups, strata, n_groups, stream(seed, 1, Use.SAMPLE))
     if is_test.any() and (taken & is_test).sum() < FEWEST_ROWS:
         taken[np.flatnonzero(is_test)[:: max(data.fixed_test_rows // FEWEST_ROWS, 1)]] = True
-    part = data.take(np.flatnonzero(taken)).with_own_classes()
+    part = data.take(np.flatnonzero(taken)).narrowed()
     features = part.features.reset_index(drop=True)
     return replace(part, features=features, fixed_test_rows=int((taken & is_test).sum()))

@@ -1,4 +1,4 @@
-"""Read a sweep's data set, and note what a reader of its results should know."""
+"""Read a sweep's data set, apply its options, and note what a reader of its results should know."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bdra.arrays import Ints
-from bdra.data import catalogue, costs, weights
+from bdra.arrays import Floats, Ints
+from bdra.data import catalogue, weights
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling, Use, draw, stream
+from bdra.data.target import MAX_CLASSES, Classes, costs_by_class
 from bdra.errors import InputError, at
-from bdra.experiment.kind import Shape
 from bdra.methods.adrs.bins import MAX_CATEGORIES
-from bdra.methods.adrs.fitting import MAX_CLASSES
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
@@ -25,7 +24,7 @@ from bdra.reading.source import Source
 from bdra_scheduler.options import DUPLICATES
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DatasetEntry, Published
-from bdra_scheduler.planning.weighing import weighed
+from bdra_scheduler.wording import counted
 
 _FILE_KEYS = (
     *("target", "use", "categorical", "test_path"),
@@ -34,7 +33,7 @@ _FILE_KEYS = (
 
 
 def source(table: Any, folder: Path) -> Source:
-    """A path starts from this folder."""
+    """Open a DataFrame, a URL, or a path that starts from this folder."""
     is_local = isinstance(table, str) and "://" not in table
     return Source(folder / Path(table).expanduser() if is_local else table)
 
@@ -48,7 +47,7 @@ def load(entry: DatasetEntry, folder: Path, seed: int) -> tuple[Labelled, Datase
 
 
 def read(entry: DatasetEntry, table: Source) -> Labelled:
-    """The rows as the source has them, with the group column still among the features."""
+    """Read the rows as the source has them, with the group column still among the features."""
     assert entry.target is not None
     return read_labelled(table, entry.target, hints=entry.hints, **entry.chosen)
 
@@ -57,11 +56,13 @@ def arrange(
     labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int
 ) -> tuple[Labelled, Dataset]:
     """Apply ``sample``, ``group``, ``test_path``, ``time``, ``weight`` and ``cost``."""
-    features, labels = labelled.features, labelled.labels
+    features = labelled.features
+    labels = labelled.labels
     if entry.sample and entry.sample < len(labels):
-        rows, strata = np.arange(len(labels)), labels.cat.codes.to_numpy(np.int64)
-        chosen = draw(rows, strata, entry.sample, stream(seed, 0, Use.SAMPLE))
-        features, labels = features[chosen], labels[chosen]
+        strata = Classes.of(labels).strata
+        chosen = draw(np.arange(len(labels)), strata, entry.sample, stream(seed, 0, Use.SAMPLE))
+        features = features[chosen]
+        labels = labels[chosen]
         if labelled.dates is not None and labelled.dates.size:
             labelled = replace(labelled, dates=labelled.dates[chosen])
     groups = np.arange(len(labels))
@@ -77,22 +78,17 @@ def arrange(
         features = stacked([features, tested.features[usable]])
         labels = pd.concat([labels, tested.labels[usable]], ignore_index=True).astype("category")
         groups = np.arange(len(labels))
-    labels = labels.cat.remove_unused_categories()
-    dataset = Dataset(
-        features.reset_index(drop=True),
-        tuple(labels.cat.categories),
-        labels.cat.codes.to_numpy(np.int64),
-        groups,
-        len(labels) - n_training,
-    )
+    target = Classes.of(labels.cat.remove_unused_categories())
+    dataset = Dataset(features.reset_index(drop=True), target, groups, len(labels) - n_training)
     if entry.time is not None:
         with at("time"):
             labelled, dataset = _timed(labelled, dataset, entry)
     if entry.weight is not None:
         with at("weight"):
-            labelled, dataset = weighed(labelled, dataset, entry.weight)
+            labelled, dataset = _weighted(labelled, dataset, entry.weight)
     with at("cost"):
-        return labelled, replace(dataset, costs=costs.by_class(entry.cost, dataset.classes))
+        costs = costs_by_class(entry.cost, dataset.classes.names)
+    return labelled, replace(dataset, target=replace(dataset.classes, costs=costs))
 
 
 def profile(
@@ -101,37 +97,33 @@ def profile(
     _check(dataset, resampling)
     with at("published"):
         published = {name: Published.check(values) for name, values in entry.published.items()}
-    given = dataset.weights
-    tested = None if given is None else given[-dataset.fixed_test_rows :]
+    target = dataset.classes
+    class_weights = []
+    effective_share = 1.0
+    if target.weights is not None:
+        class_weights = np.bincount(target.values, target.weights / target.weights.max()).tolist()
+        tested = target.weights[-dataset.fixed_test_rows :]
+        effective_share = weights.effective_rows(tested) / len(tested)
     return DatasetProfile(
         name=entry.name,
         digest=dataset.digest(),
-        rows=len(dataset.labels),
+        rows=len(dataset),
         features=dataset.features.columns.tolist(),
-        width=shape_of(dataset).width,
-        classes=dict(zip(dataset.classes, np.bincount(dataset.labels).tolist(), strict=True)),
+        width=dataset.shape.width,
+        classes=target.rows,
         splits=resampling.n_splits(dataset),
         test_rows=int(resampling.held_out(dataset, seed, 0).sum()),
         fixed_test=bool(dataset.fixed_test_rows),
         group=None if entry.group is None else str(entry.group),
-        groups=None if entry.group is None else int(dataset.groups.max()) + 1,
+        groups=None if entry.group is None else dataset.n_groups,
         time=None if entry.time is None else str(entry.time),
         weight=None if entry.weight is None else str(entry.weight),
-        class_weights=[]
-        if given is None
-        else np.bincount(dataset.labels, given / given.max()).tolist(),
-        effective_share=1 if tested is None else weights.effective_rows(tested) / len(tested),
-        costs=dataset.costs,
+        class_weights=class_weights,
+        effective_share=effective_share,
+        costs=target.costs,
         twins=twins(dataset),
         warnings=warnings,
         published=published,
-    )
-
-
-def shape_of(dataset: Dataset) -> Shape:
-    width = sum(len(getattr(dtype, "categories", [0])) for dtype in dataset.features.dtypes)
-    return Shape(
-        len(dataset.labels), max(dataset.features.shape[1], 1), max(width, 1), len(dataset.classes)
     )
 
 
@@ -161,9 +153,11 @@ def _grouped(
 def _timed(labelled: Labelled, data: Dataset, entry: DatasetEntry) -> tuple[Labelled, Dataset]:
     if entry.has_test_rows or entry.group is not None:
         raise InputError("it decides the splits, and so do group and test_path. Keep one.")
-    if (name := find(str(entry.time), labelled.columns)) not in data.features:
+    name = find(str(entry.time), labelled.columns)
+    if name not in data.features:
         raise InputError(f"{name!r} is the target. Name another column.")
-    if not (later := times.latest(times.in_order(data.features[name]))).any():
+    later = times.latest(times.in_order(data.features[name]))
+    if not later.any():
         raise InputError(f"every row has the same {name!r}. Name another column.")
     data = data.take(np.argsort(later, kind="stable"))
     features = data.features.drop(columns=name).reset_index(drop=True)
@@ -172,9 +166,10 @@ def _timed(labelled: Labelled, data: Dataset, entry: DatasetEntry) -> tuple[Labe
 
 
 def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[Labelled, Any]:
-    """Read as `classify` would read them."""
+    """Read the test rows as `classify` would, and add what that tells to the description."""
     assert training.schema
-    table, known = source(entry.test_path, folder), {}
+    table = source(entry.test_path, folder)
+    known = {}
     for name, column in training.features.items():
         known[name] = column.cat.categories.tolist() if column.dtype == "category" else []
     schema = training.schema.knowing(known, training.labels.cat.categories.tolist())
@@ -199,19 +194,18 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
 def _check(dataset: Dataset, resampling: Resampling) -> None:
     if dataset.features.empty:
         raise InputError("no feature is left. Drop fewer columns.")
-    if not 2 <= len(dataset.classes) <= MAX_CLASSES:
+    if not 2 <= len(dataset.classes.names) <= MAX_CLASSES:
         raise InputError(
-            f"it has {len(dataset.classes):,} classes, and needs from 2 to {MAX_CLASSES:,}. "
+            f"it has {len(dataset.classes.names):,} classes, and needs from 2 to {MAX_CLASSES:,}. "
             "Check the target, and any sample."
         )
     for name, dtype in dataset.features.dtypes.items():
         if len(getattr(dtype, "categories", ())) > MAX_CATEGORIES:
             raise InputError(f"{name!r} has more than {MAX_CATEGORIES:,} categories. Drop it.")
-    n_groups = int(dataset.groups.max()) + 1
     needed = resampling.folds if resampling.kind == "kfold" else 2
-    if n_groups < needed and not dataset.fixed_test_rows:
+    if dataset.n_groups < needed and not dataset.fixed_test_rows:
         raise InputError(
-            f"{n_groups} rows or groups cannot be divided into {needed} parts. "
+            f"{dataset.n_groups} rows or groups cannot be divided into {needed} parts. "
             "Use fewer folds, or another group."
         )
 
@@ -221,8 +215,65 @@ def _identical_rows(features: pd.DataFrame) -> Ints:
 
 
 def twins(dataset: Dataset) -> float:
-    """The share of rows that can be tested while an identical row is in training."""
+    """Return the share of rows that can be tested while an identical row is in training."""
     kinds = _identical_rows(dataset.features)
     if n_test := dataset.fixed_test_rows:
         return float(np.isin(kinds[-n_test:], kinds[:-n_test]).mean())
     return float((pd.Series(dataset.groups).groupby(kinds).transform("nunique") > 1).mean())
+
+
+def _weighted(labelled: Labelled, data: Dataset, column: str | int) -> tuple[Labelled, Dataset]:
+    """Move a column from the features to the weights, and leave out the rows of weight 0."""
+    name = find(column, labelled.columns)
+    if name not in data.features:
+        raise InputError(f"{name!r} is the target or the group. Name another column.")
+    given = _weights_in(data.features[name])
+    n_training = len(data) - data.fixed_test_rows
+    used = given > 0
+    if not used[:n_training].any() or (data.fixed_test_rows and not used[n_training:].any()):
+        raise InputError(f"every row has 0 in {name!r}. Name another column.")
+    target = replace(data.target, weights=given)
+    data = replace(data, features=data.features.drop(columns=name), target=target)
+    note = _weights_note(name, given[used])
+    if not used.all():
+        data = data.take(np.flatnonzero(used)).narrowed()
+        features = data.features.reset_index(drop=True)
+        data = replace(data, features=features, fixed_test_rows=int(used[n_training:].sum()))
+        if not data.target.varies:
+            raise InputError(
+                f"only the class {data.classes.names[0]!r} has rows above 0 in {name!r}. Check "
+                "that column."
+            )
+        note += f" Left out {counted(int((~used).sum()), 'row')} of weight 0."
+    described = replace(
+        labelled, features=labelled.features.drop(columns=name), notes=(*labelled.notes, note)
+    )
+    return described, data
+
+
+def _weights_in(column: pd.Series) -> Floats:
+    if column.dtype != np.float64:
+        raise InputError(
+            f"{column.name!r} holds categories, and a weight is a number. Name another column."
+        )
+    numbers = np.array(column)
+    faults = np.flatnonzero(~weights.is_weight(numbers))
+    if len(faults):
+        found = "no value" if np.isnan(numbers[faults[0]]) else f"{numbers[faults[0]]:g}"
+        raise InputError(
+            f"{column.name!r} has {found} in labelled row {faults[0] + 1:,}. "
+            "Every row needs a weight of 0 or more."
+        )
+    return numbers
+
+
+def _weights_note(name: str, given: Floats) -> str:
+    if weights.are_counts(given):
+        return (
+            f"Took {name!r} as the number of cases in each row, {given.sum():,.0f} in all. If they "
+            "are only relative, divide them by their sum."
+        )
+    return (
+        f"Took {name!r} as relative weights. They tell as much as "
+        f"{counted(round(weights.effective_rows(given)), 'row')} of equal weight would."
+    )

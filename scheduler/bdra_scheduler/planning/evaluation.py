@@ -6,8 +6,8 @@ from bdra.errors import InputError
 from bdra.large.dataset import HoldOut
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.options import Options
-from bdra_scheduler.planning import methods, sweep
-from bdra_scheduler.planning.plan import Plan, derived_name
+from bdra_scheduler.planning import sweep
+from bdra_scheduler.planning.plan import Candidate, GridPoint, Plan, derived_name
 from bdra_scheduler.planning.question import Question
 
 LEAVE_ONE_OUT_ROWS = 2000
@@ -17,31 +17,36 @@ REPEATS = 30
 def plan(question: Question, labelled: Labelled, dataset: Dataset, resampling: Resampling) -> Plan:
     """An evaluation is a sweep of one method."""
     profile = question.profile(labelled, dataset, resampling)
-    steps = question.recipe.preprocessor, question.recipe.model
-    compared = methods.of(*([step.model_dump(include={"kind", "params"})] for step in steps))
-    made = sweep.plan("evaluate", question.options.seed, resampling, [profile], compared)
-    return made.model_copy(update={"name": derived_name("evaluate", profile.name, made.to_json())})
+    pipeline = question.pipeline
+    preprocessor, model = (GridPoint(entry=kind.rpartition(".")[2]) for kind in pipeline.kinds)
+    only = Candidate(preprocessor=preprocessor, model=model, pipelines=[pipeline], configs=[{}])
+    made = sweep.plan("evaluate", question.options.seed, resampling, [profile], [only])
+    name = derived_name("evaluate", profile.name, made.model_dump(mode="json"))
+    return made.model_copy(update={"name": name})
 
 
 def hold_outs(options: Options, rows: int) -> list[HoldOut]:
-    """For large data."""
+    """Return the splits for large data."""
     size = _holdout_size(options.holdout or max(rows // 10, 1), rows)
     return [HoldOut(size=size, seed=options.seed, iteration=i) for i in range(options.repeats or 1)]
 
 
 def in_proportion(options: Options, dataset: Dataset) -> Resampling:
-    """Hold-outs that keep the classes' shares."""
-    share = min(max(0.1, len(dataset.classes) / len(dataset.labels)), 0.5)
+    """Return hold-outs that keep the classes' shares."""
+    share = min(max(0.1, len(dataset.classes.names) / len(dataset)), 0.5)
     return Resampling.check({"repeats": options.repeats or REPEATS, "test_fraction": share})
 
 
 def as_asked(question: Question, dataset: Dataset, *, by_error: bool) -> Resampling:
     """Leaving one out is the default only for ADRS, which is quick, and for the plain error."""
-    options, rows = question.options, len(dataset.labels)
+    options = question.options
+    rows = len(dataset)
     size = _holdout_size(options.holdout, rows)
     if dataset.fixed_test_rows:
         return Resampling(repeats=1)
-    plain = by_error and question.recipe.kinds == ("none", "adrs") and dataset.weights is None
+    plain = (
+        by_error and question.pipeline.kinds == ("none", "adrs") and dataset.target.weights is None
+    )
     if not (plain or options.holdout):
         return in_proportion(options, dataset)
     if size == 1:

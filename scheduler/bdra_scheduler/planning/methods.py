@@ -4,14 +4,16 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import product
 from typing import Any
 
 from bdra.errors import InputError, at
-from bdra.experiment.kind import Kind, Params
-from bdra.experiment.step import Step, combinations
-from bdra.methods import imported, registry
+from bdra.methods import registry
+from bdra.methods.method import Params
+from bdra.methods.pipeline import Pipeline, combinations
+from bdra.methods.registry import Role
 from bdra.parameters import suggest
-from bdra_scheduler.planning.plan import WEIGHING, DatasetProfile, Method, Variant
+from bdra_scheduler.planning.plan import Candidate, GridPoint
 from bdra_scheduler.planning.sweep_file import ModelEntry, PreprocessorEntry
 
 MAX_COMBINATIONS = 10_000
@@ -19,40 +21,42 @@ MAX_METHODS = 1000
 """Every pair of them is tested."""
 
 
-def of(preprocessor_entries: list[Params], model_entries: list[Params]) -> list[Method]:
-    """Every preprocessor with every model that takes it."""
-    preprocessors: list[Variant] = []
+def of(preprocessor_entries: list[Params], model_entries: list[Params]) -> list[Candidate]:
+    """Pair every model with every preprocessor that it takes."""
+    preprocessors = []
     for number, values in enumerate(preprocessor_entries, 1):
         with at(place("preprocessors", number, values)):
-            preprocessors += _variants(PreprocessorEntry.check(values), [{}], registry.preprocessor)
-    models: list[tuple[Variant, list[Variant]]] = []
+            first = PreprocessorEntry.check(values)
+            for point, [preprocessor] in _grid(first, [{}], registry.preprocessor):
+                preprocessors.append((point, preprocessor, _search("preprocessor", first)))
+    check_distinct("preprocessors", (point.name for point, *_ in preprocessors))
+
+    candidates = []
+    models = []
     for number, values in enumerate(model_entries, 1):
         with at(place("models", number, values)):
             entry = ModelEntry.check(values)
-            taken = _named(entry.preprocessors, preprocessors)
-            models += [(model, taken) for model in _variants(entry, entry.configs, registry.model)]
-    check_distinct("preprocessors", (variant.name for variant in preprocessors))
-    check_distinct("models", (model.name for model, _ in models))
-    if (n := sum(len(taken) for _, taken in models)) > MAX_METHODS:
-        raise InputError(
-            f"{n:,} methods are more than {MAX_METHODS:,}. Use smaller grids, or search."
-        )
-    return [Method(preprocessor=each, model=model) for model, taken in models for each in taken]
-
-
-def versions(
-    methods: Iterable[Method], datasets: Iterable[DatasetProfile]
-) -> dict[str, dict[str, str]]:
-    """By kind, the versions that its results would have now."""
-    roles: dict[str, Callable[[str], Kind[Any]]] = {}
-    for method in methods:
-        for step in (*method.preprocessor.steps, *method.model.steps):
-            roles |= dict.fromkeys(step.parts, imported.part)
-        roles |= dict.fromkeys(method.preprocessor.steps[0].borrowed, registry.preprocessor)
-        roles[method.preprocessor.steps[0].kind] = registry.preprocessor
-        roles[method.model.steps[0].kind] = registry.model
-    weighing = {WEIGHING: registry.WEIGHING_VERSION} if any(d.is_weighed for d in datasets) else {}
-    return {name: registry.needs(name, find(name)) for name, find in roles.items()} | weighing
+            taken = _named(entry.preprocessors, [point for point, *_ in preprocessors])
+            grid = _grid(entry, entry.configs, registry.learner)
+        models += [model.name for model, _ in grid]
+        for (model, learners), (point, preprocessor, search) in product(grid, preprocessors):
+            if point.name not in taken:
+                continue
+            both = search | _search("model", entry)
+            pipelines = [
+                Pipeline(preprocessor=preprocessor, learner=each, search=both) for each in learners
+            ]
+            candidates.append(
+                Candidate(
+                    preprocessor=point, model=model, pipelines=pipelines, configs=entry.configs
+                )
+            )
+            if len(candidates) > MAX_METHODS:
+                raise InputError(
+                    f"it has more than {MAX_METHODS:,} methods. Use smaller grids, or search."
+                )
+    check_distinct("models", models)
+    return candidates
 
 
 def place(heading: str, number: int, values: dict[str, Any]) -> str:
@@ -66,26 +70,34 @@ def check_distinct(heading: str, names: Iterable[str]) -> None:
             raise InputError(f"[[{heading}]]: {n} are called {name!r}. Give each its own name.")
 
 
-def _named(names: list[str] | None, preprocessors: list[Variant]) -> list[Variant]:
-    known = dict.fromkeys(name for each in preprocessors for name in (each.entry, each.name))
+def _named(names: list[str] | None, points: list[GridPoint]) -> set[str]:
+    """Return the names of the preprocessors that a model asks for, by entry or by point."""
+    known = dict.fromkeys(name for each in points for name in (each.entry, each.name))
     for name in names or []:
         if name not in known:
             raise InputError(f"preprocessors: none is called {name!r}. {suggest(name, known)}")
-    return [each for each in preprocessors if not names or {each.entry, each.name} & set(names)]
+    return {each.name for each in points if not names or {each.entry, each.name} & set(names)}
 
 
-def _variants(
-    entry: PreprocessorEntry, configs: list[Params], find: Callable[[str], Kind[Any]]
-) -> list[Variant]:
-    kind = find(entry.kind)
+def _search(role: str, entry: PreprocessorEntry) -> dict[str, list[Any]]:
+    return {f"{role}.{name}": values for name, values in entry.search.items()}
+
+
+def _grid(
+    entry: PreprocessorEntry, configs: list[Params], make: Callable[[str, Params, bool], Role]
+) -> list[tuple[GridPoint, list[Role]]]:
+    """Return each point of an entry's grid, with the method of each configuration."""
     _check(entry, configs)
+
+    def checked(params: Params) -> Role:
+        for choice in combinations(entry.search):
+            make(entry.kind, params | choice, entry.raw).verify()
+        fixed = {name: value for name, value in params.items() if name not in entry.search}
+        return make(entry.kind, fixed, entry.raw)
+
+    name = entry.name or entry.kind.rpartition(".")[2]
     return [
-        Variant(
-            entry=entry.name or entry.kind.rpartition(".")[2],
-            point=point,
-            steps=[_step(entry, kind, entry.params | point | config) for config in configs],
-            configs=configs,
-        )
+        (GridPoint(entry=name, point=point), [checked(entry.params | point | c) for c in configs])
         for point in combinations(entry.grid)
     ]
 
@@ -104,9 +116,3 @@ def _check(entry: PreprocessorEntry, configs: list[Params]) -> None:
     size = math.prod(map(len, [*entry.grid.values(), *entry.search.values(), configs]))
     if size > MAX_COMBINATIONS:
         raise InputError(f"{size:,} combinations are more than {MAX_COMBINATIONS:,}. List fewer.")
-
-
-def _step(entry: PreprocessorEntry, kind: Kind[Any], params: Params) -> Step:
-    resolved = [kind.resolve(params | choice) for choice in combinations(entry.search)]
-    fixed = {key: value for key, value in resolved[0].items() if key not in entry.search}
-    return Step(kind=entry.kind, params=fixed, search=entry.search, raw=entry.raw)

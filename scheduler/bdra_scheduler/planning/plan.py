@@ -1,32 +1,25 @@
-"""A sweep with everything resolved. It is what a job stores, so old plans must keep loading."""
+"""A sweep with everything resolved, as its job stores it. A change to it needs a migration."""
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import Self
 
 from pydantic import BaseModel, Field
 
+from bdra.data.dataset import Shape
 from bdra.data.resampling import Resampling
-from bdra.errors import InputError
+from bdra.data.target import Classes
 from bdra.evaluation.checks.check import Check
-from bdra.experiment.kind import Shape
-from bdra.experiment.step import Step, spell
+from bdra.methods import registry
+from bdra.methods.imported import PACKAGE
+from bdra.methods.method import Params, spell
+from bdra.methods.pipeline import Pipeline
 from bdra_scheduler.planning.sweep_file import Published
-from bdra_scheduler.wording import counted
+from bdra_scheduler.wording import counted, joined
 
-Json = dict[str, Any]
-
-_UPGRADES: dict[int, Callable[[Json], Json]] = {
-    1: lambda plan: plan | {"methods": plan["arms"]},
-    2: lambda plan: plan,  # It has no weights and no costs.
-}
-"""From each version of a stored plan to the next. A change to the classes below adds one."""
-VERSION = len(_UPGRADES) + 1
 MANY_SETS = 20
 """Past so many data sets, what is said of each one gives way to what holds across them."""
-WEIGHING = "weights and costs"
-"""Among a plan's versions, it stands beside the kinds."""
 
 
 class DatasetProfile(BaseModel):
@@ -64,8 +57,10 @@ class DatasetProfile(BaseModel):
         return Shape(self.rows - self.test_rows, len(self.features), self.width, len(self.classes))
 
     @property
-    def is_weighed(self) -> bool:
-        return bool(self.weight or self.costs)
+    def target(self) -> Classes:
+        """The classes with their sizes and costs, but without their rows."""
+        sizes = dict(zip(self.classes, self.class_weights or self.classes.values(), strict=True))
+        return Classes.of_sizes(sizes, self.costs)
 
     @property
     def tied_majority(self) -> bool:
@@ -75,34 +70,29 @@ class DatasetProfile(BaseModel):
 
     @property
     def majority_error(self) -> float:
-        sizes = self.class_sizes
-        return 1 - max(sizes) / sum(sizes)
-
-    @property
-    def class_sizes(self) -> list[float]:
-        return self.class_weights or [*self.classes.values()]
+        return self.target.majority_error
 
 
-class Variant(BaseModel):
-    """An entry of the sweep file at one point of its grid."""
+class GridPoint(BaseModel):
+    """An entry of the sweep file, at one point of its grid."""
 
     entry: str
-    point: dict[str, Any] = {}
-    steps: list[Step]
-    """One for a preprocessor, and one per configuration for a model."""
-    configs: list[dict[str, Any]] = [{}]
-    """What sets each step apart, as the sweep file gave it."""
+    point: Params = {}
 
     @property
     def name(self) -> str:
         return f"{self.entry}[{spell(self.point)}]" if self.point else self.entry
 
 
-class Method(BaseModel):
-    """A preprocessor in front of a model."""
+class Candidate(BaseModel):
+    """What a report has a row for: a preprocessor and a model, averaged over its configurations."""
 
-    preprocessor: Variant
-    model: Variant
+    preprocessor: GridPoint
+    model: GridPoint
+    pipelines: list[Pipeline]
+    """One per configuration."""
+    configs: list[Params]
+    """What sets each apart, as the sweep file gave it."""
     title: str | None = Field(None, exclude=True)
     """What to call it instead, for readers who do not know the kinds. It is never stored."""
 
@@ -111,8 +101,14 @@ class Method(BaseModel):
         return self.title or f"{self.preprocessor.name}+{self.model.name}"
 
     @property
+    def pipeline(self) -> Pipeline:
+        """The first configuration, under the name that ``--method`` knows it by."""
+        name = f"{self.preprocessor.name}+{self.model.name}"
+        return self.pipelines[0].model_copy(update={"name": name})
+
+    @property
     def kinds(self) -> tuple[str, str]:
-        return self.preprocessor.steps[0].kind, self.model.steps[0].kind
+        return self.pipelines[0].kinds
 
 
 class Choice(BaseModel):
@@ -121,7 +117,7 @@ class Choice(BaseModel):
     target: str
     rows: int
     """Of the table. The data set may be a sample of them."""
-    cut: list[Method]
+    cut: list[Candidate]
     """Methods on a few columns. They can be recommended, but are not tested in pairs."""
     most_columns: int | None = None
 
@@ -131,49 +127,37 @@ class Plan(BaseModel):
     seed: int
     resampling: Resampling
     datasets: list[DatasetProfile]
-    methods: list[Method]
-    versions: dict[str, dict[str, str]]
-    """By kind, the versions that its results depend on."""
+    methods: list[Candidate]
+    versions: dict[str, str]
+    """Of the methods and packages that its results depend on."""
     choice: Choice | None = None
     skipped: list[str] = []
-    """Why each unreadable data set was left out. It is stored only if there is one."""
+    """Why each unreadable data set was left out."""
 
     @property
-    def all_methods(self) -> list[Method]:
+    def all_methods(self) -> list[Candidate]:
         return self.methods + (self.choice.cut if self.choice else [])
 
     @property
     def has_many_sets(self) -> bool:
         return len(self.datasets) > MANY_SETS
 
-    @classmethod
-    def from_json(cls, stored: Json) -> "Plan":
-        if (version := stored.get("version", 1)) > VERSION:
-            raise InputError(
-                f"The sweep {stored.get('name')!r} was planned by a newer bdra: its plan is "
-                f"version {version}, and this release reads up to {VERSION}. Upgrade bdra."
-            )
-        for step in range(version, VERSION):
-            stored = _UPGRADES[step](stored)
-        return cls.model_validate(stored)
+    def with_current_versions(self, *, of_packages: bool = True) -> Self:
+        """Return it as it would be planned now. A package's version takes importing it."""
+        pipelines = (each for method in self.all_methods for each in method.pipelines)
+        names = dict.fromkeys(name for each in pipelines for name in each.dependencies)
+        asked = [name for name in names if of_packages or not name.endswith(PACKAGE)]
+        return self.model_copy(update={"versions": self.versions | registry.versions(asked)})
 
-    def to_json(self) -> Json:
-        unset = set() if self.skipped else {"skipped"}
-        return {"version": VERSION} | self.model_dump(mode="json", exclude=unset)
+    def needs(self, pipeline: Pipeline) -> dict[str, str]:
+        return {name: self.versions[name] for name in pipeline.dependencies}
 
-    def needs(self, data: DatasetProfile, preprocessor: Step, model: Step) -> dict[str, str]:
-        kinds = [preprocessor.kind, model.kind, *preprocessor.parts, *model.parts]
-        kinds += preprocessor.borrowed + [WEIGHING] * data.is_weighed
-        return {name: version for kind in kinds for name, version in self.versions[kind].items()}
-
-    def series(self, data: DatasetProfile, method: Method) -> list[str]:
-        """For each configuration, the hash of all that determines a result but its iteration."""
-        [preprocessor] = method.preprocessor.steps
-        split = None if data.fixed_test else self.resampling.identity()
-        shared = [data.digest, split, self.seed, preprocessor.identity()]
+    def series(self, data: DatasetProfile, method: Candidate) -> list[str]:
+        """Return for each configuration a hash of all that decides a result, but its iteration."""
+        splits = None if data.fixed_test else self.resampling.identity()
         return [
-            digest([*shared, model.identity(), self.needs(data, preprocessor, model)])[:32]
-            for model in method.model.steps
+            digest([data.digest, splits, self.seed, each.identity(), self.needs(each)])[:32]
+            for each in method.pipelines
         ]
 
     def all_series(self) -> Iterator[tuple[str, int]]:
@@ -183,25 +167,42 @@ class Plan(BaseModel):
 
     @property
     def n_results(self) -> int:
-        per_split = sum(len(method.model.steps) for method in self.all_methods)
+        per_split = sum(len(method.pipelines) for method in self.all_methods)
         return per_split * sum(data.splits for data in self.datasets)
 
     @property
     def size(self) -> str:
-        sets, methods = (
-            counted(len(self.datasets), "data set"),
-            counted(len(self.all_methods), "method"),
-        )
+        sets = counted(len(self.datasets), "data set")
+        methods = counted(len(self.all_methods), "method")
         return f"{self.name}: {counted(self.n_results, 'result')} of {methods} on {sets}"
 
     @property
     def packages(self) -> list[str]:
         """The top-level packages that its estimators are imported from."""
-        return sorted({kind.partition(".")[0] for kind in self.versions if "." in kind})
+        return sorted(name.removesuffix(PACKAGE) for name in self.versions if PACKAGE in name)
+
+    def why_recomputed(self, old: "Plan") -> list[str]:
+        """Say why results that both this plan and the one before it ask for cannot be reused."""
+        digests = {data.name: data.digest for data in old.datasets}
+        changed = [d.name for d in self.datasets if digests.get(d.name, d.digest) != d.digest]
+        reasons = []
+        if changed:
+            reasons.append(
+                f"The data of {joined(changed)} has changed or now reads differently, so its "
+                "results are computed again."
+            )
+        for name, version in self.versions.items():
+            if old.versions.get(name, version) != version:
+                reasons.append(
+                    f"The version of {name.removesuffix(PACKAGE)} has changed from "
+                    f"{old.versions[name]} to {version}, so the results that depend on it are "
+                    "computed again."
+                )
+        return reasons
 
 
 def derived_name(verb: str, table: str, spec: object) -> str:
-    """For a job that the user does not name. The same request gets the same name, and resumes."""
+    """Name a job that the user does not. The same request gets the same name, and so resumes."""
     return f"{verb}-{table}-{digest(spec)[:6]}"
 
 

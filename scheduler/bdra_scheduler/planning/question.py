@@ -10,16 +10,16 @@ from typing import Any
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
 from bdra.errors import InputError, at
-from bdra.experiment.recipe import Recipe
 from bdra.large.fitting import METHODS
 from bdra.messages import Option
 from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.pipeline import Pipeline
+from bdra.methods.user_code import allow_imports_from
 from bdra.reading.formats import frames
 from bdra.reading.labelled import Labelled
 from bdra.reading.source import Source
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning import datasets
-from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DatasetEntry, stem_of
 
@@ -49,20 +49,20 @@ class Question:
         return cls(DatasetEntry.of(options.table_keys | source), options, adrs)
 
     @cached_property
-    def recipe(self) -> Recipe:
+    def pipeline(self) -> Pipeline:
         """The one method that `train` and `evaluate` are asked for."""
         if "." in self.options.method:
             allow_imports_from()
         parameters = self.options.method_parameters
-        recipe = Recipe.parse(self.options.method, parameters)
+        pipeline = Pipeline.parse(self.options.method, parameters)
         for kind, given in parameters.items():
-            if kind not in recipe.kinds:
+            if kind not in pipeline.kinds:
                 raise InputError(
                     "The option ",
                     Option(next(iter(given)), subject=True),
-                    f" is for {kind}, and the method is {recipe.name}. Remove one.",
+                    f" is for {kind}, and the method is {pipeline.name}. Remove one.",
                 )
-        return recipe
+        return pipeline
 
     @property
     def source(self) -> str:
@@ -77,7 +77,7 @@ class Question:
     def can_go_by_shards(self) -> bool:
         """Whether the method can, and no option needs the table whole."""
         return (
-            self.recipe.kinds in METHODS
+            self.pipeline.kinds in METHODS
             and self.entry.path is not None
             and self.entry.table_keys.keys() <= _FOR_SHARDS
         )

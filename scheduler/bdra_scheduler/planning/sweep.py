@@ -7,10 +7,10 @@ from typing import Any
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import KEYS, Resampling
 from bdra.errors import InputError, at
+from bdra.methods.user_code import allow_imports_from
 from bdra_scheduler.planning import datasets, members, methods, sweep_file
 from bdra_scheduler.planning.description import Description
-from bdra_scheduler.planning.imports import allow_imports_from
-from bdra_scheduler.planning.plan import Choice, DatasetProfile, Method, Plan
+from bdra_scheduler.planning.plan import Candidate, Choice, DatasetProfile, Plan
 from bdra_scheduler.planning.sweep_file import SweepFile
 
 MAX_RESULTS = 20_000_000
@@ -25,7 +25,7 @@ class Sweep:
 
 
 def load(sweep: str | Path, repeats: int | None = None) -> Sweep:
-    """From a sweep file, or the name of a built-in study."""
+    """Plan a sweep file, or the built-in study of this name."""
     with at(str(sweep)):
         content, folder = sweep_file.read(sweep)
         if repeats:
@@ -34,15 +34,18 @@ def load(sweep: str | Path, repeats: int | None = None) -> Sweep:
 
 
 def build(content: dict[str, Any], folder: Path) -> Sweep:
-    """From what a sweep file holds. Paths and the user's own modules are found in ``folder``."""
+    """Plan what a sweep file holds. Paths and the user's own modules are found in ``folder``."""
     file = SweepFile.check(content)
     with at("[resampling]"):
         resampling = _resampling(file.resampling)
     allow_imports_from(folder)
     compared = methods.of(file.preprocessors, file.models)
 
-    profiles, by_digest, descriptions = [], {}, []
-    skipped, refused = list[str](), list[str]()
+    profiles = []
+    by_digest = {}
+    descriptions = []
+    skipped: list[str] = []
+    refused: list[str] = []
     for place, member in _members(file, folder):
         try:
             with at(place):
@@ -68,7 +71,7 @@ def plan(
     seed: int,
     resampling: Resampling,
     profiles: list[DatasetProfile],
-    compared: list[Method],
+    compared: list[Candidate],
     choice: Choice | None = None,
 ) -> Plan:
     made = Plan(
@@ -77,9 +80,9 @@ def plan(
         resampling=resampling,
         datasets=profiles,
         methods=compared,
-        versions=methods.versions(compared + (choice.cut if choice else []), profiles),
+        versions={},
         choice=choice,
-    )
+    ).with_current_versions()
     if made.n_results > MAX_RESULTS:
         raise InputError(
             f"it asks for {made.n_results:,} results and the limit is {MAX_RESULTS:,}. "
@@ -89,19 +92,21 @@ def plan(
 
 
 def _members(file: SweepFile, folder: Path) -> list[tuple[str, members.Member]]:
-    """Every data set with its place in the file, before any is read."""
+    """List every data set with its place in the file, before any is read."""
     found = []
     for number, values in enumerate(file.datasets, 1):
-        with at(place := methods.place("datasets", number, values)):
+        place = methods.place("datasets", number, values)
+        with at(place):
             for member in members.of(values, folder, skip_unreadable=file.skip_unreadable):
                 found.append((f"{place}, {member.label}" if member.label else place, member))
     return found
 
 
 def _refusal(faults: list[str], *, others_remain: bool) -> str:
-    heading = [f"{len(faults):,} data sets cannot be used:"] * (len(faults) > 1)
-    advice = ["To run on the others, add skip_unreadable = true."] * others_remain
-    return "\n".join([*heading, *faults, *advice])
+    lines = [f"{len(faults):,} data sets cannot be used:", *faults] if faults[1:] else [*faults]
+    if others_remain:
+        lines.append("To run on the others, add skip_unreadable = true.")
+    return "\n".join(lines)
 
 
 def _resampling(values: dict[str, Any]) -> Resampling:

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from bdra.evaluation.statistics.paired import MIN_SPLITS
+from bdra.evaluation.calibration import Reliability
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.statistics import MIN_SPLITS
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.analysis.recommendation import Recommendation
-from bdra_scheduler.analysis.reliability import Reliability
-from bdra_scheduler.planning import field
+from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, joined, percent, span
@@ -20,13 +20,13 @@ _MOST_NAMED, _MOST_LISTED = 12, 25
 
 def as_json(choice: Recommendation) -> dict[str, Any]:
     return {
-        "method": choice.chosen.method.name,
+        "method": choice.chosen.name,
         "columns": choice.columns,
         "error": choice.error,
         "ci": list(choice.ci),
         "value": choice.value,
         "value_ci": list(choice.value_ci),
-        "best": choice.best.method.name,
+        "best": choice.best.name,
         "given_up": choice.given_up,
         "given_up_ci": list(choice.given_up_ci),
     }
@@ -36,10 +36,10 @@ def curve(choice: Recommendation) -> list[dict[str, Any]]:
     """These errors are not corrected for a choice among them."""
     return [
         {
-            "method": each.method.name,
+            "method": each.name,
             "n_columns": round(each.columns),
-            "error": each.result.error,
-            "ci": list(each.result.ci),
+            "error": each.error,
+            "ci": list(each.ci),
         }
         for each in choice.curve
     ]
@@ -50,7 +50,11 @@ def sentences(findings: Findings) -> list[str]:
     choice, summary = findings.recommended, findings.summary
     if choice is None or (asked := summary.plan.choice) is None:
         return []
-    [data], metric, model = summary.plan.datasets, summary.metric, choice.chosen.method.kinds[1]
+    [data], metric, model = (
+        summary.plan.datasets,
+        summary.metric,
+        choice.chosen.candidate.pipeline.learner.title,
+    )
     expected = f"{percent(choice.error)}% wrong (95% interval {span(choice.ci)})"
     if metric is not ERROR:
         expected = (
@@ -60,7 +64,7 @@ def sentences(findings: Findings) -> list[str]:
     needed = joined(choice.columns, _MOST_NAMED)
     if not (choice.is_proven and choice.columns):
         within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
-        bet = f"The best bet is {_NAMES.get(model)} on {needed}, but count on no gain from it."
+        bet = f"The best bet is {model} on {needed}, but count on no gain from it."
         return [
             f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
             f"Giving every row the same class, expect {expected}.",
@@ -70,10 +74,10 @@ def sentences(findings: Findings) -> list[str]:
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
     if len(choice.columns) == len(data.features):
         share = "every column" if data.features[1:] else "its one column"
-    guessed = metric.level(choice.guess.result.value)
+    guessed = metric.level(choice.guess.value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
     return [
-        f"To predict {asked.target}, use {_NAMES[model]} on {share}.",
+        f"To predict {asked.target}, use {model} on {share}.",
         f"On new rows, expect {expected}. Giving every row the same class {guessed}.",
         _against_the_best(findings, choice),
         f"{'On a sample, it' if choice.from_sample else 'It'} needs {needed}.",
@@ -85,7 +89,7 @@ def how_to_train(findings: Findings) -> str:
     assert findings.recommended
     if not findings.recommended.columns:
         return ""
-    method = shlex.quote(findings.recommended.recipe.name)
+    method = shlex.quote(findings.recommended.chosen.candidate.pipeline.name)
     return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
 
 
@@ -108,23 +112,25 @@ def summary_sheet(findings: Findings) -> Sheet:
     choice, metric = findings.recommended, findings.summary.metric
     assert choice
     whole = {each.kinds for each in findings.summary.plan.methods}
-    shown = [each for each in choice.curve if each.method.kinds in whole or each is choice.chosen]
-    shown.sort(key=lambda each: each.result.value * (1 if metric.lower_is_better else -1))
+    shown = [
+        each for each in choice.curve if each.candidate.kinds in whole or each is choice.chosen
+    ]
+    shown.sort(key=lambda each: each.value * (1 if metric.lower_is_better else -1))
     rows = [
         [
-            Strong(f"{field.title(each.method)} *")
+            Strong(f"{lineup.title(each.candidate)} *")
             if each is choice.chosen
-            else field.title(each.method),
+            else lineup.title(each.candidate),
             f"{each.columns:,.0f}",
-            metric.number(each.result.value),
-            metric.span(each.result.value_ci),
+            metric.number(each.value),
+            metric.span(each.value_ci),
         ]
         for each in shown
     ]
     heading = metric.heading[0].upper() + metric.heading[1:]
     note = "* Recommended. Here it is not corrected for having been chosen."
     return Sheet(
-        f"{counted(choice.chosen.result.splits, 'split')}",
+        f"{counted(choice.chosen.splits, 'split')}",
         ["Method", "Columns", heading, "95% interval"],
         rows,
         note,
@@ -132,7 +138,7 @@ def summary_sheet(findings: Findings) -> Sheet:
 
 
 def columns_sheet(choice: Recommendation) -> Sheet:
-    kept = choice.chosen.result.kept or {}
+    kept = choice.chosen.kept or {}
     names = sorted(
         {*choice.columns, *kept} if kept else (), key=lambda name: (-kept.get(name, 0), name)
     )
@@ -160,24 +166,13 @@ def calibration_sheet(found: Reliability) -> Sheet:
     return Sheet("Calibration", [f"Probability of {of}", "Rows", "Said", "Seen"], rows, note)
 
 
-_NAMES = {
-    "scorecard": "a scorecard",
-    "adrs": "an ADRS table",
-    "logistic": "logistic regression",
-    "forest": "a random forest",
-    "boosting": "boosted trees",
-    "ann": "a neural network",
-}
-
-
 def _against_the_best(findings: Findings, choice: Recommendation) -> str:
     metric = findings.summary.metric
     if choice.best is choice.chosen:
         return f"It also has the best mean of the {len(choice.curve)} methods tried."
-    best = (
-        f"{_NAMES.get(choice.best.method.kinds[1], 'a guess')} on "
-        f"{counted(round(choice.best.columns), 'column')}"
-    )
+    learner = choice.best.candidate.pipeline.learner
+    title = "a guess" if choice.best.is_guess else learner.title
+    best = f"{title} on {counted(round(choice.best.columns), 'column')}"
     change = "gives up" if choice.given_up >= 0 else "gains"
     low, high = choice.given_up_ci
     ends = (low, high) if choice.given_up >= 0 else (-high, -low)

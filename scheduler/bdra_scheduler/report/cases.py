@@ -25,7 +25,7 @@ def chances(classifier: Classifier, case: Explained) -> Sheet:
 def reasons(classifier: Classifier, case: Explained) -> Sheet:
     if case.rule:
         return Sheet("Why", ["The rule that holds"], [[case.rule]])
-    if classifier.fitted.readable:
+    if classifier.readable:
         return _points(classifier, case)
     now = case.probabilities[classifier.classes.index(case.label)]
     weightiest = sorted(case.without.items(), key=lambda each: -abs(each[1] - now))

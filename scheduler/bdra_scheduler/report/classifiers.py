@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bdra.methods.adrs.table import Table
@@ -19,29 +18,31 @@ _MAX_COLUMNS = 60
 
 
 def sheet(classifier: Classifier) -> Sheet:
-    model, classes = classifier.fitted.readable, classifier.classes
+    model, classes = classifier.readable, classifier.classes
     if isinstance(model, Table):
         made = rules_sheet(model, classes, classifier.target, classifier.costs)
     else:
-        made = _card_sheet(model, classifier) if model else _columns_sheet(classifier)
+        made = (
+            _card_sheet(model, classifier)
+            if isinstance(model, Card)
+            else _columns_sheet(classifier)
+        )
     return replace(made, note=f"{made.note} {_costs(classifier)}".strip())
 
 
 def as_frame(classifier: Classifier) -> pd.DataFrame:
-    return classifier.printed(np.array(classifier.classes, object))
+    return classifier.printed()
 
 
 def as_json(classifier: Classifier) -> dict[str, Any]:
     content = {
-        "method": classifier.fitted.method,
+        "method": classifier.method,
         "rows": sum(classifier.class_rows.values()),
         "classes": classifier.class_rows,
         "selected_features": classifier.selected_features_,
     }
-    if model := classifier.fitted.readable:
-        content["table" if isinstance(model, Table) else "card"] = as_frame(classifier).to_dict(
-            "records"
-        )
+    if model := classifier.readable:
+        content[model.noun] = as_frame(classifier).to_dict("records")
     return content
 
 
@@ -86,7 +87,7 @@ def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
 
 
 def _columns_sheet(classifier: Classifier) -> Sheet:
-    inputs = classifier.fitted.inputs
+    inputs = classifier.inputs
     rows = [
         [
             each.name,
@@ -94,9 +95,7 @@ def _columns_sheet(classifier: Classifier) -> Sheet:
         ]
         for each in inputs[:_MAX_COLUMNS]
     ]
-    title = (
-        f"{classifier.fitted.method} for {classifier.target}, on {counted(len(inputs), 'feature')}"
-    )
+    title = f"{classifier.method} for {classifier.target}, on {counted(len(inputs), 'feature')}"
     note = f"The first {_MAX_COLUMNS} are shown. " * (len(inputs) > _MAX_COLUMNS)
     note += "This model has no rules to print. `bdra classify` applies it."
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Metric
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.metrics import ERROR, Metric
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import p_value, percent, span
 

@@ -1,6 +1,6 @@
 """A confusion matrix, for people."""
 
-from bdra_scheduler.analysis.confusion import Confusion
+from bdra.evaluation.predictions import Confusion
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import percent
 

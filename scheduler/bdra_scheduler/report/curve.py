@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from bdra.evaluation.predictions import Metric
+from bdra.methods.registry import MODELS
 from bdra_scheduler.analysis.aggregate import MethodResult
-from bdra_scheduler.analysis.metrics import Metric
 from bdra_scheduler.analysis.recommendation import Recommendation
-from bdra_scheduler.planning import field
+from bdra_scheduler.planning import lineup
 from bdra_scheduler.report.drawing import ACCENT, INK, MUTED, WIDTH, Picture
 
 _COLOURS = {"scorecard": ACCENT, "logistic": "#c2701c", "forest": "#2a8a5b"}
@@ -19,12 +20,12 @@ def picture(choice: Recommendation, metric: Metric) -> Picture:
     """A line per model, through its best mean at each number of columns."""
     sign = 1 if metric.lower_is_better else -1
     by_model: dict[str, dict[int, MethodResult]] = defaultdict(dict)
-    for each in sorted(choice.curve, key=lambda each: -sign * each.result.value):
+    for each in sorted(choice.curve, key=lambda each: -sign * each.value):
         if columns := round(each.columns):
-            by_model[each.method.kinds[1]][columns] = each.result
+            by_model[each.candidate.kinds[1]][columns] = each
     figure = Figure((WIDTH, 2.9))
     axes, marks = figure.subplots(), iter("s^Dv")
-    for place, model in enumerate(model for model in field.MODELS if model in by_model):
+    for place, model in enumerate(model for model in MODELS if model in by_model):
         xs, results = zip(*sorted(by_model[model].items()), strict=True)
         colour, nudged = _COLOURS.get(model, MUTED), [x * (1 + 0.015 * (place - 2)) for x in xs]
         style = "o-" if model in _COLOURS else next(marks)
@@ -35,7 +36,7 @@ def picture(choice: Recommendation, metric: Metric) -> Picture:
             color=colour,
             ms=4,
             lw=1.2,
-            label=field.MODELS[model],
+            label=lineup.heading(MODELS[model]),
         )
         ends = [each.value_ci or (each.value,) * 2 for each in results]
         lows, highs = metric.scale * np.array(ends).T
@@ -43,7 +44,7 @@ def picture(choice: Recommendation, metric: Metric) -> Picture:
     if columns := round(choice.chosen.columns):
         axes.plot(
             columns,
-            metric.scale * choice.chosen.result.value,
+            metric.scale * choice.chosen.value,
             "o",
             ms=14,
             mfc="none",

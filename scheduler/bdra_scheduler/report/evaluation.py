@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from bdra.evaluation.metrics import ERROR
 from bdra_scheduler.analysis.evaluation import Evaluation
-from bdra_scheduler.analysis.metrics import ERROR
 from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.wording import counted, percent, span
@@ -25,7 +25,7 @@ def as_json(found: Evaluation) -> dict[str, Any]:
         "value_ci": estimate.value_ci and list(estimate.value_ci),
         "checks": [check.model_dump() for check in found.checks],
         "selected_features": found.selected_features,
-        "majority_error": estimate.majority_error,
+        "majority_error": estimate.target.majority_error,
         "holdout": estimate.holdout,
         "splits": estimate.splits,
         "confusion": estimate.confusion.counts.tolist(),
@@ -42,7 +42,7 @@ def sentences(found: Evaluation) -> list[str]:
     name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
     doubt = f" {name} is not clearly better." * (estimate.beats_baseline is False)
     error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
-    majority = f"Always predicting the commonest class: {percent(estimate.majority_error)}%."
+    majority = f"Always predicting the commonest class: {percent(estimate.target.majority_error)}%."
     if metric is ERROR:
         return [error, majority + doubt]
     interval = f"95% interval {metric.span(estimate.value_ci)}"

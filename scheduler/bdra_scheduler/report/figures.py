@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bdra.evaluation.statistics.intervals import Interval
+from bdra.evaluation.predictions import Metric
+from bdra.evaluation.statistics import Interval
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import Summary
-from bdra_scheduler.analysis.metrics import Metric
 from bdra_scheduler.report.drawing import ACCENT, INK, MUTED, WIDTH, Picture, label
 
 _MAX_ROWS, _MAX_PANELS, _MAX_RANKED = 40, 6, 30

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from bdra.experiment.step import spell
+from bdra.methods.method import spell
 from bdra_scheduler.analysis.aggregate import MethodResult, Pair
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.report import advice
@@ -82,7 +82,7 @@ def as_frames(findings: Findings) -> dict[str, pd.DataFrame]:
         "across": [vars(pair) for pair in findings.across.pairs] if findings.across else [],
         "configs": [
             _names(each)
-            | {"config": at, "parameters": spell(each.model.configs[at]), "error": error}
+            | {"config": at, "parameters": spell(each.candidate.configs[at]), "error": error}
             for each in methods
             for at, error in enumerate(each.config_errors)
         ],
@@ -113,7 +113,7 @@ def _frame(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
 
 
 def _names(method: MethodResult) -> dict[str, Any]:
-    names = method.data.name, method.preprocessor.name, method.model.name
+    names = method.data.name, method.candidate.preprocessor.name, method.candidate.model.name
     return dict(zip(_METHOD, names, strict=True))
 
 

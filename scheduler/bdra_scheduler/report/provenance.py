@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from bdra.evaluation.trial import SEARCH_FOLDS
-from bdra.experiment.step import Step, spell
+from bdra.methods.method import Method, Params, spell
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.planning.plan import Plan, Variant
+from bdra_scheduler.planning.plan import Candidate, Plan
 from bdra_scheduler.wording import counted, joined
 
 _CHOICE = (
@@ -24,13 +24,13 @@ def paragraphs(findings: Findings) -> list[str]:
         f"{len(data.classes)} classes, content hash {data.digest[:12]})"
         for data in plan.datasets
     ]
-    preprocessors = {method.preprocessor.name: method.preprocessor for method in plan.all_methods}
-    models = {method.model.name: method.model for method in plan.all_methods}
+    preprocessors = {each.preprocessor.name: _preprocessor(each) for each in plan.all_methods}
+    models = {each.model.name: _model(each) for each in plan.all_methods}
     return [
         f"The data: {joined(datasets, len(datasets))}. {_splits(plan)} All methods had the same "
         f"splits, drawn with seed {plan.seed}. Every step was fitted on the training part alone.",
-        f"Preprocessors: {'; '.join(map(_describe, preprocessors.values()))}. "
-        f"Models: {'; '.join(map(_describe, models.values()))}.",
+        f"Preprocessors: {'; '.join(preprocessors.values())}. "
+        f"Models: {'; '.join(models.values())}.",
         _statistics(findings) + _CHOICE * bool(plan.choice),
         _software(findings),
     ]
@@ -66,17 +66,30 @@ def _splits(plan: Plan) -> str:
     )
 
 
-def _describe(variant: Variant) -> str:
-    step: Step = variant.steps[0]
-    varied = {key for config in variant.configs for key in config} if variant.steps[1:] else set()
-    fixed = {k: v for k, v in step.params.items() if k not in varied and v is not None}
-    parts = [step.kind] * (step.kind != variant.name) + [_spaced(fixed)]
+def _preprocessor(candidate: Candidate) -> str:
+    pipeline = candidate.pipeline
+    search = pipeline.searched("preprocessor")
+    return _describe(candidate.preprocessor.name, pipeline.preprocessor, search, [{}])
+
+
+def _model(candidate: Candidate) -> str:
+    pipeline = candidate.pipeline
+    search = pipeline.searched("model")
+    return _describe(candidate.model.name, pipeline.learner, search, candidate.configs)
+
+
+def _describe(name: str, method: Method, search: Params, configs: list[Params]) -> str:
+    varied = {key for config in configs for key in config} if configs[1:] else set()
+    unfixed = varied | search.keys()
+    fixed = {k: v for k, v in method.params.items() if k not in unfixed and v is not None}
+    parts = [] if method.kind == name else [method.kind]
+    if fixed:
+        parts.append(_spaced(fixed))
     if varied:
-        parts.append("averaged over " + " and ".join(f"[{_spaced(c)}]" for c in variant.configs))
-    if step.search:
-        parts.append(f"{_spaced(step.search)} chosen by inner {SEARCH_FOLDS}-fold cross-validation")
-    details = ", ".join(filter(None, parts))
-    return f"{variant.name} ({details})" if details else variant.name
+        parts.append("averaged over " + " and ".join(f"[{_spaced(each)}]" for each in configs))
+    if search:
+        parts.append(f"{_spaced(search)} chosen by inner {SEARCH_FOLDS}-fold cross-validation")
+    return f"{name} ({', '.join(parts)})" if parts else name
 
 
 def _spaced(values: Mapping[str, object]) -> str:
@@ -112,7 +125,7 @@ def _software(findings: Findings) -> str:
         f"bdra {release} ({', '.join(each)}) with {libraries or 'libraries that were not recorded'}"
         for (release, libraries), each in places.items()
     ]
-    methods = {name: v for each in summary.plan.versions.values() for name, v in each.items()}
+    methods = summary.plan.versions
     return (
         f"Results were computed by {'; and by '.join(computed) or 'nothing yet'}. The methods' "
         f"versions were {_spaced(dict(sorted(methods.items())))}. The statistics are by bdra "

@@ -103,7 +103,7 @@ class EvaluationResult:
     def __init__(self, found: Evaluation) -> None:
         self._found, estimate = found, found.estimate
         self.error, self.ci = estimate.error, estimate.ci
-        self.majority_error, classes = estimate.majority_error, pd.Index([*estimate.classes])
+        self.majority_error, classes = estimate.target.majority_error, pd.Index([*estimate.classes])
         self.metric, self.value, self.value_ci = (
             estimate.metric.name,
             estimate.value,

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bdra.methods.adrs import rules
-from bdra.methods.adrs.rules import Rule
-from bdra.methods.adrs.table import Table
+from bdra.methods.adrs.table import Rule, Table
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted
 
@@ -20,7 +18,7 @@ _DIGITS = 3
 
 
 def rules_sheet(table: Table, classes: Sequence[str], target: str, costs: Sequence[float]) -> Sheet:
-    frame = rules.as_frame(table, np.array(classes, object), costs)
+    frame = table.printed(np.array(classes, object), costs)
     conditions = frame.iloc[:, : len(table.features)]
     columns: dict[str, list[str]] = {}
     columns["class"] = [*map(Strong, frame["class"])]
@@ -33,17 +31,15 @@ def rules_sheet(table: Table, classes: Sequence[str], target: str, costs: Sequen
             "A probability is as if the classes were equally common. The rate is how often the "
             "rule's class is really expected."
         )
-    if not table.by_rule:
+    if table.has_ranges:
         ends = frame[["lowest", "highest"]].map(_probability).itertuples(index=False)
         columns["range"] = [" to ".join(dict.fromkeys(each)) for each in ends]
         notes.append(
-            "In this older file a rule's rows differ in probability, over the range shown. Train "
+            "In this file a rule's rows differ in probability, over the range shown. Train "
             "it again for one per rule."
         )
     elif len(classes) > 2:
-        columns["other classes"] = [
-            _others(rule.deciding(costs), classes) for rule in rules.find_rules(table)
-        ]
+        columns["other classes"] = [_others(rule.deciding(costs), classes) for rule in table.rules]
     title = (
         f"{counted(len(frame), 'rule')} for {target}, on {counted(len(table.features), 'feature')}"
     )
@@ -54,7 +50,9 @@ def rules_sheet(table: Table, classes: Sequence[str], target: str, costs: Sequen
 
 
 def typical_sheet(typical: "TypicalTable") -> Sheet:
-    sheet = rules_sheet(typical.table, typical.classes, "the class", typical.costs)
+    shown = typical.classifier
+    assert isinstance(shown.model, Table)
+    sheet = rules_sheet(shown.model, shown.classes, shown.target, shown.costs)
     note = (
         f"From {typical.method}, on the training part of iteration {typical.iteration}. Of "
         f"{typical.splits:,} splits, {typical.alike:,} kept exactly these features. {sheet.note}"

@@ -44,9 +44,10 @@ def _all(findings: Findings) -> Iterator[Section]:
         yield from _of_many_sets(findings)
         return
     parts: list[Part | None]
-    if (choice := findings.recommended) and (bearing := findings.reliability):
+    if choice := findings.recommended:
+        bearing = choice.reliability
         yield Section.of("", [curve_figure.picture(choice, summary.metric)])
-        model = classifiers.sheet(choice.classifier) if choice.classifier.fitted.readable else None
+        model = classifiers.sheet(choice.classifier) if choice.classifier.readable else None
         yield Section.of("The recommended model", [model, advice.columns_sheet(choice)])
         parts = [confusion_sheet(bearing.confusion), advice.calibration_sheet(bearing)]
         yield Section.of("Its predictions for held-out rows, over all splits", parts)

@@ -18,7 +18,7 @@ from bdra_scheduler.web.forms import stored_upload
 from bdra_scheduler.web.options import form_schema
 from bdra_scheduler.web.site import site_of
 from bdra_scheduler.workflows import jobs
-from bdra_scheduler.workflows.predict import Predictions, Predictor
+from bdra_scheduler.workflows.predict import Answers, Predictor
 
 _JSON = "application/json"
 _SMALL_BYTES = 20_000
@@ -140,7 +140,7 @@ def _records(body: bytes) -> list[Record]:
     return rows
 
 
-def _answer(predictor: Predictor, found: Predictions) -> Response:
+def _answer(predictor: Predictor, found: Answers) -> Response:
     classes = predictor.classifier.classes
     rows = [
         {"prediction": label, "probabilities": dict(zip(classes, each, strict=True))}

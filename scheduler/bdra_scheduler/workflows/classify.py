@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bdra.errors import InputError
-from bdra.methods.adrs import outputs
+from bdra.methods.adrs.method import reduce
 from bdra.methods.adrs.table import Table
 from bdra.models.classifier import Classifier, load_model
 from bdra.reading.cells import Hints
@@ -38,12 +38,12 @@ class NewRows:
 def classify(
     model: Path, new: NewRows, observer: Observer
 ) -> tuple[Iterator[pd.DataFrame], Classified]:
-    """The predictions, and a record of them that is whole once they have all been taken."""
+    """Return the predictions, and a record of them that is whole once they have all been taken."""
     classifier = load_model(model)
-    classified, classes = Classified(classifier), np.array(classifier.classes, object)
+    classified = Classified(classifier)
 
     def predictions(rows: Rows) -> pd.DataFrame:
-        explained = classifier.fitted.predictions(rows.features, classes, classifier.costs)
+        explained = classifier.classify(rows.features)
         frame = _beside(rows.kept, explained)
         frame.insert(0, "row", np.arange(len(frame)) + classified.rows + 1)
         classified.add(rows, explained)
@@ -53,8 +53,9 @@ def classify(
 
 
 def keeping_all(model: Path, new: NewRows) -> NewRows:
-    """The same rows, with each of their columns copied to the output."""
-    source, hints = Source(new.place), load_model(model).schema.hints(new.hints)
+    """Return the same rows, with each of their columns copied to the output."""
+    source = Source(new.place)
+    hints = load_model(model).schema.hints(new.hints)
     with naming(source.name):
         [first, *_] = source.whole(hints) if hints.transpose else source.head(hints)
     return replace(new, keep=range(1, len(first.columns) + 1))
@@ -62,10 +63,10 @@ def keeping_all(model: Path, new: NewRows) -> NewRows:
 
 def transform(model: Path, new: NewRows, output: str, observer: Observer) -> Iterator[pd.DataFrame]:
     classifier = load_model(model)
-    table = classifier.fitted.readable
+    table = classifier.readable
     if output != "select" and not isinstance(table, Table):
         raise InputError(
-            f"Only an ADRS table has levels, and this model is {classifier.fitted.method}. Use "
+            f"Only an ADRS table has levels, and this model is {classifier.method}. Use "
             "--output select."
         )
     if not classifier.selected_features_:
@@ -73,12 +74,13 @@ def transform(model: Path, new: NewRows, output: str, observer: Observer) -> Ite
     for rows in _read(classifier, new, observer):
         features = rows.features
         if isinstance(table, Table):
-            features = outputs.reduce(table.features, features, output)
+            features = reduce(table.features, features, output)
         yield _beside(rows.kept, pd.concat([features, rows.labels], axis=1))
 
 
 def _read(classifier: Classifier, new: NewRows, observer: Observer) -> Iterator[Rows]:
-    source, told = Source(new.place), set[str]()
+    source = Source(new.place)
+    told: set[str] = set()
     for rows in source.rows(classifier.schema, new.hints, new.keep):
         warnings = (*source.warnings, *rows.warnings)
         for tell, texts in ((observer.note, rows.notes), (observer.warn, warnings)):

@@ -5,12 +5,12 @@ from contextlib import closing
 from typing import NoReturn
 
 from bdra.methods.networks import self_check
-from bdra_db import migrate
+from bdra.methods.user_code import allow_imports_from
+from bdra_db import jobs, migrate, status
 from bdra_db.database import Database
 from bdra_db.schema import REVISION
 from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.reconciler import Reconciler
-from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.workflows.observer import Observer
 from bdra_worker import settings
 from bdra_worker.broker import Broker, for_database
@@ -34,11 +34,26 @@ def reconcile(observer: Observer) -> NoReturn:
     Reconciler(db, broker).run()
 
 
-def upgrade() -> tuple[str, str]:
-    """The database, and the version that its tables now have."""
+def upgrade(observer: Observer) -> tuple[str, str]:
+    """Migrate the tables and the unfinished sweeps. Returns the database, and its version."""
     with closing(Database(settings.database_url())) as db:
         migrate.upgrade(db)
+        for each in status.status(db):
+            if each.kind == "sweep" and each.progress.active:
+                _plan_again(db, jobs.get(db, each.name), observer)
         return str(db), REVISION
+
+
+def _plan_again(db: Database, job: jobs.Job, observer: Observer) -> None:
+    """Give a sweep the versions of this release's methods, so that its workers take the tasks."""
+    from bdra_scheduler.execution import submission  # The other services need no method.
+
+    old = submission.plan_of(job)
+    plan = old.with_current_versions(of_packages=False)
+    if reasons := plan.why_recomputed(old):
+        jobs.submit(db, submission.as_job(plan, {}, job, accelerated=False))
+        for reason in reasons:
+            observer.note(f"{job.name}: {reason}")
 
 
 def _join() -> tuple[Database, Broker]:

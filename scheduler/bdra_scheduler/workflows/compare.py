@@ -11,12 +11,13 @@ from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis import checks
 from bdra_scheduler.analysis.findings import Findings, Judging
-from bdra_scheduler.analysis.recommendation import all_rows
+from bdra_scheduler.analysis.recommendation import Recommendation, all_rows
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
-from bdra_scheduler.planning import changes, comparison
+from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.planning.sweep import Sweep
 from bdra_scheduler.workflows.observer import Observer
@@ -35,30 +36,29 @@ class Compared:
     @cached_property
     def classifier(self) -> Classifier:
         """The recommended method on all rows. The findings then name the columns that it kept."""
-        plan, found = self.findings.summary.plan, self.findings
+        found = self.findings
+        plan = found.summary.plan
         if found.recommended is None or found.plain is None:
             raise IncompleteError(
                 f"There is no recommendation yet. To see why: bdra failures {plan.name}"
             )
-        [about], classifier = plan.datasets, found.recommended.classifier
+        classifier = found.recommended.classifier
         if found.recommended.from_sample:
-            data = all_rows(self.dataset, timed=bool(about.time))
-            fitted = found.recommended.recipe.fit(data, plan.seed)
-            if plan.choice and len(fitted.inputs) > (plan.choice.most_columns or math.inf):
-                data = replace(data, features=data.features[found.recommended.columns])
-                fitted = found.recommended.recipe.fit(data, plan.seed)
-            classifier = Classifier.of_columns(
-                fitted, data.classes, classifier.target, (), costs=data.costs
-            )
+            classifier = self._on_all_rows(found.recommended, plan)
             whole = replace(found.recommended, classifier=classifier, from_sample=False)
-            self.findings = replace(
-                found, recommended=whole, plain=replace(found.plain, recommended=whole)
-            )
-        return replace(
-            classifier,
-            schema=self.labelled.schema or classifier.schema,
-            text_labels=self.labelled.text_labels,
-        )
+            plain = replace(found.plain, recommended=whole)
+            self.findings = replace(found, recommended=whole, plain=plain)
+        return classifier.reading(self.labelled.schema, text_labels=self.labelled.text_labels)
+
+    def _on_all_rows(self, choice: Recommendation, plan: Plan) -> Classifier:
+        assert plan.choice
+        pipeline = choice.chosen.candidate.pipeline
+        data = all_rows(self.dataset, timed=bool(plan.datasets[0].time))
+        fitted = Classifier.fit(pipeline, data, plan.choice.target, seed=plan.seed)
+        if len(fitted.inputs) <= (plan.choice.most_columns or math.inf):
+            return fitted
+        on_fewer = replace(data, features=data.features[choice.columns])
+        return Classifier.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
 
 
 def compare(
@@ -67,16 +67,16 @@ def compare(
     if save:
         file.check_writable(save)
     labelled, dataset = question.read()
-    (planned, shortened), options = _plan(question, labelled, dataset, observer), question.options
+    planned, shortened = _plan(question, labelled, dataset, observer)
+    options = question.options
     with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
-        if old and (warning := changes.replaced(old, planned.plan)):
+        if old and (warning := comparison.replacement_warning(old, planned.plan)):
             observer.warn(warning)
         findings = finish(runner, planned, old, judging, observer, replace=options.replace)
     compared = Compared(findings, labelled, dataset, shortened)
-    if (choice := findings.recommended) and (
-        save or comparison.is_quick(choice.chosen.method, dataset)
-    ):
+    choice = findings.recommended
+    if choice and (save or comparison.is_quick(choice.chosen.candidate, dataset)):
         classifier = compared.classifier
         if save:
             classifier.save(save)
@@ -93,7 +93,8 @@ def check(question: Question) -> int:
 def _plan(
     question: Question, labelled: Labelled, dataset: Dataset, observer: Observer
 ) -> tuple[Sweep, str | None]:
-    observer.read(description := Description.of(question.source, labelled))
+    description = Description.of(question.source, labelled)
+    observer.read(description)
     plan, used, shortened = comparison.plan(question, labelled, dataset)
     plan.datasets[0].checks = checks.of_table(question.entry.name, dataset, labelled.dates)
     plan.datasets[0].checks += checks.of_sample(dataset, used)

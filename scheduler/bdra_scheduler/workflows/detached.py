@@ -16,7 +16,13 @@ from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
-from bdra_scheduler.workflows.train import Trained, check_storable, goes_by_shards, hand_over, read
+from bdra_scheduler.workflows.train import (
+    Trained,
+    check_storable,
+    deliver,
+    goes_by_shards,
+    read_and_check,
+)
 from bdra_worker import settings
 
 
@@ -27,9 +33,10 @@ def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
         raise InputError("--detach needs a cluster: set BDRA_BROKER. Without one, give --out.")
     if goes_by_shards(question):
         return sharded.detach(question, observer)
-    labelled, dataset, checked = read(question, observer)
-    recipe, seed = question.recipe, question.options.seed
-    fits.detach(job := fits.whole_job(question.entry.name, labelled, dataset, recipe, seed))
+    labelled, dataset, checked = read_and_check(question, observer)
+    seed = question.options.seed
+    job = fits.whole_job(question.entry.name, labelled, dataset, question.pipeline, seed)
+    fits.detach(job)
     return job.name, checked
 
 
@@ -37,15 +44,15 @@ def fetch(name: str, observer: Observer, out: Path) -> Trained:
     file.check_writable(out)
     with closing(connect()) as db:
         job = jobs.get(db, name)
-        [found], stored = status.status(db, job.id), rounds.outcome(db, job.id)
+        [found] = status.status(db, job.id)
+        stored = rounds.outcome(db, job.id)
     if job.kind != fits.KIND or not found.expected:
         raise InputError(f"{name!r} was not started by `bdra train --detach`, so it has no model.")
     if stored is None:
         raise IncompleteError(_why_unfinished(name, found.progress))
     classifier = Classifier.from_json(stored)
-    class_rows = dict(zip(classifier.classes, classifier.fitted.class_rows, strict=True))
-    checked = told(checks.of_classes(name, class_rows), observer)
-    return Trained(hand_over(classifier, observer, out), checked)
+    checked = told(checks.of_classes(name, classifier.class_rows), observer)
+    return Trained(deliver(classifier, observer, out), checked)
 
 
 def _why_unfinished(name: str, progress: Progress) -> str:

@@ -1,18 +1,18 @@
 """How often is a method wrong on rows that it has not seen?"""
 
-from collections.abc import Mapping
-from dataclasses import replace
-
-from bdra.data import costs
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes, costs_by_class
 from bdra.errors import InputError
+from bdra.evaluation import metrics
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Metric
 from bdra.large import fitting
-from bdra.methods.adrs.fitting import ADRSParameters, fit_all_bins
-from bdra_scheduler.analysis import checks, evaluation, feature_use, metrics
-from bdra_scheduler.analysis.evaluation import Estimate, Evaluation
-from bdra_scheduler.analysis.metrics import ERROR, Metric
+from bdra.methods.adrs.fitting import fit_all_bins
+from bdra.methods.adrs.method import ADRS
+from bdra.models.classifier import Classifier
+from bdra_scheduler.analysis import checks, evaluation
+from bdra_scheduler.analysis.evaluation import Estimate, Evaluation, FeatureUse, Kept
 from bdra_scheduler.analysis.stored import StoredResults
-from bdra_scheduler.execution import fits
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import blocks
 from bdra_scheduler.planning import evaluation as planning
@@ -23,11 +23,9 @@ from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
 
-Kept = Mapping[str, float] | None
-
 
 def evaluate(question: Question, observer: Observer, metric: str | None = None) -> Evaluation:
-    chosen = metrics.find(metric) if metric else metrics.usual(has_costs=bool(question.entry.cost))
+    chosen = metrics.find(metric or ("cost" if question.entry.cost else "error"))
     by_shards = question.can_go_by_shards and question.table.is_large
     return (_by_shards if by_shards else _in_memory)(question, chosen, observer)
 
@@ -35,18 +33,17 @@ def evaluate(question: Question, observer: Observer, metric: str | None = None) 
 def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evaluation:
     labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
-    options, asked = (
-        question.options,
-        planning.as_asked(question, dataset, by_error=metric is ERROR),
-    )
+    options = question.options
+    asked = planning.as_asked(question, dataset, by_error=metric is ERROR)
     plan = planning.plan(question, labelled, dataset, asked)
-    [about], one_out = plan.datasets, plan.resampling.kind == "loo"
+    [about] = plan.datasets
+    one_out = plan.resampling.kind == "loo"
     checked = told(checks.of_table(about.name, dataset, labelled.dates), observer)
     if one_out and options.repeats:
         observer.warn("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
 
     found, kept = _run(question, plan, dataset, metric, observer)
-    if one_out and about.tied_majority and found.error > found.majority_error:
+    if one_out and about.tied_majority and found.error > about.majority_error:
         observer.warn(
             f"Leave-one-out's error of {found.error:.1%} is too high. With classes of equal size, "
             "a row that is left out is always in the minority, so a guess is always wrong. "
@@ -57,14 +54,15 @@ def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evalua
                 question, labelled, dataset, planning.in_proportion(options, dataset)
             )
             found, kept = _run(question, plan, dataset, metric, observer)
-    described = _with_features(question, dataset.without_fixed_test(), found, kept)
-    return replace(described, checks=checked)
+    selected, uses = _features(question, dataset.without_fixed_test(), kept)
+    return Evaluation(question.pipeline.name, found, selected, uses, checked)
 
 
 def _run(
     question: Question, plan: Plan, dataset: Dataset, metric: Metric, observer: Observer
 ) -> tuple[Estimate, Kept]:
-    [about], (_, seconds) = plan.datasets, blocks.estimate(plan)
+    [about] = plan.datasets
+    _, seconds = blocks.estimate(plan)
     with Runner.scratch(question.options.jobs, seconds, plan) as runner:
         estimate = duration(seconds / runner.slots)
         observer.note(f"Fitting {counted(about.splits, 'time')}, in about {estimate}.")
@@ -74,47 +72,52 @@ def _run(
         ):
             running.wait(show)
         stored = StoredResults(runner.db, plan, about)
-        if (found := evaluation.of_sweep(stored, metric)) is None:
+        found = evaluation.of_sweep(stored, metric)
+        if found is None:
             raise running.failure()
-        return found, evaluation.kept_shares(stored)
+        return found, evaluation.kept_in(stored)
 
 
-def _with_features(question: Question, data: Dataset, found: Estimate, kept: Kept) -> Evaluation:
-    """A method that selects features is fitted on all rows, to show which it keeps."""
-    recipe, shown, bins = question.recipe, None, []
+def _features(question: Question, data: Dataset, kept: Kept) -> tuple[list[str], list[FeatureUse]]:
+    """Return the selected features, and each one's use. To show them it may fit on all rows."""
+    pipeline = question.pipeline
     numeric = {name: dtype == "float64" for name, dtype in data.features.dtypes.items()}
     selected = [name for name in numeric if kept is None or kept.get(name, 0) >= 0.5]
-    if kept is not None and not recipe.imported:
-        fitted = recipe.fit(data, question.options.seed)
-        shown, needed = fitted.readable, {each.name for each in fitted.inputs}
+    shown = None
+    if kept is not None and not pipeline.imported:
+        classifier = Classifier.fit(pipeline, data, seed=question.options.seed)
+        shown = classifier.readable
+        needed = set(classifier.selected_features_)
         selected = [name for name in numeric if name in needed]
-    if recipe.kinds == ("none", "adrs"):
-        bins = fit_all_bins(data.features, ADRSParameters(**recipe.model.params), data.cases)
-    return Evaluation(
-        recipe.name, found, selected, feature_use.describe(numeric, shown, bins, kept)
-    )
+    bins = []
+    if isinstance(pipeline.learner, ADRS) and pipeline.preprocessor.kind == "none":
+        bins = fit_all_bins(data.features, pipeline.learner, data.target.cases)
+    return selected, evaluation.feature_uses(numeric, shown, bins, kept)
 
 
 def _by_shards(question: Question, metric: Metric, observer: Observer) -> Evaluation:
-    options, made, tested = question.options, [], []
+    options = question.options
+    costs = question.entry.cost
     if options.holdout == 1:
         raise InputError("Leave-one-out is not for large data. Give a larger --holdout.")
-    asked = options.holdout, options.repeats, options.seed, question.entry.cost
-    with sharded.start("evaluate", question, observer, *asked) as (ask, census, head, checked):
-        by_class = costs.by_class(question.entry.cost, census.dataset.classes)
-        for hold_out in planning.hold_outs(options, census.dataset.n_rows):
-            split = replace(
-                census, dataset=census.dataset.model_copy(update={"hold_out": hold_out})
-            )
-            made.append(fits.by_shards(ask, split, question.recipe, by_class))
-            tested.append(fitting.test(ask, split, made[-1].classifier))
-    observer.read(Description.of_head(question.source, head, census.class_rows, None))
-    first, numeric = made[0].found, census.dataset.reading.numeric
-    kept = evaluation.shares_of([fit.found.model.names for fit in made])
+    asked = options.holdout, options.repeats, options.seed, costs
+    made = []
+    tested = []
+    with sharded.start("evaluate", question, observer, *asked) as (rounds, shards, head, checked):
+        target = Classes.of_sizes(shards.class_rows, costs_by_class(costs, shards.dataset.classes))
+        for hold_out in planning.hold_outs(options, shards.dataset.n_rows):
+            split = shards.holding_out(hold_out)
+            classifier, found = rounds.fit(split, question.pipeline, costs)
+            made.append(found)
+            tested.append(fitting.test(rounds, split, classifier, target))
+    observer.read(Description.of_head(question.source, head, shards.class_rows, None))
+    first = made[0]
+    numeric = shards.dataset.reading.numeric
+    kept = evaluation.shares_kept([each.model.kept for each in made])
     return Evaluation(
-        question.recipe.name,
-        evaluation.of_hold_outs(census.class_rows, by_class, tested, metric),
-        [name for name in numeric if name in first.model.names],
-        feature_use.describe(numeric, first.model, first.bins, kept),
+        question.pipeline.name,
+        evaluation.of_hold_outs(shards.class_rows, tested, metric),
+        [name for name in numeric if name in (first.model.kept or ())],
+        evaluation.feature_uses(numeric, first.model, first.bins, kept),
         checked,
     )

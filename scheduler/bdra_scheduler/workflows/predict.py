@@ -15,7 +15,7 @@ from bdra.reading.schema.records import Record, RecordReader
 from bdra_scheduler.analysis.classified import Classified
 
 
-class Predictions(NamedTuple):
+class Answers(NamedTuple):
     labels: list[str]
     probabilities: list[list[float]]
     """In the order of the classifier's classes."""
@@ -39,26 +39,27 @@ class Explained:
 
 class Predictor:
     def __init__(self, classifier: Classifier) -> None:
-        self.classifier, self._reader = classifier, RecordReader(classifier.schema)
-        self._card = card if isinstance(card := classifier.fitted.readable, Card) else None
+        self.classifier = classifier
+        self._reader = RecordReader(classifier.schema)
+        self._card = classifier.readable if isinstance(classifier.readable, Card) else None
         self._costs = classifier.costs or (1.0,) * len(classifier.classes)
 
-    def at_once(self, record: Record) -> Predictions | None:
-        """In microseconds, if the model is a card and the record is plain."""
-        if self._card is None or (case := self._reader.plainly(record)) is None:
+    def at_once(self, record: Record) -> Answers | None:
+        """Answer in microseconds, if the model is a card and the record is plain."""
+        case = self._reader.plainly(record) if self._card else None
+        if self._card is None or case is None:
             return None
-        probabilities = self._card.probabilities_for(case)
+        probabilities = self._card.predict_one(case)
         stakes = [each * cost for each, cost in zip(probabilities, self._costs, strict=True)]
-        return Predictions(
-            [self.classifier.classes[stakes.index(max(stakes))]], [probabilities], []
-        )
+        return Answers([self.classifier.classes[stakes.index(max(stakes))]], [probabilities], [])
 
-    def predict(self, records: Sequence[Record]) -> Predictions:
-        return self._predict(self._reader.read(records))[0] if records else Predictions([], [], [])
+    def predict(self, records: Sequence[Record]) -> Answers:
+        return self._predict(self._reader.read(records))[0] if records else Answers([], [], [])
 
     def faults(self, record: Record) -> dict[str, str]:
-        """By column, why its value cannot be read."""
-        schema, found = self.classifier.schema, {}
+        """Say by column why its value cannot be read."""
+        schema = self.classifier.schema
+        found = {}
         for column in schema.features:
             try:
                 RecordReader(schema.knowing({column.name: column.categories})).read([record])
@@ -67,10 +68,10 @@ class Predictor:
         return found
 
     def explain(self, record: Record) -> Explained:
-        ([label], [probabilities], warnings), frame = self._predict(
-            rows := self._reader.read([record])
-        )
-        at, told = self.classifier.classes.index(label), (label, probabilities, warnings)
+        rows = self._reader.read([record])
+        answers, frame = self._predict(rows)
+        told = answers.labels[0], answers.probabilities[0], answers.warnings
+        at = self.classifier.classes.index(answers.labels[0])
         if self._card:
             given = self._card.given(rows.features, np.array([at]))[:, 0].tolist()
             points = zip(map(str, self._card.terms), given, strict=True)
@@ -79,13 +80,13 @@ class Predictor:
             return Explained(*told, rule=frame["rule"][0])
         names = [name for name in rows.features if rows.features[name].notna().all()]
         blanked = self._reader.read([record, *({**record, name: None} for name in names)]).features
-        others = self.classifier.fitted.probabilities(blanked)[1:, at].tolist()
+        others = self.classifier.probabilities(blanked)[1:, at].tolist()
         return Explained(*told, without=dict(zip(names, others, strict=True)))
 
-    def _predict(self, rows: Rows) -> tuple[Predictions, pd.DataFrame]:
-        classes, classified = np.array(self.classifier.classes, object), Classified(self.classifier)
-        frame = self.classifier.fitted.predictions(rows.features, classes, self.classifier.costs)
+    def _predict(self, rows: Rows) -> tuple[Answers, pd.DataFrame]:
+        classified = Classified(self.classifier)
+        frame = self.classifier.classify(rows.features)
         classified.add(rows, frame)
-        probabilities = frame.iloc[:, 1 : 1 + len(classes)].to_numpy().tolist()
+        probabilities = frame.iloc[:, 1 : 1 + len(self.classifier.classes)].to_numpy().tolist()
         warnings = [*rows.warnings, *classified.warnings]
-        return Predictions(frame["prediction"].tolist(), probabilities, warnings), frame
+        return Answers(frame["prediction"].tolist(), probabilities, warnings), frame

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bdra.errors import InputError
+from bdra.methods.user_code import allow_imports_from
 from bdra.parameters import suggest
 from bdra_db import comparisons, jobs, status
 from bdra_scheduler.analysis import findings
@@ -17,9 +18,8 @@ from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running
-from bdra_scheduler.planning import blocks, changes, methods, studies, sweep
+from bdra_scheduler.planning import blocks, studies, sweep
 from bdra_scheduler.planning.description import Description
-from bdra_scheduler.planning.imports import allow_imports_from
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.sweep import Sweep
 from bdra_scheduler.wording import duration, joined
@@ -31,7 +31,7 @@ Asked = str | Path | dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Workload:
     plan: Plan
     tasks: int
     seconds: float
@@ -47,11 +47,11 @@ def init(study: str, out: Path) -> None:
     out.write_text(studies.text(study), "utf-8")
 
 
-def check(asked: Asked, observer: Observer, *, repeats: int | None, jobs: int | None) -> Estimate:
+def check(asked: Asked, observer: Observer, *, repeats: int | None, jobs: int | None) -> Workload:
     plan = _load(asked, repeats, observer).plan
     tasks, seconds = blocks.estimate(plan)
     cores = jobs or settings.default_processes()
-    return Estimate(plan, tasks, seconds / cores, cores)
+    return Workload(plan, tasks, seconds / cores, cores)
 
 
 def run(
@@ -117,14 +117,10 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
         raise InputError(f"To go on with {name!r}, give the command that started it again.")
     old = submission.plan_of(job) if job.kind == submission.KIND else None
     plan = old and _with_current_versions(old)
-    with (
-        Runner.open(processes, plan) as runner,
-        runner.start(
-            replace(runner.job_for(plan, {}), owner=job.owner)
-            if plan
-            else jobs.NewJob(job.name, job.kind, job.owner, job.spec)
-        ) as running,
-    ):
+    with contextlib.ExitStack() as stack:
+        runner = stack.enter_context(Runner.open(processes, plan))
+        again = runner.job_for(plan, {}) if plan else jobs.NewJob(job.name, job.kind, "", job.spec)
+        running = stack.enter_context(runner.start(replace(again, owner=job.owner)))
         if plan:
             _tell_changes(old, plan, running, observer)
         if runner.broker:
@@ -160,7 +156,7 @@ def _load(asked: Asked, repeats: int | None, observer: Observer) -> Sweep:
 
 
 def _tell_together(tables: list[Description], observer: Observer) -> None:
-    """Each note and warning once, with the data sets that it is about."""
+    """Tell each note and warning once, with the data sets that it is about."""
     about = defaultdict(list)
     for table in tables:
         for tell, texts in ((observer.note, table.notes), (observer.warn, table.warnings)):
@@ -174,16 +170,14 @@ def _with_current_versions(plan: Plan) -> Plan:
     """Mending an estimator changes its version. One that only the workers have is left alone."""
     allow_imports_from()
     try:
-        return plan.model_copy(
-            update={"versions": methods.versions(plan.all_methods, plan.datasets)}
-        )
+        return plan.with_current_versions()
     except InputError:
         if settings.broker_url():
-            return plan
+            return plan.with_current_versions(of_packages=False)
         raise
 
 
 def _tell_changes(old: Plan | None, new: Plan, running: Running, observer: Observer) -> None:
     if old and running.progress().active:
-        for reason in changes.recomputed(old, new):
+        for reason in new.why_recomputed(old):
             observer.note(reason)

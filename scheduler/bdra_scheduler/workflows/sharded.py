@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes
 from bdra.evaluation.checks.check import Check
 from bdra.large import fitting, tables
 from bdra.large.dataset import Reading
-from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.adrs.method import ADRS
 from bdra.reading.labelled import Labelled
 from bdra_db.jobs import NewJob
 from bdra_scheduler.analysis import checks
@@ -24,12 +25,13 @@ from bdra_worker import lead_task
 @contextlib.contextmanager
 def start(
     verb: str, question: Question, observer: Observer, *asked: object
-) -> Iterator[tuple[fits.Rounds, fitting.Census, Labelled, list[Check]]]:
-    """Gives a way to run passes, the classes, the first rows' columns, and checks of those rows.
+) -> Iterator[tuple[fits.Rounds, fitting.Shards, Labelled, list[Check]]]:
+    """Count the labels. Yields a way to run passes, the shards, and the first rows with checks.
 
     ``asked`` is whatever else decides the passes.
     """
-    entry, source = question.entry, question.table
+    entry = question.entry
+    source = question.table
     job, reading, head, checked = _prepare(verb, question, asked)
     with (
         observer.progress(lambda: f"round {ask.done + 1}") as show,
@@ -41,26 +43,22 @@ def start(
                 f"The version of large data's reading has changed since {joined(ask.superseded)}, "
                 "so its rounds are computed again. `bdra delete` removes the old fit."
             )
-        census = fitting.census(ask, reading, source.shards, head.declared_classes)
-        if census.unlabelled:
-            observer.warn(f"Dropped {counted(census.unlabelled, 'row')} with no label.")
-        yield (
-            ask,
-            census,
-            head,
-            told(checked + checks.of_classes(entry.name, census.class_rows), observer),
-        )
+        shards = fitting.count_labels(ask, reading, source.shards, head.declared_classes)
+        if shards.unlabelled:
+            observer.warn(f"Dropped {counted(shards.unlabelled, 'row')} with no label.")
+        checked += checks.of_classes(entry.name, shards.class_rows)
+        yield ask, shards, head, told(checked, observer)
 
 
 def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
-    """The fit's name, and checks of the first rows."""
+    """Leave the fit to the cluster. Returns its name, and checks of the first rows."""
     job, reading, head, checked = _prepare("train", question, ())
-    lead = lead_task.Spec(
+    lead = lead_task.LeadSpec(
         name=job.name,
         reading=reading,
         shards=list(question.table.shards),
         declared_classes=head.declared_classes,
-        recipe=question.recipe,
+        pipeline=question.pipeline,
         costs=question.entry.cost,
     )
     for warning in head.warnings:
@@ -72,18 +70,18 @@ def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
 def _prepare(
     verb: str, question: Question, asked: Sequence[object]
 ) -> tuple[NewJob, Reading, Labelled, list[Check]]:
-    entry, source = question.entry, question.table
+    entry = question.entry
+    source = question.table
     reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
-    if (recipe := question.recipe).model.kind == "adrs":
-        tables.check_first_rows(head.features, ADRSParameters(**recipe.model.params))
-    about = [*fits.identity(reading, source.shards, recipe), *asked]
-    job, checked = fits.rounds_job(verb, entry.name, recipe, about), _check(head)
+    if isinstance(question.pipeline.learner, ADRS):
+        tables.check_first_rows(head.features, question.pipeline.learner)
+    job = fits.rounds_job(verb, entry.name, reading, source.shards, question.pipeline, *asked)
+    checked = _check(head)
     return job, reading, replace(head, dates=None, features=head.features[:0].copy()), checked
 
 
 def _check(head: Labelled) -> list[Check]:
-    labels = head.labels.cat.codes.to_numpy(np.int64)
-    data = Dataset(head.features, (*head.labels.cat.categories,), labels, np.arange(len(labels)))
-    rows = np.flatnonzero(labels >= 0)
+    data = Dataset.of(head.features, Classes.of(head.labels))
+    rows = np.flatnonzero(head.labels.notna())
     dates = head.dates.take(rows) if head.dates is not None and head.dates.size else None
-    return checks.of_columns(data.take(rows).with_own_classes(), dates)
+    return checks.of_columns(data.take(rows).narrowed(), dates)

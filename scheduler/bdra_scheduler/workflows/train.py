@@ -4,15 +4,12 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from bdra.data import costs
 from bdra.data.dataset import Dataset
 from bdra.errors import InputError
 from bdra.evaluation.checks.check import Check
-from bdra.experiment.recipe import Recipe
 from bdra.methods import registry
-from bdra.methods.adrs.fitting import ADRSParameters
-from bdra.methods.adrs.impatience import impatiently
-from bdra.methods.adrs.table import Table
+from bdra.methods.adrs.method import ADRS
+from bdra.methods.pipeline import Pipeline
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
@@ -21,7 +18,6 @@ from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows.observer import Observer, told
 from bdra_worker import settings
-from bdra_worker.training import Training
 
 
 class Trained(NamedTuple):
@@ -33,13 +29,17 @@ def train(question: Question, observer: Observer, out: Path | None = None) -> Tr
     check_storable(question)
     if out:
         file.check_writable(out)
-    fit = _by_shards if goes_by_shards(question) else _in_memory
-    classifier, checked = fit(question, observer)
-    return Trained(hand_over(classifier, observer, out), checked)
+    if goes_by_shards(question):
+        classifier, checked = _by_shards(question, observer)
+    else:
+        labelled, dataset, checked = read_and_check(question, observer)
+        fit = _on_a_worker if settings.broker_url() else _here
+        classifier = fit(question, labelled, dataset, observer)
+    return Trained(deliver(classifier, observer, out), checked)
 
 
 def check_storable(question: Question) -> None:
-    if own := question.recipe.imported:
+    if own := question.pipeline.imported:
         raise InputError(
             f"{own[0]} cannot be stored: a classifier file holds numbers and never code, so it "
             "takes only the built-in methods. `bdra evaluate` and sweeps can measure it. To save a "
@@ -47,60 +47,59 @@ def check_storable(question: Question) -> None:
         )
 
 
-def hand_over(classifier: Classifier, observer: Observer, out: Path | None) -> Classifier:
-    if out:
-        classifier.save(out)
-    if isinstance(table := classifier.fitted.model, Table):
-        for warning in table.cautions():
-            observer.warn(warning)
-    return classifier
-
-
 def goes_by_shards(question: Question) -> bool:
     """A folder is shared out among the workers, however small. The fit is the same."""
     return question.can_go_by_shards and (not question.table.is_one_file or question.table.is_large)
 
 
-def read(question: Question, observer: Observer) -> tuple[Labelled, Dataset, list[Check]]:
+def read_and_check(question: Question, observer: Observer) -> tuple[Labelled, Dataset, list[Check]]:
     labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
-    with _soonest(question.recipe, dataset):
+    with _without_waiting(question.pipeline, dataset):
         checked = checks.of_table(question.entry.name, dataset, labelled.dates)
     return labelled, dataset, told(checked, observer)
 
 
-def _soonest(recipe: Recipe, dataset: Dataset) -> AbstractContextManager[None]:
-    if recipe.kinds != ("none", "adrs") or dataset.cases is not None:
-        return nullcontext()
-    parameters = ADRSParameters(**recipe.model.params)
-    return impatiently(dataset.features, len(dataset.classes), parameters)
+def deliver(classifier: Classifier, observer: Observer, out: Path | None) -> Classifier:
+    """Save the classifier if there is a file to save it in, and give its warnings."""
+    if out:
+        classifier.save(out)
+    for warning in classifier.model.cautions():
+        observer.warn(warning)
+    return classifier
 
 
-def _in_memory(question: Question, observer: Observer) -> Trained:
-    labelled, dataset, checked = read(question, observer)
-    recipe, seed = question.recipe, question.options.seed
-    if not settings.broker_url():
-        with _soonest(recipe, dataset):
-            return Trained(Training.of(labelled, recipe, seed).run(dataset), checked)
+def _here(question: Question, labelled: Labelled, dataset: Dataset, _: Observer) -> Classifier:
+    seed = question.options.seed
+    with _without_waiting(question.pipeline, dataset):
+        fitted = Classifier.fit(question.pipeline, dataset, seed=seed, device=settings.device())
+    return fitted.reading(labelled.schema, text_labels=labelled.text_labels)
+
+
+def _on_a_worker(
+    question: Question, labelled: Labelled, dataset: Dataset, observer: Observer
+) -> Classifier:
     from bdra_scheduler.execution import fits
 
+    seed = question.options.seed
+    job = fits.whole_job(question.entry.name, labelled, dataset, question.pipeline, seed)
     with observer.progress(lambda: "train") as show:
-        classifier = fits.on_a_worker(question.entry.name, labelled, dataset, recipe, seed, show)
-    return Trained(classifier, checked)
+        return fits.on_a_worker(job, show)
 
 
 def _by_shards(question: Question, observer: Observer) -> Trained:
-    from bdra_scheduler.execution import fits
     from bdra_scheduler.workflows import sharded
 
-    with sharded.start("train", question, observer) as (ask, census, head, checked):
-        fit = fits.by_shards(
-            ask,
-            census,
-            question.recipe,
-            costs.by_class(question.entry.cost, census.dataset.classes),
-        )
+    with sharded.start("train", question, observer) as (rounds, shards, head, checked):
+        classifier, found = rounds.fit(shards, question.pipeline, question.entry.cost)
     observer.read(
-        Description.of_head(question.source, head, census.class_rows, fit.found.missing_cells)
+        Description.of_head(question.source, head, shards.class_rows, found.missing_cells)
     )
-    return Trained(fit.classifier, checked)
+    return Trained(classifier, checked)
+
+
+def _without_waiting(pipeline: Pipeline, dataset: Dataset) -> AbstractContextManager[None]:
+    """Spare a small ADRS fit the wait for its kernels."""
+    if isinstance(pipeline.learner, ADRS) and pipeline.preprocessor.kind == "none":
+        return pipeline.learner.for_one_fit(dataset)
+    return nullcontext()

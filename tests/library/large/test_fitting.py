@@ -11,14 +11,15 @@ import pytest
 
 from bdra import InputError
 from bdra.data.dataset import Dataset
-from bdra.experiment.recipe import Recipe
-from bdra.large import counts, fitting, passes, tables
+from bdra.data.target import Classes
+from bdra.large import fitting, passes, tables
 from bdra.large.cache import Cache
 from bdra.large.dataset import HoldOut
 from bdra.methods.adrs import bins
 from bdra.methods.adrs.fitting import ADRSParameters
+from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard import fitting as scorecard
-from bdra.models import drift
+from bdra.models import inputs
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
@@ -75,19 +76,19 @@ def workers(n, limit=1e9):
     return ask
 
 
-def recipe(method):
+def pipeline(method):
     return (
-        Recipe.parse(method)
+        Pipeline.parse(method)
         if isinstance(method, str)
-        else Recipe.parse("adrs", {"adrs": dict(method)})
+        else Pipeline.parse("adrs", {"adrs": dict(method)})
     )
 
 
 def by_shards(place, method="adrs", ask=None, **chosen):
     table, ask = Source(place), ask or workers(2)
     reading, _ = fitting.inspect(table, "y", Hints(), **chosen)
-    census = fitting.census(ask, reading, table.shards, declared_classes=False)
-    return fitting.fit(ask, census, recipe(method)).classifier
+    shards = fitting.count_labels(ask, reading, table.shards, declared_classes=False)
+    return fitting.fit(ask, shards, pipeline(method), {})[0]
 
 
 def in_memory(table, method="adrs"):
@@ -96,9 +97,8 @@ def in_memory(table, method="adrs"):
 
 
 def fit_labelled(data, method="adrs"):
-    classes, labels = tuple(data.labels.cat.categories), data.labels.cat.codes.to_numpy(np.int64)
-    fitted = recipe(method).fit(Dataset(data.features, classes, labels, labels), seed=0)
-    return Classifier(fitted, classes, data.schema)
+    fitted = Classifier.fit(pipeline(method), Dataset.of(data.features, Classes.of(data.labels)))
+    return fitted.reading(data.schema, text_labels=False)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -107,7 +107,7 @@ def fit_labelled(data, method="adrs"):
 def test_any_shards_and_workers_give_the_in_memory_card(seed, monkeypatch):
     monkeypatch.setattr(scorecard, "SAMPLE_ROWS", 1000 if seed else 10**6)
     monkeypatch.setattr(scorecard, "LEAST_SAMPLE", 100)
-    monkeypatch.setattr(drift, "SAMPLE_ROWS", 500)
+    monkeypatch.setattr(inputs, "SAMPLE_ROWS", 500)
     random, table, kinds = np.random.default_rng(seed), random_table(seed, 3000), []
     table = table.sort_values("y") if seed == 3 else table
     place = write_parts(
@@ -222,7 +222,7 @@ def test_the_cache_keeps_to_its_limit_and_may_be_damaged():
 
 
 def test_a_backward_search_that_is_too_large_is_refused_before_any_pass(monkeypatch):
-    monkeypatch.setattr(counts, "MAX_COUNTS", 10_000)
+    monkeypatch.setattr(tables, "MAX_COUNTS", 10_000)
     _, head = fitting.inspect(Source(write_parts(random_table(0), [])), "y", Hints())
     with pytest.raises(InputError, match="Use --direction forward"):
         tables.check_first_rows(head.features, ADRSParameters(direction="backward"))
@@ -285,5 +285,5 @@ def test_a_category_that_shards_spell_differently_is_one(monkeypatch):
         rows = "".join(f"{i % 3}{zero},{i % 3 == 1}\n" for i in range(30))
         Path(f"parts/{part}.csv").write_text("code,y\n" + (rows.upper() if part else rows))
     found = by_shards("parts", categorical=["code"])
-    assert found.fitted.model.features[0].bins.categories == ("0", "1", "2")
-    assert found.fitted.model.counts.tolist() == [[40, 0], [0, 20]]
+    assert found.model.features[0].bins.categories == ("0", "1", "2")
+    assert found.model.counts.tolist() == [[40, 0], [0, 20]]

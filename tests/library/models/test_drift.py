@@ -3,7 +3,7 @@ import warnings
 import numpy as np
 import pytest
 
-from bdra.models.inputs import Moves, inputs_of
+from bdra.models.inputs import DriftMonitor, inputs_of
 from bdra_scheduler import train
 from tests.tables import customers
 
@@ -14,7 +14,7 @@ INPUTS = inputs_of(customers(), ["fee", "calls", "plan", "paperless"])
 def test_rows_like_trainings_raise_nothing(rows):
     population = customers(20_000, seed=1)
     samples = (population.sample(rows, random_state=seed) for seed in range(50))
-    assert not any(Moves(INPUTS).add(sample).warnings for sample in samples)
+    assert not any(DriftMonitor(INPUTS).add(sample).warnings for sample in samples)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_rows_like_trainings_raise_nothing(rows):
 def test_a_plain_move_is_named(column, change, told):
     new = customers(300, seed=1)
     new[column] = change(new[column])
-    [warning] = Moves(INPUTS).add(new[:100]).add(new[100:]).warnings
+    [warning] = DriftMonitor(INPUTS).add(new[:100]).add(new[100:]).warnings
     assert f"{column!r} have moved" in warning
     assert told in warning
 

@@ -1,6 +1,7 @@
 """Every built-in method is saved, and then predicts what it did when it was measured."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 
 from bdra import InputError, load_model
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes
 from bdra.evaluation.trial import Trial
-from bdra.experiment.recipe import Recipe
 from bdra.methods import registry
+from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
 from bdra.reading import read_labelled
 from bdra_scheduler import train
@@ -37,12 +39,13 @@ def fit(method, classes=3, weights=None):
     """The classifier from the first 300 rows, the other rows, and a split's scores for those."""
     table = with_gaps(customers(400, classes=classes))
     table.loc[390:, "plan"], table.loc[::50, "fee"] = "new", np.inf
-    read, recipe = read_labelled(table, "outcome"), Recipe.parse(method)
-    labels, rows = read.labels.cat.codes.to_numpy(np.int64), np.arange(400)
-    data = Dataset(read.features, (*read.labels.cat.categories,), labels, rows, weights=weights)
-    measured = Trial(data, rows >= 300, seed=7, iteration=0).run(recipe.preprocessor, recipe.model)
-    fitted = recipe.fit(data.take(rows[:300]), seed=7)
-    return Classifier(fitted, data.classes, read.schema), table[300:], measured.scores
+    read = read_labelled(table, "outcome")
+    pipeline = Pipeline.parse(method)
+    data = Dataset.of(read.features, replace(Classes.of(read.labels), weights=weights))
+    rows = np.arange(400)
+    measured = Trial(data, rows >= 300, seed=7, iteration=0).run(pipeline).predictions
+    fitted = Classifier.fit(pipeline, data.take(rows[:300]), seed=7)
+    return fitted.reading(read.schema, text_labels=False), table[300:], measured.scores
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -124,9 +127,9 @@ def test_a_damaged_model_is_refused_when_it_is_read(method, damage):
     ],
 )
 def test_a_method_is_named_as_in_a_comparison(text, name, params):
-    recipe = Recipe.parse(text)
-    assert recipe.name == name
-    assert recipe.model.params | params == recipe.model.params
+    pipeline = Pipeline.parse(text)
+    assert pipeline.name == name
+    assert pipeline.learner.params | params == pipeline.learner.params
 
 
 @pytest.mark.parametrize(
@@ -141,7 +144,7 @@ def test_a_method_is_named_as_in_a_comparison(text, name, params):
 )
 def test_a_wrong_method_is_explained(text, message):
     with pytest.raises(InputError, match=message):
-        Recipe.parse(text)
+        Pipeline.parse(text)
 
 
 @pytest.mark.parametrize("method", ["pca+logistic", "forest[trees=5]"])

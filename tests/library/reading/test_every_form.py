@@ -77,7 +77,7 @@ def test_every_form_trains_and_classifies_alike(monkeypatch, seed, sharded):
         np.testing.assert_allclose(model.predict_proba(form), expected, err_msg=trained_on)
         for name, cells in pieces.items():
             rows = [model.schema.read(copy.deepcopy(each)).features for each in cells]
-            found = model.fitted.probabilities(stacked(rows))
+            found = model.probabilities(stacked(rows))
             np.testing.assert_allclose(found, expected, err_msg=f"{trained_on}, then {name}")
 
 

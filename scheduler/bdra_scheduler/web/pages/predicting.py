@@ -112,7 +112,7 @@ def _page(site: Site, name: str, **given: Any) -> Response:
         "asked": None if name in site.models.named else site.comparisons.get(name),
         "classifier": classifier,
         "can_type": 0 < len(classifier.schema.features) <= _MOST_TYPED,
-        "printed": classifiers.sheet(classifier) if classifier.fitted.readable else None,
+        "printed": classifiers.sheet(classifier) if classifier.readable else None,
         "dialects": {title.lower().replace(" ", ""): title for title in _DATABASES},
         "typed": [],
         "case": None,

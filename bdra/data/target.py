@@ -1,0 +1,234 @@
+"""What is to be predicted: a value for each row, with the rows' weights and the costs of errors."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats, Floats32, Ints
+from bdra.data.weights import as_cases
+from bdra.errors import InputError
+from bdra.reading.names import listed, match
+from bdra.reading.schema.categories import speller
+
+MAX_CLASSES = 1000
+LARGEST_COST = 1e9
+
+Values = NDArray[Any]
+"""One for each row: the number of its class, or the number that is to be predicted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Target(ABC):
+    """All that splitting, fitting, scoring and storing need to know of the column to predict.
+
+    A model gives each row some *scores*, such as a probability per class. The target says what
+    they mean: which scores a guess has, and which prediction follows from them.
+    """
+
+    values: Values
+    weights: Floats | None = field(default=None, kw_only=True)
+    """As they were given. All are above 0."""
+
+    stored_as: ClassVar[str]
+    """The NumPy type in which a result stores its predictions."""
+    error_metric: ClassVar[str]
+    """The name of the metric that every result stores as its error."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Ints) -> Self:
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, values=self.values[rows], weights=weights)
+
+    @cached_property
+    def cases(self) -> Floats | None:
+        """What each row counts for in a fit, if not one."""
+        return None if self.weights is None else as_cases(self.weights)
+
+    @property
+    def varies(self) -> bool:
+        return bool((self.values != self.values[0]).any())
+
+    @property
+    def default_metric(self) -> str:
+        """The name of the metric that models are judged by, unless the user names another."""
+        return self.error_metric
+
+    @property
+    def needs_probabilities(self) -> bool:
+        """Whether `decide` goes wrong on scores that only rank."""
+        return False
+
+    @property
+    @abstractmethod
+    def strata(self) -> Ints:
+        """Each row's stratum. A stratified split keeps their shares."""
+
+    @abstractmethod
+    def guess(self) -> Floats:
+        """Return the scores for a row of which nothing is known."""
+
+    @abstractmethod
+    def decide(self, scores: Floats) -> Values:
+        """Return the prediction that follows from each row's scores."""
+
+    def narrowed(self) -> Self:
+        """Return the target as a method is given it: with nothing that its rows lack."""
+        return self
+
+    def widen(self, predicted: Values, scores: Floats) -> tuple[Values, Floats32]:
+        """Restate what a model of `narrowed` said in this target's own terms."""
+        return predicted, scores.astype(np.float32)
+
+    @property
+    def classes(self) -> "Classes":
+        """The target, for code that has a meaning only for classes."""
+        assert isinstance(self, Classes)
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Classes(Target):
+    """Each value is a place in ``names``, and a row has a score for each class."""
+
+    names: tuple[str, ...]
+    costs: tuple[float, ...] = ()
+    """Of missing a row of each class, if they differ. They move decisions, never probabilities."""
+
+    stored_as = "<u2"
+    error_metric = "error"
+
+    @classmethod
+    def of(cls, labels: pd.Series) -> Self:
+        """Make it from a categorical column."""
+        return cls(labels.cat.codes.to_numpy(np.int64), tuple(labels.cat.categories))
+
+    @classmethod
+    def of_sizes(cls, sizes: Mapping[str, float], costs: Sequence[float] = ()) -> Self:
+        """Stand in for rows that are not at hand, by one row per class that weighs as they do."""
+        weights = np.array(list(sizes.values()), float)
+        return cls(np.arange(len(sizes)), tuple(sizes), tuple(costs), weights=weights)
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """The number of rows in each class."""
+        counts = np.bincount(self.values, minlength=len(self.names))
+        return dict(zip(self.names, counts.tolist(), strict=True))
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The weight of each class."""
+        return np.bincount(self.values, self.weights, len(self.names)).astype(float)
+
+    @property
+    def rarest(self) -> int:
+        """Of classes that are equally rare, the last is taken: 1 rather than 0."""
+        return len(self.names) - 1 - int(np.argmin(self.sizes[::-1]))
+
+    @property
+    def majority_error(self) -> float:
+        return float(1 - self.sizes.max() / self.sizes.sum())
+
+    @property
+    def default_metric(self) -> str:
+        """Costs make a model accept more errors on purpose, so the error would misjudge it."""
+        return "cost" if self.costs else self.error_metric
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return bool(self.costs)
+
+    @property
+    def strata(self) -> Ints:
+        return self.values
+
+    def guess(self) -> Floats:
+        cases = np.bincount(self.values, self.cases, len(self.names))
+        return np.asarray(cases / cases.sum())
+
+    def decide(self, scores: Floats) -> Ints:
+        return least_costly(scores, self.costs)
+
+    def narrowed(self) -> Self:
+        names = tuple(self.names[k] for k in self._present)
+        costs = tuple(self.costs[k] for k in self._present) if self.costs else ()
+        values = self._present.searchsorted(self.values)
+        return replace(self, values=values, names=names, costs=costs)
+
+    def widen(self, predicted: Ints, scores: Floats) -> tuple[Ints, Floats32]:
+        """A class that the rows lack gets the lowest score."""
+        wide = np.full((len(scores), len(self.names)), min(0.0, scores.min()), np.float32)
+        wide[:, self._present] = scores
+        return self._present[predicted], wide
+
+    @cached_property
+    def _present(self) -> Ints:
+        return np.flatnonzero(np.bincount(self.values))
+
+
+def least_costly(probabilities: Floats, costs: Sequence[float]) -> Ints:
+    """Return the class with the least expected cost. With no costs, that is the likeliest."""
+    stakes = probabilities * costs if costs else probabilities
+    return np.asarray(stakes.argmax(axis=-1))
+
+
+def check_class_count(n_classes: int) -> None:
+    if n_classes > MAX_CLASSES:
+        raise InputError(
+            f"There are {n_classes:,} classes and the limit is {MAX_CLASSES:,}. "
+            "Check the target column, or group its labels."
+        )
+
+
+def find_class(label: object, classes: Sequence[str]) -> str:
+    """Return the class that the user means, in whatever spelling."""
+    name = speller(classes)(str(label)) or match(str(label), classes)
+    if name is None:
+        raise InputError(f"There is no class {str(label)!r}. The classes are {listed(classes)}.")
+    return name
+
+
+def parse_costs(given: Any) -> dict[str, float]:
+    """Read costs by label from a mapping, or from one or more texts such as ``fraud=20``."""
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        texts = given if isinstance(given, list | tuple) else [given]
+        pairs = [str(text).rpartition("=")[::2] for text in texts]
+    costs: dict[str, float] = {}
+    for label, cost in pairs:
+        number = _number(cost)
+        if label == "" or not 1 / LARGEST_COST <= number <= LARGEST_COST:
+            raise InputError(
+                "A cost is a label and a number above 0, up to a billion, such as fraud=20, "
+                f"not {f'{label}={cost}'.removeprefix('=')!r}."
+            )
+        if costs.setdefault(str(label), number) != number:
+            raise InputError(f"{label!r} is given two costs. Keep one.")
+    return costs
+
+
+def costs_by_class(costs: Mapping[str, float], classes: Sequence[str]) -> tuple[float, ...]:
+    """Return each class's cost, or nothing if all are 1."""
+    found = {find_class(label, classes): cost for label, cost in costs.items()}
+    if len(found) < len(costs):
+        raise InputError(f"Some of {listed([*costs])} are one class. Give it one cost.")
+    if all(cost == 1 for cost in found.values()):
+        return ()
+    return tuple(found.get(name, 1.0) for name in classes)
+
+
+def _number(cost: Any) -> float:
+    try:
+        return float(cost) if isinstance(cost, str | Real) else math.nan
+    except ValueError:
+        return math.nan

@@ -1,0 +1,162 @@
+"""What a model said of some rows. Whatever is scored anywhere is scored here."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats, Floats32, Ints
+from bdra.data.target import Target, Values
+from bdra.evaluation.statistics import Interval, wilson
+
+_SCORE_TYPE = "<f4"
+
+
+@dataclass(frozen=True)
+class Predictions:
+    target: Target
+    """That of the whole table, by which a metric knows the costs and the rarest class."""
+    truth: Values
+    predicted: Values
+    scores: Floats32
+    """A row of them for each row. For classes, one per class of the whole table."""
+    weights: Floats
+
+    @classmethod
+    def of(cls, target: Target, rows: Ints, predicted: Values, scores: Floats32) -> Self:
+        weights = np.ones(len(rows)) if target.weights is None else target.weights[rows]
+        return cls(target, target.values[rows], predicted, scores, weights)
+
+    @classmethod
+    def guessed(cls, target: Target) -> Self:
+        """Return what a model that knows nothing of any row says of all."""
+        scores = np.tile(target.guess(), (len(target), 1))
+        return cls.of(target, np.arange(len(target)), target.decide(scores), scores)  # type: ignore[arg-type]
+
+    @classmethod
+    def from_bytes(cls, target: Target, rows: Ints, predicted: bytes, scores: bytes) -> Self:
+        """Read what `to_bytes` gave."""
+        values = np.frombuffer(predicted, target.stored_as).astype(target.values.dtype)
+        return cls.of(
+            target, rows, values, np.frombuffer(scores, _SCORE_TYPE).reshape(len(rows), -1)
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> Self:
+        columns = zip(*(part._columns for part in parts), strict=True)
+        return cls(parts[0].target, *map(np.concatenate, columns))
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def to_bytes(self) -> tuple[bytes, bytes]:
+        """Return the predictions and the scores as a result stores them."""
+        predicted = self.predicted.astype(self.target.stored_as)
+        return predicted.tobytes(), self.scores.astype(_SCORE_TYPE).tobytes()
+
+    def resampled(self, times: Floats) -> "Predictions":
+        """Return the same with each row counted so many times, which may be 0."""
+        rows = np.flatnonzero(times)
+        drawn = Predictions(self.target, *(column[rows] for column in self._columns))
+        return replace(drawn, weights=drawn.weights * times[rows])
+
+    def score(self, metric: "Metric") -> float:
+        if metric.of_all:
+            return metric.of_all(self)
+        return float(np.average(self.losses(metric), weights=self.weights))
+
+    def losses(self, metric: "Metric") -> Floats:
+        """Return each row's loss, for a metric that is their mean."""
+        assert metric.by_row
+        return metric.by_row(self)
+
+    def confusion(self) -> "Confusion":
+        names = self.target.classes.names
+        counts = np.zeros((len(names), len(names)))
+        np.add.at(counts, (self.truth, self.predicted), self.weights)
+        return Confusion(list(names), counts)
+
+    @property
+    def _columns(self) -> tuple[NDArray[Any], ...]:
+        return self.truth, self.predicted, self.scores, self.weights
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A way to score predictions. It has either ``by_row`` or ``of_all``."""
+
+    name: str
+    title: str
+    by_row: Callable[[Predictions], Floats] | None = None
+    """Gives each row's loss, where the metric is their mean."""
+    of_all: Callable[[Predictions], float] | None = None
+    """Gives the metric otherwise. A test part must then have every class."""
+    lower_is_better: bool = True
+    is_share: bool = True
+    """Whether it runs from 0 to 1, and is shown as a percentage."""
+
+    @property
+    def sign(self) -> int:
+        """The factor that turns its value into a loss."""
+        return 1 if self.lower_is_better else -1
+
+    @property
+    def bounds(self) -> Interval:
+        return 0.0, 1.0 if self.is_share else math.inf
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.is_share else 1
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} (%)" if self.is_share else self.title
+
+    def number(self, value: float, digits: int = 1) -> str:
+        return f"{100 * value:.{digits}f}" if self.is_share else f"{value:.{digits + 2}f}"
+
+    def level(self, value: float) -> str:
+        return f"{self.number(value)}%" if self.is_share else self.number(value)
+
+    def gap(self, difference: float) -> str:
+        return f"{self.number(difference)} points" if self.is_share else self.number(difference)
+
+    def span(self, interval: Interval | None) -> str:
+        return " to ".join(map(self.number, interval or ()))
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """Rows by their true and their predicted class. It sums up more rows than memory holds."""
+
+    classes: list[str]
+    counts: NDArray[Any]
+    """A row per true class, and a column per predicted one. Rows count by their weights."""
+
+    @property
+    def rows(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def error(self) -> float:
+        return float((self.counts.sum() - self.counts.trace()) / self.counts.sum())
+
+    @property
+    def ci(self) -> Interval:
+        """The error's interval, if every row is another case."""
+        return wilson(self.error, self.rows)
+
+    @property
+    def recalls(self) -> list[float | None]:
+        return _shares_right(self.counts)
+
+    @property
+    def precisions(self) -> list[float | None]:
+        return _shares_right(self.counts.T)
+
+
+def _shares_right(counts: NDArray[Any]) -> list[float | None]:
+    return [float(row[k] / row.sum()) if row.any() else None for k, row in enumerate(counts)]

@@ -1,1 +1,0 @@
-"""How sure an error, a difference or a ranking is. Arrays in, values out."""

@@ -1,0 +1,289 @@
+"""The protocol that every method follows: it has parameters, and `fit` gives what it learned."""
+
+import json
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats, Ints
+from bdra.data.dataset import Shape
+from bdra.data.encoding import Encoding
+from bdra.data.target import Classes, Target, Values
+from bdra.devices import CPU, Device
+from bdra.parameters import Parameters
+
+Params = dict[str, Any]
+Value = TypeVar("Value")
+Shared = dict[Hashable, tuple[Any, float]]
+"""Values, each with the seconds that it took."""
+
+
+@dataclass(eq=False)
+class Inputs:
+    """Some rows without their target, and whatever is computed from them once for all methods."""
+
+    features: pd.DataFrame
+    remembered: Shared = field(default_factory=dict)
+    """The shared values that are small enough for a process to keep for its later tasks."""
+    _shared: Shared = field(default_factory=dict)
+    _seconds_saved: float = 0.0
+
+    def shared(self, key: Hashable, compute: Callable[[], Value], *, small: bool = False) -> Value:
+        known = self.remembered if small else self._shared
+        if key in known:
+            self._seconds_saved += known[key][1]
+        else:
+            known[key] = self.timed(compute)
+        value: Value = known[key][0]
+        return value
+
+    def timed(self, compute: Callable[[], Value]) -> tuple[Value, float]:
+        """Return a value and its seconds as if nothing were shared, so order does not matter."""
+        saved_before = self._seconds_saved
+        start = time.perf_counter()
+        value = compute()
+        return value, time.perf_counter() - start + self._seconds_saved - saved_before
+
+    def encoding(self, *, as_in_papers: bool = False) -> Encoding:
+        """Learn from these rows how to turn any rows into finite numbers."""
+        key = "encoding", as_in_papers
+        return self.shared(key, lambda: Encoding.of(self.features, as_in_papers=as_in_papers))
+
+    def encoded(self, encoding: Encoding) -> Floats:
+        # The encoding is kept with its numbers, so that no other can come to have its id.
+        return self.shared(id(encoding), lambda: (encoding, encoding(self.features)))[1]
+
+
+class Model(ABC):
+    """What a learner's `fit` gives."""
+
+    @abstractmethod
+    def predict(self, inputs: Inputs) -> Floats:
+        """Return each row's scores. For classes those are (rows, classes): higher is likelier."""
+
+    def decide(self, inputs: Inputs, scores: Floats, target: Target) -> Values:
+        """Return each row's prediction, given the scores that `predict` gave."""
+        return target.decide(scores)
+
+    @property
+    def kept(self) -> list[str] | None:
+        """The columns that it chose, if it chooses among them."""
+        return None
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it never looks at a row."""
+        return False
+
+    @property
+    def readable(self) -> "Readable | None":
+        """The model, if it can print, explain and write SQL."""
+        return None
+
+    def portable(self) -> "Model":
+        """Return it in the form that a classifier file holds."""
+        return self
+
+    def cautions(self) -> list[str]:
+        """Return what its user should be warned of."""
+        return []
+
+
+class Readable(Model):
+    """A model whose printed form is all there is to it."""
+
+    noun: ClassVar[str]
+    """``card`` or ``table``. It is the key under which JSON gives the printed form."""
+
+    @property
+    def readable(self) -> Self:
+        return self
+
+    @abstractmethod
+    def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def reasons(self, features: pd.DataFrame, predicted: Ints) -> pd.Categorical:
+        """Return for each row the part of the printed form that decided it."""
+
+    @abstractmethod
+    def conditions(self) -> dict[str, list[str]]:
+        """Return for each column that it uses what it asks of that column, in words."""
+
+
+@dataclass(frozen=True)
+class Native(Model):
+    """A model as a library or a kernel fitted it. Few are saved, so it is converted on demand."""
+
+    encoding: Encoding
+    scores: Callable[[Floats], Floats]
+    """From encoded rows."""
+    convert: Callable[[], Model]
+
+    def predict(self, inputs: Inputs) -> Floats:
+        return self.scores(inputs.encoded(self.encoding))
+
+    def portable(self) -> Model:
+        return self.convert()
+
+
+class Transform:
+    """What a preprocessor's `fit` gives. This one changes nothing."""
+
+    def apply(self, inputs: Inputs) -> Inputs:
+        return inputs
+
+    @property
+    def kept(self) -> list[str] | None:
+        """The columns that it chose, if it chooses among them."""
+        return None
+
+    def measures(self, test: Inputs) -> dict[str, Any]:
+        """Return named figures for the report. They cost the method no time."""
+        return {}
+
+    def portable(self) -> "Transform | None":
+        """Return the step that a classifier file holds. One that only selects needs none."""
+        return None
+
+
+@dataclass(frozen=True)
+class Selection(Transform):
+    names: list[str]
+
+    def apply(self, inputs: Inputs) -> Inputs:
+        features = inputs.features
+        return Inputs(features.take(features.columns.get_indexer(self.names), axis=1))
+
+    @property
+    def kept(self) -> list[str]:
+        return self.names
+
+
+@dataclass
+class Details:
+    """How a fit went, as the method tells it. A result stores this."""
+
+    backend: str = "numpy"
+    device: str = "cpu"
+    epochs: int | None = None
+    diverged: bool = False
+    measures: dict[str, Any] = field(default_factory=dict)
+
+
+class Monitor(NamedTuple):
+    """The test rows, for a learning curve. They must not steer training."""
+
+    inputs: Inputs
+    accuracy: Callable[[Floats], float]
+    """From their scores."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where and for whom one fit runs."""
+
+    seed: int
+    """For a method whose ``random_state`` is not set."""
+    device: Device = CPU
+    progress: Callable[[float], None] = lambda _: None
+    """A long fit tells it now and then what share is done."""
+    monitor: Monitor | None = None
+    details: Details = field(default_factory=Details)
+
+
+class Method(Parameters):
+    """A way to learn. Its fields are its parameters, so an instance is one configuration of it."""
+
+    kind: ClassVar[str]
+    """Its name in a sweep file and in ``--method``."""
+    title: ClassVar[str]
+    """Its name for people, as it stands in a sentence: ``a random forest``."""
+    version: ClassVar[str] = "1"
+    """Part of every result's key. Raise it with any change to the numbers, or to a default."""
+    targets: ClassVar[tuple[type[Target], ...]] = (Classes,)
+    suits_accelerator: ClassVar[bool] = False
+    """Whether a GPU worker should have it before others do. Every method runs on a CPU."""
+    needs_torch: ClassVar[bool] = False
+    warms_up: ClassVar[bool] = True
+    """Whether its first fit in a process is slow, since it imports or compiles."""
+
+    @abstractmethod
+    def seconds(self, shape: Shape) -> float:
+        """Estimate a fit's time on one core, for sizing tasks and telling the time left."""
+
+    @abstractmethod
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Model | Transform:
+        """Learn from the training rows. Every class of ``target`` occurs among them."""
+
+    @property
+    def dependencies(self) -> list[str]:
+        """The names of all whose versions its results depend on."""
+        return [self.kind]
+
+    @property
+    def params(self) -> Params:
+        """Every parameter."""
+        return self.model_dump()
+
+    def spec(self) -> Params:
+        """Return it as plans and keys hold it: without defaults, so a new one changes no key."""
+        return {"kind": self.kind, "params": self.model_dump(exclude_defaults=True)}
+
+    def with_params(self, params: Params) -> Self:
+        return self.check(self.model_dump(exclude_defaults=True) | params)
+
+    def verify(self) -> None:
+        """Refuse now what would fail in every task. It may import the user's code."""
+
+
+class Fit(NamedTuple):
+    """A learner, and the arguments of its `fit`."""
+
+    learner: "Learner"
+    inputs: Inputs
+    target: Target
+    context: Context
+
+    def run(self) -> Model:
+        return self.learner.fit(self.inputs, self.target, self.context)
+
+
+class Learner(Method):
+    """A method that predicts. A sweep file lists these under ``[[models]]``."""
+
+    fits_together: ClassVar[bool] = False
+    """Whether `fit_all` gains from many fits at once on an accelerator."""
+
+    @abstractmethod
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Model: ...
+
+    @classmethod
+    def fit_all(cls, fits: Sequence[Fit]) -> list[Model]:
+        return [fit.run() for fit in fits]
+
+
+class Preprocessor(Method):
+    """A method that gives a learner other or fewer columns."""
+
+    @abstractmethod
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Transform: ...
+
+    @property
+    def most_columns(self) -> int | None:
+        """About how many columns it passes on, for the time of the learner behind it."""
+        return None
+
+
+def spell(params: Mapping[str, Any]) -> str:
+    """Write parameters as they appear in a method's name: ``energy=0.8,scale=true``."""
+
+    def text(value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+    return ",".join(f"{key}={text(value)}" for key, value in params.items())
