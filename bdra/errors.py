@@ -14,7 +14,14 @@ class InputError(ValueError):
 
     @property
     def message(self) -> Message:
-        return Message(*self.args)
+        return message_of(self)
+
+
+def message_of(error: Exception) -> Message:
+    """Return any error's text, with the options that it names if it was given a `Message`."""
+    if len(error.args) == 1 and isinstance(error.args[0], Message):
+        return error.args[0]
+    return Message(str(error))
 
 
 @contextmanager

@@ -122,6 +122,19 @@ class Message(str):
             option=stored.get("option"),
         )
 
+    def dumps(self) -> str:
+        """Return a text that `loads` restores, for a column of the database."""
+        stored = self.dump()
+        return stored if isinstance(stored, str) else json.dumps(stored)
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        """Restore a message from what `dumps` gave. Any other text is a plain message."""
+        try:
+            return cls.load(json.loads(text)) if text.startswith("{") else cls(text)
+        except (ValueError, KeyError):
+            return cls(text)
+
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> Any:
         """Let a pydantic model hold a message, and store it whole."""

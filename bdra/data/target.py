@@ -210,7 +210,8 @@ def parse_costs(given: Any) -> dict[str, float]:
         if label == "" or not 1 / LARGEST_COST <= number <= LARGEST_COST:
             raise InputError(
                 "A cost is a label and a number above 0, up to a billion, such as fraud=20, "
-                f"not {f'{label}={cost}'.removeprefix('=')!r}."
+                f"not {f'{label}={cost}'.removeprefix('=')!r}.",
+                kind="bad-cost",
             )
         if costs.setdefault(str(label), number) != number:
             raise InputError(f"{label!r} is given two costs. Keep one.")

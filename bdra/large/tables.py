@@ -20,6 +20,7 @@ from bdra.large.cache import Cache, key_of
 from bdra.large.dataset import Part, ShardedDataset
 from bdra.large.rounds import Ask, ShardedFit, pack, unpack
 from bdra.large.survey import Survey, Values
+from bdra.messages import Option
 from bdra.methods.adrs import counting, pairs
 from bdra.methods.adrs.bins import SAMPLE_ROWS, Bins
 from bdra.methods.adrs.fitting import ADRSParameters, Margins, fit_all_bins, search_table
@@ -164,8 +165,11 @@ def _bounded(n_cells: int, width: int) -> tuple[int, int]:
     if n_cells * width > MAX_COUNTS:
         raise InputError(
             f"The table has grown to {n_cells:,} cells of {width:,} counts, past the limit of "
-            f"{MAX_COUNTS:,} for large data. Give --max-cells {max(MAX_COUNTS // width, 1)}, "
-            "or fewer --bins."
+            f"{MAX_COUNTS:,} for large data. Give ",
+            Option("max_cells", max(MAX_COUNTS // width, 1)),
+            ", or fewer ",
+            Option("bins"),
+            ".",
         )
     return n_cells, width
 
@@ -223,8 +227,11 @@ def _check_backward(margins: Margins, n_rows: int, parameters: ADRSParameters) -
     if parameters.direction == "backward" and n_counts > MAX_COUNTS:
         raise InputError(
             f"A backward search starts from the full table, which needs at least {n_counts:,} "
-            f"counts here, and the limit for large data is {MAX_COUNTS:,}. "
-            "Use --direction forward, or fewer --bins and columns."
+            f"counts here, and the limit for large data is {MAX_COUNTS:,}. Use ",
+            Option("direction", "forward"),
+            ", or fewer ",
+            Option("bins"),
+            " and columns.",
         )
 
 

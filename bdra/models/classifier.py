@@ -19,6 +19,7 @@ from bdra.data.resampling import random_state
 from bdra.data.target import find_class, least_costly
 from bdra.devices import CPU, Device
 from bdra.errors import InputError, at
+from bdra.messages import Option
 from bdra.methods import registry
 from bdra.methods.method import Context, Inputs, Model, Readable, Transform
 from bdra.methods.pipeline import Pipeline
@@ -271,7 +272,9 @@ class Classifier:
         if self.readable is None:
             raise InputError(
                 f"Only a table or a card of the data's own columns can {to}, and this model is "
-                f"{self.method}. Train one with --method scorecard."
+                f"{self.method}. Train one with ",
+                Option("method", "scorecard"),
+                ".",
             )
         return self.readable
 

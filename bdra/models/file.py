@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from bdra.data.target import MAX_CLASSES
 from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.methods import registry  # noqa: F401  It defines every form that a file can hold.
 from bdra.methods.adrs.stored import StoredTable
 from bdra.methods.adrs.table import Table
@@ -154,7 +155,9 @@ def write(path: Path, text: str) -> None:
     if len(text) >= _MAX_BYTES:
         raise InputError(
             f"The classifier takes {len(text) / 1e6:,.0f} MB, and a file may have "
-            f"{_MAX_BYTES / 1e6:,.0f}. Use a smaller method, or --sample."
+            f"{_MAX_BYTES / 1e6:,.0f}. Use a smaller method, or ",
+            Option("sample"),
+            ".",
         )
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:

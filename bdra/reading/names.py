@@ -34,7 +34,8 @@ def find(wanted: str | int, names: Sequence[str], kind: str = "column") -> str:
     near = difflib.get_close_matches(text, names)
     hint = f"Did you mean {listed(near)}?" if near else f"It has {listed(names)}."
     raise InputError(
-        f"there is no {kind} {wanted!r}. {hint} Give a name, or a number from 1 to {len(names)}."
+        f"there is no {kind} {wanted!r}. {hint} Give a name, or a number from 1 to {len(names)}.",
+        option="sheet" if kind == "sheet" else None,
     )
 
 

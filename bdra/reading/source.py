@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.reading import files, formats
 from bdra.reading.cells import Cells, Hints
 from bdra.reading.files import Span, TableFile, naming
@@ -71,7 +72,9 @@ def hints_of(
 ) -> Hints:
     """Return the hints that the user's options give."""
     if decimal is not None and decimal.lower() not in _MARKS:
-        raise InputError(f"decimal must be point or comma, not {decimal!r}.")
+        raise InputError(
+            Option("decimal", subject=True), f" must be point or comma, not {decimal!r}."
+        )
     mark = _MARKS[decimal.lower()] if decimal else None
     return Hints(sheet=sheet, header=header, encoding=encoding, decimal=mark, transpose=transpose)
 

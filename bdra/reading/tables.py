@@ -12,6 +12,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from bdra.errors import InputError
+from bdra.messages import Message
 from bdra.reading.cells import Cells, Hints
 from bdra.reading.files import naming
 from bdra.reading.names import find_all
@@ -83,7 +84,7 @@ class ColumnPreview(BaseModel):
     cells: list[str]
     """The first few, as they are written."""
     kind: Literal["numbers", "categories", "left out", "unreadable"]
-    reason: str = ""
+    reason: Message = Message()
     """Why it is left out, or cannot be read."""
     missing: int = 0
     classes: list[str] = []
@@ -97,8 +98,8 @@ class Preview(BaseModel):
     is_whole: bool
     """False for a large table, of which only so many rows were read."""
     columns: list[ColumnPreview]
-    notes: list[str]
-    warnings: list[str]
+    notes: list[Message]
+    warnings: list[Message]
 
 
 def preview(source: Source, hints: Hints) -> Preview:
@@ -132,7 +133,7 @@ def _preview_column(
     try:
         found = choice.feature(row_names, pieces, name)
     except InputError as error:
-        return written(kind="unreadable", reason=str(error))
+        return written(kind="unreadable", reason=error.message)
     if isinstance(found, LeftOut):
         return written(kind="left out", reason=found.reason)
     return written(kind=found[0].kind, missing=found[1].isna().sum())

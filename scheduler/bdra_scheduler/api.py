@@ -3,8 +3,6 @@
 import contextlib
 import inspect
 import os
-import re
-import shlex
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +17,7 @@ from bdra.errors import InputError
 from bdra.messages import Message, Option, as_keyword
 from bdra.models.classifier import Classifier
 from bdra.parameters import suggest
-from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.options import Options, declared
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
@@ -81,8 +79,7 @@ def compare(table: Any, target: str | int, **keywords: Any) -> ComparisonResult:
     with _options("compare", keywords | _target(target)) as options:
         if options.out:
             files.check_writable(options.out)
-        judging = Judging.of(options.metric, options.tolerance)
-        compared = comparing.compare(Question.of(table, options), judging, observer, options.save)
+        compared = comparing.compare(Question.of(table, options), observer)
     _conclude(compared.findings.plain or compared.findings, observer)
     if options.out:
         files.write(compared.findings, options.out)
@@ -101,7 +98,7 @@ def evaluate(table: Any, target: str | int, **keywords: Any) -> EvaluationResult
     """
     with _options("evaluate", keywords | _target(target)) as options:
         question = Question.of(table, options)
-        return EvaluationResult(evaluating.evaluate(question, _Observer(), options.metric))
+        return EvaluationResult(evaluating.evaluate(question, _Observer()))
 
 
 @_shows_options_of("train")
@@ -141,10 +138,8 @@ def run_sweep(
     with _options("run", keywords) as options:
         if options.out:
             files.check_writable(options.out)
-        judging = Judging.of(options.metric, options.tolerance, typical_tables=bool(options.out))
         asked = sweep if isinstance(sweep, dict) else Path(sweep)
-        flags = {name: getattr(options, name) for name in ("repeats", "jobs", "replace")}
-        findings = running.run(asked, judging, observer, **flags)
+        findings = running.run(asked, options, observer, typical_tables=bool(options.out))
     _conclude(findings, observer)
     if options.out:
         files.write(findings, options.out)
@@ -169,19 +164,7 @@ def _options(command: str, keywords: Mapping[str, Any]) -> Iterator[Options]:
         try:
             yield Options.of({name: keywords.get(name) for name in names})
         except InputError as error:
-            raise InputError(_with_keywords(error.message)) from None
-
-
-_FLAG = r"(?<= )--([a-z-]+)(?: (\d+)\b| (?!too\b)([\w.-]+|'.+')(?=\.$))?"
-
-
-def _with_keywords(text: str) -> str:
-    def keyword(flag: re.Match[str]) -> str:
-        name, number, word = flag[1].replace("-", "_"), flag[2], flag[3]
-        value = repr(shlex.split(word)[0]) if word else number or ""
-        return f"{name}={value}" if name in Options.model_fields else flag[0]
-
-    return re.sub(_FLAG, keyword, Message(text).spelled(_in_python))
+            raise InputError(error.message.spelled(_in_python)) from None
 
 
 def _in_python(option: Option) -> str | Option:
@@ -214,7 +197,7 @@ class _Observer:
 
     def note(self, text: str) -> None:
         stream = sys.stdout if in_notebook() else sys.stderr
-        print(for_terminal(_with_keywords(text)), file=stream)
+        print(for_terminal(Message(text).spelled(_in_python)), file=stream)
 
     def warn(self, text: str) -> None:
         if text.endswith(tuple(self._told)):
@@ -222,7 +205,7 @@ class _Observer:
         self._told.append(text)
         callers = (each.frame.f_globals.get("__name__", "") for each in inspect.stack(0))
         ours = takewhile(lambda name: name.startswith(("bdra_scheduler.", "contextlib")), callers)
-        warnings.warn(_with_keywords(text), stacklevel=len(list(ours)) + 1)
+        warnings.warn(str(Message(text).spelled(_in_python)), stacklevel=len(list(ours)) + 1)
 
 
 class _SweepObserver(_Observer):

@@ -94,6 +94,12 @@ def _method_name(given: Any) -> str:
     return given
 
 
+def _metric_name(given: str | None) -> str | None:
+    from bdra.evaluation import metrics
+
+    return metrics.find(given).name if given else None
+
+
 def _methods() -> str:
     from bdra.methods.registry import MODELS
 
@@ -252,6 +258,7 @@ class Options(TableOptions):
     ] = None
     metric: Annotated[
         str | None,
+        AfterValidator(_metric_name),
         Flag((*REPORTING, "evaluate"), _metrics),
         OnForm("Judge by", choices=_metric_titles),
     ] = None
@@ -363,6 +370,11 @@ class Options(TableOptions):
         return cls.check(given, strict=not from_text)
 
     @property
+    def tolerated_share(self) -> float | None:
+        """The tolerance as a share, where it is given in points."""
+        return None if self.tolerance is None else self.tolerance / 100
+
+    @property
     def method_parameters(self) -> dict[str, dict[str, Any]]:
         """By method, the parameters that were given as options."""
         found: dict[str, dict[str, Any]] = {}
@@ -422,10 +434,10 @@ class Declaration:
     def choices(self) -> tuple[str, ...]:
         """The words that it may be, if they are a fixed few."""
         annotation = self.field.annotation
-        if self.flag.method == "adrs":
-            from bdra.methods.adrs.fitting import ADRSParameters
+        if self.flag.method:
+            from bdra.methods.registry import built_in
 
-            annotation = ADRSParameters.model_fields[self.name].annotation
+            annotation = built_in()[self.flag.method].model_fields[self.name].annotation
         return get_args(annotation) if get_origin(annotation) is Literal else ()
 
     def form_choices(self, columns: Iterable[str]) -> list[tuple[str, str]]:

@@ -62,3 +62,10 @@ def test_a_stored_message_comes_back_whole_and_a_plain_one_is_stored_as_text():
 def test_a_check_loads_from_the_keys_that_it_prints():
     printed = {"kind": "leak", "columns": ["x"], "text": "Give --drop x."}
     assert Holder(messages=[printed]).messages[0].to_dict() == printed
+
+
+@pytest.mark.parametrize("text", ["Plain.", "{x}.csv: empty.", '{"a": 1}', ""])
+def test_a_text_column_holds_a_message_or_a_releases_plain_text(text):
+    assert Message.loads(text) == Message(text).dumps() == text
+    message = Message(text, Option("max_cells", 9))
+    assert Message.loads(message.dumps()).spelled(as_keyword) == f"{text}max_cells=9"

@@ -1,6 +1,7 @@
 """An option is declared once, and every front has it."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,11 @@ from pathlib import Path
 import pytest
 
 import bdra_scheduler
+from bdra import InputError
 from bdra.evaluation.metrics import METRICS
 from bdra.methods.registry import MODELS
+from bdra_scheduler import train
+from bdra_scheduler.planning import sweep
 from tests.tables import students
 
 ROOT = Path(__file__).parents[2]
@@ -105,3 +109,26 @@ def test_the_help_lists_every_metric_and_method(bdra):
 )
 def test_a_bad_flag_is_named_as_it_was_typed(bdra, flags, message):
     assert message in bdra("evaluate", "t.csv", "--target", "y", *flags, status=2).err
+
+
+def test_each_front_spells_a_warning_its_own_way_and_leaves_a_columns_name_alone(bdra):
+    students(40).assign(**{"a --drop {x}": [f"row {n}" for n in range(40)]}).to_csv("t.csv")
+    start = r"'a --drop \{x\}' .*name it with "
+
+    printed = bdra("train", "t.csv", "--target", "result", "--out", "m.json").err
+    assert re.search(start + r"--use\.", printed)
+    with pytest.warns(UserWarning, match="name it with") as caught:
+        train("t.csv", "result")
+    assert any(re.search(start + r"use=\.", str(each.message)) for each in caught)
+    data = {"path": "t.csv", "target": "result"}
+    planned = sweep.build({"name": "s", "datasets": [data], "models": [{"kind": "adrs"}]}, Path())
+    assert re.search(start + 'the key "use"', " ".join(planned.plan.datasets[0].warnings))
+
+
+@pytest.mark.usefixtures("inline")
+def test_a_tasks_refusal_names_keywords_in_python(monkeypatch):
+    monkeypatch.setattr("bdra.large.tables.MAX_COUNTS", 4)
+    Path("shards").mkdir()
+    students().to_csv("shards/1.csv", index=False)
+    with pytest.raises(InputError, match=r"Give max_cells=\d+, or fewer bins=\."):
+        train("shards", "result")

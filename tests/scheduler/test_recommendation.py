@@ -153,7 +153,7 @@ def test_a_sample_that_starves_a_class_says_so():
     table = wide(20_000, 1, shifted=0).assign(y=np.arange(20_000) < 100)
     whole = Question.of(table, Options(target="y")).read()[1]
     [check] = checks.of_sample(whole, comparison._sample(whole, 1000, seed=0))
-    assert "only 5 of the 100 rows of 'True'" in check.text
+    assert "only 5 of the 100 rows of 'True'" in check
     assert checks.of_sample(whole, whole) == []
 
 

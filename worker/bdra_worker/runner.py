@@ -70,7 +70,7 @@ def perform(
         return "handed back"
     except (Exception, SystemExit) as error:
         cause = traceback.format_exc()
-        refusal = str(error) if isinstance(error, InputError) else None
+        refusal = error.message.dumps() if isinstance(error, InputError) else None
         with_retries(lambda: tasks.fail(db, claim, cause, refusal))
         if settings.device().kind == "cuda":  # One error can spoil a process's GPU for good.
             os._exit(1)

@@ -1,6 +1,5 @@
 """A table whose later rows follow other rules than its earlier ones."""
 
-import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.resampling import in_sample
 from bdra.errors import InputError
 from bdra.evaluation.checks import probing
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message, Option
 from bdra.reading.schema import times
 
 WORSE = 1.15
@@ -20,14 +19,14 @@ _LEAST_ROWS = 50
 _MANY_DATES = 20
 
 
-def find(data: Dataset, dates: pd.DataFrame) -> list[Check]:
+def find(data: Dataset, dates: pd.DataFrame) -> list[Message]:
     """``dates`` are the columns that were left out as such, row for row."""
     taken = in_sample(0, len(dates), probing.ROWS / len(dates))
     columns = dates.reset_index(drop=True).iloc[taken, :_MOST_COLUMNS].items()
     return [*filter(None, (_tested(data, column.dropna()) for _, column in columns))]
 
 
-def _tested(data: Dataset, dates: pd.Series) -> Check | None:
+def _tested(data: Dataset, dates: pd.Series) -> Message | None:
     """Whole dates are held out, or one that stands for a customer would seem to drift."""
     if len(dates) < 2 * _LEAST_ROWS:
         return None
@@ -48,13 +47,15 @@ def _tested(data: Dataset, dates: pd.Series) -> Check | None:
         among = probing.mistakes(earlier, folds, model)
         noise = np.sqrt(_variance(ahead, order[later]) + _variance(among, order[~later]))
         if ahead.mean() > max(WORSE * among.mean(), among.mean() + 3 * noise):
-            text = (
+            return Message(
                 f"The data changes with {dates.name!r}. {name} on the earlier rows has about "
                 f"{among.mean():.0%} error among those, but {ahead.mean():.0%} on the latest "
-                "quarter. Random splits hide that. To predict the future, give "
-                f"--time {shlex.quote(dates.name)}."
+                "quarter. Random splits hide that. To predict the future, give ",
+                Option("time", dates.name),
+                ".",
+                kind="drift",
+                columns=[dates.name],
             )
-            return Check(kind="drift", columns=[dates.name], text=text)
     return None
 
 

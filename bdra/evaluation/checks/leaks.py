@@ -1,6 +1,5 @@
 """A column that gives the answer away."""
 
-import shlex
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from bdra.data.dataset import Dataset
 from bdra.evaluation.checks import probing
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message, Option
 from bdra.methods.adrs.method import ADRS
 
 ALMOST_PERFECT = 0.15
@@ -20,7 +19,7 @@ POOR = 0.2
 _SUSPECTS = 2
 
 
-def find(sample: Dataset, cleared: Collection[str]) -> Check | None:
+def find(sample: Dataset, cleared: Collection[str]) -> Message | None:
     if sample.features.shape[1] < 2:
         return None
     floor = sample.classes.majority_error
@@ -43,14 +42,17 @@ def find(sample: Dataset, cleared: Collection[str]) -> Check | None:
     return None
 
 
-def _question(sample: Dataset, name: str, alone: float, without: float) -> Check:
+def _question(sample: Dataset, name: str, alone: float, without: float) -> Message:
     by_gaps = pd.crosstab(sample.features[name].isna().to_numpy(), sample.target.values)
     error = 1 - by_gaps.max(axis=1).sum() / len(sample)
     only_gaps = error < ALMOST_PERFECT * sample.classes.majority_error
-    text = (
+    return Message(
         f"Is {name!r} known before the class is? "
         f"{'Whether it is filled in' if only_gaps else 'It'} alone predicts the class with "
         f"{alone:.1%} error, and the other columns together have about {without:.0%}. If it only "
-        f"follows from the class, that is the honest figure: give --drop {shlex.quote(name)}."
+        "follows from the class, that is the honest figure: give ",
+        Option("drop", name),
+        ".",
+        kind="leak",
+        columns=[name],
     )
-    return Check(kind="leak", columns=[name], text=text)

@@ -1,6 +1,5 @@
 """A column that names the customer, patient or machine that several rows are about."""
 
-import shlex
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from bdra.arrays import Ints
 from bdra.data.dataset import Dataset
 from bdra.evaluation.checks import probing
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message, Option
 
 LEAST_GROUPS = 20
 ALIKE = 0.4
@@ -18,7 +17,7 @@ MUCH_WORSE = 1.25
 _SUSPECTS = 3
 
 
-def find(data: Dataset, sample: Dataset) -> Check | None:
+def find(data: Dataset, sample: Dataset) -> Message | None:
     """A suspect is tested on whole groups, which a sample of rows would tear apart."""
     sample = _without_copies(sample)
     chance = 1 - ((np.bincount(sample.target.values) / len(sample)) ** 2).sum()
@@ -45,7 +44,7 @@ def _neighbours_agree(column: pd.Series, labels: Ints, chance: float) -> bool:
     return bool(np.mean(np.diff(labels[firsts]) != 0) < ALIKE * chance)
 
 
-def _tested(data: Dataset, name: str) -> Check | None:
+def _tested(data: Dataset, name: str) -> Message | None:
     column = data.features[name]
     codes = np.where(column.isna(), -1 - np.arange(len(column)), probing.codes_of(column))
     share = max(probing.ROWS / len(codes), 2 * LEAST_GROUPS / (codes.max() + 1))
@@ -55,12 +54,15 @@ def _tested(data: Dataset, name: str) -> Check | None:
     random, grouped = (probing.mistakes(each, probing.folds(each)) for each in (ungrouped, part))
     if grouped.mean() < MUCH_WORSE * random.mean() or not probing.is_plainly_more(grouped, random):
         return None
-    text = (
+    return Message(
         f"Rows with the same {name!r} share a class, and a model memorises them. A forest's error "
         f"is about {random.mean():.0%} on random splits, but {grouped.mean():.0%} for a {name!r} "
-        f"that it has not seen. If it will meet new ones, give --group {shlex.quote(name)}."
+        "that it has not seen. If it will meet new ones, give ",
+        Option("group", name),
+        ".",
+        kind="repeating-id",
+        columns=[name],
     )
-    return Check(kind="repeating-id", columns=[name], text=text)
 
 
 def _without_copies(data: Dataset) -> Dataset:

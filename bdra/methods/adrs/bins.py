@@ -84,7 +84,8 @@ def of_categories(name: str, categories: Collection[str]) -> Bins:
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
             f"Column {name!r} has {len(categories):,} categories and the limit is "
-            f"{MAX_CATEGORIES:,}. Drop it if it is an identifier, or group its values."
+            f"{MAX_CATEGORIES:,}. Drop it if it is an identifier, or group its values.",
+            option="drop",
         )
     return Bins(name, categories=tuple(sorted(categories)))
 

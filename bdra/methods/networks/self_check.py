@@ -5,8 +5,10 @@ It loads numerical libraries only for an accelerator: a worker must first limit 
 
 from bdra.devices import INSTALL_TORCH, Device, has_torch
 from bdra.errors import InputError
+from bdra.messages import Message, Option
 
 TOLERANCE = 1e-4
+_USE_THE_CPU = Message("or use ", Option("device", "cpu"), ".")
 
 
 def check(device: Device) -> None:
@@ -20,7 +22,8 @@ def check(device: Device) -> None:
     if not (gap := disagreement(device)) < TOLERANCE:
         raise InputError(
             f"On {device.name}, a test network's weights differ from the reference by {gap:.1g}. "
-            "Check the driver and the torch build, or use --device cpu."
+            "Check the driver and the torch build, ",
+            _USE_THE_CPU,
         )
 
 
@@ -52,10 +55,12 @@ def _check_card(number: int) -> None:
     if torch.version.cuda is None:
         raise InputError(
             f"torch {torch.__version__} was built without CUDA. Install a CUDA build of it "
-            "(see pytorch.org), or use --device cpu."
+            "(see pytorch.org), ",
+            _USE_THE_CPU,
         )
     if number >= (found := torch.cuda.device_count()):
         raise InputError(
             f"There is no GPU number {number}: torch finds {found}. Check `nvidia-smi` and that "
-            "the container was given one, or use --device cpu."
+            "the container was given one, ",
+            _USE_THE_CPU,
         )

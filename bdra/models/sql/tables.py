@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bdra.arrays import Floats
 from bdra.data.target import least_costly
 from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.methods.adrs.feature import Feature
 from bdra.methods.adrs.levels import NO_LEVEL
 from bdra.methods.adrs.table import Table
@@ -41,7 +42,11 @@ def _by_case(table: Table, writer: Writer) -> Floats:
     if math.prod(shape) > MAX_CASES or len(shape) > writer.dialect.deepest_case:
         raise InputError(
             f"A table on {len(shape)} features with {math.prod(shape):,} cases is too large for "
-            "this SQL. Train it with a lower --max-cells, or with --method scorecard."
+            "this SQL. Train it with a lower ",
+            Option("max_cells"),
+            ", or with ",
+            Option("method", "scorecard"),
+            ".",
         )
     levels = np.array(list(np.ndindex(*shape)), np.int64).reshape(math.prod(shape), len(shape))
     sizes = [feature.size for feature in table.features]

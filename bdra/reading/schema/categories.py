@@ -188,7 +188,9 @@ def check_classes(target: str, classes: list[str], rows: int, declared: bool) ->
     column = f"the target {target!r}"
     if len(classes) < 2:
         found = f"only the class {classes[0]!r}" if classes else "no labels"
-        raise InputError(f"{column} has {found}. Choose a column with two classes or more.")
+        raise InputError(
+            f"{column} has {found}. Choose a column with two classes or more.", option="target"
+        )
     if declared:
         return
     insist = Message("If each value is a class, name it with ", Option("categorical"), " too.")
@@ -198,12 +200,14 @@ def check_classes(target: str, classes: list[str], rows: int, declared: bool) ->
             f"{column} looks continuous, with {len(classes):,} different numbers. "
             f"Group them into classes, such as low and high, or choose another column. ",
             insist,
+            option="target",
         )
     if rarely_repeats and len(classes) > FEW_CLASSES:
         raise InputError(
             f"{column} has {len(classes):,} different values in {rows:,} rows, "
             f"too many to be classes. Choose another column. ",
             insist,
+            option="target",
         )
 
 

@@ -202,7 +202,9 @@ class ColumnChoice:
         dropped, used, coded = (set(find_all(c, cells.names)) for c in (drop, use, categorical))
         mend = Message("Mend ", Option("drop"), ".")
         if name in dropped:
-            raise InputError(f"{name!r} is the target, so it cannot be dropped. ", mend)
+            raise InputError(
+                f"{name!r} is the target, so it cannot be dropped. ", mend, option="target"
+            )
         if both := sorted(dropped & used):
             raise InputError(f"{listed(both)} cannot be both used and dropped. ", mend)
         declared = {n for n, kind in cells.declared.items() if kind is Declared.CATEGORIES}

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bdra.evaluation.checks.check import Check
 from bdra.evaluation.metrics import ERROR
+from bdra.messages import Message
 from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
-from bdra_scheduler.analysis.checks import MANY_TWINS, tiny_classes, twins_warning
+from bdra_scheduler.analysis.checks import MANY_TWINS, of_classes, twins_warning
+from bdra_scheduler.options import in_sweep_file
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
@@ -28,16 +29,16 @@ def missing(summary: Summary) -> str | None:
 def warnings(summary: Summary) -> list[str]:
     """Return every warning, with those of the checks first."""
     datasets = summary.plan.datasets
-    told = [check.text for check in checks(summary)]
+    told: list[str] = [*checks(summary)]
     told += (f"Skipped {reason}" for reason in summary.plan.skipped)
     others = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
     told += [text for each in others for text in each(summary)]
-    told += [f"{data.name}: {text}" for data in datasets for text in data.warnings]
-    told += filter(None, (tiny_classes(data.name, data.classes) for data in datasets))
+    told += [Message(f"{data.name}: ", text) for data in datasets for text in data.warnings]
+    told += [check for data in datasets for check in of_classes(data.name, data.classes)]
     return list(dict.fromkeys(told))
 
 
-def checks(summary: Summary) -> list[Check]:
+def checks(summary: Summary) -> list[Message]:
     found = [check for data in summary.plan.datasets for check in data.checks]
     failed = [
         f"{m.name} on {m.data.name} ({m.error:.0%} error)" for m in summary.methods if m.failed
@@ -48,14 +49,15 @@ def checks(summary: Summary) -> list[Check]:
             f"{joined(failed)}. "
             "That says nothing of its columns or its preprocessor, so no method is said to beat it."
         )
-        found.append(Check(kind="failed-method", text=text))
+        found.append(Message(text, kind="failed-method"))
     return found
 
 
 def _twins(summary: Summary) -> Iterator[str]:
     if affected := [data for data in summary.plan.datasets if data.twins >= MANY_TWINS]:
         shares = {data.name: data.twins for data in affected}
-        yield twins_warning(shares, fixed_test=all(data.fixed_test for data in affected))
+        warning = twins_warning(shares, fixed_test=all(data.fixed_test for data in affected))
+        yield warning if summary.plan.choice else warning.spelled(in_sweep_file)
 
 
 def _tiny_tests(summary: Summary) -> Iterator[str]:

@@ -6,7 +6,8 @@ import pandas as pd
 
 from bdra.data.dataset import Dataset
 from bdra.evaluation.checks import drift, leaks, probing, repeats
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message, Option
+from bdra_scheduler.options import DUPLICATES
 from bdra_scheduler.planning import datasets
 from bdra_scheduler.wording import counted, joined
 
@@ -17,20 +18,27 @@ MANY_TWINS = 0.05
 _CELLS = 2_000_000
 
 
-def of_table(name: str, data: Dataset, dates: pd.DataFrame | None) -> list[Check]:
+def of_table(name: str, data: Dataset, dates: pd.DataFrame | None) -> list[Message]:
     found = of_columns(data, dates)
     if (twins := datasets.twins(data)) >= MANY_TWINS:
-        text = twins_warning({name: twins}, fixed_test=bool(data.fixed_test_rows))
-        found.append(Check(kind="duplicates", text=text))
+        found.append(twins_warning({name: twins}, fixed_test=bool(data.fixed_test_rows)))
     return found + of_classes(name, data.classes.rows)
 
 
-def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Check]:
-    text = tiny_classes(name, class_rows)
-    return [Check(kind="tiny-class", text=text)] if text else []
+def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Message]:
+    """Find the classes that have too few rows."""
+    few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
+    if not few:
+        return []
+    tiny = [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]
+    text = (
+        f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
+        "little about it. Add rows, or join it to another class."
+    )
+    return [Message(text, kind="tiny-class")]
 
 
-def of_sample(whole: Dataset, sample: Dataset) -> list[Check]:
+def of_sample(whole: Dataset, sample: Dataset) -> list[Message]:
     """Find the classes that the table has enough rows of, and the sample does not."""
     taken = sample.classes.rows
     starved = [
@@ -38,14 +46,19 @@ def of_sample(whole: Dataset, sample: Dataset) -> list[Check]:
         for label, n in whole.classes.rows.items()
         if taken.get(label, 0) < min(LEAST_SAMPLED, n / 2)
     ]
-    text = (
+    check = Message(
         f"The sample that fits the time has only {joined(starved, 3)}, so the result says little "
-        "about that. Give a larger --budget, or --repeats 5 for as many rows as memory holds."
+        "about that. Give a larger ",
+        Option("budget"),
+        ", or ",
+        Option("repeats", 5),
+        " for as many rows as memory holds.",
+        kind="tiny-class",
     )
-    return [Check(kind="tiny-class", text=text)] if starved else []
+    return [check] if starved else []
 
 
-def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Check]:
+def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Message]:
     """Look for a leak, an id that repeats and drift, but not where the user chose the splits."""
     by_chance = not data.fixed_test_rows
     data = data.without_fixed_test()
@@ -59,22 +72,12 @@ def of_columns(data: Dataset, dates: pd.DataFrame | None = None) -> list[Check]:
     return [*filter(None, [leak, repeating]), *(drift.find(data, dates) if has_dates else ())]
 
 
-def tiny_classes(name: str, class_rows: Mapping[str, int]) -> str | None:
-    few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
-    if not few:
-        return None
-    tiny = [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]
-    return (
-        f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
-        "little about it. Add rows, or join it to another class."
-    )
-
-
-def twins_warning(shares: Mapping[str, float], *, fixed_test: bool) -> str:
+def twins_warning(shares: Mapping[str, float], *, fixed_test: bool) -> Message:
     where = joined([f"{name} ({share:.0%})" for name, share in shares.items()])
-    cure = 'Set group = "duplicates" (or --group duplicates) to keep identical rows together.'
-    cure = "Remove them from the test file." if fixed_test else cure
-    return (
+    cure = Message("To keep identical rows together, give ", Option("group", DUPLICATES), ".")
+    return Message(
         f"Rows can be tested while an identical twin is in training, in {where}. If they are "
-        f"copies, that flatters methods that memorise. {cure}"
+        "copies, that flatters methods that memorise. ",
+        "Remove them from the test file." if fixed_test else cure,
+        kind="duplicates",
     )

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bdra.data.target import Classes
-from bdra.evaluation.checks.check import Check
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Confusion, Metric, Predictions
 from bdra.evaluation.statistics import MIN_SPLITS, Interval, interval, wilson
+from bdra.messages import Message
 from bdra.methods.adrs.bins import Bins
 from bdra.methods.method import Readable
 from bdra_scheduler.analysis.aggregate import aggregate
@@ -77,7 +77,7 @@ class Evaluation:
     estimate: Estimate
     selected_features: list[str]
     features: list[FeatureUse]
-    checks: Sequence[Check]
+    checks: Sequence[Message]
 
 
 def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:

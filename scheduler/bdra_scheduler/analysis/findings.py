@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bdra.errors import InputError
 from bdra.evaluation import metrics
-from bdra.evaluation.checks.check import Check
-from bdra.evaluation.predictions import Metric
+from bdra.messages import Message
 from bdra_db.database import Database
 from bdra_db.status import Failure
 from bdra_scheduler.analysis import across, cautions, energy, settings, verdict
@@ -15,33 +13,12 @@ from bdra_scheduler.analysis.aggregate import Summary, aggregate
 from bdra_scheduler.analysis.recommendation import TOLERANCE, Recommendation, recommend
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.analysis.typical import TypicalTable, typical_table
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Plan
 
 _WIDEST_TYPICAL = 5000
 """Past so many columns, a comparison has no time to fit an ADRS table only to show it."""
-
-
-@dataclass(frozen=True)
-class Judging:
-    """How results are to be judged. It is checked when it is made, before hours are spent."""
-
-    metric: Metric | None
-    """None is the error or, for data with costs, the cost."""
-    tolerance: float | None
-    """The loss that a simpler method, or fewer PCA dimensions, may cost, as a fraction."""
-    typical_tables: bool
-    """Whether to get the tables that only the HTML shows."""
-
-    @classmethod
-    def of(
-        cls, metric: str | None, points: float | None = None, *, typical_tables: bool = True
-    ) -> "Judging":
-        if points is not None and not 0 <= points <= 100:
-            raise InputError("--tolerance is in points of accuracy, from 0 to 100.")
-        return cls(
-            metrics.find(metric) if metric else None, points and points / 100, typical_tables
-        )
 
 
 @dataclass(frozen=True)
@@ -61,31 +38,42 @@ class Findings:
     """The first sentence is the headline."""
     warnings: list[str]
     """Those of the checks come first."""
-    checks: list[Check]
+    checks: list[Message]
     recommended: Recommendation | None = None
     plain: "Findings | None" = None
     """Of a comparison: the same, with the methods named in plain words."""
 
 
-def find(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure] = ()) -> Findings:
+def find(
+    db: Database,
+    plan: Plan,
+    options: Options,
+    failed: Sequence[Failure] = (),
+    *,
+    typical_tables: bool = True,
+) -> Findings:
+    """Judge the stored results. ``typical_tables`` are those that only the HTML shows."""
     if not plan.choice:
-        return _of_sweep(db, plan, judging, failed)
-    found = _of_sweep(db, plan, replace(judging, typical_tables=False), failed)
+        return _of_sweep(db, plan, options, failed, typical_tables)
+    found = _of_sweep(db, plan, options, failed, typical_tables=False)
     stored = StoredResults(db, plan, plan.datasets[0])
-    choice = recommend(stored, found.summary, judging.tolerance)
+    choice = recommend(stored, found.summary, options.tolerated_share)
     if len(stored.about.features) > _WIDEST_TYPICAL:
-        judging = replace(judging, typical_tables=False)
-    plain = _of_sweep(db, lineup.in_plain_words(plan), judging, failed)
+        typical_tables = False
+    plain = _of_sweep(db, lineup.in_plain_words(plan), options, failed, typical_tables)
     return replace(found, recommended=choice, plain=replace(plain, recommended=choice))
 
 
-def _of_sweep(db: Database, plan: Plan, judging: Judging, failed: Sequence[Failure]) -> Findings:
+def _of_sweep(
+    db: Database, plan: Plan, options: Options, failed: Sequence[Failure], typical_tables: bool
+) -> Findings:
     # Where only some data sets have costs, the others' cost is their error.
     costly = max(plan.datasets, key=lambda data: bool(data.costs))
-    summary = aggregate(db, plan, judging.metric or metrics.find(costly.target.default_metric))
+    summary = aggregate(db, plan, metrics.find(options.metric or costly.target.default_metric))
     over_sets = across.compare(summary)
-    curves = energy.curves(summary, TOLERANCE if judging.tolerance is None else judging.tolerance)
-    shown = plan.datasets if judging.typical_tables else []
+    tolerance = options.tolerated_share
+    curves = energy.curves(summary, TOLERANCE if tolerance is None else tolerance)
+    shown = plan.datasets if typical_tables else []
     return Findings(
         summary=summary,
         across=over_sets,

@@ -3,7 +3,6 @@
 import contextlib
 import sys
 from argparse import Namespace
-from dataclasses import fields
 
 from bdra.errors import InputError
 from bdra.models.classifier import load_model
@@ -14,11 +13,11 @@ from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.sheet import to_markdown
 from bdra_scheduler.report.terminal import print_sheet, say
 from bdra_scheduler.workflows import classify as classifying
-from bdra_scheduler.workflows.classify import NewRows
 
 
 def classify(arguments: Namespace) -> None:
-    predictions, classified = classifying.classify(arguments.model, _rows(arguments), STDERR)
+    options = options_of(arguments)
+    predictions, classified = classifying.classify(arguments.model, arguments.file, options, STDERR)
     write_csv(predictions, sys.stdout.buffer)
     sys.stdout.flush()
     how_many, *error = classifiers.how_it_went(classified)
@@ -32,9 +31,7 @@ def classify(arguments: Namespace) -> None:
 
 
 def transform(arguments: Namespace) -> None:
-    reduced = classifying.transform(
-        arguments.model, _rows(arguments), options_of(arguments).output, STDERR
-    )
+    reduced = classifying.transform(arguments.model, arguments.file, options_of(arguments), STDERR)
     write_csv(reduced, sys.stdout.buffer)
 
 
@@ -54,9 +51,3 @@ def show(arguments: Namespace) -> None:
         say(*classifier.to_sql(*for_sql).split("\n"))
     else:
         print(classifier.to_sql(*for_sql))
-
-
-def _rows(arguments: Namespace) -> NewRows:
-    options = options_of(arguments)
-    given = {field.name: getattr(options, field.name) for field in fields(NewRows)[1:]}
-    return NewRows(arguments.file, **given)

@@ -31,7 +31,7 @@ def evaluate(arguments: Namespace) -> None:
         from bdra_scheduler.workflows import evaluate as evaluating
 
     question = Question.of(arguments.file, options_of(arguments))
-    found = evaluating.evaluate(question, STDERR, arguments.metric)
+    found = evaluating.evaluate(question, STDERR)
     if arguments.json:
         print_json(evaluation.as_json(found))
         return
@@ -68,7 +68,7 @@ def _detach(question: "Question", *, as_json: bool) -> None:
 
     name, checks = detached.detach(question, STDERR)
     if as_json:
-        print_json({"name": name, "checks": [each.model_dump() for each in checks]})
+        print_json({"name": name, "checks": [each.to_dict() for each in checks]})
     else:
         say(name)
     out = shlex.quote(str(question.options.out or "MODEL"))
@@ -79,7 +79,7 @@ def _present(trained: "Trained", out: Path, *, as_json: bool) -> None:
     from bdra_scheduler.report import classifiers
 
     if as_json:
-        checks = [each.model_dump() for each in trained.checks]
+        checks = [each.to_dict() for each in trained.checks]
         print_json(classifiers.as_json(trained.classifier) | {"checks": checks})
     else:
         print_sheet(classifiers.sheet(trained.classifier))

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.cli.console import INCOMPLETE, STDERR, options_of
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning.question import Question
@@ -26,8 +26,7 @@ def init(arguments: Namespace) -> None:
 
 
 def check(arguments: Namespace) -> None:
-    options = options_of(arguments)
-    found = running.check(arguments.sweep, STDERR, repeats=options.repeats, jobs=options.jobs)
+    found = running.check(arguments.sweep, options_of(arguments), STDERR)
     say(
         f"{found.plan.size}, in {counted(found.tasks, 'task')}.",
         f"From nothing, that is about {duration(found.seconds)} on {counted(found.cores, 'core')}.",
@@ -35,22 +34,18 @@ def check(arguments: Namespace) -> None:
 
 
 def run(arguments: Namespace) -> int | None:
-    options = options_of(arguments)
-    flags = {name: getattr(options, name) for name in ("repeats", "jobs", "replace")}
-    findings = running.run(arguments.sweep, _judging(options), STDERR, **flags)
-    return _present(findings, options.out, as_json=arguments.json)
+    options = _report_options(arguments)
+    return _present(running.run(arguments.sweep, options, STDERR), options, as_json=arguments.json)
 
 
 def compare(arguments: Namespace) -> int | None:
-    options = options_of(arguments)
-    question = Question.of(arguments.file, options)
-    compared = comparing.compare(question, _judging(options), STDERR, options.save)
-    return _present(compared.findings, options.out, as_json=arguments.json)
+    options = _report_options(arguments)
+    compared = comparing.compare(Question.of(arguments.file, options), STDERR)
+    return _present(compared.findings, options, as_json=arguments.json)
 
 
 def submit(arguments: Namespace) -> None:
-    options = options_of(arguments)
-    plan = running.submit(arguments.sweep, STDERR, repeats=options.repeats, replace=options.replace)
+    plan = running.submit(arguments.sweep, options_of(arguments), STDERR)
     say(f"Submitted {plan.size}. Follow it with: bdra status {plan.name} --watch")
 
 
@@ -63,22 +58,22 @@ def retry(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> int | None:
-    options = options_of(arguments)
-    findings = results.report(arguments.name, _judging(options))
-    return _present(findings, options.out, as_json=arguments.json)
+    options = _report_options(arguments)
+    return _present(results.report(arguments.name, options), options, as_json=arguments.json)
 
 
 def export(arguments: Namespace) -> None:
     write_csv(results.rows(arguments.name, predictions=arguments.predictions), sys.stdout.buffer)
 
 
-def _judging(options: Options) -> Judging:
-    judging = Judging.of(options.metric, options.tolerance)
+def _report_options(arguments: Namespace) -> Options:
+    """Return the options, once it is known that the report can be written."""
+    options = options_of(arguments)
     files.check_writable(options.out or Path())
-    return judging
+    return options
 
 
-def _present(findings: Findings, out: Path | None, *, as_json: bool) -> int | None:
+def _present(findings: Findings, options: Options, *, as_json: bool) -> int | None:
     name = findings.summary.plan.name
     if findings.failed:
         failed = counted(len(findings.failed), "task")
@@ -87,13 +82,14 @@ def _present(findings: Findings, out: Path | None, *, as_json: bool) -> int | No
     most = _MOST_WARNINGS if findings.summary.plan.has_many_sets else len(plain.warnings)
     for warning in plain.warnings[:most]:
         STDERR.warn(warning)
-    if rest := plain.warnings[most:]:
+    rest = plain.warnings[most:]
+    if rest:
         STDERR.warn(f"The report has {counted(len(rest), 'more warning')}.")
     if as_json:
         print_json(frames.as_json(findings))
     else:
         _print(plain)
-    page = files.write(findings, out or Path(f"{name}-report"))
+    page = files.write(findings, options.out or Path(f"{name}-report"))
     STDERR.note(f"The report is {page}.")
     return INCOMPLETE if findings.missing else None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bdra.errors import InputError
+from bdra.messages import Message
 from bdra_db import Progress, jobs, rounds, status
 from bdra_db.database import Database
 from bdra_db.jobs import Job
@@ -79,5 +80,7 @@ class Running:
         """Return the error that says why the job stopped short."""
         name = self.job.name
         for failed in self.failed()[:1]:
-            return InputError(failed.refusal) if failed.refusal else IncompleteError(str(failed))
+            if failed.refusal:
+                return InputError(Message.loads(failed.refusal))
+            return IncompleteError(str(failed))
         return IncompleteError(f"{name!r} was cancelled. The same command goes on with it.")

@@ -11,6 +11,7 @@ import numpy as np
 from bdra.data.dataset import Dataset, Shape
 from bdra.data.resampling import Resampling, Use, draw, stream
 from bdra.evaluation.statistics import MIN_SPLITS
+from bdra.messages import Message, Option
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.planning import blocks, lineup, sweep
 from bdra_scheduler.planning.plan import Candidate, Choice, Plan
@@ -98,11 +99,13 @@ def replacement_warning(old: Plan, new: Plan) -> str | None:
         f"{data.name} ({counted(data.rows, 'row')}, {counted(len(data.features), 'feature')})"
         for data in old.datasets
     ]
-    return (
+    return Message(
         f"This replaces the sweep {old.name!r} and its report, which had "
         f"{'other methods' if same_data else 'other data'}: "
         f"{counted(len(old.methods), 'method')} on {joined(datasets)}. Its results stay stored. "
-        "To keep both sweeps, give each a name of its own with --name."
+        "To keep both sweeps, give each a name of its own with ",
+        Option("name"),
+        ".",
     )
 
 
@@ -114,9 +117,10 @@ def _shortened(budget: float, shortcuts: list[str], slow: list[Candidate]) -> st
         return None
     if budget == np.inf:
         return f"To fit in memory, this {done[0]}."
-    return (
-        f"To take about {budget:g} seconds on two cores, this {', and '.join(done)}. "
-        "--budget allows more."
+    return Message(
+        f"To take about {budget:g} seconds on two cores, this {', and '.join(done)}. ",
+        Option("budget", subject=True),
+        " allows more.",
     )
 
 

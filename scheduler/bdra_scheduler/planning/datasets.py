@@ -13,6 +13,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling, Use, draw, stream
 from bdra.data.target import MAX_CLASSES, Classes, costs_by_class
 from bdra.errors import InputError, at
+from bdra.messages import Message
 from bdra.methods.adrs.bins import MAX_CATEGORIES
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
@@ -69,7 +70,7 @@ def arrange(
     if entry.group is not None:
         if entry.has_test_rows:
             raise InputError("a fixed test file leaves nothing for group to do. Remove one.")
-        with at("group"):
+        with at("group", option="group"):
             features, groups = _grouped(features, entry.group, labelled)
     n_training = len(labels)
     if entry.has_test_rows:
@@ -81,12 +82,12 @@ def arrange(
     target = Classes.of(labels.cat.remove_unused_categories())
     dataset = Dataset(features.reset_index(drop=True), target, groups, len(labels) - n_training)
     if entry.time is not None:
-        with at("time"):
+        with at("time", option="time"):
             labelled, dataset = _timed(labelled, dataset, entry)
     if entry.weight is not None:
-        with at("weight"):
+        with at("weight", option="weight"):
             labelled, dataset = _weighted(labelled, dataset, entry.weight)
-    with at("cost"):
+    with at("cost", option="cost"):
         costs = costs_by_class(entry.cost, dataset.classes.names)
     return labelled, replace(dataset, target=replace(dataset.classes, costs=costs))
 
@@ -186,22 +187,25 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
         warnings.append(f"Training did not have the labels {listed(new)}, so they count as errors.")
     return replace(
         training,
-        notes=(*training.notes, *(f"Test rows: {note}" for note in rows.notes)),
-        warnings=(*training.warnings, *(f"Test rows: {warning}" for warning in warnings)),
+        notes=(*training.notes, *(Message("Test rows: ", note) for note in rows.notes)),
+        warnings=(*training.warnings, *(Message("Test rows: ", each) for each in warnings)),
     ), rows
 
 
 def _check(dataset: Dataset, resampling: Resampling) -> None:
     if dataset.features.empty:
-        raise InputError("no feature is left. Drop fewer columns.")
+        raise InputError("no feature is left. Drop fewer columns.", option="drop")
     if not 2 <= len(dataset.classes.names) <= MAX_CLASSES:
         raise InputError(
             f"it has {len(dataset.classes.names):,} classes, and needs from 2 to {MAX_CLASSES:,}. "
-            "Check the target, and any sample."
+            "Check the target, and any sample.",
+            option="target",
         )
     for name, dtype in dataset.features.dtypes.items():
         if len(getattr(dtype, "categories", ())) > MAX_CATEGORIES:
-            raise InputError(f"{name!r} has more than {MAX_CATEGORIES:,} categories. Drop it.")
+            raise InputError(
+                f"{name!r} has more than {MAX_CATEGORIES:,} categories. Drop it.", option="drop"
+            )
     needed = resampling.folds if resampling.kind == "kfold" else 2
     if dataset.n_groups < needed and not dataset.fixed_test_rows:
         raise InputError(

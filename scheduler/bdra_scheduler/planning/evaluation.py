@@ -4,6 +4,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
 from bdra.errors import InputError
 from bdra.large.dataset import HoldOut
+from bdra.messages import Option
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning import sweep
@@ -57,5 +58,8 @@ def as_asked(question: Question, dataset: Dataset, *, by_error: bool) -> Resampl
 
 def _holdout_size(asked: int | None, rows: int) -> int:
     if asked and asked > rows - 2 and asked > 1:
-        raise InputError(f"--holdout must leave 2 of the {rows:,} rows to train on. Lower it.")
+        raise InputError(
+            Option("holdout", subject=True),
+            f" must leave 2 of the {rows:,} rows to train on. Lower it.",
+        )
     return asked or (1 if rows <= LEAVE_ONE_OUT_ROWS else rows // 10)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from bdra.data.dataset import Shape
 from bdra.data.resampling import Resampling
 from bdra.data.target import Classes
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message
 from bdra.methods import registry
 from bdra.methods.imported import PACKAGE
 from bdra.methods.method import Params, spell
@@ -48,8 +48,8 @@ class DatasetProfile(BaseModel):
     costs: list[float] = []
     twins: float = 0.0
     """The share of rows that can be tested while an identical row is in training."""
-    warnings: list[str] = []
-    checks: list[Check] = []
+    warnings: list[Message] = []
+    checks: list[Message] = []
     published: dict[str, Published] = {}
 
     @property

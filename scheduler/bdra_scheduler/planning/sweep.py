@@ -1,13 +1,16 @@
 """Check a sweep whole, with its data, before anything is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import KEYS, Resampling
 from bdra.errors import InputError, at
+from bdra.messages import Message
 from bdra.methods.user_code import allow_imports_from
+from bdra.reading.labelled import Labelled
+from bdra_scheduler.options import in_sweep_file
 from bdra_scheduler.planning import datasets, members, methods, sweep_file
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.plan import Candidate, Choice, DatasetProfile, Plan
@@ -27,17 +30,14 @@ class Sweep:
 def load(sweep: str | Path, repeats: int | None = None) -> Sweep:
     """Plan a sweep file, or the built-in study of this name."""
     with at(str(sweep)):
-        content, folder = sweep_file.read(sweep)
-        if repeats:
-            content["resampling"] = SweepFile.check(content).resampling | {"repeats": repeats}
-        return build(content, folder)
+        return build(*sweep_file.read(sweep), repeats)
 
 
-def build(content: dict[str, Any], folder: Path) -> Sweep:
+def build(content: dict[str, Any], folder: Path, repeats: int | None = None) -> Sweep:
     """Plan what a sweep file holds. Paths and the user's own modules are found in ``folder``."""
     file = SweepFile.check(content)
     with at("[resampling]"):
-        resampling = _resampling(file.resampling)
+        resampling = _resampling(file.resampling | ({"repeats": repeats} if repeats else {}))
     allow_imports_from(folder)
     compared = methods.of(file.preprocessors, file.models)
 
@@ -51,10 +51,11 @@ def build(content: dict[str, Any], folder: Path) -> Sweep:
             with at(place):
                 entry = member.entry()
                 labelled, dataset = datasets.load(entry, folder, file.seed)
+                labelled = _with_keys(labelled)
                 warnings = [*labelled.warnings]
                 profile = datasets.profile(dataset, entry, warnings, resampling, file.seed)
         except InputError as error:
-            (skipped if member.may_skip else refused).append(str(error))
+            (skipped if member.may_skip else refused).append(error.message.spelled(in_sweep_file))
             continue
         profiles.append(profile)
         by_digest[profile.digest] = dataset
@@ -102,11 +103,20 @@ def _members(file: SweepFile, folder: Path) -> list[tuple[str, members.Member]]:
     return found
 
 
+def _with_keys(labelled: Labelled) -> Labelled:
+    """Have a table's notes and warnings name its options as the sweep file does."""
+    return replace(
+        labelled,
+        notes=tuple(Message(each).spelled(in_sweep_file) for each in labelled.notes),
+        warnings=tuple(Message(each).spelled(in_sweep_file) for each in labelled.warnings),
+    )
+
+
 def _refusal(faults: list[str], *, others_remain: bool) -> str:
     lines = [f"{len(faults):,} data sets cannot be used:", *faults] if faults[1:] else [*faults]
     if others_remain:
         lines.append("To run on the others, add skip_unreadable = true.")
-    return "\n".join(lines)
+    return Message("\n").join(lines)
 
 
 def _resampling(values: dict[str, Any]) -> Resampling:

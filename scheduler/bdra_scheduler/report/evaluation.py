@@ -23,7 +23,7 @@ def as_json(found: Evaluation) -> dict[str, Any]:
         "metric": estimate.metric.name,
         "value": estimate.value,
         "value_ci": estimate.value_ci and list(estimate.value_ci),
-        "checks": [check.model_dump() for check in found.checks],
+        "checks": [check.to_dict() for check in found.checks],
         "selected_features": found.selected_features,
         "majority_error": estimate.target.majority_error,
         "holdout": estimate.holdout,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bdra.errors import InputError
+from bdra.messages import Option
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.report import frames
 from bdra_scheduler.report.csv_output import write_csv
@@ -23,7 +24,9 @@ def check_writable(folder: Path) -> None:
     folder = folder.resolve()
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"The report cannot be written in {folder}. Name a folder with --out.")
+        raise InputError(
+            f"The report cannot be written in {folder}. Name a folder with ", Option("out"), "."
+        )
 
 
 def write(findings: Findings, folder: Path) -> Path:

@@ -46,7 +46,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
         "warnings": [*filter(None, [findings.missing]), *findings.warnings],
         "recommended": findings.recommended and advice.as_json(findings.recommended),
         "curve": advice.curve(findings.recommended) if findings.recommended else [],
-        "checks": [check.model_dump() for check in findings.checks],
+        "checks": [check.to_dict() for check in findings.checks],
         "methods": [
             _method(each) | {"seconds_by_device": each.seconds_by_device}
             for each in summary.methods

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from bdra.messages import Message
 from bdra_db.status import Failure, Status
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.wording import counted
@@ -27,7 +28,7 @@ def details(listing: Listing) -> Iterator[str]:
     """Yield the lines that follow the table when it has one job."""
     [job] = listing.jobs
     if job.comparison and job.comparison.fault:
-        yield f"It has failed. {job.comparison.fault}"
+        yield f"It has failed. {Message.loads(job.comparison.fault)}"
     yield "Tasks: " + ", ".join(f"{n:,} {state}" for state, n in job.progress.tasks.items()) + "."
     for n, label, why in listing.stranded:
         yield f"No worker can take {counted(n, 'task')}, such as {label!r}: {why}."

@@ -41,7 +41,7 @@ class ComparisonResult:
         self._compared, findings = compared, compared.findings
         self.name, self.verdict = findings.summary.plan.name, list(findings.verdict)
         self.warnings = [*filter(None, [findings.missing]), *findings.warnings]
-        self.checks = [check.model_dump() for check in findings.checks]
+        self.checks = [check.to_dict() for check in findings.checks]
         tables = frames.as_frames(findings)
         self.methods, self.pairs = tables["methods"], tables["pairs"]
         self.curve, self.features = tables["curve"], tables["features"]
@@ -65,7 +65,7 @@ class ComparisonResult:
 
     def __repr__(self) -> str:
         plain = self._findings.plain or self._findings
-        told = [*filter(None, [plain.missing]), *(check.text for check in plain.checks)]
+        told = [*filter(None, [plain.missing]), *plain.checks]
         sheets = [advice.summary_sheet(plain)] if plain.recommended else []
         return _as_text(told + (advice.sentences(plain) or plain.verdict), sheets)
 
@@ -110,7 +110,7 @@ class EvaluationResult:
             estimate.value_ci,
         )
         self.selected_features = found.selected_features
-        self.checks = [check.model_dump() for check in found.checks]
+        self.checks = [check.to_dict() for check in found.checks]
         self.confusion = pd.DataFrame(
             estimate.confusion.counts.copy(), classes.rename("true"), classes.rename("predicted")
         )

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import filelock
 
-from bdra.errors import InputError
+from bdra.errors import InputError, message_of
 from bdra_db import Progress, UnavailableError
 from bdra_db.comparisons import Comparison
 from bdra_scheduler.errors import IncompleteError
@@ -170,7 +170,7 @@ class Comparisons:
                 try:
                     self._runs[each.name] = _Run(each, self._compare(each))
                 except (InputError, OSError) as error:
-                    self.store.set_state(each, "failed", str(error))
+                    self.store.set_state(each, "failed", message_of(error).dumps())
 
     def _compare(self, comparison: Comparison) -> ProcessCall:
         self._forget_model(comparison.name)
@@ -188,4 +188,4 @@ def _outcome(call: ProcessCall) -> tuple[str, str]:
     except UnavailableError:
         return "waiting", ""
     except (InputError, IncompleteError) as error:
-        return "failed", str(error)
+        return "failed", message_of(error).dumps()

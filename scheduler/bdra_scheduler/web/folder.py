@@ -19,6 +19,7 @@ from typing import IO, TypeVar
 from anyascii import anyascii
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from bdra.messages import Message
 from bdra.reading.tables import Preview
 from bdra_db.comparisons import Comparison, ComparisonStore
 from bdra_scheduler.web import limits
@@ -44,14 +45,14 @@ class Upload(BaseModel):
     stored_at: float = Field(default_factory=time.time)
     fields: Fields = {}
     preview: Preview | None = None
-    fault: str = ""
+    fault: Message = Message()
     """Why there is no preview."""
     read_with: Fields | None = None
     """The fields that gave the preview or the fault."""
     model: str | None = None
     """For new rows: the model that classified them, and what it had to say."""
-    told: list[str] = []
-    warnings: list[str] = []
+    told: list[Message] = []
+    warnings: list[Message] = []
 
 
 _UPLOADS = TypeAdapter(Upload)

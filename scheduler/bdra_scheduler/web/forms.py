@@ -37,6 +37,8 @@ async def stored_upload(request: Request) -> Upload:
     async with form_of(request) as form:
         files = [(name, each) for name, each in form.multi_items() if isinstance(each, UploadFile)]
         if [name for name, _ in files] != ["file"] or not (file := files[0][1]).filename:
-            raise InputError('Choose one file that holds a table, and send it as "file".')
+            raise InputError(
+                'Choose one file that holds a table, and send it as "file".', kind="no-file"
+            )
         upload = await run_in_threadpool(site.folder.add_upload, file.filename, file.file)
         return upload.model_copy(update={"fields": fields_of(form.multi_items())})

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from bdra.errors import InputError
-from bdra.parameters import Parameters, suggest
+from bdra.parameters import suggest
 from bdra_scheduler.options import Declaration, Options, declared
 from bdra_scheduler.web import limits
 from bdra_worker import settings
@@ -23,8 +23,8 @@ READING = {option.name: option for option in declared("classify") if option.name
 _OF_THE_SERVER = {"path", *settings.FLAGS, *(o.name for o in declared("compare") if o.flag.local)}
 
 
-class _Limits(Parameters):
-    """Where the service allows less than the command does."""
+class _WithinLimits(Options):
+    """The options, of which the service allows less than the command does."""
 
     budget: float | None = Field(
         None,
@@ -54,7 +54,7 @@ def reading_of(fields: Fields) -> dict[str, Any]:
 
 def form_schema() -> dict[str, Any]:
     """Describe a comparison's form for OpenAPI."""
-    typed = Options.model_json_schema()["properties"] | _Limits.model_json_schema()["properties"]
+    typed = _WithinLimits.model_json_schema()["properties"]
     texts = {"type": "array", "items": {"type": "string"}}
     properties: dict[str, Any] = {"file": {"type": "string", "format": "binary"}}
     for name, option in OFFERED.items():
@@ -77,5 +77,4 @@ def _checked(fields: Fields, offered: Mapping[str, Declaration]) -> dict[str, An
         if name not in offered:
             raise InputError(f"unknown key {name!r}. {suggest(name, offered)}")
         given[name] = values if offered[name].is_repeated else values[-1]
-    _Limits.check({name: given.get(name) for name in _Limits.model_fields}, strict=False)
-    return Options.of(given, from_text=True).model_dump(mode="json", include=set(given))
+    return _WithinLimits.of(given, from_text=True).model_dump(mode="json", include=set(given))

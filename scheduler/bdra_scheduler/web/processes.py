@@ -15,7 +15,8 @@ from multiprocessing import forkserver
 from pathlib import Path
 from typing import Any
 
-from bdra.errors import InputError
+from bdra.errors import InputError, message_of
+from bdra.messages import Message
 from bdra_db import StoreError, UnavailableError
 from bdra_scheduler.errors import IncompleteError
 from bdra_worker import PoolError
@@ -69,7 +70,7 @@ class ProcessCall:
         finally:
             self.kill()
         if error:
-            raise _ERRORS[error](content)
+            raise _ERRORS[error](Message.loads(content))
         return content
 
     def kill(self) -> None:
@@ -86,9 +87,9 @@ def _run(function: str, arguments: str, pipe: Any) -> None:
         pipe.send_bytes(json.dumps(reply).encode())
         return
     except (InputError, StoreError) as error:
-        failure = "InputError", str(error)
+        failure = "InputError", message_of(error).dumps()
     except (IncompleteError, PoolError) as error:
-        failure = "IncompleteError", str(error)
+        failure = "IncompleteError", message_of(error).dumps()
     except UnavailableError as error:
         failure = "UnavailableError", str(error)
     except MemoryError:

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from bdra.errors import InputError, at
+from bdra.messages import Message
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra_db.comparisons import Comparison
@@ -131,7 +132,7 @@ class Site:
         if comparison.state == "cancelled":
             raise HTTPException(409, f"{name!r} was cancelled.")
         if comparison.state == "failed":
-            raise HTTPException(409, f"{name!r} has failed. {comparison.fault}")
+            raise HTTPException(409, f"{name!r} has failed. {Message.loads(comparison.fault)}")
         return self.folder.of_comparison(name)
 
     def model(self, name: str) -> ServedModel:

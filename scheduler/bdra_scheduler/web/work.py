@@ -2,15 +2,15 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from bdra.errors import InputError
-from bdra.reading.source import Source, hints_of
+from bdra.messages import Message
+from bdra.reading.source import Source
 from bdra.reading.tables import preview as preview_of
 from bdra_db import Progress
-from bdra_scheduler.analysis.findings import Findings, Judging
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
@@ -32,23 +32,20 @@ def example(table: str) -> None:
 
 def preview(table: str, flags: Flags) -> dict[str, Any]:
     with _hiding_the_path(table):
-        return preview_of(Source(table), hints_of(**flags)).model_dump()
+        return preview_of(Source(table), Options.of(flags).hints).model_dump()
 
 
 def check(table: str, flags: Flags) -> int:
     with _hiding_the_path(table):
-        _judging(flags)
         return comparing.check(Question.of(table, Options.of(flags)))
 
 
 def compare(table: str, flags: Flags, out: str) -> bool:
     """Write a comparison's files in the folder ``out``. Return False if it was cancelled."""
     observer = _CollectingObserver()
-    model = Path(out, folder.MODEL)
+    options = Options.of(flags | {"save": Path(out, folder.MODEL)})
     with _hiding_the_path(table):
-        compared = comparing.compare(
-            Question.of(table, Options.of(flags)), _judging(flags), observer, model
-        )
+        compared = comparing.compare(Question.of(table, options), observer)
     findings = compared.findings
     if findings.missing and not findings.failed:
         return False
@@ -57,10 +54,10 @@ def compare(table: str, flags: Flags, out: str) -> bool:
     plain = findings.plain or findings
     shown = {
         "sentences": advice.sentences(plain),
-        "checks": [each.model_dump() for each in plain.checks],
-        "cautions": plain.warnings[len(plain.checks) :],
+        "checks": _dumped(plain.checks),
+        "cautions": _dumped(plain.warnings[len(plain.checks) :]),
         "missing": plain.missing,
-        "shortened": compared.shortened,
+        "shortened": Message(compared.shortened or "").dump(),
         "body": body,
     }
     Path(out, folder.REPORT).write_text(page, "utf-8")
@@ -70,33 +67,29 @@ def compare(table: str, flags: Flags, out: str) -> bool:
 
 
 def result(name: str) -> dict[str, Any]:
-    return frames.as_json(_stored(name, typical_tables=False))
+    return frames.as_json(results.report(name, Options(), typical_tables=False))
 
 
 def report(name: str) -> str:
-    return pages.report(_stored(name, typical_tables=True))
+    return pages.report(results.report(name, Options()))
 
 
-def classify(table: str, flags: Flags, out: str) -> dict[str, list[str]]:
+def classify(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:
     """Write predictions beside the model in the folder ``out``. Return the notes and warnings."""
     observer = _CollectingObserver()
     model = Path(out, folder.MODEL)
     with _hiding_the_path(table), Path(out, folder.PREDICTIONS).open("wb") as file:
-        rows = classifying.keeping_all(model, classifying.NewRows(table, **flags))
-        predictions, classified = classifying.classify(model, rows, observer)
+        options = classifying.keeping_all(model, table, Options.of(flags))
+        predictions, classified = classifying.classify(model, table, options, observer)
         write_csv(predictions, file)
     return {
-        "told": [*how_it_went(classified), *observer.notes],
-        "warnings": [*observer.warnings, *classified.warnings],
+        "told": _dumped([*how_it_went(classified), *observer.notes]),
+        "warnings": _dumped([*observer.warnings, *classified.warnings]),
     }
 
 
-def _judging(flags: Flags) -> Judging:
-    return Judging.of(flags.get("metric"), flags.get("tolerance"))
-
-
-def _stored(name: str, *, typical_tables: bool) -> Findings:
-    return results.report(name, Judging.of(None, typical_tables=typical_tables))
+def _dumped(messages: Iterable[str]) -> list[Any]:
+    return [Message(each).dump() for each in messages]
 
 
 @contextlib.contextmanager
@@ -105,7 +98,10 @@ def _hiding_the_path(table: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error).replace(table, Path(table).name)) from None
+        message = error.message
+        name = Path(table).name
+        parts = (p.replace(table, name) if isinstance(p, str) else p for p in message.parts)
+        raise InputError(*parts, kind=message.kind, option=message.option) from None
 
 
 class _CollectingObserver:

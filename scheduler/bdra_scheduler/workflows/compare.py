@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from bdra.data.dataset import Dataset
+from bdra.messages import Message
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis import checks
-from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation, all_rows
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
@@ -40,7 +40,10 @@ class Compared:
         plan = found.summary.plan
         if found.recommended is None or found.plain is None:
             raise IncompleteError(
-                f"There is no recommendation yet. To see why: bdra failures {plan.name}"
+                Message(
+                    f"There is no recommendation yet. To see why: bdra failures {plan.name}",
+                    kind="no-recommendation",
+                )
             )
         classifier = found.recommended.classifier
         if found.recommended.from_sample:
@@ -61,19 +64,18 @@ class Compared:
         return Classifier.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
 
 
-def compare(
-    question: Question, judging: Judging, observer: Observer, save: Path | None = None
-) -> Compared:
+def compare(question: Question, observer: Observer) -> Compared:
+    options = question.options
+    save = options.save
     if save:
         file.check_writable(save)
     labelled, dataset = question.read()
     planned, shortened = _plan(question, labelled, dataset, observer)
-    options = question.options
     with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
         if old and (warning := comparison.replacement_warning(old, planned.plan)):
             observer.warn(warning)
-        findings = finish(runner, planned, old, judging, observer, replace=options.replace)
+        findings = finish(runner, planned, old, options, observer)
     compared = Compared(findings, labelled, dataset, shortened)
     choice = findings.recommended
     if choice and (save or comparison.is_quick(choice.chosen.candidate, dataset)):

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bdra.errors import InputError
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra_db import Progress, jobs, rounds, status
@@ -26,7 +26,7 @@ from bdra_scheduler.workflows.train import (
 from bdra_worker import settings
 
 
-def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
+def detach(question: Question, observer: Observer) -> tuple[str, list[Message]]:
     """Leave the fit to the cluster. Returns its name, for `fetch`."""
     check_storable(question)
     if settings.broker_url() is None:

@@ -7,6 +7,7 @@ from bdra.evaluation import metrics
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric
 from bdra.large import fitting
+from bdra.messages import Message, Option
 from bdra.methods.adrs.fitting import fit_all_bins
 from bdra.methods.adrs.method import ADRS
 from bdra.models.classifier import Classifier
@@ -23,9 +24,12 @@ from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
 
+_HOLD_OUT_MORE = Message("Give a larger ", Option("holdout"), ".")
 
-def evaluate(question: Question, observer: Observer, metric: str | None = None) -> Evaluation:
-    chosen = metrics.find(metric or ("cost" if question.entry.cost else "error"))
+
+def evaluate(question: Question, observer: Observer) -> Evaluation:
+    options = question.options
+    chosen = metrics.find(options.metric or ("cost" if options.cost else "error"))
     by_shards = question.can_go_by_shards and question.table.is_large
     return (_by_shards if by_shards else _in_memory)(question, chosen, observer)
 
@@ -40,16 +44,19 @@ def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evalua
     one_out = plan.resampling.kind == "loo"
     checked = told(checks.of_table(about.name, dataset, labelled.dates), observer)
     if one_out and options.repeats:
-        observer.warn("Leave-one-out has no repeats. For random hold-outs, give --holdout too.")
+        advice = Message("For random hold-outs, give ", Option("holdout"), " too.")
+        observer.warn(Message("Leave-one-out has no repeats. ", advice))
 
     found, kept = _run(question, plan, dataset, metric, observer)
     if one_out and about.tied_majority and found.error > about.majority_error:
-        observer.warn(
+        fault = (
             f"Leave-one-out's error of {found.error:.1%} is too high. With classes of equal size, "
             "a row that is left out is always in the minority, so a guess is always wrong. "
-            + ("Give a larger --holdout." if options.holdout else "Hold-outs are used instead.")
         )
-        if not options.holdout:
+        if options.holdout:
+            observer.warn(Message(fault, _HOLD_OUT_MORE))
+        else:
+            observer.warn(fault + "Hold-outs are used instead.")
             plan = planning.plan(
                 question, labelled, dataset, planning.in_proportion(options, dataset)
             )
@@ -99,7 +106,7 @@ def _by_shards(question: Question, metric: Metric, observer: Observer) -> Evalua
     options = question.options
     costs = question.entry.cost
     if options.holdout == 1:
-        raise InputError("Leave-one-out is not for large data. Give a larger --holdout.")
+        raise InputError("Leave-one-out is not for large data. ", _HOLD_OUT_MORE)
     asked = options.holdout, options.repeats, options.seed, costs
     made = []
     tested = []

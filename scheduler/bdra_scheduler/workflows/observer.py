@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
+from bdra.messages import Message
 from bdra_db import Progress
 
 if TYPE_CHECKING:
-    from bdra.evaluation.checks.check import Check
     from bdra_scheduler.planning.description import Description
 
 
@@ -25,8 +25,8 @@ class Observer(Protocol):
         """Return a context for a wait. It gives a function to call with each new progress."""
 
 
-def told(checks: "list[Check]", observer: Observer) -> "list[Check]":
+def told(checks: list[Message], observer: Observer) -> list[Message]:
     """Warn of each check, and return them."""
     for check in checks:
-        observer.warn(check.text)
+        observer.warn(check)
     return checks

@@ -7,14 +7,16 @@ import pandas as pd
 
 from bdra_db import jobs
 from bdra_scheduler.analysis import export, findings
-from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.connection import connect
+from bdra_scheduler.options import Options
 
 
-def report(name: str, judging: Judging) -> Findings:
+def report(name: str, options: Options, *, typical_tables: bool = True) -> Findings:
     with closing(connect()) as db:
-        return findings.find(db, submission.plan_of(jobs.get(db, name)), judging)
+        plan = submission.plan_of(jobs.get(db, name))
+        return findings.find(db, plan, options, typical_tables=typical_tables)
 
 
 def rows(name: str, *, predictions: bool) -> Iterator[pd.DataFrame]:

@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from bdra.errors import InputError
+from bdra.messages import Message
 from bdra.methods.user_code import allow_imports_from
 from bdra.parameters import suggest
 from bdra_db import comparisons, jobs, status
 from bdra_scheduler.analysis import findings
-from bdra_scheduler.analysis.findings import Findings, Judging
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning import blocks, studies, sweep
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.plan import Plan
@@ -47,40 +49,34 @@ def init(study: str, out: Path) -> None:
     out.write_text(studies.text(study), "utf-8")
 
 
-def check(asked: Asked, observer: Observer, *, repeats: int | None, jobs: int | None) -> Workload:
-    plan = _load(asked, repeats, observer).plan
+def check(asked: Asked, options: Options, observer: Observer) -> Workload:
+    plan = _load(asked, options.repeats, observer).plan
     tasks, seconds = blocks.estimate(plan)
-    cores = jobs or settings.default_processes()
+    cores = options.jobs or settings.default_processes()
     return Workload(plan, tasks, seconds / cores, cores)
 
 
 def run(
-    asked: Asked,
-    judging: Judging,
-    observer: Observer,
-    *,
-    repeats: int | None = None,
-    jobs: int | None = None,
-    replace: bool = False,
+    asked: Asked, options: Options, observer: Observer, *, typical_tables: bool = True
 ) -> Findings:
-    planned = _load(asked, repeats, observer)
-    with Runner.open(jobs, planned.plan) as runner:
+    planned = _load(asked, options.repeats, observer)
+    with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
-        return finish(runner, planned, old, judging, observer, replace=replace)
+        return finish(runner, planned, old, options, observer, typical_tables=typical_tables)
 
 
 def finish(
     runner: Runner,
     planned: Sweep,
     old: Plan | None,
-    judging: Judging,
+    options: Options,
     observer: Observer,
     *,
-    replace: bool,
+    typical_tables: bool = True,
 ) -> Findings:
     """Compute what the sweep lacks. ``old`` is the plan that it is a new form of."""
     plan = planned.plan
-    with runner.start(runner.job_for(plan, planned.datasets), replace=replace) as running:
+    with runner.start(runner.job_for(plan, planned.datasets), replace=options.replace) as running:
         planned.datasets.clear()
         _tell_changes(old, plan, running, observer)
         now = running.progress()
@@ -89,17 +85,19 @@ def finish(
         observer.note(f"{plan.size}. {left}")
         with observer.progress(lambda: plan.name) as show:
             running.wait(show)
-    return findings.find(runner.db, plan, judging, running.failed())
+    return findings.find(runner.db, plan, options, running.failed(), typical_tables=typical_tables)
 
 
-def submit(asked: Asked, observer: Observer, *, repeats: int | None, replace: bool) -> Plan:
+def submit(asked: Asked, options: Options, observer: Observer) -> Plan:
     if settings.broker_url() is None:
         raise InputError("`submit` needs a cluster: set BDRA_BROKER. Without one, use `bdra run`.")
-    planned = _load(asked, repeats, observer)
+    planned = _load(asked, options.repeats, observer)
     plan = planned.plan
     with Runner.open() as runner:
         old = submission.stored_plan(runner.db, plan.name)
-        with runner.start(runner.job_for(plan, planned.datasets), replace=replace) as running:
+        with runner.start(
+            runner.job_for(plan, planned.datasets), replace=options.replace
+        ) as running:
             _tell_changes(old, plan, running, observer)
             running.tend(running.progress())
     return plan
@@ -141,7 +139,7 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
 def _load(asked: Asked, repeats: int | None, observer: Observer) -> Sweep:
     with contextlib.redirect_stdout(sys.stderr):  # A user's module may print as it is imported.
         if isinstance(asked, dict):
-            planned = sweep.build({"name": "sweep"} | asked, Path.cwd())
+            planned = sweep.build({"name": "sweep"} | asked, Path.cwd(), repeats)
         else:
             planned = sweep.load(asked, repeats)
     if planned.plan.has_many_sets:
@@ -163,7 +161,7 @@ def _tell_together(tables: list[Description], observer: Observer) -> None:
             for text in texts:
                 about[tell, text].append(table.name)
     for (tell, text), names in about.items():
-        tell(f"{joined(names)}: {text}")
+        tell(Message(f"{joined(names)}: ", text))
 
 
 def _with_current_versions(plan: Plan) -> Plan:

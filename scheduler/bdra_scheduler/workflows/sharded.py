@@ -8,9 +8,9 @@ import numpy as np
 
 from bdra.data.dataset import Dataset
 from bdra.data.target import Classes
-from bdra.evaluation.checks.check import Check
 from bdra.large import fitting, tables
 from bdra.large.dataset import Reading
+from bdra.messages import Message
 from bdra.methods.adrs.method import ADRS
 from bdra.reading.labelled import Labelled
 from bdra_db.jobs import NewJob
@@ -25,7 +25,7 @@ from bdra_worker import lead_task
 @contextlib.contextmanager
 def start(
     verb: str, question: Question, observer: Observer, *asked: object
-) -> Iterator[tuple[fits.Rounds, fitting.Shards, Labelled, list[Check]]]:
+) -> Iterator[tuple[fits.Rounds, fitting.Shards, Labelled, list[Message]]]:
     """Count the labels. Yields a way to run passes, the shards, and the first rows with checks.
 
     ``asked`` is whatever else decides the passes.
@@ -50,7 +50,7 @@ def start(
         yield ask, shards, head, told(checked, observer)
 
 
-def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
+def detach(question: Question, observer: Observer) -> tuple[str, list[Message]]:
     """Leave the fit to the cluster. Returns its name, and checks of the first rows."""
     job, reading, head, checked = _prepare("train", question, ())
     lead = lead_task.LeadSpec(
@@ -69,7 +69,7 @@ def detach(question: Question, observer: Observer) -> tuple[str, list[Check]]:
 
 def _prepare(
     verb: str, question: Question, asked: Sequence[object]
-) -> tuple[NewJob, Reading, Labelled, list[Check]]:
+) -> tuple[NewJob, Reading, Labelled, list[Message]]:
     entry = question.entry
     source = question.table
     reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
@@ -80,7 +80,7 @@ def _prepare(
     return job, reading, replace(head, dates=None, features=head.features[:0].copy()), checked
 
 
-def _check(head: Labelled) -> list[Check]:
+def _check(head: Labelled) -> list[Message]:
     data = Dataset.of(head.features, Classes.of(head.labels))
     rows = np.flatnonzero(head.labels.notna())
     dates = head.dates.take(rows) if head.dates is not None and head.dates.size else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bdra.data.dataset import Dataset
 from bdra.errors import InputError
-from bdra.evaluation.checks.check import Check
+from bdra.messages import Message
 from bdra.methods import registry
 from bdra.methods.adrs.method import ADRS
 from bdra.methods.pipeline import Pipeline
@@ -22,7 +22,7 @@ from bdra_worker import settings
 
 class Trained(NamedTuple):
     classifier: Classifier
-    checks: list[Check]
+    checks: list[Message]
 
 
 def train(question: Question, observer: Observer, out: Path | None = None) -> Trained:
@@ -52,7 +52,9 @@ def goes_by_shards(question: Question) -> bool:
     return question.can_go_by_shards and (not question.table.is_one_file or question.table.is_large)
 
 
-def read_and_check(question: Question, observer: Observer) -> tuple[Labelled, Dataset, list[Check]]:
+def read_and_check(
+    question: Question, observer: Observer
+) -> tuple[Labelled, Dataset, list[Message]]:
     labelled, dataset = question.read()
     observer.read(Description.of(question.source, labelled))
     with _without_waiting(question.pipeline, dataset):

@@ -63,9 +63,9 @@ async def classify(name: str, request: Request) -> Response:
         found = await _classified(site, model, stored)
     except InputError as error:
         fields = stored.fields if stored else {}
-        errors = {"file": words.plainly(str(error))}
+        errors = {"file": words.plainly(error.message)}
         return await run_in_threadpool(_page, site, name, fields=fields, errors=errors)
-    site.folder.save(stored.model_copy(update=found | {"model": name}))
+    site.folder.save(Upload.model_validate(dict(stored) | found | {"model": name}))
     return see("models", name, "predictions", stored.id)
 
 

@@ -8,9 +8,11 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from bdra.messages import Message
 from bdra_db.comparisons import Comparison
 from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.web.folder import SHOWN
+from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import page, see
 from bdra_scheduler.web.site import Site, site_of
 from bdra_scheduler.workflows import jobs
@@ -46,6 +48,7 @@ def sweep(name: str, request: Request) -> Response:
     return page(
         "progress.html" if asked else "sweep.html",
         asked=asked,
+        fault=Message.loads(asked.fault) if asked else None,
         job=job,
         listing=listing,
         state=shown.state_of(job),
@@ -92,7 +95,7 @@ def _result(site: Site, asked: Comparison) -> Response:
         "result.html",
         asked=asked,
         found=found,
-        checks=[(check["text"], *_remedy(asked, check)) for check in found["checks"]],
+        checks=[(check, *_remedy(asked, check)) for check in found["checks"]],
         causes=_causes(asked.name) if found["missing"] else {},
         is_readable=site.model(asked.name).predictor.classifier.readable is not None,
     )
@@ -102,15 +105,16 @@ def _remedy(asked: Comparison, check: dict[str, Any]) -> tuple[str, str]:
     """Return a link to the same question with the check's advice taken, and the link's text."""
     if check["kind"] not in _REMEDIES:
         return "", ""
-    field, words = _REMEDIES[check["kind"]]
+    field, text = _REMEDIES[check["kind"]]
     [column] = check["columns"]
     query = urlencode({"like": asked.name, field: column})
-    return f"/uploads/{asked.upload}?{query}", words.format(column)
+    return f"/uploads/{asked.upload}?{query}", text.format(column)
 
 
 def _causes(name: str) -> dict[str, list[str]]:
     """Return the failed tasks' labels, by cause."""
     labels = defaultdict(list)
     for failure in jobs.failures(name):
-        labels[failure.refusal or failure.cause].append(failure.label)
+        cause = words.plainly(Message.loads(failure.refusal)) if failure.refusal else failure.cause
+        labels[cause].append(failure.label)
     return labels

@@ -10,15 +10,16 @@ from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
+from bdra.messages import Message
 from bdra.reading.tables import Preview
 from bdra_scheduler.web.folder import Upload
 from bdra_scheduler.web.forms import fields_of, form_of, stored_upload
 from bdra_scheduler.web.options import READING, Fields, reading_of
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import page, see
+from bdra_scheduler.web.pages.words import TREATMENTS
 from bdra_scheduler.web.site import Site, site_of
 
-TREATMENTS = "categorical", "use", "drop"
 _LATEST = 5
 _MOST_SHOWN = 200
 
@@ -36,7 +37,7 @@ async def upload(request: Request) -> Response:
     try:
         stored = await stored_upload(request)
     except InputError as error:
-        return await run_in_threadpool(_home, site, {"file": words.plainly(str(error))})
+        return await run_in_threadpool(_home, site, {"file": words.plainly(error.message)})
     return await _read(site, stored)
 
 
@@ -93,7 +94,7 @@ async def compare(key: str, request: Request) -> Response:
     try:
         return see("sweeps", await site.compare(stored, fields))
     except InputError as error:
-        errors = words.beside(str(error), stored.file, "compare")
+        errors = words.beside(error.message, stored.file, "compare")
         return _question(await _previewed(site, stored, fields), fields, errors)
     except HTTPException as error:
         return _question(stored, fields, {"compare": error.detail}, error.status_code)
@@ -123,12 +124,12 @@ async def _previewed(site: Site, stored: Upload, fields: Fields) -> Upload:
         return stored
     table = site.folder.table(stored.id, stored.file)
     found = None
-    fault = ""
+    fault = Message()
     try:
         flags = reading_of(how)
         found = Preview.model_validate(await site.call("preview", table=table, flags=flags))
     except InputError as error:
-        fault = str(error)
+        fault = error.message
     stored = stored.model_copy(update={"preview": found, "fault": fault, "read_with": how})
     site.folder.save(stored)
     return stored
