@@ -29,7 +29,11 @@ class Logistic(Learner):
         from sklearn.linear_model import LogisticRegression
 
         encoding = inputs.encoding()
-        regression = LogisticRegression(C=1 / self.ridge, max_iter=1000)
+        regression = LogisticRegression(max_iter=1000)
+        if hasattr(regression, "alpha"):  # From scikit-learn 1.10, which warns of C.
+            regression.alpha = self.ridge
+        else:
+            regression.C = 1 / self.ridge
         with (
             config_context(assume_finite=True, skip_parameter_validation=True),
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
