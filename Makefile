@@ -50,7 +50,7 @@ site: .venv/installed-dev
 manual:
 	rm -rf build/manual
 	mkdir -p build/manual
-	cp -RL README.md CONTRIBUTING.md LICENSE docs build/manual
+	cp -RL README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs build/manual
 	$(BIN)/mkdocs build
 
 migration: .venv/installed

@@ -32,7 +32,7 @@ nav:
       - docs/reference/classifier-file.md
       - docs/methods.md
       - docs/glossary.md
-      - docs/upgrading.md
+      - CHANGELOG.md
   - About:
       - docs/results.md
       - docs/performance.md
