@@ -17,7 +17,8 @@ MAX_BINS = 1024
 MAX_CATEGORIES = 10_000
 SAMPLE_ROWS = 250_000
 """About how many rows the percentiles of a larger table are taken from."""
-_BLOCK, _WORTH_A_KERNEL = 1024, 20_000
+_BLOCK = 1024
+_ROWS_FOR_KERNEL = 20_000
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Bins:
         return len(self.categories) or len(self.cuts) + 1
 
     def slots(self, column: pd.Series) -> NDArray[np.uint16]:
-        """Each row's slot. A category that training did not see is missing."""
+        """Return each row's slot. A category that training did not see is missing."""
         if self.numeric:
-            numbers, cuts = columns.as_numbers(column), np.array(self.cuts, np.float64)
-            if len(numbers) > _WORTH_A_KERNEL:
+            numbers = columns.as_numbers(column)
+            cuts = np.array(self.cuts, np.float64)
+            if len(numbers) > _ROWS_FOR_KERNEL:
                 return _locate(numbers, cuts)
             found = cuts.searchsorted(numbers, "right") + np.isnan(numbers)  # NaN sorts last.
             return np.asarray(found, np.uint16)
@@ -50,12 +52,12 @@ class Bins:
 
 
 def auto_bins(n_rows: int) -> int:
-    """32 up to 4,096 rows, rising to 256, so that on large data a rare tail can be cut off."""
+    """Return 32 up to 4,096 rows, rising to 256, so that large data can cut off a rare tail."""
     return min(max(round(math.sqrt(n_rows) / 2), 32), 256)
 
 
 def sample_rows(row_numbers: NDArray[np.int64], n_rows: int) -> NDArray[np.bool_]:
-    """Which rows give the percentiles. It depends on a row's number, not on its shard."""
+    """Mark the rows that give the percentiles, by their numbers alone and not by their shards."""
     if n_rows <= SAMPLE_ROWS:
         return np.ones(len(row_numbers), np.bool_)
     mixed = pd.util.hash_array(row_numbers)
@@ -95,7 +97,7 @@ def of_numbers(name: str, values: Floats, counts: NDArray[np.intp], n_bins: int)
 
 
 def distinct(numbers: Floats) -> tuple[Floats, NDArray[np.intp]]:
-    """The values that occur, in order, and how often each does."""
+    """Return the values that occur, in order, and how often each does."""
     return np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
 
@@ -103,7 +105,9 @@ def distinct(numbers: Floats) -> tuple[Floats, NDArray[np.intp]]:
 def _cuts_between(values: Floats, counts: NDArray[np.intp], n_bins: int) -> Floats:
     """Cut in the gap nearest to each percentile, or in every gap if there are few values."""
     cuts = np.empty(n_bins)
-    n_cuts, below, percentile = 0, 0, 1
+    n_cuts = 0
+    below = 0
+    percentile = 1
     n_rows = counts.sum()
     for gap in range(len(values) - 1):
         below += counts[gap]
@@ -122,7 +126,7 @@ def _cuts_between(values: Floats, counts: NDArray[np.intp], n_bins: int) -> Floa
 
 @inner
 def shortest(low: float, high: float) -> float:
-    """The number with the fewest digits in (low, high], and of those the most central."""
+    """Return the number with the fewest digits in (low, high], and of those the most central."""
     if low < 0 <= high:
         return 0.0
     if math.isinf(high):
@@ -144,17 +148,19 @@ def shortest(low: float, high: float) -> float:
 
 @inner
 def _ten_to(exponent: int) -> float:
-    """By squaring, as compiled code takes a power. Past 1e22, Python's own rounds otherwise."""
-    power, square = 1.0, 10.0
+    """Raise ten by squaring, as compiled code does. Past 1e22, Python's power rounds otherwise."""
+    power = 1.0
+    square = 10.0
     while exponent:
         power *= square if exponent & 1 else 1.0
-        square, exponent = square * square, exponent >> 1
+        square = square * square
+        exponent = exponent >> 1
     return power
 
 
 @compiled
 def _locate(numbers: Floats, cuts: Floats) -> NDArray[np.uint16]:
-    """``searchsorted``, a step at a time for a block of rows, so that no branch is guessed."""
+    """Do ``searchsorted`` a step at a time for a block of rows, so that no branch is guessed."""
     depth = 0
     while 1 << depth <= len(cuts):
         depth += 1
@@ -163,7 +169,8 @@ def _locate(numbers: Floats, cuts: Floats) -> NDArray[np.uint16]:
         padded[i] = cuts[i]
     slots = np.zeros(len(numbers), np.uint16)
     for start in range(0, len(numbers), _BLOCK):
-        block, found = numbers[start : start + _BLOCK], slots[start : start + _BLOCK]
+        block = numbers[start : start + _BLOCK]
+        found = slots[start : start + _BLOCK]
         for shift in range(depth - 1, -1, -1):
             for row in range(len(block)):
                 passed = padded[np.uint32(found[row] + (1 << shift) - 1)] <= block[row]

@@ -59,12 +59,12 @@ class Tally(NamedTuple):
 
     @property
     def n_entries(self) -> int:
-        """Of ``keys`` and ``counts``. The rest is room for more."""
+        """How much of ``keys`` and ``counts`` is in use. The rest is room for more."""
         return int(self.ends[-1].max())
 
 
 def unit_for(spread_bins: list[int]) -> int:
-    """The count of a whole row, given the number of bins of each feature that spreads rows.
+    """Return what a whole row counts, given the bins of each feature that spreads rows.
 
     Their product makes every piece a whole number. Past `_MAX_UNIT` pieces are rounded.
     """
@@ -72,7 +72,7 @@ def unit_for(spread_bins: list[int]) -> int:
 
 
 def weighted_unit(unit: int, weights: Floats) -> int:
-    """Fine enough for fractional weights, and coarse enough that no sum overflows."""
+    """Return a unit fine enough for fractional weights, but with which no sum overflows."""
     finer = unit if (weights == weights.round()).all() else unit * 2**20
     return min(finer, int(2**48 / max(weights.sum(), 1)))
 
@@ -82,18 +82,23 @@ def tally(rows: BinnedRows, levels: Levels) -> Tally:
 
 
 def count(rows: BinnedRows, levels: Levels, pieces: Pieces, room: float = 1) -> Tally:
-    """With ``room`` for so many times the entries that it can need."""
+    """Tally the pieces, with ``room`` for so many times the entries that they can need."""
     n_cells = pieces.cells.shape[1]
     size = int(room * most_entries(rows, levels, n_cells, len(pieces.rows)))
-    totals, spans = np.empty((n_cells, rows.n_classes), np.int64), (len(levels.sizes), n_cells)
-    starts, ends, counts = (np.empty(shape, np.int64) for shape in (spans, spans, size))
-    counted = Tally(pieces.cells, totals, starts, ends, np.empty(size, np.int32), counts)
+    counted = Tally(
+        pieces.cells,
+        totals=np.empty((n_cells, rows.n_classes), np.int64),
+        starts=np.empty((len(levels.sizes), n_cells), np.int64),
+        ends=np.empty((len(levels.sizes), n_cells), np.int64),
+        keys=np.empty(size, np.int32),
+        counts=np.empty(size, np.int64),
+    )
     fill(counted, 0, np.arange(n_cells), rows, levels, pieces)
     return counted
 
 
 def most_entries(rows: BinnedRows, levels: Levels, n_cells: int, n_pieces: int) -> int:
-    """One is spare, since `fill` writes each key before it knows whether the key is new."""
+    """Bound a tally's entries. One is spare: `fill` writes a key before it knows if it is new."""
     return 1 + min(len(levels.sizes) * n_pieces, len(levels.of_slot) * n_cells * rows.n_classes)
 
 
@@ -104,7 +109,7 @@ def place(rows: BinnedRows, levels: Levels) -> Pieces:
     row_of = np.arange(n_rows, dtype=np.int32)
     weights = rows.weights if len(rows.weights) else np.full(n_rows, rows.unit)
     cell_of = np.zeros(n_rows, np.int32)
-    reach = np.ones(n_rows, np.int32)
+    reach = np.ones(n_rows, np.int32)  # How many cells the piece's row is spread over.
     cells = np.zeros((0, 1), np.int32)
     for feature in range(len(levels.sizes)):
         if levels.sizes[feature] == 1:
@@ -144,13 +149,17 @@ def _spread(
         bins_in[of_slot[slot]] += 1
     largest = bins_in.argmax()
     size = len(row_of) + n_missing * (min(n_levels, MAX_SPREAD) - 1)
-    source, reach_after = np.empty(size, np.int32), np.empty(size, np.int32)
-    shares, levels = np.empty(size, np.int64), np.empty(size, np.int32)
+    source = np.empty(size, np.int32)
+    reach_after = np.empty(size, np.int32)
+    shares = np.empty(size, np.int64)
+    levels = np.empty(size, np.int32)
     n = 0
     for piece in range(len(row_of)):
         weight = weights[piece]
         if level_of[piece] != NO_LEVEL or reach[piece] * n_levels > MAX_SPREAD:
-            source[n], shares[n], reach_after[n] = piece, weight, reach[piece]
+            source[n] = piece
+            shares[n] = weight
+            reach_after[n] = reach[piece]
             levels[n] = largest if level_of[piece] == NO_LEVEL else level_of[piece]
             n += 1
             continue
@@ -158,7 +167,9 @@ def _spread(
         for level in range(n_levels):
             share = weight * (passed + bins_in[level]) // n_bins - weight * passed // n_bins
             passed += bins_in[level]
-            source[n], shares[n], levels[n] = piece, share, level
+            source[n] = piece
+            shares[n] = share
+            levels[n] = level
             reach_after[n] = reach[piece] * n_levels
             n += share > 0
     return row_of[source[:n]], shares[:n], cell_of[source[:n]], levels[:n], reach_after[:n]
@@ -166,6 +177,7 @@ def _spread(
 
 @inner
 def _finer_cells(cells: Ids, n_finer: int, cell_of: Ids, finer_of: Ids, level_of: Ids) -> Ids:
+    """Return the cells' levels, with a row more for the feature that has just divided them."""
     finer = np.empty((len(cells) + 1, n_finer), np.int32)
     seen = 0
     for piece in range(len(finer_of)):
@@ -194,7 +206,7 @@ def refine(ids: Ids, n_ids: int, values: Ids, n_values: int) -> tuple[Ids, int]:
 
 @inner
 def sort_by(ids: Ids, n_ids: int) -> tuple[Ids, Ints]:
-    """The stable order of ``ids``, and where each id starts in it."""
+    """Return the stable order of ``ids``, and where each id starts in it."""
     starts = np.zeros(n_ids + 2, np.int64)
     for id_ in ids:
         starts[id_ + 2] += 1
@@ -213,7 +225,8 @@ def fill(
 ) -> None:
     """Count these cells, and put their histograms after the first ``n`` entries."""
     _, totals, starts, ends, keys, counts = counted
-    labels, n_classes = rows.labels[pieces.rows], rows.n_classes
+    labels = rows.labels[pieces.rows]
+    n_classes = rows.n_classes
     for cell in cells:
         totals[cell] = 0
         for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
@@ -221,9 +234,8 @@ def fill(
 
     for feature in range(len(levels.sizes)):
         slots = rows.slots[feature]
-        dense = np.zeros(
-            (levels.starts[feature + 1] - levels.starts[feature]) * n_classes, np.int64
-        )
+        n_slots = levels.starts[feature + 1] - levels.starts[feature]
+        dense = np.zeros(n_slots * n_classes, np.int64)
         for cell in cells:
             starts[feature, cell] = n
             for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
@@ -234,5 +246,6 @@ def fill(
                 dense[key] += pieces.weights[at]
             for entry in range(starts[feature, cell], n):
                 key = np.uint32(keys[entry])
-                counts[entry], dense[key] = dense[key], 0
+                counts[entry] = dense[key]
+                dense[key] = 0
             ends[feature, cell] = n

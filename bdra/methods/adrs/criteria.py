@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bdra.arrays import Floats, Ints
-from bdra.methods.adrs.credit import EVIDENCE_SCALE, Terms, table_credit
 from bdra.methods.adrs.levels import NO_LEVEL, Levels
 from bdra.methods.adrs.moves import MERGE, RECUT, SPLIT
-from bdra.methods.adrs.scoring import Scored
+from bdra.methods.adrs.scoring import EVIDENCE_SCALE, CriterionTerms, ScoredMoves, table_credit
 
 ALPHA = 0.25
 """The Dirichlet prior's count of each class in each cell."""
@@ -29,20 +28,20 @@ Merit = Fraction | float
 
 
 class Criterion(Protocol):
-    terms: Terms
+    terms: CriterionTerms
     winding: tuple[int, ...]
     """The kinds of move that a winding search makes, in the order that breaks ties."""
     tie: float
     """Values that differ by no more than this are equal."""
 
     def value(self, levels: Levels, totals: Ints) -> Merit:
-        """How good a table is: higher is better."""
+        """Return how good a table is: higher is better."""
 
-    def best(self, levels: Levels, scored: Scored) -> tuple[Ints, Merit]:
-        """The first of the moves with the highest value, and that value."""
+    def best(self, levels: Levels, scored: ScoredMoves) -> tuple[Ints, Merit]:
+        """Return the first of the moves with the highest value, and that value."""
 
     def trust(self, levels: Levels, totals: Ints) -> float:
-        """The share of the cells' log-odds that is expected to hold on new rows."""
+        """Return the share of the cells' log-odds that is expected to hold on new rows."""
 
 
 class ErrorCriterion:
@@ -58,14 +57,20 @@ class ErrorCriterion:
     def __init__(self, class_rows: Ints, unit: int, *, equal_priors: bool) -> None:
         priors = np.ones_like(class_rows) if equal_priors else class_rows
         fallback = int(class_rows.argmin() if equal_priors else class_rows.argmax())
-        self.terms = Terms(
-            False, unit, class_rows.astype(float), priors.astype(float), fallback, 0.0, np.eye(2)
+        self.terms = CriterionTerms(
+            by_evidence=False,
+            unit=unit,
+            class_rows=class_rows.astype(float),
+            priors=priors.astype(float),
+            fallback=fallback,
+            alpha=0.0,
+            log_gammas=np.eye(2),  # Unused, but compiled code needs an array of this type.
         )
         self._classes = list(zip(priors.tolist(), class_rows.tolist(), strict=True))
         self._total_prior = int(priors.sum())
 
     def error(self, levels: Levels, totals: Ints) -> float:
-        """P(e)."""
+        """Return the table's probability of error, P(e)."""
         fallback_prior = Fraction(self._classes[self.terms.fallback][0], self._total_prior)
         return float(1 - fallback_prior - self.value(levels, totals))
 
@@ -73,14 +78,15 @@ class ErrorCriterion:
         credit = table_credit(totals, levels.rough_n_cells, self.terms)
         return self._exact(credit.tolist(), levels.n_cells)
 
-    def best(self, levels: Levels, scored: Scored) -> tuple[Ints, Fraction]:
-        """Floats find the few moves that could be best, and fractions decide among them."""
+    def best(self, levels: Levels, scored: ScoredMoves) -> tuple[Ints, Fraction]:
+        """Find the few moves that could be best with floats, and decide among them exactly."""
         sizes = levels.sizes[scored.moves[:, 1]]
         sizes_after = sizes + scored.moves[:, 0]
         rough_cells = (levels.rough_n_cells / sizes * sizes_after)[:, None]
         parts = scored.credits * self.terms.priors / (self.terms.class_rows + rough_cells)
-        rough, doubt = parts.sum(axis=1), 1e-12 * np.abs(parts).sum(axis=1)
-        close = np.flatnonzero(rough + doubt >= (rough - doubt).max())
+        rough = parts.sum(axis=1)
+        slack = 1e-12 * np.abs(parts).sum(axis=1)
+        close = np.flatnonzero(rough + slack >= (rough - slack).max())
 
         outcomes = np.c_[sizes[close], sizes_after[close], scored.credits[close]].tolist()
         first_move: dict[tuple[int, ...], int] = {}
@@ -95,11 +101,12 @@ class ErrorCriterion:
         return scored.moves[move], values[move]
 
     def trust(self, levels: Levels, totals: Ints) -> float:
-        """The paper takes the cells as they are."""
+        """Return 1, since the paper takes the cells as they are."""
         return 1.0
 
     def _exact(self, credit: list[int], n_cells: int) -> Fraction:
-        numerator, denominator = 0, 1
+        numerator = 0
+        denominator = 1
         for won, (prior, rows) in zip(credit, self._classes, strict=True):
             if won:
                 numerator = numerator * (rows + n_cells) + prior * won * denominator
@@ -115,7 +122,7 @@ class EvidenceCriterion:
 
     def __init__(self, class_rows: Ints, unit: int, start: Levels) -> None:
         rows = class_rows.astype(float)
-        self.terms = Terms(True, unit, rows, rows, 0, ALPHA, _log_gammas(len(rows), ALPHA))
+        self.terms = CriterionTerms(True, unit, rows, rows, 0, ALPHA, _log_gammas(len(rows), ALPHA))
         n_bins = np.add.reduceat(start.of_slot != NO_LEVEL, start.starts[:-1]).tolist()
         lengths = list(map(_grouping_lengths, n_bins, start.numeric.tolist()))
         self._grouping = np.concatenate(lengths)
@@ -128,12 +135,13 @@ class EvidenceCriterion:
         return self._evidence(totals) - (penalty or SEARCH_PENALTY) * self._length(levels)
 
     def trust(self, levels: Levels, totals: Ints) -> float:
-        """The nearer the gain is to what so wide a search finds by chance, the less of it holds."""
+        """Return less, the nearer the gain is to what so wide a search finds by chance."""
         gain = self._evidence(totals) - self._evidence(totals.sum(axis=0, keepdims=True))
         return 1 / (1 + DOUBT * (self._length(levels) / gain) ** 2) if gain > 0 else 1.0
 
-    def best(self, levels: Levels, scored: Scored) -> tuple[Ints, float]:
-        kinds, features = scored.moves[:, 0], scored.moves[:, 1]
+    def best(self, levels: Levels, scored: ScoredMoves) -> tuple[Ints, float]:
+        kinds = scored.moves[:, 0]
+        features = scored.moves[:, 1]
         sizes = levels.sizes[features]
         groupings = self._groupings(levels)
         regrouped = self._grouping[self._starts[features] + sizes + kinds] - groupings[features]
@@ -144,8 +152,9 @@ class EvidenceCriterion:
         return scored.moves[move], float(values[move])
 
     def pair_penalties(self, levels: Levels, features: Ints) -> Floats:
-        """The penalty after splitting each two of these features."""
-        groupings, sizes = self._groupings(levels), levels.sizes[features]
+        """Return the penalty after splitting each two of these features."""
+        groupings = self._groupings(levels)
+        sizes = levels.sizes[features]
         regrouped = self._grouping[self._starts[features] + sizes + 1] - groupings[features]
         new = (sizes == 1).astype(np.int64)
         selection = self._selection.take(len(levels.kept) + new[:, None] + new, mode="clip")
@@ -157,6 +166,7 @@ class EvidenceCriterion:
         return float(table_credit(totals, 0.0, self.terms)[0] / EVIDENCE_SCALE)
 
     def _length(self, levels: Levels) -> float:
+        """Return the nats that it takes to name the kept features and their groupings."""
         return float(self._selection[len(levels.kept)] + self._groupings(levels).sum())
 
     def _groupings(self, levels: Levels) -> Floats:
@@ -177,7 +187,10 @@ def _log_gammas(n_classes: int, alpha: float) -> Floats:
 
 @cache
 def _grouping_lengths(n_bins: int, numeric: bool) -> Floats:
-    """ln W by number of levels: the ways to group the bins, never fewer for more levels."""
+    """Return ln W, the log of the ways to group the bins, for each number of levels.
+
+    It never falls as the levels get more.
+    """
     sizes = np.arange(n_bins + 1)
     ways = np.full(n_bins + 1, -math.inf)
     if numeric:

@@ -52,13 +52,13 @@ class Condition:
 
 
 def unmistakable(category: str) -> str:
-    """In quotes if it could pass for several categories, or for a rule's own words."""
+    """Quote a category if it could pass for several, or for a rule's own words."""
     misleads = re.search(r'^$|^\s|\s$|[,;{}"]| (and|or) ', category)
     return json.dumps(category, ensure_ascii=False) if misleads else category
 
 
 def short(cut: float) -> str:
-    """The shortest text that reads back as this number."""
+    """Return the shortest text that reads back as this number."""
     return repr(cut).removesuffix(".0")
 
 
@@ -97,16 +97,17 @@ class Feature:
         return [str(self.condition([level])) for level in range(self.size)]
 
     def assign(self, column: pd.Series) -> Ints:
-        """Each row's level, or `NO_LEVEL`."""
+        """Return each row's level, or `NO_LEVEL`."""
         return np.array(self.levels)[self.bins.slots(column)]
 
     def can_join(self, levels: Collection[int]) -> bool:
-        """Whether these levels read as one condition: numbers must have no gap between them."""
+        """Tell whether these levels read as one condition: numbers must have no gap."""
         slots = self._slots(levels)
         return not self.bins.numeric or not slots or slots[-1] - slots[0] == len(slots) - 1
 
     def condition(self, levels: Collection[int]) -> Condition:
-        slots, missing = self._slots(levels), self.levels[-1] in levels
+        slots = self._slots(levels)
+        missing = self.levels[-1] in levels
         if not self.bins.numeric:
             categories = tuple(self.bins.categories[slot] for slot in slots)
             return Condition(self.name, None, categories, missing)
@@ -119,7 +120,7 @@ class Feature:
 
 
 def levels_of(features: Sequence[Feature], rows: pd.DataFrame) -> Ints:
-    """Shape (rows, features): each row's levels, `NO_LEVEL` where a feature has none for it."""
+    """Return each row's levels, of shape (rows, features), or `NO_LEVEL` where it has none."""
     levels = np.empty((len(rows), len(features)), np.int64)
     for axis, feature in enumerate(features):
         levels[:, axis] = feature.assign(rows[feature.name])

@@ -23,21 +23,21 @@ _Boxes = dict[Box, tuple[int, Content]]
 
 
 def by_group(features: Sequence[Feature], groups: Ints) -> list[Box]:
-    """As few boxes as it finds, with the cells of one group in each."""
-    return _fewest(
-        features, {_box(c): (int(groups[c]), True) for c in np.ndindex(groups.shape)}, max
-    )
+    """Return as few boxes as can be found, with the cells of one group in each."""
+    cells = {_box(cell): (int(groups[cell]), True) for cell in np.ndindex(groups.shape)}
+    return _fewest(features, cells, max)
 
 
 def by_likeness(features: Sequence[Feature], probabilities: Floats, rows: Floats) -> list[Box]:
-    """Boxes of cells that predict one class, with probabilities that the rows hardly tell apart."""
-    labels, cases = probabilities.argmax(axis=-1), probabilities * weights(rows)[..., None]
+    """Return boxes of cells that predict one class, with probabilities that hardly differ."""
+    labels = probabilities.argmax(axis=-1)
+    cases = probabilities * weights(rows)[..., None]
     cells = {_box(c): (labels[c], _Pool.of(cases[c].tolist())) for c in np.ndindex(labels.shape)}
     return _fewest(features, cells, _Pool.joined)
 
 
 def weights(rows: Floats) -> Floats:
-    """Of each cell, in the mean that gives its box's probabilities."""
+    """Return each cell's weight in the mean that gives its box's probabilities."""
     return np.asarray(np.maximum(rows, _EMPTY))
 
 
@@ -65,10 +65,11 @@ def _fewest(
     cells: _Boxes[Content],
     join: Callable[[Content, Content], Content | None],
 ) -> list[Box]:
-    """What can be joined depends on which feature goes first, so each has its turn."""
+    """Join the cells with each feature going first in turn, and return the fewest boxes."""
 
     def joined(order: list[int]) -> _Boxes[Content]:
-        boxes, before = cells, math.inf
+        boxes = cells
+        before = math.inf
         while len(boxes) < before:
             before = len(boxes)
             for axis in order:
@@ -94,10 +95,13 @@ def _join_along(
     for (before, after, group), parts in lines.items():
         (levels, held), *others = sorted(parts)
         for more, content in others:
-            if feature.can_join(levels + more) and (both := join(held, content)):
-                levels, held = tuple(sorted(levels + more)), both
+            both = join(held, content) if feature.can_join(levels + more) else None
+            if both:
+                levels = tuple(sorted(levels + more))
+                held = both
             else:
                 joined[*before, levels, *after] = group, held
-                levels, held = more, content
+                levels = more
+                held = content
         joined[*before, levels, *after] = group, held
     return joined

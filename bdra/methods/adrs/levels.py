@@ -15,7 +15,11 @@ NO_LEVEL = -1
 
 
 class Levels(NamedTuple):
-    """Flat arrays, so that compiled code can take it. Levels are numbered by their first slot."""
+    """Each feature's levels, in flat arrays for compiled code.
+
+    A *slot* is one of a feature's bins or, after those, the place of its missing values. Levels are
+    numbered in the order of their first slots.
+    """
 
     of_slot: Ints
     """The level of every slot, feature after feature."""
@@ -27,10 +31,11 @@ class Levels(NamedTuple):
 
     @classmethod
     def start(cls, bins: Sequence[Bins], pseudo_bins: Sequence[bool], *, merged: bool) -> "Levels":
-        """Every feature at one level if ``merged``, and otherwise at a level per bin."""
+        """Give every feature one level if ``merged``, and otherwise a level per bin."""
         features = []
         for feature, pseudo_bin in zip(bins, pseudo_bins, strict=True):
-            levels = np.arange(feature.missing_slot + 1) * (not merged)
+            n_slots = feature.missing_slot + 1
+            levels = np.zeros(n_slots, np.int64) if merged else np.arange(n_slots)
             if not pseudo_bin:
                 levels[-1] = NO_LEVEL
             features.append(levels)
@@ -43,6 +48,7 @@ class Levels(NamedTuple):
 
     @property
     def kept(self) -> Ints:
+        """The features that are not eliminated."""
         return np.flatnonzero(self.sizes > 1)
 
     @property
@@ -56,6 +62,7 @@ class Levels(NamedTuple):
         return float(min(self.n_cells, 10**150))
 
     def of(self, feature: int) -> Ints:
+        """Return the level of each of a feature's slots, as a view."""
         return self.of_slot[self.starts[feature] : self.starts[feature + 1]]
 
     def regroup(self, feature: int, groups: Ints) -> "Levels":

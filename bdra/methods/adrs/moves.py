@@ -14,7 +14,9 @@ from bdra.compiled import compiled, inner
 from bdra.methods.adrs.counting import Tally
 from bdra.methods.adrs.levels import Levels
 
-MERGE, RECUT, SPLIT = -1, 0, 1
+MERGE = -1
+RECUT = 0
+SPLIT = 1
 """A move's kind is the change in its feature's number of levels."""
 
 EVERY_DIVISION = 6
@@ -22,6 +24,7 @@ EVERY_DIVISION = 6
 
 
 def apply(move: Ints, levels: Levels, tally: Tally) -> Levels:
+    """Return the levels after a move."""
     kind, feature, first, second, step = move.tolist()
     groups = levels.of(feature).copy()
     groups[groups == second] = first
@@ -44,7 +47,7 @@ def count_moves(levels: Levels, kind: int, feature: int) -> int:
 
 @inner
 def level_pairs(levels: Levels, kind: int, feature: int) -> Ints:
-    """The levels that a move of this kind can work on."""
+    """Return the pairs of a feature's levels that a move of this kind can work on."""
     size = levels.sizes[feature]
     of_slot = levels.of_slot[levels.starts[feature] : levels.starts[feature + 1]]
     # A numeric feature's last level holds its last bin, unless it holds only missing values.
@@ -55,7 +58,8 @@ def level_pairs(levels: Levels, kind: int, feature: int) -> Ints:
         for second in range(first, first + 1 if kind == SPLIT else size):
             neighbours = second == first + 1 or (missing_alone and second == size - 1)
             if kind == SPLIT or (second > first and (neighbours or not levels.numeric[feature])):
-                pairs[n, 0], pairs[n, 1] = first, second
+                pairs[n, 0] = first
+                pairs[n, 1] = second
                 n += 1
     return pairs[:n]
 
@@ -80,13 +84,14 @@ def _walk_length(levels: Levels, feature: int, slots: Ints) -> int:
 
 @inner
 def _tries_both_sides(levels: Levels, feature: int, slots: Ints) -> bool:
+    """Tell whether these slots have a numeric feature's pseudo-bin, which may go either way."""
     missing_slot = levels.starts[feature + 1] - levels.starts[feature] - 1
     return bool(levels.numeric[feature] and len(slots) > 1 and slots[-1] == missing_slot)
 
 
 @compiled
 def walk(levels: Levels, tally: Tally, feature: int, first: int, second: int) -> Ints:
-    """The slots to carry across, one per step, to visit each allowed division of two levels."""
+    """Return the slots to carry across, one per step, to visit each division of two levels."""
     slots = _slots_in(levels, feature, first, second)
     steps = np.empty(_walk_length(levels, feature, slots), np.int64)
     both_sides = _tries_both_sides(levels, feature, slots)
@@ -126,7 +131,9 @@ def _by_class_rate(levels: Levels, tally: Tally, feature: int, slots: Ints) -> I
         rate = counts[slots[i], commonest] / counts[slots[i]].sum()
         place = i
         while place and rates[place - 1] > rate:
-            rates[place], order[place] = rates[place - 1], order[place - 1]
+            rates[place] = rates[place - 1]
+            order[place] = order[place - 1]
             place -= 1
-        rates[place], order[place] = rate, slots[i]
+        rates[place] = rate
+        order[place] = slots[i]
     return order

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from bdra.arrays import Ints
 from bdra.compiled import compiled, inner, intrinsic
 from bdra.methods.adrs.counting import BinnedRows, Ids, Pieces, Tally, place
-from bdra.methods.adrs.credit import EVIDENCE_SCALE, Terms, add_credit
 from bdra.methods.adrs.criteria import EvidenceCriterion
 from bdra.methods.adrs.levels import Levels
+from bdra.methods.adrs.scoring import EVIDENCE_SCALE, CriterionTerms, add_credit
 
 MAX_SPLITS = 1000
 _MAX_COUNTS = 2**22
@@ -37,7 +37,7 @@ class PairCounts(NamedTuple):
 
 
 def coarse_splits(levels: Levels, tally: Tally) -> Splits:
-    """Each level's median and quartiles, or its first categories against the rest of it.
+    """Return splits at each level's median and quartiles, or of its first categories.
 
     Where there are too many, every level's first split comes before any level's second.
     """
@@ -64,6 +64,7 @@ def coarse_splits(levels: Levels, tally: Tally) -> Splits:
 
 
 def count_pairs(rows: BinnedRows, levels: Levels, splits: Splits) -> PairCounts:
+    """Count the rows on the left of each two splits, by cell and class."""
     pieces = place(rows, levels)
     cell_of = np.repeat(np.arange(len(pieces.starts) - 1), np.diff(pieces.starts))
     group_of = cell_of * rows.n_classes + rows.labels[pieces.rows]
@@ -76,7 +77,7 @@ def count_pairs(rows: BinnedRows, levels: Levels, splits: Splits) -> PairCounts:
 
 
 def possible(levels: Levels, splits: Splits, max_cells: int) -> NDArray[np.bool_]:
-    """Shape (splits, splits), lower triangle: the pairs that may be made."""
+    """Mark the pairs that may be made, in the lower triangle of (splits, splits)."""
     growth = 1 + 1 / levels.sizes[splits.features]
     fits = levels.rough_n_cells * growth[:, None] * growth < max_cells + 0.5
     return np.asarray(np.tril(fits & (splits.features[:, None] != splits.features)))
@@ -85,7 +86,7 @@ def possible(levels: Levels, splits: Splits, max_cells: int) -> NDArray[np.bool_
 def best_pair(
     levels: Levels, splits: Splits, counts: PairCounts, criterion: EvidenceCriterion, max_cells: int
 ) -> Levels | None:
-    """The table after the best pair of splits, if that is better than the table before."""
+    """Return the table after the best pair of splits, or None if that is no better."""
     evidence = _pair_credits(counts, criterion.terms) / EVIDENCE_SCALE
     values = evidence - criterion.pair_penalties(levels, splits.features)
     values[~possible(levels, splits, max_cells)] = -math.inf
@@ -101,7 +102,7 @@ def best_pair(
 
 
 def _by_powers_of_two(pieces: Pieces, group_of: Ints) -> tuple[Pieces, Ints]:
-    """Rows with many different weights, as more pieces with few."""
+    """Divide pieces with many different weights into more pieces with few."""
     powers = 1 << np.arange(int(pieces.weights.max()).bit_length())
     source, power = np.nonzero(pieces.weights[:, None] & powers)
     return pieces._replace(rows=pieces.rows[source], weights=powers[power]), group_of[source]
@@ -118,12 +119,15 @@ def _count_bits(word: int) -> int:
 
 @compiled
 def _count_pairs(rows: BinnedRows, pieces: Pieces, group_of: Ints, splits: Splits) -> PairCounts:
-    n_cells, n_splits = pieces.cells.shape[1], len(splits.features)
+    n_cells = pieces.cells.shape[1]
+    n_splits = len(splits.features)
     totals = np.zeros((n_cells, rows.n_classes), np.int64)
     both_left = np.zeros((n_cells, n_splits, n_splits, rows.n_classes), np.int64)
     start = 0
     while start < len(group_of):
-        group, weight, stop = group_of[start], pieces.weights[start], start + 1
+        group = group_of[start]
+        weight = pieces.weights[start]
+        stop = start + 1
         end = min(start + _CHUNK, len(group_of))
         while stop < end and group_of[stop] == group and pieces.weights[stop] == weight:
             stop += 1
@@ -142,10 +146,12 @@ def _count_pairs(rows: BinnedRows, pieces: Pieces, group_of: Ints, splits: Split
 
 @inner
 def _left_bits(slots: NDArray[np.uint16], rows: Ids, splits: Splits) -> Ints:
+    """Return, for each split, a bit for each row that is on its left."""
     left = np.zeros((len(splits.features), (len(rows) + 63) // 64), np.int64)
     for split in range(len(left)):
         column = slots[splits.features[split]]
-        first, last = splits.firsts[split], splits.lasts[split]
+        first = splits.firsts[split]
+        last = splits.lasts[split]
         for word in range(left.shape[1]):
             bits = 0
             for row in rows[64 * word : 64 * word + 64]:
@@ -156,7 +162,8 @@ def _left_bits(slots: NDArray[np.uint16], rows: Ids, splits: Splits) -> Ints:
 
 
 @compiled
-def _pair_credits(counts: PairCounts, terms: Terms) -> Ints:
+def _pair_credits(counts: PairCounts, terms: CriterionTerms) -> Ints:
+    """Return the table's credit after each pair of splits, which cuts each cell in four."""
     n_cells, n_splits, _, n_classes = counts.both_left.shape
     credits = np.zeros((n_splits, n_splits, 1), np.int64)
     quarters = np.empty((4, n_classes), np.int64)
@@ -165,16 +172,12 @@ def _pair_credits(counts: PairCounts, terms: Terms) -> Ints:
         for one in range(n_splits):
             for other in range(one):
                 for k in range(n_classes):
-                    both, first, second = (
-                        left[one, other, k],
-                        left[one, one, k],
-                        left[other, other, k],
-                    )
-                    quarters[0, k], quarters[1, k], quarters[2, k] = (
-                        both,
-                        first - both,
-                        second - both,
-                    )
+                    both = left[one, other, k]
+                    first = left[one, one, k]
+                    second = left[other, other, k]
+                    quarters[0, k] = both
+                    quarters[1, k] = first - both
+                    quarters[2, k] = second - both
                     quarters[3, k] = counts.totals[cell, k] - first - second + both
                 for quarter in range(4):
                     add_credit(credits[one, other], 1, quarters[quarter], 0.0, terms)

@@ -1,4 +1,4 @@
-"""A move leaves most cells as they were, so what was worked out for them is kept.
+"""Keep the counts and scores of the cells that a move leaves as they were, which are most.
 
 Counts and credits are integers, so the search is the same as if all were worked out afresh. That
 does not hold under mean-field, where a move can round the pieces of a row in another way.
@@ -11,10 +11,9 @@ import numpy as np
 from bdra.arrays import Ints
 from bdra.methods.adrs import counting, scoring
 from bdra.methods.adrs.counting import BinnedRows, Ids, Pieces, Tally
-from bdra.methods.adrs.credit import Terms
 from bdra.methods.adrs.levels import Levels
 from bdra.methods.adrs.moves import SPLIT
-from bdra.methods.adrs.scoring import Scored
+from bdra.methods.adrs.scoring import CriterionTerms, ScoredMoves
 
 WORTHWHILE = 20_000
 """The entries in a tally from which cells are matched. A small one is quickly counted afresh."""
@@ -36,15 +35,20 @@ class Recounter:
         return counted
 
     def _extended(self, levels: Levels, pieces: Pieces) -> Tally | None:
-        """It shares the last tally's entries and adds its own behind them, if there is room."""
-        if not self._last or (same := _same_cells(*self._last, levels, pieces.cells)) is None:
+        """Return the last tally with the new cells' entries added, or None if there is no room."""
+        if self._last is None:
             return None
-        last, new = self._last[1], np.flatnonzero(same < 0)
+        same = _same_cells(*self._last, levels, pieces.cells)
+        if same is None:
+            return None
+        last = self._last[1]
+        new = np.flatnonzero(same < 0)
         n_pieces = np.diff(pieces.starts)[new].sum()
         needed = counting.most_entries(self.rows, levels, len(new), n_pieces)
         if last.n_entries + needed > len(last.keys):
             return None
-        starts, ends = last.starts.take(same, axis=1), last.ends.take(same, axis=1)
+        starts = last.starts.take(same, axis=1)
+        ends = last.ends.take(same, axis=1)
         counted = Tally(pieces.cells, last.totals[same], starts, ends, last.keys, last.counts)
         counting.fill(counted, last.n_entries, new, self.rows, levels, pieces)
         return counted
@@ -52,15 +56,16 @@ class Recounter:
 
 @dataclass
 class Rescorer:
-    """By evidence, a cut in an eliminated numeric feature gains the sum of its gains in each cell.
+    """Scores the cuts of eliminated numeric features only in the cells that have changed.
 
-    So the cells that have gone are taken out of the last sums, and the new ones put in.
+    By evidence, such a cut gains the sum of its gains in each cell. So the cells that have gone are
+    taken out of the last sums, and the new ones put in.
     """
 
-    terms: Terms
+    terms: CriterionTerms
     _last: tuple[Levels, Tally, Ints, Ints] | None = None
 
-    def score(self, levels: Levels, tally: Tally, allowed: Ints) -> Scored:
+    def score(self, levels: Levels, tally: Tally, allowed: Ints) -> ScoredMoves:
         is_unused = levels.numeric & (levels.sizes == 1)
         cuts = allowed[(allowed[:, 0] == SPLIT) & is_unused[allowed[:, 1]]]
         carried, among = self._carried(levels, tally, cuts)
@@ -71,7 +76,7 @@ class Rescorer:
         return scored
 
     def _carried(self, levels: Levels, tally: Tally, cuts: Ints) -> tuple[Ints | int, Ids | None]:
-        """What these cuts gain in the cells that stayed, and the cells that are new."""
+        """Return what these cuts gain in the cells that stayed, and the cells that are new."""
         if self._last:
             before, counted, last_cuts, credits = self._last
             same = _same_cells(before, counted, levels, tally.cells)
@@ -85,7 +90,7 @@ class Rescorer:
 
 
 def _same_cells(before: Levels, counted: Tally, after: Levels, cells: Ids) -> Ids | None:
-    """For each of these cells, the one that had the same rows before, or -1."""
+    """Return for each cell the one that had the same rows before, or -1. None means no reuse."""
     if counted.n_entries < WORTHWHILE or not np.array_equal(before.kept, after.kept):
         return None
     renumbered = np.empty_like(cells)
@@ -97,5 +102,5 @@ def _same_cells(before: Levels, counted: Tally, after: Levels, cells: Ids) -> Id
 
 
 def _slots(levels: Levels, feature: int) -> list[bytes]:
-    """Those of each level."""
+    """Return each level's slots, as a mask in bytes."""
     return [(levels.of(feature) == level).tobytes() for level in range(levels.sizes[feature])]

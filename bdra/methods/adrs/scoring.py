@@ -1,21 +1,111 @@
-"""Score every move from one tally, by the cells that it would change."""
+"""Score every move from one tally, by the cells that it would change.
 
+Both criteria are sums over the occupied cells. What one cell adds is its *credit*, a vector of
+integers, so that sums are exact whatever their order.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bdra.arrays import Ints
 from bdra.compiled import compiled, inner, is_on_disk
 from bdra.methods.adrs.counting import Ids, Tally, refine, sort_by
-from bdra.methods.adrs.credit import Terms, add_credit, credit_size, table_credit
 from bdra.methods.adrs.levels import NO_LEVEL, Levels
 from bdra.methods.adrs.moves import MERGE, SPLIT, count_moves, level_pairs, walk
+
+EVIDENCE_SCALE = 2.0**28
+"""The credit for one nat of evidence."""
 
 Groups = tuple[Ids, Ints]
 """Cells in an order that brings together those that differ in one feature, and each run's start."""
 
 
-class Scored(NamedTuple):
+class CriterionTerms(NamedTuple):
+    """The constants of a criterion, for compiled code."""
+
+    by_evidence: bool
+    unit: int
+    class_rows: NDArray[np.float64]
+    """N(k)."""
+    priors: NDArray[np.float64]
+    """Whole numbers in proportion to P(k)."""
+    fallback: int
+    """The class that wins an empty cell. It is the same for every M."""
+    alpha: float
+    log_gammas: NDArray[np.float64]
+    """``log_rising(x, alpha)`` and ``log_rising(x, K alpha)`` for small whole x."""
+
+
+@inner
+def credit_size(terms: CriterionTerms) -> int:
+    return 1 if terms.by_evidence else len(terms.priors)
+
+
+@inner
+def add_credit(
+    credit: Ints, sign: int, counts: Ints, n_cells: float, terms: CriterionTerms
+) -> None:
+    """Add, or take away, the credit of a cell with these class counts in a table of M cells."""
+    if terms.by_evidence:
+        credit[0] += sign * int(_evidence(counts, terms) * EVIDENCE_SCALE)
+        return
+    # Against giving every cell to the fallback class, a cell moves x + 1 to the winner's A(k).
+    winner = _winner(counts, n_cells, terms)
+    credit[winner] += sign * (counts[winner] + terms.unit)
+    credit[terms.fallback] -= sign * (counts[terms.fallback] + terms.unit)
+
+
+@compiled
+def table_credit(totals: Ints, n_cells: float, terms: CriterionTerms) -> Ints:
+    credit = np.zeros(credit_size(terms), np.int64)
+    for cell in range(len(totals)):
+        add_credit(credit, 1, totals[cell], n_cells, terms)
+    return credit
+
+
+@inner
+def _winner(counts: Ints, n_cells: float, terms: CriterionTerms) -> int:
+    """Return the k with the largest P(k) (x + 1) / (N(k) + M).
+
+    The fractions are cross-multiplied, so that a huge M cannot hide N(k).
+    """
+    best = terms.fallback
+    for k in range(len(counts)):
+        if counts[k]:
+            ours = terms.priors[k] * (counts[k] + terms.unit)
+            theirs = terms.priors[best] * (counts[best] + terms.unit)
+            by_rows = ours * terms.class_rows[best] - theirs * terms.class_rows[k]
+            if (ours - theirs) * n_cells + by_rows > 0:
+                best = k
+    return best
+
+
+@inner
+def _evidence(counts: Ints, terms: CriterionTerms) -> float:
+    """Return the log probability of a cell's labels, under the Dirichlet prior."""
+    evidence = 0.0
+    n_rows = 0
+    tabulated = terms.log_gammas.shape[1] if terms.unit == 1 else 0
+    for count in counts:
+        n_rows += count
+        if count < tabulated:
+            evidence += terms.log_gammas[0, count]
+        elif count:
+            evidence += _log_rising(count / terms.unit, terms.alpha)
+    if n_rows < tabulated:
+        return float(evidence - terms.log_gammas[1, n_rows])
+    return evidence - _log_rising(n_rows / terms.unit, terms.alpha * len(counts))
+
+
+@inner
+def _log_rising(rows: float, alpha: float) -> float:
+    return math.lgamma(rows + alpha) - math.lgamma(alpha)
+
+
+class ScoredMoves(NamedTuple):
     """Moves in the order that breaks ties."""
 
     moves: Ints
@@ -24,8 +114,8 @@ class Scored(NamedTuple):
 
 
 def score(
-    terms: Terms, levels: Levels, tally: Tally, allowed: Ints, among: Ids | None = None
-) -> Scored:
+    terms: CriterionTerms, levels: Levels, tally: Tally, allowed: Ints, among: Ids | None = None
+) -> ScoredMoves:
     """Score the moves of each (kind, feature) row of ``allowed``.
 
     With ``among``, an eliminated numeric feature is cut only in those cells.
@@ -36,13 +126,14 @@ def score(
 
 
 def is_compiled() -> bool:
+    """Tell whether the scoring kernel is already on disk."""
     return is_on_disk(_score)
 
 
 @compiled
 def _score(
-    levels: Levels, tally: Tally, terms: Terms, allowed: Ints, among: Ids, n_cells: float
-) -> Scored:
+    levels: Levels, tally: Tally, terms: CriterionTerms, allowed: Ints, among: Ids, n_cells: float
+) -> ScoredMoves:
     before, after = _partial_cells(levels, tally.cells)
     n_moves = 0
     for kind, feature in allowed:
@@ -52,7 +143,8 @@ def _score(
 
     n = 0
     for kind, feature in allowed:
-        size, start = levels.sizes[feature], n
+        size = levels.sizes[feature]
+        start = n
         cells_after = n_cells / size * (size + kind)
         level_of, groups = _group(levels, tally.cells, before, after, feature, kind)
         if size == 1 and levels.numeric[feature]:
@@ -76,7 +168,7 @@ def _score(
         unmoved = table_credit(tally.totals, cells_after, terms)
         for move in range(start, n):
             _add(credits[move], unmoved)
-    return Scored(moves, credits)
+    return ScoredMoves(moves, credits)
 
 
 @inner
@@ -84,13 +176,15 @@ def _partial_cells(levels: Levels, cells: Ids) -> tuple[Ids, Ids]:
     """Number each cell by its levels of the kept features before each one, and after it."""
     n_kept, n_cells = cells.shape
     sizes = levels.sizes[levels.sizes > 1]
-    before, after = np.zeros(cells.shape, np.int32), np.zeros(cells.shape, np.int32)
+    before = np.zeros(cells.shape, np.int32)
+    after = np.zeros(cells.shape, np.int32)
     for j in range(n_kept - 1):
         k = n_kept - 1 - j
         ahead = refine(before[j], n_cells, cells[j], sizes[j])[0]
         behind = refine(after[k], n_cells, cells[k], sizes[k])[0]
         for cell in range(n_cells):
-            before[j + 1, cell], after[k - 1, cell] = ahead[cell], behind[cell]
+            before[j + 1, cell] = ahead[cell]
+            after[k - 1, cell] = behind[cell]
     return before, after
 
 
@@ -98,9 +192,10 @@ def _partial_cells(levels: Levels, cells: Ids) -> tuple[Ids, Ids]:
 def _group(
     levels: Levels, cells: Ids, before: Ids, after: Ids, feature: int, kind: int
 ) -> tuple[Ids, Groups]:
-    """Each cell's level of the feature, and the cells that a move of this kind may combine."""
+    """Return each cell's level of the feature, and the cells that such a move may combine."""
     n_cells = cells.shape[1]
-    order, starts = np.arange(n_cells, dtype=np.int32), np.arange(n_cells + 1)
+    order = np.arange(n_cells, dtype=np.int32)
+    starts = np.arange(n_cells + 1)
     if levels.sizes[feature] == 1:
         return np.zeros(n_cells, np.int32), (order, starts)
     j = 0
@@ -112,7 +207,8 @@ def _group(
     order = order[sort_by(before[j][order], n_cells)[0]]
     n = 1
     for i in range(1, n_cells):
-        this, last = order[i], order[i - 1]
+        this = order[i]
+        last = order[i - 1]
         starts[n] = i
         n += before[j, this] != before[j, last] or after[j, this] != after[j, last]
     starts[n] = n_cells
@@ -128,7 +224,7 @@ def _score_merges(
     groups: Groups,
     tally: Tally,
     n_cells: float,
-    terms: Terms,
+    terms: CriterionTerms,
 ) -> None:
     """Add to each merge's credit what it gains in the cells that it joins."""
     move_of = np.full((size, size), -1)
@@ -158,7 +254,7 @@ def _score_walk(
     levels: Levels,
     tally: Tally,
     n_cells: float,
-    terms: Terms,
+    terms: CriterionTerms,
 ) -> None:
     """Set each step's credit to what its division gains over the levels as they are."""
     if not len(steps):
@@ -168,7 +264,8 @@ def _score_walk(
     n_classes = tally.totals.shape[1]
     counts = np.zeros((len(of_slot), n_classes), np.int64)
     side = np.zeros(len(of_slot), np.int64)  # 1 or -1 as a slot crosses, and 0 if it is empty
-    left, right = np.zeros(n_classes, np.int64), np.zeros(n_classes, np.int64)
+    left = np.zeros(n_classes, np.int64)
+    right = np.zeros(n_classes, np.int64)
     credit = np.zeros(credits.shape[1], np.int64)
     order, starts = groups
 
@@ -200,8 +297,11 @@ def _score_walk(
                 credits[step, term] += credit[term]
         for slot in range(len(side)):
             if side[slot]:
-                counts[slot], side[slot] = 0, 0
-        left[:], right[:], credit[:] = 0, 0, 0
+                counts[slot] = 0
+                side[slot] = 0
+        left[:] = 0
+        right[:] = 0
+        credit[:] = 0
     for step in range(1, len(steps)):
         _add(credits[step], credits[step - 1])
 
@@ -213,13 +313,16 @@ def _unpack(
     """Add a cell's histogram to ``counts``, sharing mean-field's rows among the level's bins."""
     n_classes = np.uint32(counts.shape[1])
     for entry in range(tally.starts[feature, cell], tally.ends[feature, cell]):
-        key, count = np.uint32(tally.keys[entry]), tally.counts[entry]
-        slot, k = key // n_classes, key % n_classes
+        key = np.uint32(tally.keys[entry])
+        count = tally.counts[entry]
+        slot = key // n_classes
+        k = key % n_classes
         if of_slot[slot] != NO_LEVEL:
             counts[slot, k] += count
             side[slot] = 1
             continue
-        n_bins, passed = 0, 0
+        n_bins = 0
+        passed = 0
         for other in of_slot:
             n_bins += other == level
         for other in range(len(of_slot)):

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from bdra.devices import Device
 from bdra.methods.networks.network import ANNParameters, Network, Problem, Weights
 
-_EPOCHS_PER_LOOK = 500
-"""Looking whether every network has stopped makes the host wait for the device."""
+_EPOCHS_PER_CHECK = 500
+"""Checking whether every network has stopped makes the host wait for the device."""
 
 OnProgress = Callable[[float], None]
 
@@ -29,21 +29,17 @@ class Training(NamedTuple):
 def train(
     trainings: Sequence[Training], device: Device, progress: OnProgress = lambda _: None
 ) -> list[Network]:
-    """Networks of one hidden size train together. A block too large for the memory is halved."""
+    """Train the networks, those of one hidden size together, and return them in order."""
     networks: dict[int, Network] = {}
     for hidden in {training.parameters.hidden for training in trainings}:
-        places = [
-            place
-            for place, training in enumerate(trainings)
-            if training.parameters.hidden == hidden
-        ]
-        networks.update(
-            zip(places, _halving([trainings[i] for i in places], device, progress), strict=True)
-        )
+        places = [at for at, each in enumerate(trainings) if each.parameters.hidden == hidden]
+        trained = _halving([trainings[at] for at in places], device, progress)
+        networks.update(zip(places, trained, strict=True))
     return [networks[place] for place in range(len(trainings))]
 
 
 def _halving(trainings: Sequence[Training], device: Device, progress: OnProgress) -> list[Network]:
+    """Train a block, in halves if it is too large for the memory."""
     try:
         return _train_block(trainings, device.for_torch, progress)
     except torch.cuda.OutOfMemoryError:
@@ -51,9 +47,8 @@ def _halving(trainings: Sequence[Training], device: Device, progress: OnProgress
             raise
     # Outside the handler, whose traceback keeps the block's tensors alive.
     middle = len(trainings) // 2
-    return _halving(trainings[:middle], device, progress) + _halving(
-        trainings[middle:], device, progress
-    )
+    first_half = _halving(trainings[:middle], device, progress)
+    return first_half + _halving(trainings[middle:], device, progress)
 
 
 def _train_block(trainings: Sequence[Training], device: str, progress: OnProgress) -> list[Network]:
@@ -79,15 +74,11 @@ def _train_block(trainings: Sequence[Training], device: str, progress: OnProgres
         progress,
     )
     trained = zip(problems, starts, first.cpu().numpy(), second.cpu().numpy(), epochs, strict=True)
-    return [
-        problem.trained(
-            Weights(
-                np.roll(hidden[:, : start.hidden.shape[1]], -1, 1), output[: len(start.output)]
-            ),
-            taken,
-        )
-        for problem, start, hidden, output, taken in trained
-    ]
+    networks = []
+    for problem, start, hidden, output, taken in trained:
+        bias_last = np.roll(hidden[:, : start.hidden.shape[1]], -1, 1)
+        networks.append(problem.trained(Weights(bias_last, output[: len(start.output)]), taken))
+    return networks
 
 
 def _descend(
@@ -105,9 +96,11 @@ def _descend(
         return values.to(inputs.device, dtype).view(-1, 1, 1)
 
     rate, momentum = (per_network(name, torch.float32) for name in ("learning_rate", "momentum"))
-    flat, limit = per_network("min_gradient", torch.float64), per_network("epochs", torch.int64)
+    flat = per_network("min_gradient", torch.float64)
+    limit = per_network("epochs", torch.int64)
     later_rate = (1 - momentum) * rate
-    taken, going = torch.zeros_like(limit), limit > 0
+    taken = torch.zeros_like(limit)
+    going = limit > 0
     steps = [torch.zeros_like(layer) for layer in layers]
     longest = max(each.epochs for each in settings)
     for epoch in range(longest):
@@ -118,7 +111,7 @@ def _descend(
         for layer, step, part in zip(layers, steps, descent, strict=True):
             step.mul_(momentum).addcmul_(later_rate if epoch else rate, part)
             layer += step.where(going, 0.0)
-        if (epoch + 1) % _EPOCHS_PER_LOOK == 0:
+        if (epoch + 1) % _EPOCHS_PER_CHECK == 0:
             if not going.any():
                 break
             progress(epoch / longest)
@@ -132,11 +125,14 @@ def _descent(
     first: torch.Tensor,
     second: torch.Tensor,
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    weights, biases = second[..., :-1], second[..., -1:]
+    """Return minus the loss's gradient by each layer."""
+    weights = second[..., :-1]
+    biases = second[..., -1:]
     tanh_backward = torch.ops.aten.tanh_backward  # error * (1 - output^2), in one pass
     hidden = torch.bmm(first, inputs).tanh_()
     outputs = torch.baddbmm(biases, weights, hidden).tanh_()
     output_errors = tanh_backward((targets - outputs).mul_(shares), outputs)
     hidden_errors = tanh_backward(torch.bmm(weights.mT, output_errors), hidden)
-    by_weight, by_bias = torch.bmm(output_errors, hidden.mT), output_errors.sum(2, keepdim=True)
+    by_weight = torch.bmm(output_errors, hidden.mT)
+    by_bias = output_errors.sum(2, keepdim=True)
     return torch.bmm(hidden_errors, inputs.mT), torch.cat([by_weight, by_bias], 2)

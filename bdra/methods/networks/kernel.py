@@ -1,7 +1,13 @@
-"""Train one network on one core: every epoch in compiled code, without the GIL."""
+"""Train one network on one core: every epoch in compiled code, without the GIL.
+
+An epoch's matrix products are vector code with a data row in each lane. Each works on the first
+``used`` vectors of its tiles. A unit's last weight is its bias.
+"""
 
 import math
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,7 +15,6 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats32
 from bdra.compiled import compiled, inner
-from bdra.methods.networks import layers
 from bdra.methods.networks.network import (
     ANNParameters,
     Network,
@@ -18,18 +23,41 @@ from bdra.methods.networks.network import (
     rotation_pays,
     train_rotated,
 )
-from bdra.methods.networks.vectors import LANES, TILE
+from bdra.methods.networks.vectors import (
+    LANES,
+    REGISTERS,
+    TILE,
+    Accumulator,
+    Code,
+    Index,
+    Matrix,
+    Tile,
+    Vector,
+    vector_function,
+)
 
 _CACHE_LINE = 64
+
+# A block of sums, and the operands that feed it, must fit in the registers.
+_UNITS = 5
+_ACROSS = 4 if REGISTERS == 32 else 2
+
+# A minimax fit of tanh(x) = x P(x^2) / Q(x^2), good to 1.5e-6, which reaches 1 at the limit.
+_TANH_LIMIT = 7.19
+_TANH_P = (0.0274730915, 16.0445438, 868.985827, 7066.63607)
+_TANH_Q = (1.0, 148.730295, 3224.468, 7066.64509)
 
 
 def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Network:
     if rotation_pays(*problem.inputs.shape):
         return train_rotated(problem, start, partial(train, parameters=parameters))
-    n_hidden, n_outputs = len(start.hidden), len(start.output)
-    border, size = start.hidden.size, start.hidden.size + start.output.size
+    n_hidden = len(start.hidden)
+    n_outputs = len(start.output)
+    border = start.hidden.size
+    size = start.hidden.size + start.output.size
     groups = math.ceil(size / LANES)
-    weights, by_lane = _zeros(groups * LANES), _zeros(groups * LANES, LANES)
+    weights = _zeros(groups * LANES)
+    by_lane = _zeros(groups * LANES, LANES)
     weights[:size] = np.concatenate(start, axis=None)
     trained = Weights(
         weights[:border].reshape(start.hidden.shape),
@@ -53,12 +81,12 @@ def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Networ
 
 @lru_cache(maxsize=1)
 def _rows_of(problem: Problem) -> tuple[Floats32, Floats32, Floats32]:
-    """Kept for the next configuration."""
+    """Return the inputs, targets and shares as tiles. They are kept for the next configuration."""
     return _tiles(problem.inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])
 
 
 def _zeros(*shape: int) -> Floats32:
-    """An array that starts on a cache line, since a vector across two takes twice as long."""
+    """Return zeros that start on a cache line, since a vector across two takes twice as long."""
     size = math.prod(shape)
     memory = np.zeros(size + _CACHE_LINE // 4, np.float32)
     skip = -memory.ctypes.data % _CACHE_LINE // 4
@@ -88,7 +116,10 @@ def _descend(
     momentum: float,
     min_gradient: float,
 ) -> int:
-    """``first`` and ``second`` are each layer's views of ``weights`` and of ``by_lane``."""
+    """Train ``weights`` in place by gradient descent with momentum, and return the epochs run.
+
+    ``first`` and ``second`` are each layer's views of ``weights`` and of ``by_lane``.
+    """
     inputs, targets, shares = rows
     hidden, hidden_errors, output_errors = scratch
     first_weights, first_descent = first
@@ -100,14 +131,14 @@ def _descend(
     for epoch in range(epochs):
         for tile in range(len(inputs)):
             used = min(TILE, n_vectors - tile * TILE)
-            layers.activate(used, inputs[tile], first_weights, hidden)
-            layers.output_errors(
+            _activate(used, inputs[tile], first_weights, hidden)
+            _fill_output_errors(
                 used, hidden, second_weights, targets[tile], shares[tile], output_errors
             )
-            layers.hidden_errors(used, output_errors, second_weights, hidden, hidden_errors)
-            layers.accumulate(used, hidden, output_errors, second_descent)
-            layers.accumulate(used, inputs[tile], hidden_errors, first_descent)
-        layers.drain(by_lane, totals)
+            _fill_hidden_errors(used, output_errors, second_weights, hidden, hidden_errors)
+            _accumulate(used, hidden, output_errors, second_descent)
+            _accumulate(used, inputs[tile], hidden_errors, first_descent)
+        _drain(by_lane, totals)
         if _is_flat(descent, min_gradient):
             return epoch
 
@@ -121,10 +152,120 @@ def _descend(
 
 @inner
 def _is_flat(descent: Floats32, min_gradient: float) -> bool:
-    """Whether the norm is under ``min_gradient``. The first term usually settles it."""
+    """Tell whether the norm is under ``min_gradient``. The first term usually settles it."""
     squares = 0.0
     for slope in descent:
         squares += np.float64(slope) ** 2
         if not squares < min_gradient**2:
             return False
     return True
+
+
+def _tanh(x: Vector) -> Vector:
+    x = x.clip(_TANH_LIMIT)
+    square = x * x
+    p, q = (((square * a + b) * square + c) * square + d for a, b, c, d in (_TANH_P, _TANH_Q))
+    return x * p / q
+
+
+def _products(
+    code: Code,
+    used: Index,
+    tile: Tile,
+    shape: tuple[Index, Index],
+    weight: Callable[[Index, Index], Vector],
+    bias: Callable[[Index], Vector],
+) -> Iterator[tuple[Index, Index, Vector]]:
+    """Yield each unit and vector with ``bias(unit) + sum of weight(unit, i) * tile[i, vector]``."""
+    n_units, n_inputs = shape
+    for units in code.blocks(n_units, _UNITS):
+        for vectors in code.blocks(used, _ACROSS):
+            sums = [(u, v, Accumulator(bias(u))) for u, v in product(units, vectors)]
+            for i in code.loop(n_inputs):
+                for u, v, running in sums:
+                    running.add(weight(u, i) * tile[i, v])
+            for u, v, running in sums:
+                yield u, v, running.total
+
+
+def _layer(
+    code: Code, used: Index, tile: Tile, weights: Matrix
+) -> Iterator[tuple[Index, Index, Vector]]:
+    last = tile.height
+    shape = weights.height, last
+    return _products(
+        code, used, tile, shape, lambda u, i: weights[u, i], lambda u: weights[u, last]
+    )
+
+
+@vector_function
+def _activate(code: Code, used: Index, inputs: Tile, weights: Matrix, hidden: Tile) -> None:
+    """Fill ``hidden`` with the first layer's outputs."""
+    for unit, v, total in _layer(code, used, inputs, weights):
+        hidden[unit, v] = total
+    # In the loop above, the sums would leave no registers for the constants.
+    for unit in code.loop(hidden.height):
+        for v in code.loop(used):
+            hidden[unit, v] = _tanh(hidden[unit, v])
+
+
+@vector_function
+def _fill_output_errors(
+    code: Code,
+    used: Index,
+    hidden: Tile,
+    weights: Matrix,
+    targets: Tile,
+    shares: Tile,
+    errors: Tile,
+) -> None:
+    """Fill ``errors`` with the loss's descent by each output unit's input."""
+    for unit, v, total in _layer(code, used, hidden, weights):
+        output = _tanh(total)
+        errors[unit, v] = (targets[unit, v] - output) * shares[0, v] * (1.0 - output * output)
+
+
+@vector_function
+def _fill_hidden_errors(
+    code: Code, used: Index, above: Tile, weights: Matrix, hidden: Tile, errors: Tile
+) -> None:
+    """Carry the output errors ``above`` back through the second layer."""
+    shape = errors.height, above.height
+    for unit, v, total in _products(
+        code, used, above, shape, lambda u, i: weights[i, u], lambda _: code.zero()
+    ):
+        output = hidden[unit, v]
+        errors[unit, v] = total * (1.0 - output * output)
+
+
+@vector_function
+def _accumulate(code: Code, used: Index, inputs: Tile, errors: Tile, descent: Matrix) -> None:
+    """Add ``errors[unit] * inputs[i]`` to ``descent[unit, i]``, lane by lane."""
+    for units in code.blocks(descent.height, _UNITS):
+        biases = [(u, Accumulator(descent[u, inputs.height])) for u in units]
+        for v in code.loop(used):
+            for u, running in biases:
+                running.add(errors[u, v])
+        for u, running in biases:
+            descent[u, inputs.height] = running.total
+        # Few units take more columns, since a sum must wait for its last addition.
+        for columns in code.blocks(inputs.height, min(_UNITS * _ACROSS // len(units), 4)):
+            sums = [(u, i, Accumulator(descent[u, i])) for u, i in product(units, columns)]
+            for v in code.loop(used):
+                for u, i, running in sums:
+                    running.add(errors[u, v] * inputs[i, v])
+            for u, i, running in sums:
+                descent[u, i] = running.total
+
+
+@vector_function
+def _drain(code: Code, by_lane: Matrix, totals: Matrix) -> None:
+    """Add up the lanes of each vector into one lane of ``totals``, and set the vector to 0."""
+    for group in code.loop(by_lane.height):
+        vectors = [by_lane[group, lane] for lane in range(LANES)]
+        while len(vectors) > 1:
+            pairs = zip(vectors[::2], vectors[1::2], strict=True)
+            vectors = [a.fold(b, len(vectors) // 2) for a, b in pairs]
+        totals[group, 0] = vectors[0]
+        for lane in range(LANES):
+            by_lane[group, lane] = code.zero()

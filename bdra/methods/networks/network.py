@@ -13,6 +13,7 @@ from bdra.parameters import Parameters
 
 _SHARPNESS = 50.0
 """How closely the soft floor under the outputs follows ``max(output, 0)``."""
+_INPUTS_TO_ROTATE = 500
 
 
 class ANNParameters(Parameters):
@@ -43,7 +44,8 @@ class Scaling:
 
     @classmethod
     def of(cls, inputs: Floats) -> "Scaling":
-        low, high = inputs.min(axis=0) / 2, inputs.max(axis=0) / 2
+        low = inputs.min(axis=0) / 2
+        high = inputs.max(axis=0) / 2
         varies = low < high
         return cls(np.flatnonzero(varies), (high + low)[varies], (high - low)[varies])
 
@@ -69,7 +71,7 @@ class Problem:
     def of(
         cls, inputs: Floats, labels: NDArray[np.integer[Any]], weights: Floats | None = None
     ) -> "Problem":
-        """``labels`` number the classes from 0."""
+        """Scale the inputs and merge equal rows. ``labels`` number the classes from 0."""
         scaling = Scaling.of(inputs)
         scaled = np.ascontiguousarray(np.c_[scaling(inputs), np.ones(len(inputs))], np.float32)
         as_bytes = scaled.view(f"V{scaled[0].nbytes}").ravel()
@@ -122,7 +124,7 @@ class Network:
 
 
 def outputs(layers: Iterable[NDArray[np.floating[Any]]], activations: Floats) -> Floats:
-    """They are kept above 0 without changing their order, and scaled to sum to 1."""
+    """Return the outputs as probabilities: raised above 0 in the same order, and summing to 1."""
     for layer in layers:
         activations = np.tanh(activations @ layer[:, :-1].T + layer[:, -1])
     positive = np.logaddexp(0, _SHARPNESS * activations)
@@ -130,26 +132,30 @@ def outputs(layers: Iterable[NDArray[np.floating[Any]]], activations: Floats) ->
 
 
 def _nguyen_widrow(units: int, inputs: int, random: np.random.RandomState) -> NDArray[np.float32]:
-    """Weights of one length in random directions, with biases that spread the units out."""
+    """Return weights of one length in random directions, and biases that spread the units out."""
     if not inputs:
         return np.zeros((units, 1), np.float32)
     length = 0.7 * units ** (1 / inputs)
     directions = random.uniform(-1, 1, (units, inputs))
     weights = length * directions / np.linalg.norm(directions, axis=1, keepdims=True)
-    biases = length * np.linspace(-1, 1, units) * np.sign(weights[:, 0]) * (units > 1)
+    spread = np.linspace(-1, 1, units) if units > 1 else np.zeros(1)
+    biases = length * spread * np.sign(weights[:, 0])
     return np.asarray(np.c_[weights, biases], np.float32)
 
 
-LEAST_INPUTS = 500
-
-
 def rotation_pays(rows: float, inputs: float) -> bool:
-    return inputs >= max(LEAST_INPUTS, 2 * rows)
+    """Tell whether a table has so many more inputs than rows that `train_rotated` is quicker."""
+    return inputs >= max(_INPUTS_TO_ROTATE, 2 * rows)
 
 
 def train_rotated(
     problem: Problem, start: Weights, run: Callable[[Problem, Weights], Network]
 ) -> Network:
+    """Train on a table with far more inputs than rows at the cost of a square one.
+
+    Every step of a hidden unit's weights is a sum of training rows, so the weights only ever change
+    within the space that the rows span. Training in that space takes the same steps.
+    """
     axes, coordinates = np.linalg.qr(problem.inputs.T.astype(np.float64))
     before = np.c_[start.hidden[:, :-1] @ axes, start.hidden[:, -1]].astype(np.float32)
     network = run(

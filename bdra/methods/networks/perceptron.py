@@ -30,15 +30,16 @@ class Perceptron:
         device: Device,
         weights: Floats | None = None,
     ) -> None:
-        self._device, self._random = device.for_torch, torch.Generator().manual_seed(seed)
+        self._device = device.for_torch
+        self._random = torch.Generator().manual_seed(seed)
         self.centre = train.mean(axis=0)
         self.scale = max(float(column.std()) for column in train.T) or 1.0
-        self._train, self._labels = self.load(train), torch.tensor(labels, device=self._device)
-        self._weights = (
-            None
-            if weights is None
-            else torch.tensor(weights / weights.mean(), dtype=torch.float32, device=self._device)
-        )
+        self._train = self.load(train)
+        self._labels = torch.tensor(labels, device=self._device)
+        self._weights: torch.Tensor | None = None
+        if weights is not None:
+            relative = weights / weights.mean()
+            self._weights = torch.tensor(relative, dtype=torch.float32, device=self._device)
         sizes = [train.shape[1], *layers, int(labels.max()) + 1]
         parts = [part for size in pairwise(sizes) for part in (self._layer(*size), torch.nn.ReLU())]
         self._network = torch.nn.Sequential(*parts[:-1]).to(self._device)
@@ -52,7 +53,7 @@ class Perceptron:
         return torch.from_numpy(scaled).to(self._device)
 
     def train_epoch(self, batch_size: int) -> float:
-        """One pass over the rows in a new order. Returns their mean loss on the way."""
+        """Make one pass over the rows in a new order, and return their mean loss on the way."""
         order = torch.randperm(len(self._train), generator=self._random).to(self._device)
         total = torch.zeros((), device=self._device)
         # A dead unit's Adam moments decay into denormal numbers, on which a CPU is very slow.
@@ -80,7 +81,8 @@ class Perceptron:
         return [np.c_[layer] for layer in zip(values[::2], values[1::2], strict=True)]
 
     def _loss(self, batch: torch.Tensor) -> torch.Tensor:
-        outputs, labels = self._network(self._train.index_select(0, batch)), self._labels[batch]
+        outputs = self._network(self._train.index_select(0, batch))
+        labels = self._labels[batch]
         if self._weights is None:
             return cross_entropy(outputs, labels)
         return (cross_entropy(outputs, labels, reduction="none") * self._weights[batch]).mean()

@@ -19,7 +19,8 @@ def check(device: Device) -> None:
         raise InputError(f"The device {device.name} needs torch. {INSTALL_TORCH}")
     if device.kind == "cuda":
         _check_card(int(device.name.partition(":")[2] or 0))
-    if not (gap := disagreement(device)) < TOLERANCE:
+    gap = disagreement(device)
+    if not gap < TOLERANCE:  # NaN fails too.
         raise InputError(
             f"On {device.name}, a test network's weights differ from the reference by {gap:.1g}. "
             "Check the driver and the torch build, ",
@@ -28,13 +29,15 @@ def check(device: Device) -> None:
 
 
 def disagreement(device: Device) -> float:
-    """The largest difference from the CPU kernel's weights, on a small block after 20 epochs."""
+    """Return the largest difference from the CPU kernel's weights, after a short training."""
     import numpy as np
 
     from bdra.methods.networks import batched, kernel
     from bdra.methods.networks.network import ANNParameters, Problem
 
-    random, parameters, trainings = np.random.default_rng(0), ANNParameters(epochs=20), []
+    random = np.random.default_rng(0)
+    parameters = ANNParameters(epochs=20)
+    trainings = []
     for rows, inputs, classes in ((100, 4, 3), (37, 9, 2)):
         problem = Problem.of(random.normal(size=(rows, inputs)), np.arange(rows) % classes)
         start = problem.initial_weights(parameters.hidden, 0)
@@ -58,7 +61,8 @@ def _check_card(number: int) -> None:
             "(see pytorch.org), ",
             _USE_THE_CPU,
         )
-    if number >= (found := torch.cuda.device_count()):
+    found = torch.cuda.device_count()
+    if number >= found:
         raise InputError(
             f"There is no GPU number {number}: torch finds {found}. Check `nvidia-smi` and that "
             "the container was given one, ",

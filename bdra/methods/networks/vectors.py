@@ -94,7 +94,7 @@ class Vector:
         return Vector(self.builder, instruction(self.value, operand, flags=_FUSE))
 
 
-class Sum:
+class Accumulator:
     """A vector that a loop adds to. LLVM keeps it in a register."""
 
     def __init__(self, start: Vector) -> None:

@@ -29,9 +29,9 @@ class BinnedColumn:
     bins: Bins
     slots: NDArray[np.uint16]
     rows: Floats
-    """In each slot, by weight."""
+    """The weight of the cases in each slot."""
     means: Floats
-    """Of each bin's numbers."""
+    """The mean of each bin's numbers."""
     ends: tuple[float, ...]
     """Where a slope may start and stop: near the least value, the quartiles and the greatest."""
     whole: bool = False
@@ -47,34 +47,27 @@ class BinnedColumn:
         present = ~np.isnan(numbers)
         values, places = np.unique(numbers[present], return_inverse=True)
         counts = totals(places, weights[present], len(values))
-        cuts, ends = _cuts_and_ends(
-            values, np.cumsum(counts), min(max(int(weights.sum()) // N_BINS, N_BINS), MAX_BINS)
-        )
+        n_bins = min(max(int(weights.sum()) // N_BINS, N_BINS), MAX_BINS)
+        cuts, ends = _cuts_and_ends(values, np.cumsum(counts), n_bins)
         bin_of = np.searchsorted(cuts, values, "right")
         slots = np.full(len(numbers), len(cuts) + 1, np.uint16)
         slots[present] = bin_of[places]
         rows = totals(slots, weights, len(cuts) + 2)
         means = totals(bin_of, counts * values, len(rows)) / np.where(rows, rows, 1)
         whole = bool((values == values.round()).all())
-        return cls(
-            Bins(name, (*cuts.tolist(),)),
-            slots,
-            rows,
-            means,
-            (*np.unique(ends).tolist(),),
-            whole,
-        )
+        bins = Bins(name, tuple(cuts.tolist()))
+        return cls(bins, slots, rows, means, tuple(np.unique(ends).tolist()), whole)
 
     @cached_property
     def spans(self) -> list[tuple[float, float]]:
-        """A slope with no value between its ends would be a cut in other words."""
+        """The pairs of ends with a value between them. Any other slope would only be a cut."""
         inside = self.means[:-1]
         return [
             (a, b) for a, b in combinations(self.ends, 2) if ((a < inside) & (inside < b)).any()
         ]
 
     def slope(self, low: float, high: float) -> Slope:
-        """It has a few steps, each of 1, 2 or 5 times a power of ten."""
+        """Return a slope with a few steps, each of 1, 2 or 5 times a power of ten."""
         exponent = math.floor(math.log10((high - low) / 3))
         sizes = [float(f"{digit}e{exponent}") for digit in (1, 2, 5)]
         per = max(size for size in sizes if size == sizes[0] or 3 * size <= high - low)
@@ -83,10 +76,12 @@ class BinnedColumn:
         return Slope(column=self.bins.name, low=low, high=high, per=max(per, self.whole), fill=fill)
 
     def condition(self, inside: NDArray[np.bool_]) -> Range | Among:
-        """In the data's own terms, that a row's slot is one of these."""
-        name, missing = self.bins.name, bool(inside[-1])
+        """Return the condition, in the data's own terms, that a case is in one of these slots."""
+        name = self.bins.name
+        missing = bool(inside[-1])
         if self.bins.numeric:
-            slots, edges = np.flatnonzero(inside[:-1]), (None, *self.bins.cuts, None)
+            slots = np.flatnonzero(inside[:-1])
+            edges = (None, *self.bins.cuts, None)
             span = (edges[slots[0]], edges[slots[-1] + 1]) if len(slots) else None
             return Range(column=name, span=span, missing=missing)
         negated = missing if self.rows[-1] else 2 * inside[:-1].sum() > len(inside) + 1
@@ -112,7 +107,7 @@ class Binned:
 
     @classmethod
     def of(cls, features: pd.DataFrame, weights: Floats) -> "Binned":
-        """Columns that never vary are left out."""
+        """Bin every column, and leave out those that never vary."""
         every = (BinnedColumn.of(column, weights) for _, column in features.items())
         kept = [column for column in every if np.count_nonzero(column.rows) > 1]
         return cls(
@@ -124,7 +119,7 @@ class Binned:
 
 
 def _finite(numbers: Floats) -> Floats:
-    """An infinite number becomes one a little beyond the others."""
+    """Replace an infinite number by one a little beyond the others."""
     if np.isinf(numbers).any():
         others = numbers[np.isfinite(numbers)].clip(-_LARGEST, _LARGEST)
         low, high = (others.min(), others.max()) if len(others) else (0, 0)
@@ -135,35 +130,40 @@ def _finite(numbers: Floats) -> Floats:
 
 @compiled
 def near(number: float, reach: float) -> float:
+    """Return the number with the fewest digits that is within reach of this one."""
     return shortest(number - reach, number + reach)
 
 
 @compiled
 def _cuts_and_ends(values: Floats, below: Floats, n_bins: int) -> tuple[Floats, Floats]:
-    """``below`` is the weight of the rows up to each value."""
-    cuts, ends = np.empty(2 * n_bins), np.empty(5)
+    """Return the bins' cuts and the slopes' ends. ``below`` is the weight up to each value."""
+    cuts = np.empty(2 * n_bins)
+    ends = np.empty(5)
     if len(values) < 2:
         return cuts[:0], ends[:0]
     finest = math.inf
     for gap in range(len(values) - 1):
         finest = min(finest, values[gap + 1] - values[gap])
-    n, first, share = 0, 0, 0.0 if len(values) <= n_bins else below[-1] / n_bins
+    n = 0
+    first = 0
+    share = 0.0 if len(values) <= n_bins else below[-1] / n_bins
     while first < len(values) - 1 and n < len(cuts):
         # Any cut within a bin's worth of rows will do, so there is room for a short one.
         last = first + 1
         while last < len(values) - 1 and below[last] - below[first] < share:
             last += 1
-        low, high = values[first], values[last]
+        low = values[first]
+        high = values[last]
         margin = (high - low) / 4 if high - low > 1.5 * finest else 0.0
         cuts[n] = shortest(low + margin, high - margin)
-        n, first = n + 1, last
+        n = n + 1
+        first = last
     if len(values) < 3:
         return cuts[:n], ends[:0]
     at = 0
     for quarter in range(5):
-        while at < len(values) - 1 and below[at] < below[-1] * min(
-            max(quarter / 4, TAIL), 1 - TAIL
-        ):
+        quantile = min(max(quarter / 4, TAIL), 1 - TAIL)
+        while at < len(values) - 1 and below[at] < below[-1] * quantile:
             at += 1
         ends[quarter] = values[at]
     reach = (ends[3] - ends[1] or ends[4] - ends[0]) / 10

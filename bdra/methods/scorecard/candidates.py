@@ -1,29 +1,121 @@
-"""The rows that might be added to a card next: slopes, and a parent with one condition more."""
+"""Find the rows that might be added to a card next.
+
+A row is a slope or a *box*: conditions on up to three features, each of which is a `Side`. A new
+box is a *parent*, made from a row of the card, with one condition more.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats
+from bdra.arrays import Bools, Floats
 from bdra.methods.scorecard import scanning
 from bdra.methods.scorecard.binning import Binned
-from bdra.methods.scorecard.rows import Bools, Box, Candidate, Key, Side
-from bdra.methods.scorecard.slopes import Slopes
 from bdra.methods.scorecard.terms import Conditions, Term
+
+SPREAD = 0.7
+"""A slope's standard deviation while it is fitted, which sets how hard the ridge pulls on it."""
+_SLOPES_PER_FEATURE = 3
+_KEPT_VALUES = 1_000_000
 
 MAX_FEATURES = 3
 FURTHER = 5.0
 """The nats that a row pays for each feature after its first."""
-_LISTED, _PER_PARENT, _RESCANNED = 20, 4, 4
+_LISTED = 20
+_PER_PARENT = 4
+_RESCANNED = 4
 _WORTH_RECUTTING = 20.0
 """In G²/H."""
 _PAIR_WORK = 2e8
 _PAIR_ROWS = 4000
+
+
+@dataclass(frozen=True, order=True)
+class Side:
+    """Some of a feature's slots."""
+
+    feature: int
+    inside: bytes
+    """A Boolean per slot."""
+    length: float = field(compare=False)
+    """The logarithm of the number of sides that it was chosen from."""
+
+    @property
+    def mask(self) -> Bools:
+        return np.frombuffer(self.inside, np.bool_)
+
+
+Box = tuple[Side, ...]
+"""The rows that are on all of these sides. No two are of one feature."""
+Key = Box | int
+"""A box, or a slope's number."""
+
+
+@dataclass(frozen=True)
+class CandidateRow:
+    key: Key
+    values: Floats | Bools
+    """In each training row. A slope's are centred and scaled."""
+    length: float
+    """The nats that it takes to name it."""
+
+
+class Slopes:
+    """Every feature's possible slopes, in one numbering."""
+
+    def __init__(self, binned: Binned) -> None:
+        self._columns = binned.columns
+        self._all: list[tuple[int, float, float]] = []
+        self._made: dict[int, CandidateRow] = {}
+        values = [np.empty(0)]
+        for feature, column in enumerate(binned.columns):
+            if spans := column.spans:
+                lows, highs = np.array(spans).T[:, :, None]
+                held = (column.means.clip(lows, highs) - lows) / (highs - lows)
+                shares = column.rows[:-1] / column.rows[:-1].sum()
+                held -= (held[:, :-1] @ shares)[:, None]
+                held[:, -1] = 0
+                spreads = np.sqrt(held**2 @ column.rows / column.rows.sum())
+                varies = spreads > 1e-6
+                values += list(held[varies] * (SPREAD / spreads[varies, None]))
+                self._all += [
+                    (feature, *span) for span, kept in zip(spans, varies, strict=True) if kept
+                ]
+        self._features = np.array([feature for feature, *_ in self._all], np.int64)
+        self._firsts = binned.starts[self._features]
+        self._starts = np.cumsum([*map(len, values)])
+        self._values = np.concatenate(values)
+
+    def best(self, sums: Floats, ridge: float, feature_length: float) -> list[CandidateRow]:
+        """Return the most promising slopes, given the histograms of all cases."""
+        merits = scanning.slope_merits(sums, self._firsts, self._starts, self._values, ridge)
+        taken = [0] * len(self._columns)
+        best: list[CandidateRow] = []
+        for number in np.argsort(-merits.round(6), kind="stable")[: 10 * _LISTED].tolist():
+            feature = self._all[number][0]
+            taken[feature] += 1
+            if taken[feature] <= _SLOPES_PER_FEATURE and len(best) < _LISTED:
+                best.append(self._candidate(number, feature_length))
+        return best
+
+    def term(self, number: int) -> Term:
+        feature, low, high = self._all[number]
+        return self._columns[feature].slope(low, high)
+
+    def _candidate(self, number: int, feature_length: float) -> CandidateRow:
+        if number not in self._made:
+            column = self._columns[self._all[number][0]]
+            values = self._values[self._starts[number] : self._starts[number + 1]]
+            length = feature_length + math.log(len(column.spans))
+            if len(self._made) > min(4 * _LISTED, _KEPT_VALUES // len(column.slots)):
+                del self._made[next(iter(self._made))]
+            self._made[number] = CandidateRow(number, values.take(column.slots), length)
+        return self._made[number]
 
 
 class _Scan(NamedTuple):
@@ -41,26 +133,32 @@ class _Child(NamedTuple):
     feature: int
 
 
-class Candidates:
+class RowFinder:
     def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
         """``charge`` turns a length into the sum of G²/H that would pay for it."""
-        self._binned, self._weights, self._ridge, self._charge = binned, weights, ridge, charge
+        self._binned = binned
+        self._weights = weights
+        self._ridge = ridge
+        self._charge = charge
         self._feature_length = math.log(len(binned.columns))
         self._slopes = Slopes(binned)
-        self._promise: dict[Box, float] = {}
-        """Of each parent's best child, when it was last scanned."""
+        self._last_merit: dict[Box, float] = {}
+        """The merit of each parent's best child, when it was last scanned."""
         self._paired: list[Box] = []
 
     def shortlist(
         self, card: Sequence[Key], derivatives: Floats, *, thorough: bool
-    ) -> list[Candidate]:
-        """Unless it is ``thorough``, only the new parents and the most promising are scanned."""
+    ) -> list[CandidateRow]:
+        """Return the best rows to add. Unless ``thorough``, scan only the new and best parents."""
         parents = dict.fromkeys([*self._paired, *(p for key in card for p in self._parents(key))])
         parents.pop((), None)
-        known = sorted((p for p in parents if p in self._promise), key=self._promise.__getitem__)
-        scanned = [p for p in parents if p not in self._promise]
+        known = sorted(
+            (p for p in parents if p in self._last_merit), key=self._last_merit.__getitem__
+        )
+        scanned = [p for p in parents if p not in self._last_merit]
         scanned += known if thorough else known[-_RESCANNED:]
-        root = self._histograms(everyone := self._members(()), derivatives)
+        everyone = self._members(())
+        root = self._histograms(everyone, derivatives)
         found = self._children((), everyone, root)
         for parent in scanned:
             members = self._members(parent)
@@ -69,32 +167,35 @@ class Candidates:
         listed = {each.key: each for child in found[:_LISTED] for each in self._both_sides(child)}
         return [*listed.values(), *self._slopes.best(root, self._ridge, self._feature_length)]
 
-    def recut(self, key: Key, derivatives: Floats) -> Candidate | None:
-        """The row with the one cut moved that promises most, if any promises enough."""
+    def recut(self, key: Key, derivatives: Floats) -> CandidateRow | None:
+        """Return the row with the one cut moved that gains most, or None if none gains enough."""
         if isinstance(key, int):
             return None
-        best, most, binned = key, _WORTH_RECUTTING, self._binned
+        best = key
+        most = _WORTH_RECUTTING
+        binned = self._binned
         for place, side in enumerate(key):
-            if binned.numeric[f := side.feature]:
-                rest, starts = key[:place] + key[place + 1 :], np.array([0, len(side.inside)])
+            f = side.feature
+            if binned.numeric[f]:
+                rest = key[:place] + key[place + 1 :]
+                starts = np.array([0, len(side.inside)])
                 rows = np.flatnonzero(self._members(rest))
                 sums = scanning.histograms(binned.slots[f : f + 1], starts, rows, derivatives)
                 merit, inside = scanning.best_recut(sums, side.mask.copy(), self._ridge)
                 if merit > most:
-                    best, most = (
-                        tuple(sorted([*rest, replace(side, inside=inside.tobytes())])),
-                        merit,
-                    )
-        return None if best is key else Candidate(best, self._members(best), self._length(best))
+                    best = tuple(sorted([*rest, replace(side, inside=inside.tobytes())]))
+                    most = merit
+        return None if best is key else CandidateRow(best, self._members(best), self._length(best))
 
-    def look_for_pairs(self, pulls: Floats) -> None:
+    def look_for_pairs(self, gradients: Floats) -> None:
         """Make parents of the coarse sides that tell most together, since an XOR's do not alone."""
         sides, centred, step = self._coarse
         if len({side.feature for side in sides}) < 2:
             return
-        strongest = np.argsort(-np.abs(pulls).sum(axis=1), kind="stable")[:3]
+        strongest = np.argsort(-np.abs(gradients).sum(axis=1), kind="stable")[:3]
         merits = sum(
-            ((centred * pulls[k, ::step].astype(np.float32)) @ centred.T) ** 2 for k in strongest
+            ((centred * gradients[k, ::step].astype(np.float32)) @ centred.T) ** 2
+            for k in strongest
         )
         features = np.array([side.feature for side in sides])
         merits = np.where(features[:, None] < features, merits, -1)
@@ -106,7 +207,7 @@ class Candidates:
                 (side,) for side in (sides[one], *self._opposite(sides[one]), sides[other])
             ]
         for parent in self._paired:
-            self._promise.pop(parent, None)
+            self._last_merit.pop(parent, None)
 
     def term(self, key: Key) -> Term:
         if isinstance(key, int):
@@ -115,7 +216,7 @@ class Candidates:
         return Conditions(all=[columns[side.feature].condition(side.mask) for side in key])
 
     def _parents(self, key: Key) -> Iterator[Box]:
-        """The row, the row less each condition, and the row with each condition reversed."""
+        """Yield the row, the row less each condition, and the row with each one reversed."""
         if isinstance(key, int):
             return
         yield key
@@ -125,39 +226,49 @@ class Candidates:
                 yield (*key[:place], opposite, *key[place + 1 :])
 
     def _children(self, parent: Box, members: Bools, sums: Floats) -> list[_Child]:
+        """Return the best cuts of a parent's cases, at most one for each feature."""
         binned = self._binned
         merits, lengths, left = scanning.best_cuts(
             sums, binned.starts, binned.numeric, self._ridge, self._charge
         )
-        further = np.full(len(merits), self._feature_length + FURTHER * bool(parent))
+        further = np.full(len(merits), self._feature_length + (FURTHER if parent else 0))
         if len(parent) == MAX_FEATURES:
             further[:] = np.inf
         further[[side.feature for side in parent]] = 0
         merits -= self._charge * (further + self._length(parent))
-        rounded, scan = merits.round(6), _Scan(parent, members, lengths, left)
+        rounded = merits.round(6)
+        scan = _Scan(parent, members, lengths, left)
         best = np.argsort(-rounded, kind="stable")[: _PER_PARENT if parent else _LISTED]
-        self._promise[parent] = merits[best[0]]
+        self._last_merit[parent] = merits[best[0]]
         found = zip(rounded[best].tolist(), best.tolist(), strict=True)
         return [_Child(merit, scan, feature) for merit, feature in found if merit > -math.inf]
 
-    def _both_sides(self, child: _Child) -> Iterator[Candidate]:
-        """Of the root's, which differ only in the base, the one with fewer rows."""
+    def _both_sides(self, child: _Child) -> Iterator[CandidateRow]:
+        """Yield a row for each side of a cut, or for the smaller side if there is no parent.
+
+        With no parent, the two would differ only in the base.
+        """
         _, (parent, members, lengths, lefts), f = child
         side = Side(f, lefts[slice(*self._binned.starts[f : f + 2])].tobytes(), float(lengths[f]))
         left = members & side.mask.take(self._binned.slots[f])
         both = [(side, left), *((each, members ^ left) for each in self._opposite(side))]
         if not parent and both[1:]:
-            both = [both[bool(2 * (self._weights @ left) > self._weights.sum())]]
+            left_is_larger = 2 * (self._weights @ left) > self._weights.sum()
+            both = both[1:] if left_is_larger else both[:1]
         for new, values in both:
             others = [each for each in parent if each.feature != new.feature]
             for old in (each for each in parent if each.feature == new.feature):
                 new = Side(new.feature, (old.mask & new.mask).tobytes(), old.length + new.length)
             box = tuple(sorted([*others, new]))
-            yield Candidate(box, values, self._length(box))
+            yield CandidateRow(box, values, self._length(box))
 
     def _opposite(self, side: Side) -> list[Side]:
-        """None unless it reads as one condition. If training had no missing value, it has none."""
-        mask, in_the_middle = ~side.mask, not (side.inside[0] or side.inside[-2])
+        """Return the other slots as a side, in a list that is empty if they are no one condition.
+
+        It takes missing values only if training had some.
+        """
+        mask = ~side.mask
+        in_the_middle = not (side.inside[0] or side.inside[-2])
         if self._binned.numeric[side.feature] and in_the_middle and any(side.inside[:-1]):
             return []
         mask[-1] &= self._binned.columns[side.feature].rows[-1] > 0
@@ -174,26 +285,25 @@ class Candidates:
         return members
 
     def _histograms(self, members: Bools, derivatives: Floats) -> Floats:
-        binned = self._binned
-        return scanning.histograms(
-            binned.slots, binned.starts, np.flatnonzero(members), derivatives
-        )
+        rows = np.flatnonzero(members)
+        return scanning.histograms(self._binned.slots, self._binned.starts, rows, derivatives)
 
     @cached_property
     def _coarse(self) -> tuple[list[Side], NDArray[np.float32], int]:
-        """Quartiles and common categories, standardised on every so many rows."""
+        """Sides at quartiles and common categories, their values in every nth case, and n."""
         by_rank: list[list[Side]] = [[], [], []]
         for feature, column in enumerate(self._binned.columns):
-            slots, n = np.arange(len(column.rows)), np.count_nonzero(column.rows)
+            slots = np.arange(len(column.rows))
+            n = np.count_nonzero(column.rows)
             if column.bins.numeric:
                 below = np.cumsum(column.rows)[: max(len(slots) - 2, 1)] / column.rows.sum()
                 cuts = dict.fromkeys(np.abs(below - share).argmin() for share in (0.5, 0.25, 0.75))
-                masks = [slots <= cut for cut in cuts] + [slots == 1] * (len(slots) == 4)
+                masks = [slots <= cut for cut in cuts]
+                if len(slots) == 4:  # The middle one of three values can stand alone.
+                    masks.append(slots == 1)
             else:
-                masks = [
-                    slots == slot
-                    for slot in np.argsort(-column.rows, kind="stable")[: n if n > 2 else 1]
-                ]
+                commonest = np.argsort(-column.rows, kind="stable")[: n if n > 2 else 1]
+                masks = [slots == slot for slot in commonest]
             for sides, mask in zip(by_rank, masks, strict=False):
                 sides.append(Side(feature, mask.tobytes(), math.log(n if n > 2 else 1)))
         step = -(-len(self._weights) // _PAIR_ROWS)
@@ -205,8 +315,5 @@ class Candidates:
             np.float32,
         )
         shares = (inside @ weights / weights.sum())[:, None]
-        return (
-            chosen,
-            ((inside - shares) / np.sqrt(shares * (1 - shares) + 0.01)).astype(np.float32),
-            step,
-        )
+        standardised = (inside - shares) / np.sqrt(shares * (1 - shares) + 0.01)
+        return chosen, standardised.astype(np.float32), step

@@ -50,12 +50,13 @@ def fit_card(
 
 
 def sampling_rates(class_rows: Ints, n_features: int) -> Floats:
-    """The share of each class that the rows are chosen on. A rare class is there whole."""
+    """Return the share of each class that the search samples. A rare class is taken whole."""
     check_class_count(len(class_rows))
     room = min(SAMPLE_ROWS * 2 // max(len(class_rows), 2), SAMPLE_CELLS // max(n_features, 1))
     room = max(room, LEAST_SAMPLE)
     for taken, size in enumerate(np.sort(class_rows).tolist()):
-        if size > (most := room / (len(class_rows) - taken)):
+        most = room / (len(class_rows) - taken)
+        if size > most:
             return np.asarray(np.minimum(max(most, 50) / class_rows, 1))
         room -= size
     return np.ones(len(class_rows))
@@ -64,7 +65,7 @@ def sampling_rates(class_rows: Ints, n_features: int) -> Floats:
 def draft(
     features: pd.DataFrame, cases: Cases, parameters: ScorecardParameters
 ) -> tuple[Unrounded, Summing]:
-    """The rows and points that suit these cases."""
+    """Choose a card's rows and fit their points. Also return what sums over these cases."""
     # The products are small, so a second thread would only spin.
     with _threads().limit(limits=1, user_api="blas"):
         terms, found = search.choose(Binned.of(features, cases.weights), cases, parameters.max_rows)
@@ -75,7 +76,7 @@ def draft(
 
 
 def on_all_rows(card: Unrounded, rates: Floats, summing: Summing) -> Card:
-    """From a draft on a sample. Sampling the classes at other rates has moved only the base."""
+    """Refit a sample's draft on all cases. Sampling classes unequally has moved only the base."""
     shifts = -np.log(rates)
     points = card.points.copy()
     points[:, 0] += shifts if len(rates) > 2 else np.diff(shifts)

@@ -17,17 +17,19 @@ FREEDOM = 8.0
 _FLATTEST = 1e-12
 
 
-class Fit(NamedTuple):
-    """How some points fit the rows."""
+class LogLoss(NamedTuple):
+    """The log-loss of some points, with what its derivatives are made from."""
 
     loss: float
-    pulls: Floats
+    gradients: Floats
     """Shape (logits, rows): the loss's derivative by each logit."""
     probabilities: Floats
 
 
 @dataclass(frozen=True)
 class Cases:
+    """The training rows' labels and weights. In this package a *row* is one of the card's."""
+
     labels: Ints
     weights: Floats
     n_classes: int
@@ -36,33 +38,34 @@ class Cases:
     def n_logits(self) -> int:
         return self.n_classes if self.n_classes > 2 else 1
 
-    def fit(self, logits: Floats) -> Fit:
-        """``logits`` has the shape (logits, rows), and is used up."""
+    def log_loss(self, logits: Floats) -> LogLoss:
+        """Return the loss of ``logits``, of shape (logits, cases), which it overwrites."""
         if len(logits) == 1:
             odds = np.exp(logits.clip(-700, 700, out=logits))
             loss = self.weights @ (np.log1p(odds[0]) - self.labels * logits[0])
             probabilities = odds / (1 + odds)
-            return Fit(float(loss), (probabilities - self.labels) * self.weights, probabilities)
+            return LogLoss(float(loss), (probabilities - self.labels) * self.weights, probabilities)
         own = self.labels * len(self.labels) + np.arange(len(self.labels))
         logits -= logits.max(axis=0)
-        own_logits, probabilities = logits.take(own), np.exp(logits, out=logits)
+        own_logits = logits.take(own)
+        probabilities = np.exp(logits, out=logits)
         totals = probabilities.sum(axis=0)
         probabilities *= 1 / totals
-        pulls = probabilities * self.weights
-        pulls.ravel()[own] -= self.weights
-        return Fit(float(self.weights @ (np.log(totals) - own_logits)), pulls, probabilities)
+        gradients = probabilities * self.weights
+        gradients.ravel()[own] -= self.weights
+        return LogLoss(
+            float(self.weights @ (np.log(totals) - own_logits)), gradients, probabilities
+        )
 
-    def curvatures(self, fit: Fit) -> Floats:
-        """Shape (logits, rows): the loss's second derivative by each logit."""
+    def curvatures(self, fit: LogLoss) -> Floats:
+        """Return the loss's second derivative by each logit, of shape (logits, cases)."""
         return np.asarray((fit.probabilities * (1 - fit.probabilities) + _FLATTEST) * self.weights)
 
 
-def products(design: Floats, curvatures: Floats) -> Floats:
-    """Shape (logits, terms, terms): each logit's own block of the loss's Hessian."""
-    rooted = (
-        design * np.sqrt(curvatures)[:, None] if design.size * len(curvatures) < 2**16 else None
-    )
-    if rooted is not None:
+def hessian_blocks(design: Floats, curvatures: Floats) -> Floats:
+    """Return each logit's own block of the loss's Hessian, of shape (logits, terms, terms)."""
+    if design.size * len(curvatures) < 2**16:
+        rooted = design * np.sqrt(curvatures)[:, None]
         return np.asarray(rooted @ rooted.transpose(0, 2, 1))
     blocks = np.empty((len(curvatures), len(design), len(design)))
     for block, curvature in zip(blocks, np.sqrt(curvatures), strict=True):
@@ -76,53 +79,59 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 
 
 def with_ridge(objective: Objective, ridges: Floats) -> Objective:
-    """Adding the same to every class changes nothing, so only a row's spread is charged.
+    """Add the points' prior to an objective.
 
-    The charge is that of Student's t. With the usual square, a row that all but decides the class
-    would be cheaper as several near copies.
+    Adding the same to every class changes nothing, so only a row's spread is charged. The charge is
+    that of Student's t: with the usual square, a row that all but decides the class would be
+    cheaper as several near copies.
     """
 
     def ridged(points: Floats) -> tuple[float, Floats]:
         loss, gradient = objective(points)
         spread = points - points.mean(axis=0) if len(points) > 1 else points
         excess = ridges * spread**2 / FREEDOM
-        pull = ridges * spread / (1 + excess)
-        pull -= pull.mean(axis=0) if len(points) > 1 else 0
-        return loss + FREEDOM / 2 * float(np.log1p(excess).sum()), gradient + pull
+        ridge_gradient = ridges * spread / (1 + excess)
+        if len(points) > 1:
+            ridge_gradient -= ridge_gradient.mean(axis=0)
+        return loss + FREEDOM / 2 * float(np.log1p(excess).sum()), gradient + ridge_gradient
 
     return ridged
 
 
-def descend(
+def minimise(
     objective: Objective, points: Floats, inverses: Floats, steps: int, enough: float
 ) -> tuple[Floats, float]:
-    """L-BFGS, from the ``inverses`` of the Hessian's blocks. Gives the points and their loss.
+    """Run L-BFGS from the ``inverses`` of the Hessian's blocks. Return the points and loss.
 
     It stops when a step promises less than ``enough``. The last call is at the points it gives.
     """
     loss, gradient = objective(points)
     history: list[tuple[Floats, Floats, float]] = []
     for _ in range(steps):
-        step = -_divided(gradient, inverses, history)
-        promise = -float(np.vdot(step, gradient))
-        if promise < 2 * enough:
+        step = -_newton_step(gradient, inverses, history)
+        decrease = -float(np.vdot(step, gradient))
+        if decrease < 2 * enough:
             break
         for _ in range(20):
             new_loss, new_gradient = objective(points + step)
-            if new_loss <= loss - promise / 100:
+            if new_loss <= loss - decrease / 100:
                 break
-            step, promise = step * 0.4, promise * 0.4
+            step = step * 0.4
+            decrease = decrease * 0.4
         else:
             return points, objective(points)[0]
         change = new_gradient - gradient
-        if (bend := float(np.vdot(step, change))) > 0:
-            history.append((step, change, bend))
-        points, loss, gradient = points + step, new_loss, new_gradient
+        curvature = float(np.vdot(step, change))
+        if curvature > 0:
+            history.append((step, change, curvature))
+        points = points + step
+        loss = new_loss
+        gradient = new_gradient
     return points, loss
 
 
-def inverted(blocks: Floats, ridges: Floats, free: NDArray[np.bool_] | None = None) -> Floats:
-    """The ridged blocks' inverses. Points that are not ``free`` cannot move."""
+def inverse_blocks(blocks: Floats, ridges: Floats, free: NDArray[np.bool_] | None = None) -> Floats:
+    """Invert the blocks with their ridges. Points that are not ``free`` cannot move."""
     ridged = blocks + np.diag(ridges)
     if free is None:
         return np.asarray(np.linalg.inv(ridged))
@@ -130,14 +139,15 @@ def inverted(blocks: Floats, ridges: Floats, free: NDArray[np.bool_] | None = No
     return np.asarray(np.linalg.inv(np.where(both, ridged, np.eye(len(ridges)))) * both)
 
 
-def _divided(
+def _newton_step(
     gradient: Floats, inverses: Floats, history: list[tuple[Floats, Floats, float]]
 ) -> Floats:
+    """Multiply the gradient by L-BFGS's estimate of the inverse Hessian."""
     shares = []
-    for step, change, bend in reversed(history):
-        shares.append(np.vdot(step, gradient) / bend)
+    for step, change, curvature in reversed(history):
+        shares.append(np.vdot(step, gradient) / curvature)
         gradient = gradient - shares[-1] * change
     result = (inverses @ gradient[:, :, None])[:, :, 0]
-    for (step, change, bend), share in zip(history, reversed(shares), strict=True):
-        result += (share - np.vdot(change, result) / bend) * step
+    for (step, change, curvature), share in zip(history, reversed(shares), strict=True):
+        result += (share - np.vdot(change, result) / curvature) * step
     return np.asarray(result)

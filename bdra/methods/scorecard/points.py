@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 from bdra.methods.scorecard import loss
+from bdra.methods.scorecard.candidates import SPREAD
 from bdra.methods.scorecard.card import DOUBLING, MAX_POINTS, Card, Row
 from bdra.methods.scorecard.loss import Cases
 from bdra.methods.scorecard.search import BASE_RIDGE, ridge_for
-from bdra.methods.scorecard.slopes import SPREAD
 from bdra.methods.scorecard.terms import Slope, Term
 
 _PER_LOGIT = DOUBLING / math.log(2)
@@ -28,7 +28,7 @@ _ENOUGH = 0.01
 
 
 class Sums(NamedTuple):
-    """What some rows say of some points. Those of separate rows add up."""
+    """The loss of some points and its derivatives, summed over cases. Shards' sums add up."""
 
     loss: float
     gradient: Floats
@@ -37,9 +37,9 @@ class Sums(NamedTuple):
 
     @classmethod
     def of(cls, design: Floats, cases: Cases, points: Floats, with_blocks: bool) -> "Sums":
-        fit = cases.fit(points @ design)
-        blocks = loss.products(design, cases.curvatures(fit)) if with_blocks else np.zeros(0)
-        return cls(fit.loss, fit.pulls @ design.T, blocks)
+        fit = cases.log_loss(points @ design)
+        blocks = loss.hessian_blocks(design, cases.curvatures(fit)) if with_blocks else np.zeros(0)
+        return cls(fit.loss, fit.gradients @ design.T, blocks)
 
 
 Summing = Callable[[Floats, bool], Sums]
@@ -58,7 +58,7 @@ class Unrounded:
 
     @classmethod
     def of(cls, terms: Sequence[Term], design: Floats, cases: Cases, points: Floats) -> "Unrounded":
-        """From the search's points, whose slopes were centred and scaled."""
+        """Convert the search's points, whose slopes were centred and scaled."""
         means = design @ cases.weights / cases.weights.sum()
         spreads = np.sqrt((design - means[:, None]) ** 2 @ cases.weights / cases.weights.sum())
         sloped = np.array([isinstance(term, Slope) for term in terms])
@@ -70,14 +70,16 @@ class Unrounded:
         return cls(terms, points, ridges, np.ones(points.shape, np.bool_))
 
     def refitted(self, summing: Summing, steps: int = 30, enough: float = _ENOUGH) -> "Unrounded":
-        first = [summing(self.points, True)]
-        inverses = loss.inverted(first[0].blocks, self.ridges, self.free)
+        start = summing(self.points, True)
+        inverses = loss.inverse_blocks(start.blocks, self.ridges, self.free)
+        unused = [start]  # The first call is at the start, and a pass over the rows is costly.
 
         def objective(points: Floats) -> tuple[float, Floats]:
-            return (first.pop() if first else summing(points, False))[:2]
+            sums = unused.pop() if unused else summing(points, False)
+            return sums.loss, sums.gradient
 
         ridged = loss.with_ridge(objective, self.ridges)
-        points, _ = loss.descend(ridged, self.points, inverses, steps, enough)
+        points, _ = loss.minimise(ridged, self.points, inverses, steps, enough)
         return Unrounded(self.terms, points, self.ridges, self.free)
 
     def thinned(self, summing: Summing) -> "Unrounded":
@@ -86,7 +88,9 @@ class Unrounded:
             return self
         card = self
         for share in (0.3, 0.6, 0.85, 1.0):
-            inverses = loss.inverted(summing(card.points, True).blocks, card.ridges, card.free)
+            inverses = loss.inverse_blocks(
+                summing(card.points, True).blocks, card.ridges, card.free
+            )
             variances = inverses.diagonal(axis1=1, axis2=2)
             precisions = card.free / np.where(card.free, variances, 1)
             points = card.points
@@ -103,23 +107,24 @@ class Unrounded:
         return card
 
     def confirmed(self, blocks: Floats) -> "Unrounded":
-        """Without the rows that only a sample spoke for, given the ``blocks`` of all rows."""
+        """Zero the rows that only a sample spoke for, given the ``blocks`` of all cases."""
         card = self
         while card.free[:, 1:].any():
-            inverses = loss.inverted(blocks, card.ridges, card.free)
+            inverses = loss.inverse_blocks(blocks, card.ridges, card.free)
             variances = np.where(card.free, inverses.diagonal(axis1=1, axis2=2), 1)
-            evidence = np.where(
-                card.free.any(axis=0), (card.points**2 / variances).sum(axis=0), np.inf
-            )
-            if evidence[weakest := 1 + evidence[1:].argmin()] > _CONFIRMED:
+            wald = (card.points**2 / variances).sum(axis=0)
+            evidence = np.where(card.free.any(axis=0), wald, np.inf)
+            weakest = 1 + evidence[1:].argmin()
+            if evidence[weakest] > _CONFIRMED:
                 break
             held = card.free & (np.arange(len(evidence)) == weakest)
             card = replace(card, points=_held(card.points, held, inverses), free=card.free & ~held)
         return card
 
     def rounded(self, blocks: Floats) -> Card:
-        """Each row in turn, the base last: the rows that are left make up for its rounding."""
-        points, inverses = self.points * _PER_LOGIT, loss.inverted(blocks, self.ridges, self.free)
+        """Round each row in turn, the base last. The rows that are left make up for each."""
+        points = self.points * _PER_LOGIT
+        inverses = loss.inverse_blocks(blocks, self.ridges, self.free)
         for row in reversed(range(len(self.terms))):
             if row == 0 and len(points) > 1:
                 points[:, 0] -= np.sort(points[:, 0])[len(points) // 2]
@@ -127,19 +132,13 @@ class Unrounded:
             taken_over = column / np.where(self.free[:, row], column[:, row], 1)[:, None]
             points = points - taken_over * (points[:, row] - points[:, row].round())[:, None]
             inverses = inverses - column[:, :, None] * taken_over[:, None, :]
-        base, *rows = (
-            Row(term=term, points=each)
-            for term, each in zip(
-                self.terms,
-                points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist(),
-                strict=True,
-            )
-        )
+        whole = points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist()
+        base, *rows = (Row(term=t, points=p) for t, p in zip(self.terms, whole, strict=True))
         return Card(rows=[base, *_in_reading_order([row for row in rows if any(row.points)])])
 
 
 def _held(points: Floats, held: NDArray[np.bool_], inverses: Floats) -> Floats:
-    """With the ``held`` points at zero, and the others moved to make up for that."""
+    """Set the ``held`` points to zero, and move the others to make up for that."""
     both = held[:, :, None] & held[:, None, :]
     among = np.where(both, inverses, np.eye(held.shape[1]))
     moves = inverses @ np.linalg.solve(among, (points * held)[:, :, None])
@@ -147,9 +146,9 @@ def _held(points: Floats, held: NDArray[np.bool_], inverses: Floats) -> Floats:
 
 
 def _in_reading_order(rows: list[Row]) -> list[Row]:
-    """Those on one column stand together, and those on several come last."""
-    places = {name: 0 for row in rows for name in row.term.names}
-    places = {name: place for place, name in enumerate(places)}
+    """Sort the rows so that those on one column stand together, and those on several come last."""
+    names = dict.fromkeys(name for row in rows for name in row.term.names)
+    places = {name: place for place, name in enumerate(names)}
     return sorted(
         rows, key=lambda row: (len(row.term.names), [places[name] for name in row.term.names])
     )

@@ -9,22 +9,21 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Bools, Floats, Ints
 from bdra.compiled import compiled, inner
 
 FEW_VALUES = 5
 """A numeric feature with no more may be a code, of which a middle value can stand alone."""
 
-Bools = NDArray[np.bool_]
-
 
 @compiled
 def histograms(slots: NDArray[np.uint16], starts: Ints, rows: Ints, derivatives: Floats) -> Floats:
-    """Of these rows. ``derivatives`` has the shape (all rows, 2 * logits)."""
+    """Sum these cases' ``derivatives``, of shape (all cases, 2 * logits), in each slot."""
     width = derivatives.shape[1]
     sums = np.zeros((starts[-1], width))
     for feature in range(len(slots)):
-        column, own = slots[feature], sums[starts[feature] : starts[feature + 1]]
+        column = slots[feature]
+        own = sums[starts[feature] : starts[feature + 1]]
         if width == 2:
             for signed in rows:
                 row = np.uint64(signed)
@@ -43,51 +42,58 @@ def histograms(slots: NDArray[np.uint16], starts: Ints, rows: Ints, derivatives:
 def best_cuts(
     sums: Floats, starts: Ints, numeric: Bools, ridge: float, charge: float
 ) -> tuple[Floats, Floats, Bools]:
-    """By feature, the best division's merit and its length; and the slots on its left.
+    """Return each feature's best division: its merit, its length, and the slots on its left.
 
     The merit is the sum of G²/H that it adds, less ``charge`` times its length, which is the
     logarithm of the number of divisions like it.
     """
-    merits, lengths = np.full(len(numeric), -np.inf), np.zeros(len(numeric))
+    merits = np.full(len(numeric), -np.inf)
+    lengths = np.zeros(len(numeric))
     left = np.zeros(len(sums), np.bool_)
-    whole, part = np.zeros(sums.shape[1]), np.zeros(sums.shape[1])
+    whole = np.zeros(sums.shape[1])
+    part = np.zeros(sums.shape[1])
     for slot in range(starts[1]):
         _add(whole, sums, slot)
     for feature in range(len(numeric)):
-        own, side = (
-            sums[starts[feature] : starts[feature + 1]],
-            left[starts[feature] : starts[feature + 1]],
-        )
+        own = sums[starts[feature] : starts[feature + 1]]
+        side = left[starts[feature] : starts[feature + 1]]
         if numeric[feature]:
-            merits[feature], lengths[feature] = _cut_numbers(own, side, whole, part, ridge, charge)
+            merit, length = _cut_numbers(own, side, whole, part, ridge, charge)
         else:
-            merits[feature], lengths[feature] = _cut_categories(
-                own, side, whole, part, ridge, charge
-            )
+            merit, length = _cut_categories(own, side, whole, part, ridge, charge)
+        merits[feature] = merit
+        lengths[feature] = length
     part[:] = 0
-    return merits - _worth(part, whole, ridge), lengths, left
+    return merits - _gain(part, whole, ridge), lengths, left
 
 
 @inner
 def _cut_numbers(
     sums: Floats, left: Bools, whole: Floats, part: Floats, ridge: float, charge: float
 ) -> tuple[float, float]:
-    """Missing values are tried on each side, and alone. So is each of a few values."""
+    """Try each cut with missing values on each side, those alone, and each of a few values."""
     missing = len(sums) - 1
-    gappy, last = sums[missing, -1] > 0, missing - 1
+    has_missing = sums[missing, -1] > 0
+    last = missing - 1
     while last > 0 and sums[last, -1] == 0:
         last -= 1
-    best, best_slot, best_side, n_cuts = -math.inf, -1, 0, 0
-    for side in range(1 + gappy):
+    best = -math.inf
+    best_slot = -1
+    best_side = 0
+    n_cuts = 0
+    for side in range(1 + has_missing):
         part[:] = 0
         if side:
             _add(part, sums, missing)
-        for slot in range(last + (gappy and not side)):
+        for slot in range(last + (has_missing and not side)):
             if sums[slot, -1] > 0:
                 _add(part, sums, slot)
-                worth, n_cuts = _worth(part, whole, ridge), n_cuts + 1
-                if worth > best + 1e-9:
-                    best, best_slot, best_side = worth, slot, side
+                gain = _gain(part, whole, ridge)
+                n_cuts = n_cuts + 1
+                if gain > best + 1e-9:
+                    best = gain
+                    best_slot = slot
+                    best_side = side
     after = best_slot + 1
     while after < missing and sums[after, -1] == 0:
         after += 1
@@ -97,9 +103,9 @@ def _cut_numbers(
     length = math.log(max(n_cuts, 1))
     if missing <= FEW_VALUES:
         for middle in range(1, missing - 1):
-            worth = _worth(sums[middle], whole, ridge)
-            if worth > best + 1e-9:
-                best = worth
+            gain = _gain(sums[middle], whole, ridge)
+            if gain > best + 1e-9:
+                best = gain
                 left[:] = False
                 left[middle] = True
     return best - charge * length, length
@@ -109,42 +115,52 @@ def _cut_numbers(
 def _cut_categories(
     sums: Floats, left: Bools, whole: Floats, part: Floats, ridge: float, charge: float
 ) -> tuple[float, float]:
-    """Each category is tried alone, and so is each start of their order by G/H."""
+    """Try each category alone, and each cut of their order by G/H."""
     logits = len(whole) // 2
-    present, n = np.empty(len(sums), np.int64), 0
+    present = np.empty(len(sums), np.int64)
+    n = 0
     for slot in range(len(sums)):
         present[n] = slot
         n += sums[slot, -1] > 0
     if n < 2:
         return -math.inf, 0.0
-    best, best_length, alone = -math.inf, math.log(n if n > 2 else 1), 0
+    best = -math.inf
+    best_length = math.log(n if n > 2 else 1)
+    alone = 0
     for slot in present[:n]:
-        worth = _worth(sums[slot], whole, ridge) - charge * best_length
-        if worth > best + 1e-9:
-            best, alone = worth, slot
+        gain = _gain(sums[slot], whole, ridge) - charge * best_length
+        if gain > best + 1e-9:
+            best = gain
+            alone = slot
     left[alone] = True
     if n < 4:
         return best, best_length
 
-    k, most = 0, 0.0
+    k = 0
+    most = 0.0
     for logit in range(logits):
         total = 0.0
         for slot in present[:n]:
             total += sums[slot, logit] ** 2 / (sums[slot, logits + logit] + ridge)
         if total > most:
-            k, most = logit, total
-    rates, mean = np.empty(n), whole[k] / (whole[logits + k] + ridge)
+            k = logit
+            most = total
+    rates = np.empty(n)
+    mean = whole[k] / (whole[logits + k] + ridge)
     for i in range(n):
         curvature = sums[present[i], logits + k]
         rates[i] = (sums[present[i], k] - mean * curvature) / (curvature + ridge)
     _sort_by(rates, present)
-    part[:], best_size = 0, 0
+    part[:] = 0
+    best_size = 0
     for size in range(1, n):
         _add(part, sums, present[size - 1])
         length = math.lgamma(n + 1) - math.lgamma(size + 1) - math.lgamma(n - size + 1)
-        worth = _worth(part, whole, ridge) - charge * length
-        if worth > best + 1e-9:
-            best, best_length, best_size = worth, length, size
+        gain = _gain(part, whole, ridge) - charge * length
+        if gain > best + 1e-9:
+            best = gain
+            best_length = length
+            best_size = size
     if best_size:
         left[alone] = False
         for slot in present[:best_size] if 2 * best_size <= n else present[best_size:n]:
@@ -158,14 +174,19 @@ def best_recut(sums: Floats, inside: Bools, ridge: float) -> tuple[float, Bools]
 
     The merit is the sum of G²/H over the slots that change sides.
     """
-    logits, missing = sums.shape[1] // 2, len(sums) - 1
-    best, first, last, part = 0.0, 0, -1, np.zeros(sums.shape[1])
+    logits = sums.shape[1] // 2
+    missing = len(sums) - 1
+    best = 0.0
+    first = 0
+    last = -1
+    part = np.zeros(sums.shape[1])
     for edge in range(1, missing + 1):
         if edge < missing and inside[edge] == inside[edge - 1]:
             continue
         for step in (1, -1):
             start = edge if step > 0 else edge - 1
-            part[:], slot = 0, start
+            part[:] = 0
+            slot = start
             # The last slot of a run stays, so that no range vanishes.
             while slot == start == missing or (
                 edge < missing
@@ -177,7 +198,9 @@ def best_recut(sums: Floats, inside: Bools, ridge: float) -> tuple[float, Bools]
                 for k in range(logits):
                     merit += part[k] ** 2 / (part[logits + k] + ridge)
                 if merit > best + 1e-9:
-                    best, first, last = merit, min(start, slot), max(start, slot)
+                    best = merit
+                    first = min(start, slot)
+                    last = max(start, slot)
                 slot += step
     for slot in range(first, last + 1):
         inside[slot] = not inside[slot]
@@ -186,30 +209,36 @@ def best_recut(sums: Floats, inside: Bools, ridge: float) -> tuple[float, Bools]
 
 @compiled
 def slope_merits(sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge: float) -> Floats:
-    """Each slope's sum of G²/H, from its ``values`` in the slots of its feature, from the first."""
-    logits, merits = sums.shape[1] // 2, np.zeros(len(firsts))
-    pull, curvature = np.empty(logits), np.empty(logits)
+    """Return each slope's sum of G²/H, given its ``values`` in its feature's slots."""
+    logits = sums.shape[1] // 2
+    merits = np.zeros(len(firsts))
+    gradient = np.empty(logits)
+    curvature = np.empty(logits)
     for slope in range(len(firsts)):
-        pull[:], curvature[:] = 0, 0
+        gradient[:] = 0
+        curvature[:] = 0
         for at in range(starts[slope], starts[slope + 1]):
-            slot, value = np.uint64(firsts[slope] + at - starts[slope]), values[at]
+            slot = np.uint64(firsts[slope] + at - starts[slope])
+            value = values[at]
             for k in range(logits):
-                pull[k] += value * sums[slot, k]
+                gradient[k] += value * sums[slot, k]
                 curvature[k] += value * value * sums[slot, logits + k]
         for k in range(logits):
-            merits[slope] += pull[k] ** 2 / (curvature[k] + ridge)
+            merits[slope] += gradient[k] ** 2 / (curvature[k] + ridge)
     return merits
 
 
 @inner
-def _worth(part: Floats, whole: Floats, ridge: float) -> float:
-    """The sum of G²/H over a part of the rows and over the rest."""
-    logits, worth = len(part) // 2, 0.0
+def _gain(part: Floats, whole: Floats, ridge: float) -> float:
+    """Return the sum of G²/H over a part of the cases and over the rest."""
+    logits = len(part) // 2
+    gain = 0.0
     for k in range(logits):
-        pull, curvature = part[k], part[logits + k]
-        worth += pull**2 / (curvature + ridge)
-        worth += (whole[k] - pull) ** 2 / (whole[logits + k] - curvature + ridge)
-    return worth
+        gradient = part[k]
+        curvature = part[logits + k]
+        gain += gradient**2 / (curvature + ridge)
+        gain += (whole[k] - gradient) ** 2 / (whole[logits + k] - curvature + ridge)
+    return gain
 
 
 @inner
@@ -220,13 +249,17 @@ def _add(total: Floats, sums: Floats, slot: int) -> None:
 
 @inner
 def _sort_by(keys: Floats, items: Ints) -> None:
-    """Shell's sort: numba's own takes seconds to compile."""
+    """Sort both by Shell's method, since numba's own sort takes seconds to compile."""
     gap = len(keys)
     while gap > 1:
         gap = max(gap * 5 // 11, 1)
         for i in range(gap, len(keys)):
-            key, item, place = keys[i], items[i], i
+            key = keys[i]
+            item = items[i]
+            place = i
             while place >= gap and keys[place - gap] > key:
-                keys[place], items[place] = keys[place - gap], items[place - gap]
+                keys[place] = keys[place - gap]
+                items[place] = items[place - gap]
                 place -= gap
-            keys[place], items[place] = key, item
+            keys[place] = key
+            items[place] = item

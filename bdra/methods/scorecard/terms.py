@@ -5,15 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from bdra.arrays import Floats
+from bdra.arrays import Bools, Floats
 from bdra.data import columns
 from bdra.methods.adrs.feature import Condition, short, unmistakable
 from bdra.stored import Stored, require
 
-Bools = NDArray[np.bool_]
 Case = Mapping[str, Any]
 """One row, with None for a gap. Arrays of one row would take a hundred times as long."""
 
@@ -142,7 +140,7 @@ BASE = Conditions()
 
 
 def design(terms: Sequence[Term], rows: pd.DataFrame) -> Floats:
-    """Shape (terms, rows): each term's value."""
+    """Return each term's value in each row, of shape (terms, rows)."""
     values = np.empty((len(terms), len(rows)))
     for place, term in enumerate(terms):
         values[place] = term.values(rows)
