@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from bdra_db import UnavailableError
 from bdra_db.database import Database
-from bdra_db.pieces import PIECE_BYTES
+from bdra_db.jobs import PIECE_BYTES
 from bdra_db.schema import models, results
 
 _BATCH = 10_000

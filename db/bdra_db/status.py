@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from bdra_db import STATES, Progress, comparisons, pieces
+from bdra_db import STATES, Progress, comparisons
 from bdra_db.comparisons import Comparison
 from bdra_db.database import Database
 from bdra_db.schema import (
@@ -15,8 +15,11 @@ from bdra_db.schema import (
     CLAIMABLE,
     FINAL_ROUND,
     State,
+    datasets,
+    job_datasets,
     job_series,
     jobs,
+    later_pieces,
     results,
     rounds,
     tasks,
@@ -166,7 +169,16 @@ def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
         **{key: value for key, value in job.items() if key != "id"},
         results=sum(row.uses * row.stored for row in by_series) + outcomes.count(State.DONE),
         expected=expected,
-        size=pieces.size(connection, job["id"]) + (round_bytes or 0) + result_bytes,
+        size=_data_bytes(connection, job["id"]) + (round_bytes or 0) + result_bytes,
         progress=now,
         comparison=comparison,
     )
+
+
+def _data_bytes(connection: sa.Connection, job_id: int) -> int:
+    held = sa.select(job_datasets.c.digest).where(job_datasets.c.job_id == job_id)
+    total = 0
+    for piece in (datasets.c.parquet, later_pieces.c.content):
+        query = sa.select(sa.func.sum(sa.func.length(piece))).where(piece.table.c.digest.in_(held))
+        total += connection.scalar(query) or 0
+    return total

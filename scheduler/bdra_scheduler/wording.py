@@ -24,6 +24,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
+def capitalized(text: str) -> str:
+    """Return text with a capital first letter. Unlike `str.capitalize`, it keeps AUC as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(n: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if n == 1 else f"{n:,} {plural or noun + 's'}"
 

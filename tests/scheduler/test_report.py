@@ -233,3 +233,14 @@ def test_compare_stores_nothing_for_a_question_that_it_refuses(bdra):
     for flags in (["--group", "result"], ["--name", "a/b"], ["--bins", 1]):
         bdra("compare", "t.csv", "--target", "result", *flags, status=2)
     assert not Path("bdra.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "heading"), [("lasso", "The features kept"), ("adrs", "What ADRS found")]
+)
+def test_kept_features_are_credited_to_adrs_only_if_it_was_run(bdra, inline, kind, heading):
+    methods = f'[[preprocessors]]\nkind = "{kind}"\n[[models]]\nkind = "logistic"\n'
+    bdra("run", write_sweep(methods, resampling="repeats = 2"))
+    report = Path("s-report/report.html").read_text()
+    assert f"{heading} in students" in report
+    assert ("ADRS" in report) == (kind == "adrs")

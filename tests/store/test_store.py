@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from bdra_db import StoreError, jobs, pieces, results, rounds, status, tasks, workers
+from bdra_db import StoreError, jobs, results, rounds, status, tasks, workers
 from bdra_db.comparisons import Comparison, ComparisonStore
 from bdra_db.jobs import NewJob
 from bdra_db.tasks import Completion, NewTask
@@ -223,7 +223,7 @@ def test_a_held_task_wakes_when_the_others_are_done_and_not_while_one_has_failed
 
 def test_data_in_pieces_comes_back_whole(db, monkeypatch):
     jobs.submit(db, new_job("whole", series="t"))
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 3)
+    monkeypatch.setattr(jobs, "PIECE_BYTES", 3)
     job = jobs.submit(db, new_job())
     assert jobs.data(db, "data of s") == b"rows"
     assert [each.size for each in status.status(db)] == [4, 4]

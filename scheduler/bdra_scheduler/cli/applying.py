@@ -8,8 +8,8 @@ from bdra.errors import InputError
 from bdra.models.classifier import load_model
 from bdra_scheduler.cli.console import STDERR, options_of
 from bdra_scheduler.report import classifiers
-from bdra_scheduler.report.confusion import confusion_sheet
 from bdra_scheduler.report.csv_output import write_csv
+from bdra_scheduler.report.predictions import classified_sentences, confusion_sheet
 from bdra_scheduler.report.sheet import to_markdown
 from bdra_scheduler.report.terminal import print_sheet, say
 from bdra_scheduler.workflows import classify as classifying
@@ -20,7 +20,7 @@ def classify(arguments: Namespace) -> None:
     predictions, classified = classifying.classify(arguments.model, arguments.file, options, STDERR)
     write_csv(predictions, sys.stdout.buffer)
     sys.stdout.flush()
-    how_many, *error = classifiers.how_it_went(classified)
+    how_many, *error = classified_sentences(classified)
     STDERR.note(how_many)
     for warning in classified.warnings:
         STDERR.warn(warning)
@@ -44,7 +44,7 @@ def show(arguments: Namespace) -> None:
     if form == "text":
         print_sheet(classifiers.sheet(classifier))
     elif form == "csv":
-        write_csv([classifiers.as_frame(classifier)], sys.stdout.buffer)
+        write_csv([classifier.printed()], sys.stdout.buffer)
     elif form == "markdown":
         print(to_markdown(classifiers.sheet(classifier)))
     elif sys.stdout.isatty():

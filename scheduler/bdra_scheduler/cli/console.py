@@ -14,9 +14,8 @@ from bdra.errors import InputError
 from bdra.loading import uncollected
 from bdra_db import StoreError, UnavailableError
 from bdra_scheduler.errors import IncompleteError
-from bdra_scheduler.report import description
 from bdra_scheduler.report.escaping import for_terminal
-from bdra_scheduler.report.progress import progress_bar
+from bdra_scheduler.report.progress import progress_bar, table_lines
 from bdra_worker import PoolError
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ class _Console:
     progress = staticmethod(progress_bar)
 
     def read(self, table: "Description") -> None:
-        for line in description.lines(table):
+        for line in table_lines(table):
             self.note(line)
         for warning in table.warnings:
             self.warn(warning)

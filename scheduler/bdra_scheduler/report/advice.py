@@ -12,10 +12,11 @@ from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import counted, joined, percent, span
+from bdra_scheduler.wording import capitalized, counted, joined, percent, span
 
 _FEW_GROUPS = 10
-_MOST_NAMED, _MOST_LISTED = 12, 25
+_MOST_NAMED = 12
+_MOST_LISTED = 25
 
 
 def as_json(choice: Recommendation) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def as_json(choice: Recommendation) -> dict[str, Any]:
 
 
 def curve(choice: Recommendation) -> list[dict[str, Any]]:
-    """These errors are not corrected for a choice among them."""
+    """Return each method's error and columns. They are not corrected for a choice among them."""
     return [
         {
             "method": each.name,
@@ -46,15 +47,15 @@ def curve(choice: Recommendation) -> list[dict[str, Any]]:
 
 
 def sentences(findings: Findings) -> list[str]:
-    """The first is the headline."""
-    choice, summary = findings.recommended, findings.summary
-    if choice is None or (asked := summary.plan.choice) is None:
+    """Return the recommendation in sentences, of which the first is the headline."""
+    choice = findings.recommended
+    summary = findings.summary
+    asked = summary.plan.choice
+    if choice is None or asked is None:
         return []
-    [data], metric, model = (
-        summary.plan.datasets,
-        summary.metric,
-        choice.chosen.candidate.pipeline.learner.title,
-    )
+    [data] = summary.plan.datasets
+    metric = summary.metric
+    model = choice.chosen.candidate.pipeline.learner.title
     expected = f"{percent(choice.error)}% wrong (95% interval {span(choice.ci)})"
     if metric is not ERROR:
         expected = (
@@ -64,16 +65,16 @@ def sentences(findings: Findings) -> list[str]:
     needed = joined(choice.columns, _MOST_NAMED)
     if not (choice.is_proven and choice.columns):
         within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
-        bet = f"The best bet is {model} on {needed}, but count on no gain from it."
-        return [
+        said = [
             f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
             f"Giving every row the same class, expect {expected}.",
-            *[bet] * bool(choice.columns),
-            *_reservations(summary.plan),
         ]
+        if choice.columns:
+            said.append(f"The best bet is {model} on {needed}, but count on no gain from it.")
+        return [*said, *_caveats(summary.plan)]
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
     if len(choice.columns) == len(data.features):
-        share = "every column" if data.features[1:] else "its one column"
+        share = "every column" if len(data.features) > 1 else "its one column"
     guessed = metric.level(choice.guess.value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
     return [
@@ -81,7 +82,7 @@ def sentences(findings: Findings) -> list[str]:
         f"On new rows, expect {expected}. Giving every row the same class {guessed}.",
         _against_the_best(findings, choice),
         f"{'On a sample, it' if choice.from_sample else 'It'} needs {needed}.",
-        *_reservations(summary.plan),
+        *_caveats(summary.plan),
     ]
 
 
@@ -93,9 +94,10 @@ def how_to_train(findings: Findings) -> str:
     return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
 
 
-def _reservations(plan: Plan) -> Iterator[str]:
+def _caveats(plan: Plan) -> Iterator[str]:
     assert plan.choice
-    [data], rows = plan.datasets, plan.choice.rows
+    [data] = plan.datasets
+    rows = plan.choice.rows
     if data.rows < rows or plan.resampling.test_fraction > 0.2:
         yield (
             f"These figures are from training on {data.rows - data.test_rows:,} of the {rows:,} "
@@ -108,30 +110,27 @@ def _reservations(plan: Plan) -> Iterator[str]:
 
 
 def summary_sheet(findings: Findings) -> Sheet:
-    """The methods on all columns, and the recommended one."""
-    choice, metric = findings.recommended, findings.summary.metric
+    """Tabulate the methods that use all columns, and the recommended one."""
+    choice = findings.recommended
+    metric = findings.summary.metric
     assert choice
     whole = {each.kinds for each in findings.summary.plan.methods}
     shown = [
         each for each in choice.curve if each.candidate.kinds in whole or each is choice.chosen
     ]
     shown.sort(key=lambda each: each.value * (1 if metric.lower_is_better else -1))
-    rows = [
-        [
-            Strong(f"{lineup.title(each.candidate)} *")
-            if each is choice.chosen
-            else lineup.title(each.candidate),
-            f"{each.columns:,.0f}",
-            metric.number(each.value),
-            metric.span(each.value_ci),
-        ]
-        for each in shown
-    ]
-    heading = metric.heading[0].upper() + metric.heading[1:]
+    rows = []
+    for each in shown:
+        title = lineup.title(each.candidate)
+        if each is choice.chosen:
+            title = Strong(f"{title} *")
+        rows.append(
+            [title, f"{each.columns:,.0f}", metric.number(each.value), metric.span(each.value_ci)]
+        )
     note = "* Recommended. Here it is not corrected for having been chosen."
     return Sheet(
-        f"{counted(choice.chosen.splits, 'split')}",
-        ["Method", "Columns", heading, "95% interval"],
+        counted(choice.chosen.splits, "split"),
+        ["Method", "Columns", capitalized(metric.heading), "95% interval"],
         rows,
         note,
     )

@@ -1,37 +1,28 @@
 """A classifier of any method, for people and as JSON."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from bdra.methods.adrs.table import Table
+from bdra.methods.adrs.table import Rule, Table
 from bdra.methods.scorecard.card import DOUBLING, Card
 from bdra.methods.scorecard.terms import Slope
 from bdra.models.classifier import Classifier
-from bdra_scheduler.analysis.classified import Classified
-from bdra_scheduler.report.rule_tables import rules_sheet
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import counted, joined, percent, span
+from bdra_scheduler.wording import counted, joined
+
+if TYPE_CHECKING:
+    from bdra_scheduler.analysis.typical import TypicalTable
 
 _MAX_COLUMNS = 60
+_MAX_RULES = 40
+_DIGITS = 3
 
 
 def sheet(classifier: Classifier) -> Sheet:
-    model, classes = classifier.readable, classifier.classes
-    if isinstance(model, Table):
-        made = rules_sheet(model, classes, classifier.target, classifier.costs)
-    else:
-        made = (
-            _card_sheet(model, classifier)
-            if isinstance(model, Card)
-            else _columns_sheet(classifier)
-        )
-    return replace(made, note=f"{made.note} {_costs(classifier)}".strip())
-
-
-def as_frame(classifier: Classifier) -> pd.DataFrame:
-    return classifier.printed()
+    """Tabulate a classifier's rules or card or, if it has neither, the columns that it needs."""
+    made = _printed_sheet(classifier)
+    return replace(made, note=f"{made.note} {_costs_note(classifier)}".strip())
 
 
 def as_json(classifier: Classifier) -> dict[str, Any]:
@@ -42,20 +33,29 @@ def as_json(classifier: Classifier) -> dict[str, Any]:
         "selected_features": classifier.selected_features_,
     }
     if model := classifier.readable:
-        content[model.noun] = as_frame(classifier).to_dict("records")
+        content[model.noun] = classifier.printed().to_dict("records")
     return content
 
 
-def how_it_went(classified: Classified) -> list[str]:
-    """The number of rows and, if they had labels, the error."""
-    told = [f"Classified {counted(classified.rows, 'row')}."]
-    if confusion := classified.confusion:
-        told += [
-            f"Error on {counted(confusion.rows, 'labelled row')}: "
-            f"{percent(confusion.error)}% (95% interval {span(confusion.ci)}).",
-            "If it was trained on these rows, new ones will have more errors.",
-        ]
-    return told
+def typical_sheet(typical: "TypicalTable") -> Sheet:
+    """Tabulate the first rules of a table that shows what ADRS usually finds."""
+    rules = _printed_sheet(typical.classifier)
+    note = (
+        f"From {typical.method}, on the training part of iteration {typical.iteration}. Of "
+        f"{typical.splits:,} splits, {typical.alike:,} kept exactly these features. {rules.note}"
+    )
+    if len(rules.rows) > _MAX_RULES:
+        note += f" The first {_MAX_RULES} rules are shown."
+    title = f"A typical ADRS table: {rules.title}"
+    return replace(rules, title=title, rows=rules.rows[:_MAX_RULES], note=note)
+
+
+def _printed_sheet(classifier: Classifier) -> Sheet:
+    model = classifier.readable
+    if model is None:
+        return _columns_sheet(classifier)
+    by_noun: dict[str, Callable[..., Sheet]] = {"table": _rules_sheet, "card": _card_sheet}
+    return by_noun[model.noun](model, classifier)
 
 
 def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
@@ -96,16 +96,67 @@ def _columns_sheet(classifier: Classifier) -> Sheet:
         for each in inputs[:_MAX_COLUMNS]
     ]
     title = f"{classifier.method} for {classifier.target}, on {counted(len(inputs), 'feature')}"
-    note = f"The first {_MAX_COLUMNS} are shown. " * (len(inputs) > _MAX_COLUMNS)
-    note += "This model has no rules to print. `bdra classify` applies it."
+    note = "This model has no rules to print. `bdra classify` applies it."
+    if len(inputs) > _MAX_COLUMNS:
+        note = f"The first {_MAX_COLUMNS} are shown. {note}"
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)
 
 
-def _costs(classifier: Classifier) -> str:
+def _costs_note(classifier: Classifier) -> str:
     pairs = zip(classifier.classes, classifier.costs, strict=False)
-    if not (unequal := [f"{cost:g} for {label}" for label, cost in pairs if cost != 1]):
+    unequal = [f"{cost:g} for {label}" for label, cost in pairs if cost != 1]
+    if not unequal:
         return ""
     return (
         f"Missing a row costs {joined(unequal, len(unequal))}, and otherwise 1. The prediction is "
         "the class whose probability times its cost is highest."
     )
+
+
+def _rules_sheet(table: Table, classifier: Classifier) -> Sheet:
+    classes = classifier.classes
+    frame = classifier.printed()
+    conditions = frame.iloc[:, : len(table.features)]
+    columns: dict[str, list[str]] = {}
+    columns["class"] = [*map(Strong, frame["class"])]
+    columns["probability"] = [*map(_probability, frame["probability"])]
+    columns["rows"] = [f"{n:,.1f}".removesuffix(".0") for n in frame["rows"]]
+    notes = [] if table.features else ["No feature was kept, so every row gets one prediction."]
+    if table.equal_priors:
+        columns["rate"] = [*map(_probability, frame["rate"])]
+        notes.append(
+            "A probability is as if the classes were equally common. The rate is how often the "
+            "rule's class is really expected."
+        )
+    if table.has_ranges:
+        ends = frame[["lowest", "highest"]].map(_probability).itertuples(index=False)
+        columns["range"] = [" to ".join(dict.fromkeys(each)) for each in ends]
+        notes.append(
+            "In this file a rule's rows differ in probability, over the range shown. Train "
+            "it again for one per rule."
+        )
+    elif len(classes) > 2:
+        columns["other classes"] = [
+            _other_classes(rule.deciding(classifier.costs), classes) for rule in table.rules
+        ]
+    features = counted(len(table.features), "feature")
+    title = f"{counted(len(frame), 'rule')} for {classifier.target}, on {features}"
+    rows = list(zip(*conditions.T.to_numpy(), *columns.values(), strict=True))
+    return Sheet(
+        title, [*conditions, *columns], rows, " ".join(notes), words=len(table.features) + 1
+    )
+
+
+def _other_classes(rule: Rule, classes: Sequence[str]) -> str:
+    """List the classes beside a rule's own whose probability shows in print, likeliest first."""
+    by_class = sorted(enumerate(rule.probabilities), key=lambda each: -each[1])
+    return ", ".join(
+        f"{classes[k]} {_probability(p)}"
+        for k, p in by_class
+        if k != rule.label and round(p, _DIGITS)
+    )
+
+
+def _probability(p: float) -> str:
+    """Format a probability, never as 0 or 1: no number of rows makes a rule certain."""
+    return {0.0: "<0.001", 1.0: ">0.999"}.get(round(p, _DIGITS), f"{p:.{_DIGITS}f}")

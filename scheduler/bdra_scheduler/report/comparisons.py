@@ -1,4 +1,4 @@
-"""The tables that compare methods."""
+"""The tables of a sweep: methods compared, and their configurations, parameters and features."""
 
 import math
 from collections.abc import Callable
@@ -7,54 +7,56 @@ from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import p_value, percent, span
+from bdra_scheduler.wording import capitalized, p_value, percent, span
 
-CORRECTED = "Intervals are 95%, corrected for splits that share rows."
-PLAIN = (
+_CORRECTED = "Intervals are 95%, corrected for splits that share rows."
+_PLAIN = (
     "Plain 95% intervals take the splits for independent, as the paper does, and are too narrow."
 )
 _BRIEF_PAIRS = 30
+_MAX_FEATURES = 25
 
 
 def brief(summary: Summary, across: Across | None) -> list[Sheet]:
-    """For the terminal. Long lists of pairs, or of data sets, are left to the report."""
+    """Return the terminal's tables. Long lists of pairs or of data sets are left to the report."""
     if summary.plan.has_many_sets:
         return [ranks(summary, across)] if across else []
-    tests = [
-        pairs(summary),
-        *([pairs_across(summary, across)] if across and across.can_decide else []),
-    ]
-    short = [sheet for sheet in tests if 0 < len(sheet.rows) <= _BRIEF_PAIRS]
-    return means(summary) + short if summary.methods else []
+    if not summary.methods:
+        return []
+    tests = [pairs(summary)]
+    if across and across.can_decide:
+        tests.append(pairs_across(summary, across))
+    return means(summary) + [sheet for sheet in tests if 0 < len(sheet.rows) <= _BRIEF_PAIRS]
 
 
 def means(summary: Summary) -> list[Sheet]:
-    """In the shape of the paper's Tables 2 and 3 or, for one data set, a row per method."""
+    """Tabulate the means as the paper's Tables 2 and 3 do or, for one data set, by method."""
     if len(summary.plan.datasets) == 1:
         return [_of_one_set(summary)]
     metric = summary.metric
-    title = f"{metric.heading[0].upper()}{metric.heading[1:]}"
+    title = capitalized(metric.heading)
     bold = "In bold: the best mean, and those with no evidence of a difference from it."
 
     def value(method: MethodResult) -> str:
-        cell = metric.number(method.value) + f" ({metric.span(method.value_ci)})" * bool(
-            method.value_ci
-        )
+        cell = metric.number(method.value)
+        if method.value_ci:
+            cell += f" ({metric.span(method.value_ci)})"
         return Strong(cell) if summary.holds_its_own(method) else cell
 
-    values = by_set(summary, value, mean=lambda method: method.value, metric=metric)
-    plain = by_set(summary, _plain_error, mean=lambda method: method.error, published="error")
-    seconds = by_set(summary, _seconds, published="seconds")
+    values = _by_set(summary, value, mean=lambda method: method.value, metric=metric)
+    plain = _by_set(summary, _plain_error, mean=lambda method: method.error, published="error")
+    seconds = _by_set(summary, _seconds, published="seconds")
     timed = "Preprocessing and one configuration's training, with plain 95% intervals."
     return [
-        Sheet(title, *values, f"{CORRECTED} {bold}", name="errors"),
-        Sheet("Error (%), with plain intervals", *plain, PLAIN, name="errors-plain"),
+        Sheet(title, *values, f"{_CORRECTED} {bold}", name="errors"),
+        Sheet("Error (%), with plain intervals", *plain, _PLAIN, name="errors-plain"),
         Sheet("Seconds per split", *seconds, timed, name="seconds"),
     ]
 
 
-def by_set(
+def _by_set(
     summary: Summary,
     cell: Callable[[MethodResult], str],
     *,
@@ -62,7 +64,7 @@ def by_set(
     metric: Metric = ERROR,
     published: str = "",
 ) -> tuple[list[str], list[list[str]]]:
-    """Headings and rows: a row per data set, and a column per method."""
+    """Return headings and rows, with a row per data set and a column per method."""
     datasets = summary.plan.datasets
     results = {(method.data.name, method.name): method for method in summary.methods}
     columns = [["Data set", *(data.name for data in datasets), "Mean"]]
@@ -79,49 +81,43 @@ def by_set(
 
 
 def pairs(summary: Summary) -> Sheet:
-    rows = [
-        [
-            *(pair.dataset, pair.a, pair.b),
-            Strong(pair.winner)
-            if pair.winner
-            else "not tested"
-            if pair.test.untested
-            else "no evidence",
-            summary.metric.number(pair.test.difference),
-            "" if pair.test.untested else summary.metric.span(pair.test.ci),
-            p_value(pair.test.p),
+    """Tabulate the paired test of each two methods on each data set."""
+    rows = []
+    for pair in summary.pairs:
+        test = pair.test
+        undecided = "not tested" if test.untested else "no evidence"
+        better = Strong(pair.winner) if pair.winner else undecided
+        interval = "" if test.untested else summary.metric.span(test.ci)
+        numbers = (
+            summary.metric.number(test.difference),
+            interval,
+            p_value(test.p),
             p_value(pair.p_holm),
-        ]
-        for pair in summary.pairs
-    ]
-    headings = [
-        "Data set",
-        "A",
-        "B",
-        "Better",
-        _difference(summary),
-        "95% interval",
-        "p",
-        "Holm's p",
-    ]
-    skip = len(summary.plan.datasets) == 1
-    note = f"{CORRECTED} Holm's p allows for the number of pairs on a data set, and decides."
+        )
+        rows.append([pair.dataset, pair.a, pair.b, better, *numbers])
+    headings = ["Data set", "A", "B", "Better"]
+    headings += [_difference(summary), "95% interval", "p", "Holm's p"]
+    first = 1 if len(summary.plan.datasets) == 1 else 0
+    note = f"{_CORRECTED} Holm's p allows for the number of pairs on a data set, and decides."
     title = f"Paired differences in {summary.metric.title}"
-    return Sheet(title, headings[skip:], [row[skip:] for row in rows], note, 4 - skip, "pairs")
+    rows = [row[first:] for row in rows]
+    return Sheet(title, headings[first:], rows, note, words=4 - first, name="pairs")
 
 
 def ranks(summary: Summary, across: Across) -> Sheet:
-    """A row per method, each beside the one with the best mean rank."""
-    best, rows = next(iter(across.ranks)), []
+    """Tabulate each method's mean rank, and its record against the one with the best."""
+    best = next(iter(across.ranks))
+    rows = []
     for name, rank in across.ranks.items():
         pair = None if name == best else across.pair(best, name)
+        record = [*map(str, pair.record(name)), p_value(pair.p_holm)] if pair else [""] * 4
         rows.append(
             [
                 name if pair and pair.winner == best else Strong(name),
                 f"{rank:.2f}",
                 summary.metric.number(across.means[name], 2),
                 f"{across.dimensions[name]:,.1f}",
-                *([*map(str, pair.record(name)), p_value(pair.p_holm)] if pair else [""] * 4),
+                *record,
             ]
         )
     headings = ["Method", "Mean rank", f"Mean {summary.metric.heading}", "Features"]
@@ -130,7 +126,8 @@ def ranks(summary: Summary, across: Across) -> Sheet:
         f"The last four columns are against {best}. A win or a loss is a data set on which the "
         "paired test decides, and p is of Wilcoxon's signed ranks. In bold: not shown to be worse."
     )
-    note += " With so few data sets, that test can show nothing." * (not across.can_decide)
+    if not across.can_decide:
+        note += " With so few data sets, that test can show nothing."
     return Sheet(f"Ranks over {len(across.datasets)} data sets", headings, rows, note, name="ranks")
 
 
@@ -146,26 +143,64 @@ def pairs_across(summary: Summary, across: Across) -> Sheet:
         ]
         for pair in across.pairs
     ]
-    return Sheet(
-        f"Across {len(across.datasets)} data sets",
-        [
-            "A",
-            "B",
-            "Better",
-            "Wins",
-            "Ties",
-            "Losses",
-            "A ahead",
-            _difference(summary),
-            "p",
-            "Holm's p",
-        ],
-        rows,
+    headings = ["A", "B", "Better", "Wins", "Ties", "Losses", "A ahead"]
+    headings += [_difference(summary), "p", "Holm's p"]
+    note = (
         "A win is a data set on which the paired test finds A better. A is ahead where its mean "
-        f"{summary.metric.title} is better. p is of Wilcoxon's signed ranks on those means.",
-        words=3,
-        name="across",
+        f"{summary.metric.title} is better. p is of Wilcoxon's signed ranks on those means."
     )
+    title = f"Across {len(across.datasets)} data sets"
+    return Sheet(title, headings, rows, note, words=3, name="across")
+
+
+def configurations(findings: Findings) -> Sheet:
+    rows = [
+        [method, config, percent(error, 2), str(n)]
+        for method, config, error, n in findings.by_configuration
+    ]
+    headings = ["Method", "Configuration", "Error (%)", "Data sets"]
+    note = "Means over the data sets. configs.csv has each."
+    return Sheet("By configuration", headings, rows, note, words=2, name="configurations")
+
+
+def parameters(findings: Findings) -> Sheet:
+    metric = findings.summary.metric
+    rows = [
+        [entry, setting, metric.number(mean, 2)] for entry, setting, mean in findings.by_grid_point
+    ]
+    note = (
+        "Means over the data sets and the other settings. The best row was chosen with the test "
+        "rows in view, so it is too good. For a tuned error, use search."
+    )
+    headings = ["Grid", "Setting", f"Mean {metric.heading}"]
+    return Sheet("By grid parameter", headings, rows, note, words=2, name="parameters")
+
+
+def choices(findings: Findings) -> Sheet:
+    rows = [[method, setting, f"{share:.0%}"] for method, setting, share in findings.chosen]
+    headings = ["Method", "Setting", "Fits"]
+    return Sheet("What the searches chose", headings, rows, words=2, name="choices")
+
+
+def dimensions(summary: Summary) -> Sheet:
+    headings, rows = _by_set(summary, lambda method: f"{method.n_used:,.1f}")
+    for row, data in zip(rows, summary.plan.datasets, strict=True):
+        row.insert(1, f"{len(data.features):,} ({data.width:,})")
+    headings.insert(1, "All (one-hot)")
+    note = "The mean number of columns that a preprocessor passes on, or that a model keeps."
+    return Sheet("Dimensions kept", headings, rows, note, name="dimensions")
+
+
+def kept_features(summary: Summary, dataset: str) -> Sheet:
+    kept = {m.name: m.kept for m in summary.on(dataset) if m.kept is not None}
+    names = {name: 0.0 for shares in kept.values() for name in shares}
+    order = sorted(names, key=lambda name: -sum(shares.get(name, 0) for shares in kept.values()))
+    rows = [
+        [name, *(f"{shares.get(name, 0):.0%}" for shares in kept.values())]
+        for name in order[:_MAX_FEATURES]
+    ]
+    rest = "features.csv has the rest." if len(order) > _MAX_FEATURES else "No other was ever kept."
+    return Sheet("How often each feature was kept", ["Feature", *kept], rows, rest)
 
 
 def _of_one_set(summary: Summary) -> Sheet:
@@ -174,7 +209,8 @@ def _of_one_set(summary: Summary) -> Sheet:
     columns: dict[str, Callable[[MethodResult], str]] = {
         "Method": lambda m: Strong(m.name) if summary.holds_its_own(m) else m.name
     }
-    if (metric := summary.metric) is not ERROR:
+    metric = summary.metric
+    if metric is not ERROR:
         columns[metric.heading] = lambda m: metric.number(m.value)
         columns[f"{metric.title} interval"] = lambda m: metric.span(m.value_ci)
     columns |= {
@@ -187,7 +223,7 @@ def _of_one_set(summary: Summary) -> Sheet:
     }
     if data.published:
         columns["Published error"] = lambda m: getattr(data.published.get(m.name), "error", "")
-    kind = "Intervals are Wilson's, over the test rows." if data.fixed_test else CORRECTED
+    kind = "Intervals are Wilson's, over the test rows." if data.fixed_test else _CORRECTED
     rows = [[cell(method) for cell in columns.values()] for method in methods]
     note = f"{kind} The plain one takes the splits for independent, and is too narrow."
     if data.width > len(data.features):
@@ -196,17 +232,19 @@ def _of_one_set(summary: Summary) -> Sheet:
 
 
 def _difference(summary: Summary) -> str:
-    return "A - B" + " (points)" * summary.metric.is_share
+    return "A - B (points)" if summary.metric.is_share else "A - B"
 
 
 def _plain_error(method: MethodResult) -> str:
-    reach = max(abs(end - method.error) for end in method.plain_ci)
-    return percent(method.error, 2) + f" ± {percent(reach, 2)}" * (method.splits > 1)
+    margin = max(abs(end - method.error) for end in method.plain_ci)
+    error = percent(method.error, 2)
+    return f"{error} ± {percent(margin, 2)}" if method.splits > 1 else error
 
 
 def _seconds(method: MethodResult) -> str:
     if len(method.seconds_by_device) > 1:
         return ", ".join(f"{name} {s:.3g}" for name, s in sorted(method.seconds_by_device.items()))
     digits = min(max(2 - math.floor(math.log10(method.seconds or 1)), 0), 4)
-    reach = method.seconds_ci[1] - method.seconds
-    return f"{method.seconds:.{digits}f}" + f" ± {reach:.{digits}f}" * (method.splits > 1)
+    margin = method.seconds_ci[1] - method.seconds
+    seconds = f"{method.seconds:.{digits}f}"
+    return f"{seconds} ± {margin:.{digits}f}" if method.splits > 1 else seconds

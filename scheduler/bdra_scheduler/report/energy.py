@@ -9,23 +9,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from bdra_scheduler.analysis.energy import EnergyCurve
-from bdra_scheduler.report.drawing import ACCENT, MUTED, WIDTH, Picture
+from bdra_scheduler.report.figures import ACCENT, MUTED, WIDTH, Picture
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import percent
 
 
 def sheet(curve: EnergyCurve) -> Sheet:
-    headings = [
-        "Energy",
-        "Dimensions",
-        "KL divergence",
-        "Accuracy (%)",
-        "Loss" + " (points)" * curve.metric.is_share,
-    ]
+    loss = "Loss (points)" if curve.metric.is_share else "Loss"
+    headings = ["Energy", "Dimensions", "KL divergence", "Accuracy (%)", loss]
+    headings += ["95% interval", "MB", "Seconds"]
     rows = [
         [
             f"{level.energy:g}",
-            (Strong if level is curve.enough else str)(level.dimensions),
+            Strong(level.dimensions) if level is curve.enough else str(level.dimensions),
             f"{level.method.measures.get('divergence', np.nan):.3f}",
             percent(1 - level.method.error, 2),
             curve.metric.number(level.loss, 2),
@@ -36,7 +32,6 @@ def sheet(curve: EnergyCurve) -> Sheet:
         for level in curve.levels
     ]
     note = f"The loss is of {curve.measure}, against the last row. MB is the data as float32."
-    headings += ["95% interval", "MB", "Seconds"]
     return Sheet(f"Levels of PCA: {curve.title}", headings, rows, note)
 
 
@@ -49,7 +44,8 @@ def pictures(curve: EnergyCurve, suffix: str) -> list[Picture]:
 
 def _accuracy(curve: EnergyCurve) -> tuple[str, str, Figure]:
     methods = [level.method for level in curve.levels]
-    sizes, accuracy = [m.n_features for m in methods], [100 * (1 - m.error) for m in methods]
+    sizes = [m.n_features for m in methods]
+    accuracy = [100 * (1 - m.error) for m in methods]
     figure = Figure((WIDTH, 3.0))
     axes = figure.subplots()
     worst, best = ([100 * (1 - m.ci[end]) for m in methods] for end in (1, 0))
@@ -63,7 +59,7 @@ def _accuracy(curve: EnergyCurve) -> tuple[str, str, Figure]:
         axes.legend(loc="lower right")
         caption += " The dashed line is the least squares fit, with accuracy as a fraction."
     axes.set_ylim(top=min(axes.get_ylim()[1], 102))
-    _name(axes, "dimensions", "test accuracy (%)")
+    _label_axes(axes, "dimensions", "test accuracy (%)")
     return "accuracy-dimensions", caption, figure
 
 
@@ -77,7 +73,7 @@ def _variance(curve: EnergyCurve) -> tuple[str, str, Figure]:
     figure = Figure((WIDTH, 2.8))
     for axes, (name, values) in zip(figure.subplots(1, 2), series.items(), strict=True):
         axes.plot(variance, values, "o-", color=ACCENT, ms=4)
-        _name(axes, "variance kept (%)", name)
+        _label_axes(axes, "variance kept (%)", name)
     caption = (
         "Components, and the mean KL divergence of a test row from its reconstruction, against "
         "the share of variance kept."
@@ -99,13 +95,13 @@ def _learning(curve: EnergyCurve) -> tuple[str, str, Figure]:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.yaxis.set_minor_formatter(NullFormatter())
-    _name(by_loss, "epoch", "training loss")
-    _name(by_accuracy, "epoch", "test accuracy (%)")
-    _name(against, "test accuracy (%)", "training loss")
+    _label_axes(by_loss, "epoch", "training loss")
+    _label_axes(by_accuracy, "epoch", "test accuracy (%)")
+    _label_axes(against, "test accuracy (%)", "training loss")
     figure.legend(title="dimensions", loc="outside lower center", ncols=min(len(colours), 9))
     return "learning-curves", "Loss and accuracy during training, averaged over the splits.", figure
 
 
-def _name(axes: Axes, x: str, y: str) -> None:
+def _label_axes(axes: Axes, x: str, y: str) -> None:
     axes.set(xlabel=x, ylabel=y)
     axes.grid()

@@ -5,9 +5,9 @@ from typing import Any
 
 from bdra.evaluation.metrics import ERROR
 from bdra_scheduler.analysis.evaluation import Evaluation
-from bdra_scheduler.report.confusion import confusion_sheet
+from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.sheet import Sheet
-from bdra_scheduler.wording import counted, percent, span
+from bdra_scheduler.wording import capitalized, counted, percent, span
 
 _MAX_FEATURES = 60
 
@@ -35,21 +35,25 @@ def as_json(found: Evaluation) -> dict[str, Any]:
 
 
 def sentences(found: Evaluation) -> list[str]:
-    estimate, metric = found.estimate, found.estimate.metric
-    how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"
-    how = "leave-one-out" if estimate.holdout == 1 and estimate.splits > 1 else how
-    how = f"testing the latest {estimate.holdout:,} rows" if estimate.time else how
+    estimate = found.estimate
+    metric = found.estimate.metric
+    if estimate.time:
+        how = f"testing the latest {estimate.holdout:,} rows"
+    elif estimate.holdout == 1 and estimate.splits > 1:
+        how = "leave-one-out"
+    else:
+        how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"
     name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
-    doubt = f" {name} is not clearly better." * (estimate.beats_baseline is False)
+    doubt = f" {name} is not clearly better." if estimate.beats_baseline is False else ""
     error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
     majority = f"Always predicting the commonest class: {percent(estimate.target.majority_error)}%."
     if metric is ERROR:
         return [error, majority + doubt]
-    interval = f"95% interval {metric.span(estimate.value_ci)}"
-    interval = interval if estimate.value_ci else "these splits give no interval"
+    interval = "these splits give no interval"
+    if estimate.value_ci:
+        interval = f"95% interval {metric.span(estimate.value_ci)}"
     return [
-        f"{metric.title[0].upper()}{metric.title[1:]}: {metric.level(estimate.value)} "
-        f"({interval}).",
+        f"{capitalized(metric.title)}: {metric.level(estimate.value)} ({interval}).",
         f"Knowing only the classes' shares: {metric.level(estimate.baseline)}.{doubt}",
         error,
         majority,
@@ -57,22 +61,19 @@ def sentences(found: Evaluation) -> list[str]:
 
 
 def sheets(found: Evaluation) -> list[Sheet]:
-    confusion, selected = confusion_sheet(found.estimate.confusion), set(found.selected_features)
+    confusion = confusion_sheet(found.estimate.confusion)
+    selected = set(found.selected_features)
     if all(each.kept == 1 and not each.levels for each in found.features):
         return [confusion]
     features = sorted(found.features, key=lambda each: (each.name not in selected, -each.kept))
     binned = any(each.bins for each in features)
-    rows = [
-        [
-            each.name,
-            "; ".join(each.levels) or ("kept" if each.name in selected else "eliminated"),
-            *[str(each.bins)] * binned,
-            f"{each.kept:.0%}",
-        ]
-        for each in features[:_MAX_FEATURES]
-    ]
-    what = "Levels" if binned else "Use"
-    note = f"{what}: in one fit. Kept: the share of the splits that kept the feature."
-    note += f" --json lists all {len(features):,}." * (len(features) > _MAX_FEATURES)
-    headings = ["Feature", what, *["Bins"] * binned, "Kept"]
+    rows = []
+    for each in features[:_MAX_FEATURES]:
+        use = "; ".join(each.levels) or ("kept" if each.name in selected else "eliminated")
+        bins = [str(each.bins)] if binned else []
+        rows.append([each.name, use, *bins, f"{each.kept:.0%}"])
+    headings = ["Feature", "Levels", "Bins", "Kept"] if binned else ["Feature", "Use", "Kept"]
+    note = f"{headings[1]}: in one fit. Kept: the share of the splits that kept the feature."
+    if len(features) > _MAX_FEATURES:
+        note += f" --json lists all {len(features):,}."
     return [confusion, Sheet("Features", headings, rows, note, words=2)]

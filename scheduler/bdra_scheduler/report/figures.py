@@ -1,27 +1,96 @@
-"""The figures that compare methods."""
+"""The figures that compare methods, and the look that all figures share."""
 
+import contextlib
+import io
 import math
 import textwrap
-from collections.abc import Sequence
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
+import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
 from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval
+from bdra.methods.registry import MODELS
 from bdra_scheduler.analysis.across import Across
-from bdra_scheduler.analysis.aggregate import Summary
-from bdra_scheduler.report.drawing import ACCENT, INK, MUTED, WIDTH, Picture, label
+from bdra_scheduler.analysis.aggregate import MethodResult, Summary
+from bdra_scheduler.analysis.recommendation import Recommendation
+from bdra_scheduler.planning import lineup
+from bdra_scheduler.report.escaping import for_terminal
 
-_MAX_ROWS, _MAX_PANELS, _MAX_RANKED = 40, 6, 30
+INK = "#1c2430"
+ACCENT = "#1f5fbf"
+MUTED = "#7b8494"
+GRID = "#e3e6eb"
+WIDTH = 8.0
+_LONGEST_NAME = 64
+_MAX_ROWS = 40
+_MAX_PANELS = 6
+_MAX_RANKED = 30
 _ROW_INCHES = 0.24
 
 Mark = tuple[float, Interval | None, bool] | None
 """An estimate, its interval, and whether to stress it."""
+_COLOURS = {"scorecard": ACCENT, "logistic": "#c2701c", "forest": "#2a8a5b"}
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    """The stem of its files' names."""
+    caption: str
+    figure: Figure
+
+    @cached_property
+    def svg(self) -> bytes:
+        written = io.BytesIO()
+        self.figure.savefig(written, format="svg", metadata={"Date": None})
+        self.figure.set_layout_engine("none")  # It is laid out now, for any other format too.
+        return written.getvalue()
+
+
+@contextlib.contextmanager
+def style() -> Iterator[None]:
+    settings = {
+        "text.parse_math": False,  # A column may be called $x$.
+        "svg.fonttype": "none",
+        "svg.hashsalt": "bdra",
+        "pdf.fonttype": 42,  # Publishers refuse type 3.
+        "font.size": 9,
+        "axes.titlesize": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": MUTED,
+        "axes.axisbelow": True,
+        "grid.color": GRID,
+        "legend.frameon": False,
+        "text.color": INK,
+        "figure.constrained_layout.use": True,
+    }
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()
+        mpl.rcParams.update(settings)  # type: ignore[arg-type]
+        # The page's own fonts show such a character. Only the PDF lacks it.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def label(name: str) -> str:
+    """Return a name for a figure, with its middle cut out if it is long."""
+    text = for_terminal(name)
+    half = _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def means(summary: Summary) -> Picture | None:
-    """For a sweep on one data set."""
+    """Draw each method's mean and interval, if the sweep has one data set."""
     if len(summary.plan.datasets) > 1 or not summary.methods:
         return None
     methods = summary.ranked(summary.plan.datasets[0].name)[:_MAX_ROWS]
@@ -37,7 +106,8 @@ def means(summary: Summary) -> Picture | None:
     return Picture("means", f"Each method's mean {summary.metric.title} and 95% interval.", figure)
 
 
-def forest(summary: Summary, across: Across | None) -> Picture | None:
+def differences(summary: Summary, across: Across | None) -> Picture | None:
+    """Draw a forest plot of how far each method is behind the best."""
     if not summary.pairs:
         return None
     names = (
@@ -49,24 +119,31 @@ def forest(summary: Summary, across: Across | None) -> Picture | None:
         figure = _panels(summary, datasets, best, others[:_MAX_PANELS])
         cut = len(others) > _MAX_PANELS or len(across.datasets) > _MAX_ROWS
     else:
-        shown, cut = others[:_MAX_ROWS], len(others) > _MAX_ROWS
+        shown = others[:_MAX_ROWS]
+        cut = len(others) > _MAX_ROWS
         figure = Figure((WIDTH, 0.7 + _ROW_INCHES * len(shown)))
         rows = [_lead(summary, summary.pairs[0].dataset, best, other) for other in shown]
         _intervals(figure.subplots(), shown, rows, summary.metric, zero=True)
-    unit = "points of " * summary.metric.is_share
+    unit = "points of " if summary.metric.is_share else ""
     figure.supxlabel(f"{unit}{summary.metric.title} behind {label(best)}", fontsize=9)
     caption = (
         f"How far each method is behind {best}, with 95% intervals of the paired differences. "
         "A filled mark is a difference that stands after Holm's correction."
     )
-    return Picture("differences", caption + " pairs.csv has those left out." * cut, figure)
+    if cut:
+        caption += " pairs.csv has those left out."
+    return Picture("differences", caption, figure)
 
 
 def critical_difference(across: Across | None) -> Picture | None:
+    """Draw the mean ranks, with a bar through methods that cannot be told apart."""
     if not (across and across.friedman) or len(across.ranks) > _MAX_RANKED:
         return None
-    ranks, reach = list(across.ranks.values()), across.friedman.critical_difference
-    k, left, cliques = len(ranks), math.ceil(len(ranks) / 2), across.cliques
+    ranks = list(across.ranks.values())
+    reach = across.friedman.critical_difference
+    k = len(ranks)
+    left = math.ceil(len(ranks) / 2)
+    cliques = across.cliques
     top = 0.7 + 0.45 * len(cliques)
     figure = Figure((WIDTH, 0.9 + 0.2 * (top + left)))
     axes = figure.subplots()
@@ -102,6 +179,43 @@ def critical_difference(across: Across | None) -> Picture | None:
     return Picture("critical-difference", caption, figure)
 
 
+def by_columns(choice: Recommendation, metric: Metric) -> Picture:
+    """Draw a line per model, through its best mean at each number of columns."""
+    sign = 1 if metric.lower_is_better else -1
+    by_model: dict[str, dict[int, MethodResult]] = defaultdict(dict)
+    for each in sorted(choice.curve, key=lambda each: -sign * each.value):
+        if columns := round(each.columns):
+            by_model[each.candidate.kinds[1]][columns] = each
+    figure = Figure((WIDTH, 2.9))
+    axes = figure.subplots()
+    marks = iter("s^Dv")
+    for place, model in enumerate(model for model in MODELS if model in by_model):
+        xs, results = zip(*sorted(by_model[model].items()), strict=True)
+        colour = _COLOURS.get(model, MUTED)
+        nudged = [x * (1 + 0.015 * (place - 2)) for x in xs]
+        marker = "o-" if model in _COLOURS else next(marks)
+        values = [metric.scale * each.value for each in results]
+        name = lineup.heading(MODELS[model])
+        axes.plot(nudged, values, marker, color=colour, ms=4, lw=1.2, label=name)
+        ends = [each.value_ci or (each.value,) * 2 for each in results]
+        lows, highs = metric.scale * np.array(ends).T
+        axes.vlines(nudged, lows, highs, color=colour, alpha=0.35, lw=1)
+    if columns := round(choice.chosen.columns):
+        value = metric.scale * choice.chosen.value
+        axes.plot(columns, value, "o", ms=14, mfc="none", color=INK, label="Recommended")
+    ticks = sorted({x for points in by_model.values() for x in points})
+    ticks = [x for place, x in enumerate(ticks) if x == ticks[-1] or ticks[place + 1] > 1.12 * x]
+    axes.set(xscale="log", xlabel="columns needed", ylabel=metric.heading)
+    axes.set_xticks(ticks, [f"{x:,}" for x in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.grid(axis="y")
+    figure.legend(loc="outside right upper", labelspacing=0.8)
+    caption = (
+        f"Each model's best mean {metric.title} at each number of columns, with 95% intervals."
+    )
+    return Picture("columns", caption, figure)
+
+
 def _panels(summary: Summary, datasets: Sequence[str], best: str, others: Sequence[str]) -> Figure:
     columns = min(len(others), 3)
     lines = math.ceil(len(others) / columns)
@@ -115,7 +229,8 @@ def _panels(summary: Summary, datasets: Sequence[str], best: str, others: Sequen
 
 
 def _lead(summary: Summary, dataset: str, best: str, other: str) -> Mark:
-    if (pair := summary.pair(dataset, best, other)) is None:
+    pair = summary.pair(dataset, best, other)
+    if pair is None:
         return None
     lead, interval = pair.lead(best, summary.metric)
     return lead, None if pair.test.untested else interval, pair.winner is not None
@@ -126,12 +241,12 @@ def _intervals(
 ) -> None:
     for stressed, colour, face in ((True, ACCENT, ACCENT), (False, MUTED, "white")):
         drawn = [(y, row[0], row[1]) for y, row in enumerate(rows) if row and row[2] == stressed]
-        if bars := [
-            (y, metric.scale * ends[0], metric.scale * ends[1]) for y, _, ends in drawn if ends
-        ]:
+        bars = [(y, metric.scale * ci[0], metric.scale * ci[1]) for y, _, ci in drawn if ci]
+        if bars:
             heights, lows, highs = zip(*bars, strict=True)
             axes.hlines(heights, lows, highs, color=colour, lw=1.6)
-        xs, ys = [metric.scale * x for _, x, _ in drawn], [y for y, _, _ in drawn]
+        xs = [metric.scale * x for _, x, _ in drawn]
+        ys = [y for y, _, _ in drawn]
         axes.plot(xs, ys, "o", ms=5, color=colour, mfc=face)
     if zero:
         axes.axvline(0, color=INK, lw=0.8, zorder=1)

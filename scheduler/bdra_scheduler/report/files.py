@@ -14,7 +14,7 @@ from bdra_scheduler.report.provenance import paragraphs
 from bdra_scheduler.report.sheet import Sheet, to_latex
 
 if TYPE_CHECKING:
-    from bdra_scheduler.report.sections import Part
+    from bdra_scheduler.report.pages import Part
 
 PAGE = "report.html"
 

@@ -17,16 +17,8 @@ _COLUMNS = {
         *("value", "value_ci", "n_features", "diverged"),
     ],
     "pairs": [
-        "dataset",
-        "a",
-        "b",
-        "splits",
-        "difference",
-        "ci",
-        "p",
-        "p_holm",
-        "winner",
-        "untested",
+        *("dataset", "a", "b", "splits", "difference", "ci"),
+        *("p", "p_holm", "winner", "untested"),
     ],
     "across": ["a", "b", "wins", "ties", "losses", "ahead", "difference", "p", "p_holm", "winner"],
     "configs": [*_METHOD, "config", "parameters", "error"],
@@ -35,7 +27,8 @@ _COLUMNS = {
 
 
 def as_json(findings: Findings) -> dict[str, Any]:
-    summary, across = findings.summary, findings.across
+    summary = findings.summary
+    across = findings.across
     friedman = across and across.friedman
     return {
         "name": summary.plan.name,
@@ -74,7 +67,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
 
 
 def as_frames(findings: Findings) -> dict[str, pd.DataFrame]:
-    """An interval is two columns, which end in ``_low`` and ``_high``."""
+    """Return the tables by name. An interval is two columns, ending in ``_low`` and ``_high``."""
     methods = findings.summary.methods
     rows = {
         "methods": [_method(each) for each in methods],
@@ -93,10 +86,10 @@ def as_frames(findings: Findings) -> dict[str, pd.DataFrame]:
         ],
     }
     found = {name: _frame(rows[name], columns) for name, columns in _COLUMNS.items()}
-    points = advice.curve(findings.recommended) if findings.recommended else []
-    return found | (
-        {"curve": _frame(points, ["method", "n_columns", "error", "ci"])} if findings.plain else {}
-    )
+    if findings.plain:
+        points = advice.curve(findings.recommended) if findings.recommended else []
+        found["curve"] = _frame(points, ["method", "n_columns", "error", "ci"])
+    return found
 
 
 def _frame(rows: list[dict[str, Any]], columns: list[str]) -> pd.DataFrame:
@@ -119,21 +112,15 @@ def _names(method: MethodResult) -> dict[str, Any]:
 
 def _method(method: MethodResult) -> dict[str, Any]:
     numbers = {name: getattr(method, name) for name in _COLUMNS["methods"][len(_METHOD) :]}
-    return (
-        _names(method)
-        | numbers
-        | {
-            name: numbers[name] and [*map(_finite, numbers[name])]
-            for name in ("seconds_ci", "value_ci")
-        }
-    )
+    for name in ("seconds_ci", "value_ci"):
+        if numbers[name]:
+            numbers[name] = [*map(_finite, numbers[name])]
+    return _names(method) | numbers
 
 
 def _pair(pair: Pair) -> dict[str, Any]:
-    fields = vars(pair) | vars(pair.test)
-    return {name: fields[name] for name in _COLUMNS["pairs"]} | {
-        "ci": [*map(_finite, pair.test.ci)]
-    }
+    fields = vars(pair) | vars(pair.test) | {"ci": [*map(_finite, pair.test.ci)]}
+    return {name: fields[name] for name in _COLUMNS["pairs"]}
 
 
 def _finite(number: float) -> float | None:

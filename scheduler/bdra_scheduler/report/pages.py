@@ -1,46 +1,70 @@
 """HTML: a report as a page of its own, and reports and evaluations inside a notebook's page."""
 
 import base64
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import advice, drawing
-from bdra_scheduler.report.drawing import Picture
+from bdra_scheduler.report import advice, classifiers, comparisons, energy, figures
+from bdra_scheduler.report.figures import Picture
+from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.provenance import paragraphs
-from bdra_scheduler.report.sections import Part, sections
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.report.templating import templates
 
 _MAX_ROWS = 500
+_MAX_CURVES = 20
+
+Part = Sheet | Picture
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[Part]
+    folded: bool = False
+    of_one_set: bool = False
+    """Whether it is one of so many like it that they are folded away together."""
+
+    @classmethod
+    def of(cls, title: str, parts: Sequence[Part | None], folded: bool = False) -> "Section":
+        """Make a section of those parts that have something in them."""
+        return cls(title, [p for p in parts if p and (isinstance(p, Picture) or p.rows)], folded)
 
 
 def report(
     findings: Findings, *, inside: bool = False, on_part: Callable[[Part], None] = lambda _: None
 ) -> str:
-    """``inside`` leaves out the page around it. ``on_part`` is given each table and figure."""
+    """Return the report as a page or, ``inside`` another, without the page around it.
+
+    ``on_part`` is called with each table and figure.
+    """
     template = templates().get_template("report.html" if inside else "page.html")
     return template.render(_content(findings, on_part))
 
 
 def report_and_body(findings: Findings) -> tuple[str, str]:
-    """The page, and its tables and figures alone, to go under another page's heading."""
+    """Return the page, and its tables and figures alone, to go under another page's heading."""
     content = _content(findings, lambda _: None)
     page, body = (templates().get_template(name) for name in ("page.html", "body.html"))
     return page.render(content), body.render(content)
 
 
 def brief(sentences: Sequence[str], sheets: Sequence[Sheet]) -> str:
-    """A few sentences above some tables, for inside a page."""
+    """Return a few sentences above some tables, for inside a page."""
     template = templates().get_template("brief.html")
     return template.render(sentences=sentences, parts=[_shown(sheet) for sheet in sheets])
 
 
 def _content(findings: Findings, on_part: Callable[[Part], None]) -> dict[str, object]:
-    findings, shown = findings.plain or findings, []
-    with drawing.style():
-        for section in sections(findings):
+    findings = findings.plain or findings
+    shown = []
+    with figures.style():
+        for section in _sections(findings):
+            if not section.parts:
+                continue
             for part in section.parts:
                 on_part(part)
             shown.append(vars(section) | {"parts": [_shown(part) for part in section.parts]})
@@ -62,3 +86,82 @@ def _shown(part: Part) -> dict[str, object]:
         note = f"{part.note} These are the first {_MAX_ROWS} rows. The folder tables has all."
         return {"sheet": replace(part, rows=part.rows[:_MAX_ROWS], note=note)}
     return {"sheet": part}
+
+
+def _sections(findings: Findings) -> Iterator[Section]:
+    """Yield a report's sections in order, one at a time since figures are large."""
+    summary = findings.summary
+    if not summary.methods:
+        return
+    if summary.plan.has_many_sets:
+        yield from _of_many_sets(findings)
+        return
+    parts: list[Part | None]
+    if choice := findings.recommended:
+        reliability = choice.reliability
+        yield Section.of("", [figures.by_columns(choice, summary.metric)])
+        model = classifiers.sheet(choice.classifier) if choice.classifier.readable else None
+        yield Section.of("The recommended model", [model, advice.columns_sheet(choice)])
+        parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
+        yield Section.of("Its predictions for held-out rows, over all splits", parts)
+    yield from _energy(findings)
+    yield from _results(findings)
+    yield from _across(findings)
+    yield from _settings(findings)
+    yield from _kept(findings)
+
+
+def _of_many_sets(findings: Findings) -> Iterator[Section]:
+    """Yield what holds across the data sets first, and the rest folded away."""
+    yield from _across(findings)
+    for section in chain(_results(findings), _settings(findings)):
+        is_all_there_is = section.title == "Results" and not findings.across
+        yield replace(section, folded=not is_all_there_is)
+    for section in chain(_energy(findings), _kept(findings)):
+        yield replace(section, folded=True, of_one_set=True)
+
+
+def _energy(findings: Findings) -> Iterator[Section]:
+    for number, curve in enumerate(findings.curves[:_MAX_CURVES], 1):
+        suffix = f"-{number}" if number > 1 else ""
+        several = len(findings.curves) > 2
+        parts: list[Part | None] = [
+            replace(energy.sheet(curve), name=f"levels{suffix}"),
+            *energy.pictures(curve, suffix),
+        ]
+        yield Section.of(f"How far PCA can reduce: {curve.title}", parts, folded=several)
+
+
+def _results(findings: Findings) -> Iterator[Section]:
+    summary = findings.summary
+    yield Section.of("Results", [figures.means(summary), *comparisons.means(summary)])
+    parts = figures.differences(summary, findings.across), comparisons.pairs(summary)
+    yield Section.of("Differences", parts, folded=bool(findings.recommended))
+
+
+def _across(findings: Findings) -> Iterator[Section]:
+    if across := findings.across:
+        ranks = comparisons.ranks(findings.summary, across)
+        pairs = comparisons.pairs_across(findings.summary, across)
+        yield Section.of("Across data sets", [ranks, figures.critical_difference(across), pairs])
+
+
+def _settings(findings: Findings) -> Iterator[Section]:
+    tables = comparisons.configurations, comparisons.parameters, comparisons.choices
+    yield Section.of("Settings", [table(findings) for table in tables])
+    if len(findings.summary.plan.datasets) > 1:
+        yield Section.of("Dimensions", [comparisons.dimensions(findings.summary)])
+
+
+def _kept(findings: Findings) -> Iterator[Section]:
+    datasets = findings.summary.plan.datasets
+    folded = len(datasets) > 1 or bool(findings.recommended)
+    for data in datasets:
+        typical = findings.typical.get(data.name)
+        parts = [
+            comparisons.kept_features(findings.summary, data.name),
+            classifiers.typical_sheet(typical) if typical else None,
+        ]
+        has_adrs = any("adrs" in each.candidate.kinds for each in findings.summary.on(data.name))
+        title = "What ADRS found" if has_adrs else "The features kept"
+        yield Section.of(f"{title} in {data.name}", parts, folded=folded)

@@ -1,4 +1,7 @@
-"""How far a job has come: a bar in a terminal or a notebook, and elsewhere a line now and then."""
+"""What is shown while a command runs: the table that it read, and how far its job has come.
+
+Progress is a bar in a terminal or a notebook, and elsewhere a line now and then.
+"""
 
 import contextlib
 import functools
@@ -7,11 +10,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 from bdra_db import Progress
 from bdra_scheduler.report.escaping import for_terminal
-from bdra_scheduler.wording import duration
+from bdra_scheduler.wording import counted, duration, joined
 
+if TYPE_CHECKING:
+    from bdra_scheduler.planning.description import Description
 _LINE_SECONDS = 15
 
 Draw = Callable[[str, float, str], None]
@@ -118,3 +124,21 @@ class Clock:
         if now.seconds_done <= done_then or may_be_compiling:
             return None
         return elapsed / (now.seconds_done - done_then) * now.seconds_left
+
+
+def table_lines(table: "Description") -> list[str]:
+    """Say what was understood of a table: its size, its columns by type, and its classes."""
+    n_features = len(table.numeric) + len(table.categorical)
+    size = [counted(sum(table.class_rows.values()), "row"), counted(n_features, "feature")]
+    if table.missing_cells is not None:
+        size.append(counted(table.missing_cells, "missing cell"))
+    lists = {
+        "Numeric": table.numeric,
+        "Categorical": table.categorical,
+        "Classes": [f"{label} ({n:,})" for label, n in table.class_rows.items()],
+    }
+    return [
+        f"{table.name}: {', '.join(size)}.",
+        *(f"  {title} ({len(each)}): {joined(each, 12)}." for title, each in lists.items() if each),
+        *(f"  {note}" for note in table.notes),
+    ]

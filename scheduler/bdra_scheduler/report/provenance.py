@@ -31,7 +31,7 @@ def paragraphs(findings: Findings) -> list[str]:
         f"splits, drawn with seed {plan.seed}. Every step was fitted on the training part alone.",
         f"Preprocessors: {'; '.join(preprocessors.values())}. "
         f"Models: {'; '.join(models.values())}.",
-        _statistics(findings) + _CHOICE * bool(plan.choice),
+        _statistics(findings),
         _software(findings),
     ]
 
@@ -56,14 +56,17 @@ def _splits(plan: Plan) -> str:
         for label, cost in zip(data.classes, data.costs, strict=False)
         if cost != 1
     ]
-    return " ".join(
-        [f"Error was estimated by {design}."] * (len(fixed) < len(plan.datasets))
-        + [f"A fixed test file was used for {joined(filed, len(filed))}."] * bool(filed)
-        + [f"The latest rows were the test in {joined(timed, len(timed))}."] * bool(timed)
-        + [f"No group of rows was split in {joined(grouped, len(grouped))}."] * bool(grouped)
-        + [f"Fits and scores were weighted in {joined(weighted, len(weighted))}."] * bool(weighted)
-        + [f"Missing a row cost {joined(costs, len(costs))}, and otherwise 1."] * bool(costs)
-    )
+    sentences = [f"Error was estimated by {design}."] if len(fixed) < len(plan.datasets) else []
+    for items, sentence in (
+        (filed, "A fixed test file was used for {}."),
+        (timed, "The latest rows were the test in {}."),
+        (grouped, "No group of rows was split in {}."),
+        (weighted, "Fits and scores were weighted in {}."),
+        (costs, "Missing a row cost {}, and otherwise 1."),
+    ):
+        if items:
+            sentences.append(sentence.format(joined(items, len(items))))
+    return " ".join(sentences)
 
 
 def _preprocessor(candidate: Candidate) -> str:
@@ -111,15 +114,16 @@ def _statistics(findings: Findings) -> str:
         text += " Across data sets, pairs had Wilcoxon's signed-rank test with Holm's correction."
     if findings.across and findings.across.friedman:
         text += " Ranks had Friedman's test in Iman and Davenport's form, and Nemenyi's."
+    if findings.summary.plan.choice:
+        text += _CHOICE
     return text
 
 
 def _software(findings: Findings) -> str:
     summary = findings.summary
     places = defaultdict(list)
-    for release, backend, device, libraries in sorted(
-        {o for m in summary.methods for o in m.origins}
-    ):
+    origins = {origin for method in summary.methods for origin in method.origins}
+    for release, backend, device, libraries in sorted(origins):
         places[release, libraries].append(f"{backend} on {device}")
     computed = [
         f"bdra {release} ({', '.join(each)}) with {libraries or 'libraries that were not recorded'}"

@@ -38,13 +38,17 @@ class ComparisonResult:
     """
 
     def __init__(self, compared: Compared) -> None:
-        self._compared, findings = compared, compared.findings
-        self.name, self.verdict = findings.summary.plan.name, list(findings.verdict)
+        self._compared = compared
+        findings = compared.findings
+        self.name = findings.summary.plan.name
+        self.verdict = list(findings.verdict)
         self.warnings = [*filter(None, [findings.missing]), *findings.warnings]
         self.checks = [check.to_dict() for check in findings.checks]
         tables = frames.as_frames(findings)
-        self.methods, self.pairs = tables["methods"], tables["pairs"]
-        self.curve, self.features = tables["curve"], tables["features"]
+        self.methods = tables["methods"]
+        self.pairs = tables["pairs"]
+        self.curve = tables["curve"]
+        self.features = tables["features"]
 
     @property
     def recommended(self) -> dict[str, Any] | None:
@@ -101,14 +105,15 @@ class EvaluationResult:
     """
 
     def __init__(self, found: Evaluation) -> None:
-        self._found, estimate = found, found.estimate
-        self.error, self.ci = estimate.error, estimate.ci
-        self.majority_error, classes = estimate.target.majority_error, pd.Index([*estimate.classes])
-        self.metric, self.value, self.value_ci = (
-            estimate.metric.name,
-            estimate.value,
-            estimate.value_ci,
-        )
+        self._found = found
+        estimate = found.estimate
+        self.error = estimate.error
+        self.ci = estimate.ci
+        self.majority_error = estimate.target.majority_error
+        classes = pd.Index([*estimate.classes])
+        self.metric = estimate.metric.name
+        self.value = estimate.value
+        self.value_ci = estimate.value_ci
         self.selected_features = found.selected_features
         self.checks = [check.to_dict() for check in found.checks]
         self.confusion = pd.DataFrame(

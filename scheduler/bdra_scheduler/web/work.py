@@ -15,8 +15,8 @@ from bdra_scheduler.options import Options
 from bdra_scheduler.planning.description import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, frames, pages
-from bdra_scheduler.report.classifiers import how_it_went
 from bdra_scheduler.report.csv_output import write_csv
+from bdra_scheduler.report.predictions import classified_sentences
 from bdra_scheduler.web import folder
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
@@ -83,7 +83,7 @@ def classify(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:
         predictions, classified = classifying.classify(model, table, options, observer)
         write_csv(predictions, file)
     return {
-        "told": _dumped([*how_it_went(classified), *observer.notes]),
+        "told": _dumped([*classified_sentences(classified), *observer.notes]),
         "warnings": _dumped([*observer.warnings, *classified.warnings]),
     }
 

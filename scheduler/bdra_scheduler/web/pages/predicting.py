@@ -11,7 +11,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
-from bdra_scheduler.report import cases, classifiers
+from bdra_scheduler.report import classifiers
+from bdra_scheduler.report.predictions import chances_sheet, reasons_sheet
 from bdra_scheduler.web.folder import MODEL, PREDICTIONS, Upload
 from bdra_scheduler.web.forms import stored_upload
 from bdra_scheduler.web.options import reading_of
@@ -42,7 +43,7 @@ def predict(name: str, request: Request) -> Response:
         faults = predictor.faults(case).items()
         errors = {f"value-{names.index(c)}": _of_one_value(fault) for c, fault in faults}
         return _page(site, name, typed=typed, errors=errors)
-    sheets = [cases.chances(classifier, found), cases.reasons(classifier, found)]
+    sheets = [chances_sheet(classifier, found), reasons_sheet(classifier, found)]
     return _page(site, name, typed=typed, case=found, answer=sheets)
 
 
