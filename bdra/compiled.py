@@ -25,7 +25,8 @@ class _Inner:
 
     def __init__(self, function: Callable[..., Any], make: Callable[[], Any]) -> None:
         functools.update_wrapper(self, function)
-        self.function, self._make = function, make
+        self.function = function
+        self._make = make
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
@@ -99,7 +100,7 @@ def is_loaded() -> bool:
 
 
 def is_on_disk(kernel: Callable[..., object]) -> bool:
-    """Whether it has been compiled since its file was installed. This loads numba."""
+    """Tell whether it has been compiled since its file was installed. This loads numba."""
     assert isinstance(kernel, _Kernel)
     source = Path(inspect.getfile(kernel.function))
     name = f"{source.stem}.{kernel.function.__name__}-*.py3{sys.version_info.minor}.nbi"

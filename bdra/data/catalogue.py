@@ -1,15 +1,21 @@
-"""Data sets by name: the 15 UCI sets of Navaroli et al., 16 more, MNIST, and scikit-learn's."""
+"""Data sets by name: the 15 UCI sets of Navaroli et al., 16 more, MNIST, and scikit-learn's.
+
+A file is found in ``BDRA_DATA`` or the cache, or downloaded, and must be the published one.
+"""
 
 import gzip
+import os
 import tomllib
+from dataclasses import dataclass
 from importlib import resources
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import platformdirs
+import pooch
 
-from bdra.data.downloads import Download
 from bdra.errors import InputError
 from bdra.parameters import suggest
 from bdra.reading import read_labelled
@@ -38,6 +44,47 @@ UCI = {name: entry for name, entry in _LISTED.items() if "file" in entry}
 MORE = {name: entry for name, entry in _LISTED.items() if "arff" in entry}
 BUNDLED = ("sklearn-iris", "sklearn-wine", "sklearn-breast-cancer", "sklearn-digits")
 NAMES = (*UCI, *MORE, "mnist", *BUNDLED)
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("bdra") / "data"
+
+
+@dataclass(frozen=True)
+class Download:
+    path: str
+    """Its place in a data folder."""
+    url: str
+    sha256: str
+
+    def fetch(self) -> Path:
+        if folder := os.environ.get("BDRA_DATA"):
+            return self._from_folder(Path(folder) / self.path)
+        cache = cache_folder()
+        try:
+            downloader = pooch.HTTPDownloader(timeout=30)
+            place = cache / self.path
+            return Path(
+                pooch.retrieve(self.url, self.sha256, place.name, place.parent, None, downloader)
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Could not download {self.url} ({type(error).__name__}). Fetch it another way "
+                f"and save it as {cache / self.path}, or as {self.path} in a folder that BDRA_DATA "
+                f"names. Its sha256 must be {self.sha256}."
+            ) from error
+
+    def _from_folder(self, file: Path) -> Path:
+        if not file.is_file():
+            raise InputError(
+                f"{file} is missing. Save {self.url} there, or unset BDRA_DATA to download it."
+            )
+        if pooch.file_hash(file) != self.sha256:
+            raise InputError(
+                f"{file} is not the published file, whose sha256 is {self.sha256}. "
+                f"Altered copies are common: replace it with {self.url}."
+            )
+        return file
 
 
 def load(name: str) -> Labelled:

@@ -26,7 +26,7 @@ def is_numeric(column: pd.Series) -> bool:
 
 
 def as_numbers(column: pd.Series) -> NDArray[np.float64]:
-    """The column as floats, with NaN where a value is missing."""
+    """Return the column as floats, with NaN where a value is missing."""
     if column.dtype == np.float64:
         return np.array(column.to_numpy())  # A copy has one layout, so kernels compile once.
     if column.dtype in (np.float32, "Float32"):
@@ -38,14 +38,14 @@ def as_numbers(column: pd.Series) -> NDArray[np.float64]:
 
 
 def categories_in(column: pd.Series) -> tuple[str, ...]:
-    """The categories that occur in the column, sorted."""
+    """Return the categories that occur in the column, sorted."""
     codes, names = _factorise(column)
     occurs = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
     return tuple(sorted({name for name, rows in zip(names, occurs, strict=True) if rows}))
 
 
 def as_codes(column: pd.Series, categories: Sequence[str], *, unseen: int) -> NDArray[np.int32]:
-    """Each row's place in ``categories``: past the last if missing, and ``unseen`` if new."""
+    """Return each row's place in ``categories``: past the last if missing, ``unseen`` if new."""
     codes, names = _factorise(column)
     place = {name: index for index, name in enumerate(categories)}
     places = [place.get(name, unseen) for name in names]
@@ -57,15 +57,16 @@ def as_texts(values: list[Any]) -> list[str]:
 
 
 def numbered(values: NDArray[np.float64]) -> pd.DataFrame:
-    """Columns that a step has made, under the names that the next step knows them by."""
+    """Name the columns that a step has made, as the next step knows them."""
     names = pd.Index([str(place) for place in range(values.shape[1])], object)
     return pd.DataFrame(values, columns=names, copy=False)
 
 
 def _factorise(column: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
-    """Codes, which are -1 for a missing value, and the text that each stands for."""
+    """Return codes, which are -1 for a missing value, and the text that each stands for."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.array.codes, column.dtype.categories
+        codes = column.array.codes
+        values = column.dtype.categories
     else:
         codes, values = pd.factorize(column)
     return codes.astype(np.intp), as_texts(values.tolist())

@@ -7,7 +7,7 @@ from urllib.request import urlopen
 
 import pandas as pd
 
-from bdra.data.downloads import cache_folder
+from bdra.data.catalogue import cache_folder
 from bdra.errors import InputError
 
 _SUITE = "https://www.openml.org/api/v1/json/study/{}"

@@ -10,7 +10,7 @@ from bdra.methods.adrs.stored import StoredTable
 Json = dict[str, Any]
 
 
-class _Search(BaseModel):
+class _TableParameters(BaseModel):
     """The parameters from which versions 1 to 3 took how a table's counts become probabilities."""
 
     criterion: str = "evidence"
@@ -41,7 +41,7 @@ def upgrade(content: Json) -> Json:
 
 def _table(content: Json) -> StoredTable:
     """A table's keys stood at the top of the file."""
-    search = _Search.model_validate(content.get("parameters"))
+    search = _TableParameters.model_validate(content.get("parameters"))
     names = "search_error", "features", "cells", "trust", "rules"
     stored = StoredTable(
         by_evidence=search.criterion == "evidence",

@@ -40,18 +40,18 @@ def read_by_column(
             yield dict(zip(columns, batch, strict=True))
 
 
-def model(db: Database, series: str, iteration: int) -> bytes | None:
-    query = sa.select(models.c.file).filter_by(series=series, iteration=iteration)
+def model(db: Database, series: str, name: str) -> bytes | None:
+    query = sa.select(models.c.file).filter_by(series=series, name=name)
     with db.read() as connection:
         file = connection.scalar(query)
     return None if file is None else bytes(file)
 
 
-def keep_model(db: Database, series: str, iteration: int, file: bytes) -> None:
+def keep_model(db: Database, series: str, name: str, file: bytes) -> None:
     """Store a model, unless it is huge or this user may only read. It can be fitted again."""
     if len(file) > PIECE_BYTES:
         return
-    insert = db.insert(models).values(series=series, iteration=iteration, file=file)
+    insert = db.insert(models).values(series=series, name=name, file=file)
     with contextlib.suppress(UnavailableError, sa.exc.DBAPIError), db.write() as connection:
         connection.execute(insert.on_conflict_do_nothing())
 

@@ -42,9 +42,6 @@ UNFINISHED = (*ACTIVE, State.HELD)
 FINAL_ROUND = -1
 """That of a task whose output is what its whole job is for."""
 
-ALL_ROWS = -1
-"""The iteration of a model that was fitted on no split's training part, but on all rows."""
-
 metadata = MetaData()
 _Id = BigInteger().with_variant(Integer, "sqlite")
 
@@ -155,7 +152,7 @@ models = Table(
     "models",
     metadata,
     Column("series", Text, primary_key=True),
-    Column("iteration", Integer, primary_key=True),  # Whose training part, or `ALL_ROWS`.
+    Column("name", Text, primary_key=True),  # What it is, and which rows it was fitted on.
     Column("file", LargeBinary, nullable=False),
 )
 

@@ -19,7 +19,7 @@ from bdra.models.classifier import Classifier
 from bdra.parameters import suggest
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.options import Options, declared
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import files, frames
 from bdra_scheduler.report.escaping import for_terminal

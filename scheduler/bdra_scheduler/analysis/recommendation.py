@@ -15,7 +15,6 @@ from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import LEVEL, Interval, resamples, wilson
 from bdra.methods.registry import MODELS
 from bdra.models.classifier import Classifier
-from bdra_db.schema import ALL_ROWS
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.stored import StoredResults
 
@@ -180,7 +179,7 @@ def _fitted(stored: StoredResults, result: MethodResult, target: str) -> Classif
         return Classifier.fit(result.candidate.pipeline, data, target, seed=stored.plan.seed)
 
     [series] = stored.plan.series(stored.about, result.candidate)
-    return stored.classifier(series, ALL_ROWS, fit)
+    return stored.classifier(series, f"{target!r} on all rows, by time {stored.about.time!r}", fit)
 
 
 def _complexity(result: MethodResult) -> tuple[int, int]:

@@ -103,12 +103,12 @@ class StoredResults:
             rows = self.test_rows(iteration)
             yield TestPart(iteration, rows, Predictions.from_bytes(self.data.target, rows, *stored))
 
-    def classifier(self, series: str, iteration: int, fit: Callable[[], Classifier]) -> Classifier:
+    def classifier(self, series: str, name: str, fit: Callable[[], Classifier]) -> Classifier:
         """Return a model that a report shows. It is fitted only the first time it is asked for."""
-        if file := results.model(self.db, series, iteration):
+        if file := results.model(self.db, series, name):
             return Classifier.from_json(file)
         fitted = fit()
-        results.keep_model(self.db, series, iteration, fitted.to_json().encode())
+        results.keep_model(self.db, series, name, fitted.to_json().encode())
         return fitted
 
     def numbers(self, method: Candidate) -> ResultArrays:

@@ -47,4 +47,4 @@ def _fitted(stored: StoredResults, series: str, iteration: int, pipeline: Pipeli
         rows = np.delete(np.arange(stored.about.rows), stored.test_rows(iteration))
         return Classifier.fit(Pipeline.of(adrs), stored.data.take(rows).narrowed(), "the class")
 
-    return stored.classifier(series, iteration, fit)
+    return stored.classifier(series, f"ADRS on the training part of {iteration}", fit)

@@ -20,7 +20,7 @@ from bdra_worker import PoolError
 
 if TYPE_CHECKING:
     from bdra_scheduler.options import Options
-    from bdra_scheduler.planning.description import Description
+    from bdra_scheduler.planning.datasets import Description
 
 # The exit statuses.
 DONE = 0

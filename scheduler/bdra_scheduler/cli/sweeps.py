@@ -13,7 +13,6 @@ from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.terminal import print_json, print_sheet, say
 from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import compare as comparing
-from bdra_scheduler.workflows import results
 from bdra_scheduler.workflows import run as running
 
 _MOST_WARNINGS = 5
@@ -59,11 +58,11 @@ def retry(arguments: Namespace) -> None:
 
 def report(arguments: Namespace) -> int | None:
     options = _report_options(arguments)
-    return _present(results.report(arguments.name, options), options, as_json=arguments.json)
+    return _present(running.report(arguments.name, options), options, as_json=arguments.json)
 
 
 def export(arguments: Namespace) -> None:
-    write_csv(results.rows(arguments.name, predictions=arguments.predictions), sys.stdout.buffer)
+    write_csv(running.rows(arguments.name, predictions=arguments.predictions), sys.stdout.buffer)
 
 
 def _report_options(arguments: Namespace) -> Options:

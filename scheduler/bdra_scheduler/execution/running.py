@@ -15,7 +15,8 @@ from bdra_db.tasks import NewTask
 from bdra_scheduler.errors import IncompleteError
 from bdra_worker.outages import with_retries
 
-_QUICK_TICK, _SLOW_TICK = 0.02, 0.5
+_QUICK_TICK = 0.02
+_SLOW_TICK = 0.5
 
 Show = Callable[[Progress], None]
 

@@ -1,6 +1,7 @@
 """Read a sweep's data set, apply its options, and note what a reader of its results should know."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -281,3 +282,37 @@ def _weights_note(name: str, given: Floats) -> str:
         f"Took {name!r} as relative weights. They tell as much as "
         f"{counted(round(weights.effective_rows(given)), 'row')} of equal weight would."
     )
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    class_rows: Mapping[str, int]
+    numeric: list[str]
+    categorical: list[str]
+    missing_cells: int | None
+    """None if they were not counted."""
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, labelled: Labelled) -> "Description":
+        class_rows = labelled.labels.value_counts(sort=False).to_dict()
+        return cls.of_head(name, labelled, class_rows, int(labelled.features.isna().sum().sum()))
+
+    @classmethod
+    def of_head(
+        cls, name: str, head: Labelled, class_rows: Mapping[str, int], missing_cells: int | None
+    ) -> "Description":
+        """For large data: ``head`` is the first rows, and the counts are of all."""
+        types = head.features.dtypes.items()
+        numeric = {column: dtype == "float64" for column, dtype in types}
+        return cls(
+            name,
+            class_rows,
+            [column for column in numeric if numeric[column]],
+            [column for column in numeric if not numeric[column]],
+            missing_cells,
+            head.notes,
+            head.warnings,
+        )

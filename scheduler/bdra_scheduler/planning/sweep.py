@@ -12,7 +12,7 @@ from bdra.methods.user_code import allow_imports_from
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.options import in_sweep_file
 from bdra_scheduler.planning import datasets, members, methods, sweep_file
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Candidate, Choice, DatasetProfile, Plan
 from bdra_scheduler.planning.sweep_file import SweepFile
 

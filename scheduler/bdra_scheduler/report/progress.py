@@ -17,7 +17,7 @@ from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.wording import counted, duration, joined
 
 if TYPE_CHECKING:
-    from bdra_scheduler.planning.description import Description
+    from bdra_scheduler.planning.datasets import Description
 _LINE_SECONDS = 15
 
 Draw = Callable[[str, float, str], None]

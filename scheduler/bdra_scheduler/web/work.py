@@ -12,7 +12,7 @@ from bdra.reading.source import Source
 from bdra.reading.tables import preview as preview_of
 from bdra_db import Progress
 from bdra_scheduler.options import Options
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, frames, pages
 from bdra_scheduler.report.csv_output import write_csv
@@ -21,7 +21,7 @@ from bdra_scheduler.web import folder
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
 from bdra_scheduler.workflows import example as examples
-from bdra_scheduler.workflows import results
+from bdra_scheduler.workflows import run
 
 Flags = dict[str, Any]
 
@@ -67,11 +67,11 @@ def compare(table: str, flags: Flags, out: str) -> bool:
 
 
 def result(name: str) -> dict[str, Any]:
-    return frames.as_json(results.report(name, Options(), typical_tables=False))
+    return frames.as_json(run.report(name, Options(), typical_tables=False))
 
 
 def report(name: str) -> str:
-    return pages.report(results.report(name, Options()))
+    return pages.report(run.report(name, Options()))
 
 
 def classify(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:

@@ -16,7 +16,7 @@ from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import comparison
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.planning.sweep import Sweep

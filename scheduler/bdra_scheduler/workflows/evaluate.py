@@ -17,7 +17,7 @@ from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import blocks
 from bdra_scheduler.planning import evaluation as planning
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, duration

@@ -8,7 +8,7 @@ from bdra.messages import Message
 from bdra_db import Progress
 
 if TYPE_CHECKING:
-    from bdra_scheduler.planning.description import Description
+    from bdra_scheduler.planning.datasets import Description
 
 
 class Observer(Protocol):

@@ -1,18 +1,21 @@
-"""Write, check, run, queue and retry a sweep."""
+"""Write, check, run, queue and retry a sweep, and read what it has stored so far."""
 
 import contextlib
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from bdra.errors import InputError
 from bdra.messages import Message
 from bdra.methods.user_code import allow_imports_from
 from bdra.parameters import suggest
 from bdra_db import comparisons, jobs, status
-from bdra_scheduler.analysis import findings
+from bdra_scheduler.analysis import export, findings
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
@@ -21,7 +24,7 @@ from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning import blocks, studies, sweep
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.sweep import Sweep
 from bdra_scheduler.wording import duration, joined
@@ -179,3 +182,15 @@ def _tell_changes(old: Plan | None, new: Plan, running: Running, observer: Obser
     if old and running.progress().active:
         for reason in new.why_recomputed(old):
             observer.note(reason)
+
+
+def report(name: str, options: Options, *, typical_tables: bool = True) -> Findings:
+    with contextlib.closing(connect()) as db:
+        plan = submission.plan_of(jobs.get(db, name))
+        return findings.find(db, plan, options, typical_tables=typical_tables)
+
+
+def rows(name: str, *, predictions: bool) -> Iterator[pd.DataFrame]:
+    with contextlib.closing(connect()) as db:
+        plan = submission.plan_of(jobs.get(db, name))
+        yield from (export.predictions if predictions else export.results)(db, plan)

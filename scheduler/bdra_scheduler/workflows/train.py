@@ -14,7 +14,7 @@ from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis import checks
-from bdra_scheduler.planning.description import Description
+from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows.observer import Observer, told
 from bdra_worker import settings

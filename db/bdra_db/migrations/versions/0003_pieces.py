@@ -6,7 +6,8 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
-TOO_LARGE, PIECE = 536_800_000, 32_000_000
+PIECE = 32_000_000
+TOO_LARGE = 536_800_000
 """What PostgreSQL could hand to earlier workers stays whole, so that they can finish with it."""
 
 

@@ -69,7 +69,7 @@ def upgrade() -> None:
     op.create_table(
         "models",
         sa.Column("series", sa.Text, primary_key=True),
-        sa.Column("iteration", sa.Integer, primary_key=True),
+        sa.Column("name", sa.Text, primary_key=True),
         sa.Column("file", sa.LargeBinary, nullable=False),
     )
     connection = op.get_bind()
