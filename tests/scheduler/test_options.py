@@ -57,7 +57,7 @@ for block in ("commands", "dataset_keys", "python_api"):
 """
 QUESTION_PAGE = """
 def question_page():
-    from bdra.reading.preview import preview
+    from bdra.reading.tables import preview
     from bdra.reading.source import Source, hints_of
     from bdra_scheduler.web.folder import Upload
     from bdra_scheduler.web.pages.uploads import _question

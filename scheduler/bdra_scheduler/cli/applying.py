@@ -24,7 +24,8 @@ def classify(arguments: Namespace) -> None:
     STDERR.note(how_many)
     for warning in classified.warnings:
         STDERR.warn(warning)
-    if confusion := classified.confusion:
+    confusion = classified.confusion
+    if confusion:
         with contextlib.redirect_stdout(sys.stderr):
             say(*error, "")
             print_sheet(confusion_sheet(confusion))
