@@ -21,10 +21,12 @@ services:
     image: ${COMPOSE_PROJECT_NAME}-worker
     pull_policy: never
   flower:
+    healthcheck: { interval: 15s } # Each check starts Python.
     build: !reset null
     image: ${COMPOSE_PROJECT_NAME}-worker
     pull_policy: never
   web:
+    healthcheck: { interval: 15s } # Each check starts Python.
     build: !reset null
     image: ${COMPOSE_PROJECT_NAME}-worker
     pull_policy: never
