@@ -110,7 +110,10 @@ def test_the_demo_on_three_workers_gives_the_local_results(stack):
     assert "Python 3.12" in (stack.files / "demo-report/methods.txt").read_text()
     assert stack.finishes_as_a_local_run("demo", "demo")
     assert len({task.worker for task in stack.tasks("demo")}) == 3
-    assert all(".nbc" not in docker("diff", each) for each in stack.containers("worker"))
+    for worker in stack.containers("worker"):  # The engine writes /etc/hostname as one starts.
+        kernels = "exec", worker, "find", "/tmp/numba", "-name", "*.nbc"
+        assert docker(*kernels)
+        assert not docker(*kernels, "-newer", "/etc/hostname"), "The image lacks these."
     told = stack.shell(manual("docker compose run --rm cli doctor"))
     assert "FAILED" not in told
 
