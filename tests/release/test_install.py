@@ -117,7 +117,7 @@ def test_the_lowest_versions_that_are_allowed_work(enter):
 
     use_the_main_commands()
     run_the_tests_of_libraries()
-    assert "--tasks-columns" in shell("celery flower --help 2>&1")
+    assert "monitoring" in shell("celery flower --help")  # The Compose tests run it.
 
     unused = [each.name for each in DEPENDENCIES if not was_imported(each.name, packages)]
     assert not unused, "Give the mark `libraries` to a test that uses each of these."
@@ -136,7 +136,8 @@ def test_no_library_warns_on_the_newest_python_with_the_newest_libraries(enter, 
     enter(python)
     install("s3", f"--upgrade {TEST_TOOLS}")
     # Every process inherits this. An error in its place could be caught, and never be seen.
-    os.environ["PYTHONWARNINGS"] = "default"
+    # A ResourceWarning comes whenever garbage is collected, and Python hides it from users.
+    os.environ["PYTHONWARNINGS"] = "default,ignore::ResourceWarning"
 
     def warnings():
         return sorted(set(re.findall(r".*:\d+: \w*Warning: .*", capfd.readouterr().err)))
@@ -150,7 +151,8 @@ def test_no_library_warns_on_the_newest_python_with_the_newest_libraries(enter, 
     assert any("only in a worker" in each for each in warnings()), "Workers' warnings are lost."
 
     # bdra's own warnings name the line that called it, which is a test's.
-    filters = ["error", r"ignore::UserWarning:tests\..*", *PYTEST["filterwarnings"]]
+    filters = ["error", "ignore::ResourceWarning", r"ignore::UserWarning:tests\..*"]
+    filters += PYTEST["filterwarnings"]
     run_the_tests_of_libraries("--override-ini", "filterwarnings=" + "\n".join(filters))
 
 
