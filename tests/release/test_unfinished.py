@@ -96,7 +96,6 @@ def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("command", [["run", "unfinished.toml"], ["retry", "unfinished"]])
-@pytest.mark.usefixtures("inline")
 def test_the_sweep_goes_on_and_only_what_has_a_new_version_is_computed_again(db, bdra, command):
     before = rows(db)
     [plan] = [job["spec"] for job in before["jobs"] if job["name"] == "unfinished"]
