@@ -111,6 +111,7 @@ def test_the_sweep_goes_on_and_only_what_has_a_new_version_is_computed_again(db,
     assert set(without({"series"}, before["results"])) <= set(without({"series"}, after["results"]))
     if not outdated:
         assert len(after["results"]) == sum(row["iterations"] for row in before["job_series"])
+        assert [row["id"] for row in after["tasks"]] == [row["id"] for row in before["tasks"]]
 
 
 @pytest.mark.slow

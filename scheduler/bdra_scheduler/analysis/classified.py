@@ -15,7 +15,7 @@ from bdra.reading.schema.categories import unseen_warning
 from bdra_scheduler.wording import counted, joined
 
 
-class Classified:
+class ClassifiedRows:
     """It is given the rows a shard at a time, and keeps only counts."""
 
     def __init__(self, classifier: Classifier) -> None:

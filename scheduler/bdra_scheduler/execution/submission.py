@@ -23,6 +23,8 @@ def as_job(
     spec = plan.model_dump(mode="json")
     if old and old.kind == KIND:
         before = plan_of(old)
+        if before == plan:
+            spec = old.spec  # It may lack keys that have defaults, and is still the same job.
         if before.model_copy(update={"versions": plan.versions}) == plan:
             owner = old.owner  # Anyone may resume it, also with other versions.
     return NewJob(

@@ -9,14 +9,14 @@ from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, percent, span
 
 if TYPE_CHECKING:
-    from bdra_scheduler.analysis.classified import Classified
+    from bdra_scheduler.analysis.classified import ClassifiedRows
     from bdra_scheduler.workflows.predict import Explained
 
 _MAX_MATRIX = 30
 _MOST_REASONS = 12
 
 
-def classified_sentences(classified: "Classified") -> list[str]:
+def classified_sentences(classified: "ClassifiedRows") -> list[str]:
     """Say how many rows were classified and, if they had labels, with what error."""
     told = [f"Classified {counted(classified.rows, 'row')}."]
     if confusion := classified.confusion:

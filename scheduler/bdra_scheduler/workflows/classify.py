@@ -14,17 +14,17 @@ from bdra.models.classifier import Classifier, load_model
 from bdra.reading.files import naming
 from bdra.reading.schema import Rows
 from bdra.reading.source import Source
-from bdra_scheduler.analysis.classified import Classified
+from bdra_scheduler.analysis.classified import ClassifiedRows
 from bdra_scheduler.options import Options
 from bdra_scheduler.workflows.observer import Observer
 
 
 def classify(
     model: Path, table: str, options: Options, observer: Observer
-) -> tuple[Iterator[pd.DataFrame], Classified]:
+) -> tuple[Iterator[pd.DataFrame], ClassifiedRows]:
     """Return the predictions, and a record of them that is whole once they have all been taken."""
     classifier = load_model(model)
-    classified = Classified(classifier)
+    classified = ClassifiedRows(classifier)
 
     def predictions(rows: Rows) -> pd.DataFrame:
         explained = classifier.classify(rows.features)

@@ -12,7 +12,7 @@ from bdra.methods.scorecard.card import Card
 from bdra.models.classifier import Classifier
 from bdra.reading.schema import Rows
 from bdra.reading.schema.records import Record, RecordReader
-from bdra_scheduler.analysis.classified import Classified
+from bdra_scheduler.analysis.classified import ClassifiedRows
 
 
 class Answers(NamedTuple):
@@ -84,7 +84,7 @@ class Predictor:
         return Explained(*told, without=dict(zip(names, others, strict=True)))
 
     def _predict(self, rows: Rows) -> tuple[Answers, pd.DataFrame]:
-        classified = Classified(self.classifier)
+        classified = ClassifiedRows(self.classifier)
         frame = self.classifier.classify(rows.features)
         classified.add(rows, frame)
         probabilities = frame.iloc[:, 1 : 1 + len(self.classifier.classes)].to_numpy().tolist()
