@@ -27,7 +27,8 @@ def match(wanted: str, names: Collection[str]) -> str | None:
 def find(wanted: str | int, names: Sequence[str], kind: str = "column") -> str:
     """Return the name that is meant by a name or, failing that, by a number from 1."""
     text = str(wanted).strip()
-    if isinstance(wanted, str) and (name := match(text, names)):
+    name = match(text, names) if isinstance(wanted, str) else None
+    if name:
         return name
     if text.isdecimal() and 1 <= int(text) <= len(names):
         return names[int(text) - 1]

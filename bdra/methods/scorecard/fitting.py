@@ -36,7 +36,10 @@ def fit_card(
     parameters: ScorecardParameters,
     weights: Floats | None = None,
 ) -> Card:
-    """``labels`` number the classes from 0. Every class occurs, and every weight is above 0."""
+    """Choose a card's rows and points. On a large table, a sample chooses the rows.
+
+    ``labels`` number the classes from 0. Every class occurs, and every weight is above 0.
+    """
     class_rows = np.bincount(labels)
     cases = Cases(labels, np.ones(len(labels)) if weights is None else weights, len(class_rows))
     rates = sampling_rates(class_rows, features.shape[1])

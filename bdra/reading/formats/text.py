@@ -117,7 +117,9 @@ def spans(stream: IO[bytes], size: int) -> Iterator[Span]:
 def pieces(stream: IO[bytes], stop: int | None = None, columns: int = 1) -> Iterator[bytes]:
     """Yield pieces of whole rows, from the stream's position up to the byte ``stop``."""
     size = PIECE_BYTES * min(1 + columns // 200, 16)
-    while (room := (stop or sys.maxsize) - stream.tell()) > 0:
+    end = stop or sys.maxsize
+    while stream.tell() < end:
+        room = end - stream.tell()
         piece = whole_rows(stream, size)
         if not piece:
             return
