@@ -11,7 +11,7 @@ import torch
 
 from bdra.devices import Device
 from bdra.methods.networks import batched, kernel, self_check
-from bdra.methods.networks.network import ANNParameters, Problem
+from bdra.methods.networks.network import ANNParameters, TrainingRows
 from benchmarks.measuring import fastest, print_table
 
 SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]
@@ -45,7 +45,9 @@ def main(name="cuda", block="720"):
     device, random, rows = Device(name), np.random.default_rng(0), []
     self_check.check(device)
     for n_rows, n_inputs, n_classes in SHAPES:
-        problem = Problem.of(random.normal(size=(n_rows, n_inputs)), np.arange(n_rows) % n_classes)
+        problem = TrainingRows.of(
+            random.normal(size=(n_rows, n_inputs)), np.arange(n_rows) % n_classes
+        )
         starts = (problem.initial_weights(PARAMETERS.hidden, seed) for seed in range(int(block)))
         jobs = [batched.Training(problem, start, PARAMETERS) for start in starts]
         calls = [partial(batched.train, jobs, device), partial(by_vmap, jobs, device)]

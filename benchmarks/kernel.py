@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 
 from bdra import ANNClassifier
 from bdra.methods.networks import kernel
-from bdra.methods.networks.network import ANNParameters, Problem
+from bdra.methods.networks.network import ANNParameters, TrainingRows
 from bdra.methods.networks.vectors import LANES
 
 SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]
@@ -72,7 +72,7 @@ def _finish(call, epochs):
 
 def as_in_a_sweep(x, y):
     """The rows are prepared once for a split's networks, and scikit-learn's checks are not made."""
-    problem = Problem.of(x.astype(float), y)
+    problem = TrainingRows.of(x.astype(float), y)
     parameters = ANNParameters(
         hidden=HIDDEN, epochs=EPOCHS, learning_rate=RATE, momentum=MOMENTUM, min_gradient=0
     )

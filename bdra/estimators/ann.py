@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from bdra.arrays import Floats
 from bdra.estimators.base import in_training_order
 from bdra.methods.networks import kernel
-from bdra.methods.networks.network import ANNParameters, Problem
+from bdra.methods.networks.network import ANNParameters, TrainingRows
 
 
 class ANNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -62,7 +62,7 @@ class ANNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X, y = validate_data(self, in_training_order(self, X, reset=True), y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        problem = Problem.of(X, labels)
+        problem = TrainingRows.of(X, labels)
         start = problem.initial_weights(parameters.hidden, check_random_state(self.random_state))
         self._network = kernel.train(problem, start, parameters)
         self.n_iter_ = self._network.epochs

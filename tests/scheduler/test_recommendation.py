@@ -106,13 +106,13 @@ def test_the_size_of_a_comparison_is_bounded_by_its_shape_alone(shape):
     )
 
 
-def test_only_rivals_are_left_out_for_their_time_and_only_where_it_is_short():
+def test_any_method_is_left_out_for_its_time_but_only_where_that_is_short():
     def slow(shape, budget=60):
         methods = lineup.on_all_columns({}) + lineup.on_fewer_columns({}, shape.columns, None)
         return {each.name for each in comparison._too_slow(methods, shape, budget, 5)}
 
     widest = Shape(5000, 20_000, 20_000, 3)
-    assert {"none+boosting"} <= slow(widest) <= {"none+boosting", "none+scorecard"}
+    assert slow(widest) == {"none+adrs", "none+boosting", "none+scorecard"}
     assert slow(widest, budget=6000) == slow(Shape(10**6, 100, 100, 10), budget=1) == set()
 
 

@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from bdra.devices import Device
-from bdra.methods.networks.network import ANNParameters, Network, Problem, Weights
+from bdra.methods.networks.network import ANNParameters, Network, TrainingRows, Weights
 
 _EPOCHS_PER_CHECK = 500
 """Checking whether every network has stopped makes the host wait for the device."""
@@ -21,7 +21,7 @@ OnProgress = Callable[[float], None]
 
 
 class Training(NamedTuple):
-    problem: Problem
+    problem: TrainingRows
     start: Weights
     parameters: ANNParameters
 

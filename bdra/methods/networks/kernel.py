@@ -18,7 +18,7 @@ from bdra.compiled import compiled, inner
 from bdra.methods.networks.network import (
     ANNParameters,
     Network,
-    Problem,
+    TrainingRows,
     Weights,
     rotation_pays,
     train_rotated,
@@ -48,7 +48,7 @@ _TANH_P = (0.0274730915, 16.0445438, 868.985827, 7066.63607)
 _TANH_Q = (1.0, 148.730295, 3224.468, 7066.64509)
 
 
-def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Network:
+def train(problem: TrainingRows, start: Weights, parameters: ANNParameters) -> Network:
     if rotation_pays(*problem.inputs.shape):
         return train_rotated(problem, start, partial(train, parameters=parameters))
     n_hidden = len(start.hidden)
@@ -80,7 +80,7 @@ def train(problem: Problem, start: Weights, parameters: ANNParameters) -> Networ
 
 
 @lru_cache(maxsize=1)
-def _rows_of(problem: Problem) -> tuple[Floats32, Floats32, Floats32]:
+def _rows_of(problem: TrainingRows) -> tuple[Floats32, Floats32, Floats32]:
     """Return the inputs, targets and shares as tiles. They are kept for the next configuration."""
     return _tiles(problem.inputs), _tiles(problem.targets), _tiles(problem.shares[:, None])
 

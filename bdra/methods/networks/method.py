@@ -17,8 +17,8 @@ from bdra.methods.method import Context, Fit, Inputs, Learner, Model, Monitor, N
 from bdra.methods.networks.network import (
     ANNParameters,
     Network,
-    Problem,
     Scaling,
+    TrainingRows,
     Weights,
     outputs,
     rotation_pays,
@@ -66,12 +66,14 @@ class ANN(ANNParameters, Learner):
         pairs = zip(networks, fits, strict=True)
         return [_as_model(network, fit.inputs, fit.context) for network, fit in pairs]
 
-    def _start(self, inputs: Inputs, target: Target, context: Context) -> tuple[Problem, Weights]:
+    def _start(
+        self, inputs: Inputs, target: Target, context: Context
+    ) -> tuple[TrainingRows, Weights]:
         """Return the training problem and the initial weights, which configurations share."""
 
-        def pose() -> Problem:
+        def pose() -> TrainingRows:
             encoded = inputs.encoded(inputs.encoding(as_in_papers=True))
-            return Problem.of(encoded, target.values, target.cases)
+            return TrainingRows.of(encoded, target.values, target.cases)
 
         problem = inputs.shared("problem", pose)
         seed = context.seed if self.random_state is None else self.random_state

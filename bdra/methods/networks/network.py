@@ -54,7 +54,7 @@ class Scaling:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class TrainingRows:
     """The distinct scaled rows.
 
     The loss's gradient is linear in the targets, so rows with equal inputs train exactly as one row
@@ -70,7 +70,7 @@ class Problem:
     @classmethod
     def of(
         cls, inputs: Floats, labels: NDArray[np.integer[Any]], weights: Floats | None = None
-    ) -> "Problem":
+    ) -> "TrainingRows":
         """Scale the inputs and merge equal rows. ``labels`` number the classes from 0."""
         scaling = Scaling.of(inputs)
         scaled = np.ascontiguousarray(np.c_[scaling(inputs), np.ones(len(inputs))], np.float32)
@@ -149,7 +149,7 @@ def rotation_pays(rows: float, inputs: float) -> bool:
 
 
 def train_rotated(
-    problem: Problem, start: Weights, run: Callable[[Problem, Weights], Network]
+    problem: TrainingRows, start: Weights, run: Callable[[TrainingRows, Weights], Network]
 ) -> Network:
     """Train on a table with far more inputs than rows at the cost of a square one.
 

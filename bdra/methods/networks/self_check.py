@@ -33,13 +33,13 @@ def disagreement(device: Device) -> float:
     import numpy as np
 
     from bdra.methods.networks import batched, kernel
-    from bdra.methods.networks.network import ANNParameters, Problem
+    from bdra.methods.networks.network import ANNParameters, TrainingRows
 
     random = np.random.default_rng(0)
     parameters = ANNParameters(epochs=20)
     trainings = []
     for rows, inputs, classes in ((100, 4, 3), (37, 9, 2)):
-        problem = Problem.of(random.normal(size=(rows, inputs)), np.arange(rows) % classes)
+        problem = TrainingRows.of(random.normal(size=(rows, inputs)), np.arange(rows) % classes)
         start = problem.initial_weights(parameters.hidden, 0)
         trainings.append(batched.Training(problem, start, parameters))
     ours, reference = (

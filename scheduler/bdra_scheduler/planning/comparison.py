@@ -32,7 +32,7 @@ MOST_TESTED = 0.5
 """The share of rows that a split holds out: usually, and where time is short."""
 FEWEST_ROWS = 300
 LARGEST_SHARE = 0.25
-"""Of the time, for one rival, where there is not enough for all."""
+"""Of the time, for one method, where there is not enough for all."""
 MOST_CELLS = 30_000_000
 """After one-hot encoding. Each process holds a few copies of them."""
 
@@ -131,7 +131,7 @@ def _core_seconds(budget: float) -> float:
 def _too_slow(
     methods: list[Candidate], shape: Shape, budget: float, splits: int
 ) -> list[Candidate]:
-    """Return the rivals that take much of the budget, or of a minute, on the smallest sample."""
+    """Return the methods that take much of the budget, or of a minute, on the smallest sample."""
     smallest = shape._replace(rows=min(shape.rows, FEWEST_ROWS) * 9 // 10)
     allowed = _core_seconds(max(budget, 60)) / splits
     if blocks.split_seconds(methods, smallest) <= allowed:
@@ -139,8 +139,7 @@ def _too_slow(
     return [
         each
         for each in methods
-        if each.kinds[1] in lineup.RIVALS
-        and blocks.learner_seconds(each.pipeline, smallest) > LARGEST_SHARE * allowed
+        if blocks.learner_seconds(each.pipeline, smallest) > LARGEST_SHARE * allowed
     ]
 
 

@@ -8,7 +8,7 @@ from bdra.methods.method import Method, Params
 from bdra_scheduler.planning import methods
 from bdra_scheduler.planning.plan import Candidate, Plan
 
-RIVALS = "logistic", "forest", "boosting", "scorecard"
+_ALONE = "majority", "logistic", "forest", "boosting", "scorecard"
 _BEHIND_SELECTORS = {
     "univariate": ["logistic"],
     "lasso": ["logistic", "scorecard"],
@@ -19,7 +19,7 @@ _MOST_COLUMNS = 100
 
 
 def on_all_columns(adrs: Params) -> list[Candidate]:
-    alone = [{"kind": kind, "preprocessors": ["none"]} for kind in ("majority", *RIVALS)]
+    alone = [{"kind": kind, "preprocessors": ["none"]} for kind in _ALONE]
     return methods.of(
         [{"kind": "adrs", "params": adrs}, {"kind": "pca"}, {"kind": "none"}],
         [{"kind": "ann"}, {"kind": "adrs", "params": adrs, "preprocessors": ["none"]}, *alone],

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bdra import ANNClassifier, InputError, compiled
 from bdra.methods.networks import kernel
-from bdra.methods.networks.network import ANNParameters, Problem
+from bdra.methods.networks.network import ANNParameters, TrainingRows
 from tests.library.methods.networks.reference import descend, rows
 
 SHAPES = [
@@ -28,7 +28,7 @@ SHAPES = [
 
 
 def assert_agrees(x, labels, hidden, **settings):
-    problem = Problem.of(x, labels)
+    problem = TrainingRows.of(x, labels)
     start = problem.initial_weights(hidden, 0)
     network = kernel.train(problem, start, ANNParameters(hidden=hidden, **settings))
     expected, epochs = descend(x, labels, start, **settings)
@@ -48,7 +48,7 @@ def test_weights_agree_with_float64(n_rows, n_inputs, n_classes, hidden):
 
 def test_identical_rows_train_as_they_would_one_by_one():
     x, labels = rows(300, 2, 3)
-    assert len(Problem.of(x // 2, labels).inputs) < 50
+    assert len(TrainingRows.of(x // 2, labels).inputs) < 50
     assert_agrees(x // 2, labels, 10, epochs=20, learning_rate=0.9, momentum=0.6)
 
 

@@ -9,7 +9,7 @@ from bdra import InputError
 from bdra.devices import Device
 from bdra.methods import pca as decomposition
 from bdra.methods.networks import batched, kernel, self_check
-from bdra.methods.networks.network import ANNParameters, Problem
+from bdra.methods.networks.network import ANNParameters, TrainingRows
 from bdra.methods.networks.perceptron import Perceptron
 from bdra.methods.pca import Decomposition
 from tests.library.methods.networks.reference import rows
@@ -23,7 +23,7 @@ def device(request):
 
 
 def job(x, labels, seed=0, **settings):
-    problem, parameters = Problem.of(x, labels), ANNParameters(**{"epochs": 20} | settings)
+    problem, parameters = TrainingRows.of(x, labels), ANNParameters(**{"epochs": 20} | settings)
     return batched.Training(problem, problem.initial_weights(parameters.hidden, seed), parameters)
 
 
