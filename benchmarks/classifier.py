@@ -30,7 +30,7 @@ CONTENT = {
 def printed_rows(plan, data):
     def on_split(iteration):
         train = ~plan.resampling.held_out(data, plan.seed, iteration)
-        return len(ADRSClassifier().fit(data.features[train], data.labels[train]).table_)
+        return len(ADRSClassifier().fit(data.features[train], data.target.values[train]).table_)
 
     return np.mean([on_split(iteration) for iteration in range(plan.resampling.repeats)])
 

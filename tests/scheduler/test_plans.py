@@ -1,5 +1,7 @@
 """Keys and stored plans outlast a release."""
 
+from pathlib import Path
+
 import pytest
 
 from bdra.methods import registry
@@ -49,3 +51,5 @@ def test_a_parameter_that_changes_only_its_type_gets_results_of_its_own(bdra):
         file = write_sweep(model("sklearn.tree.DecisionTreeClassifier", max_features=value))
         assert "to go" in bdra("run", file).err
         assert len(bdra("export", "s").csv) == 6
+        bdra("report", "s")
+        assert f"max_features={value})" in Path("s-report/methods.txt").read_text()

@@ -60,7 +60,6 @@ def test_unfinished_comparisons_keep_their_states_and_go_on(kept, serving, tmp_p
     found = client.get("/api/sweeps").json()["sweeps"]
     assert {each["name"]: each["state"] for each in found} == states
     assert "lack of memory" in client.get("/sweeps/failed").text
-    assert not [*Path("bdra-web").glob("comparisons/*/comparison.json")]
 
     with contextlib.closing(Service(tmp_path)) as service:
         service.client.post("/sweeps/failed/retry")
@@ -79,6 +78,7 @@ def test_with_another_database_no_file_is_removed_or_overwritten(serving, monkey
     site = serving().app.state.site
 
     upload = site.folder.add_upload("a.csv", io.BytesIO())
+    assert [each.name for each in site.comparisons.store.all()] == ["students"]
     with pytest.raises(InputError, match="is taken"):
         site.comparisons.add(Comparison("students", upload.id, upload.file, {}, 1))
 

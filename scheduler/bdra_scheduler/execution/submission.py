@@ -23,7 +23,8 @@ def as_job(
     spec = plan.model_dump(mode="json")
     if old and old.kind == KIND:
         before = plan_of(old)
-        if before == plan:
+        # Parameters of 1 and 1.0 are equal to Python, but have other series.
+        if before == plan and [*before.all_series()] == [*plan.all_series()]:
             spec = old.spec  # It may lack keys that have defaults, and is still the same job.
         if before.model_copy(update={"versions": plan.versions}) == plan:
             owner = old.owner  # Anyone may resume it, also with other versions.

@@ -145,16 +145,16 @@ class Folder:
 
 
 def upgrade(folder: Folder, store: ComparisonStore) -> None:
-    """Move into the database the comparisons that version 0.1 kept in files of their own."""
+    """Copy into the database the comparisons that version 0.1 kept in files of their own.
+
+    The files stay, so that a start with the wrong database loses nothing.
+    """
     for file in sorted(folder.path.glob("comparisons/*/comparison.json")):
         old = _load(TypeAdapter(Comparison), file)
         if old is None or old.name != file.parent.name or not re.fullmatch(NAME, old.name):
             continue
         folder.keep_upload(old.upload)
-        if store.add(old, adopt=True) or store.get(old.name):
-            file.with_name("lock").unlink(missing_ok=True)
-            file.unlink(missing_ok=True)
-        else:
+        if not (store.add(old, adopt=True) or store.get(old.name)):
             log.warning("%s is passed over, since another service has that name.", file.parent)
 
 
