@@ -59,6 +59,8 @@ class Message(str):
     kind: str
     """What programs know it by, such as "leak". Most messages have none."""
     columns: list[str]
+    action: str
+    """What was done about a check's finding: "left-out", "grouped", "timed" or "none"."""
     option: str | None
     """The option that it is about. Unless one is given, that is the first that it names."""
 
@@ -67,6 +69,7 @@ class Message(str):
         *parts: str | Option,
         kind: str = "",
         columns: Sequence[str] = (),
+        action: str = "none",
         option: str | None = None,
     ) -> Self:
         flat: list[str | Option] = []
@@ -75,6 +78,7 @@ class Message(str):
                 flat += part.parts
                 kind = kind or part.kind
                 columns = columns or part.columns
+                action = part.action if action == "none" else action
                 option = option or part.option
             else:
                 flat.append(part)
@@ -85,6 +89,7 @@ class Message(str):
         message.parts = tuple(flat)
         message.kind = kind
         message.columns = list(columns)
+        message.action = action
         message.option = option
         return message
 
@@ -96,11 +101,18 @@ class Message(str):
     def spelled(self, spelling: Spelling) -> "Message":
         """Return the message with its options as one front writes them."""
         parts = (spelling(part) if isinstance(part, Option) else part for part in self.parts)
-        return Message(*parts, kind=self.kind, columns=self.columns, option=self.option)
+        return Message(
+            *parts, kind=self.kind, columns=self.columns, action=self.action, option=self.option
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return an entry of ``checks``, as ``--json`` prints it."""
-        return {"kind": self.kind, "columns": self.columns, "text": str(self)}
+        return {
+            "kind": self.kind,
+            "columns": self.columns,
+            "action": self.action,
+            "text": str(self),
+        }
 
     def dump(self) -> str | dict[str, Any]:
         """Return a JSON value that `load` restores. A plain message is only its text."""
@@ -119,6 +131,7 @@ class Message(str):
             *(part if isinstance(part, str) else Option(*part) for part in parts),
             kind=stored["kind"],
             columns=stored.get("columns", ()),
+            action=stored.get("action", "none"),
             option=stored.get("option"),
         )
 
@@ -141,4 +154,11 @@ class Message(str):
         from pydantic_core import core_schema
 
         dump = core_schema.plain_serializer_function_ser_schema(lambda text: cls(text).dump())
-        return core_schema.no_info_plain_validator_function(cls.load, serialization=dump)
+
+        def load(stored: Any) -> "Message":
+            try:
+                return cls.load(stored)
+            except (AttributeError, KeyError, TypeError):
+                raise ValueError("it is no message") from None
+
+        return core_schema.no_info_plain_validator_function(load, serialization=dump)

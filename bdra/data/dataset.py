@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bdra.arrays import Ints
+from bdra.arrays import Bools, Ints
 from bdra.data.target import Classes, Target
 
 
@@ -37,6 +38,8 @@ class Dataset:
     """Numbered from 0. A group is never split."""
     fixed_test_rows: int = 0
     """If not 0, this many rows at the end are the test part of every split."""
+    periods: Ints | None = None
+    """If later rows are tested: each row's period, from 0. Split i tests period i + 1."""
 
     @classmethod
     def of(cls, features: pd.DataFrame, target: Target) -> Self:
@@ -51,6 +54,11 @@ class Dataset:
         return int(self.groups.max()) + 1
 
     @property
+    def has_own_splits(self) -> bool:
+        """Whether its test rows follow from a file or from time, and not from chance."""
+        return bool(self.fixed_test_rows) or self.periods is not None
+
+    @property
     def classes(self) -> Classes:
         return self.target.classes
 
@@ -63,7 +71,23 @@ class Dataset:
     def take(self, rows: Ints) -> "Dataset":
         """Return these rows, with every class, no fixed test part, and the groups numbered anew."""
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
-        return Dataset(self.features.take(rows), self.target.take(rows), groups)
+        periods = None
+        if self.periods is not None:
+            periods = np.unique(self.periods[rows], return_inverse=True)[1]
+        return Dataset(self.features.take(rows), self.target.take(rows), groups, periods=periods)
+
+    def without(self, columns: Collection[str]) -> Self:
+        """Return it without those of these columns that it has."""
+        if not columns:
+            return self
+        return replace(self, features=self.features.drop(columns=[*columns], errors="ignore"))
+
+    def training_rows(self, held_out: Bools) -> Ints:
+        """Return the rows that may be learned from: in time, the earlier rows of other groups."""
+        if self.periods is None:
+            return np.flatnonzero(~held_out)
+        is_earlier = self.periods < self.periods[held_out].min()
+        return np.flatnonzero(is_earlier & ~np.isin(self.groups, self.groups[held_out]))
 
     def narrowed(self) -> Self:
         """Leave out the classes that no row has."""
@@ -89,6 +113,10 @@ class Dataset:
             digest.update(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes())
         if target.weights is not None:
             digest.update(b"weights" + target.weights.astype("<f8").tobytes())
+        if target.counted is not None:
+            digest.update(b"counted" if target.counted else b"relative")
+        if self.periods is not None:
+            digest.update(b"periods" + self.periods.astype("<i8").tobytes())
         if target.costs:
             digest.update(json.dumps({"costs": target.costs}).encode())
         return digest.hexdigest()
@@ -99,13 +127,14 @@ class Dataset:
 
         target = self.classes
         columns = [target.values, self.groups, *(column for _, column in self.features.items())]
-        if target.weights is not None:
-            columns.append(target.weights)
+        columns += [each for each in (target.weights, self.periods) if each is not None]
         about = {
             "features": self.features.columns.tolist(),
             "classes": target.names,
             "fixed_test_rows": self.fixed_test_rows,
             "costs": target.costs,
+            "counted": target.counted,
+            "timed": self.periods is not None,
         }
         table = pa.table(
             [pa.array(column) for column in columns],
@@ -125,7 +154,9 @@ class Dataset:
         values, groups = map(np.array, file.read(["0", "1"], use_threads=False).columns)
         names = file.schema_arrow.names
         end = 2 + len(about["features"])
-        weights = np.array(file.read(names[end:])[0]) if names[end:] else None
+        more = [np.array(column) for column in file.read(names[end:]).columns]
+        periods = more.pop() if about.get("timed") else None
+        weights = more.pop() if more else None
         # Arrow's own pool would hold on to the table's memory when it is no longer used.
         features = file.read(names[2:end]).to_pandas(pa.system_memory_pool())
         # Looking a name up is several times as quick among objects as among Arrow's strings.
@@ -135,5 +166,7 @@ class Dataset:
             features[name] = coded.rename_categories(coded.categories.astype(object))
         pa.default_memory_pool().release_unused()
         costs = tuple(about.get("costs", ()))
-        target = Classes(values, tuple(about["classes"]), costs, weights=weights)
-        return cls(features, target, groups, about["fixed_test_rows"])
+        target = Classes(
+            values, tuple(about["classes"]), costs, weights=weights, counted=about.get("counted")
+        )
+        return cls(features, target, groups, about["fixed_test_rows"], periods)

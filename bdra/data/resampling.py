@@ -12,6 +12,9 @@ from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.parameters import Parameters
 
+LATEST = 0.25
+CUTS = 5
+
 
 class Use(IntEnum):
     """Each use of randomness has a stream of its own."""
@@ -35,6 +38,8 @@ class Resampling(Parameters):
         return self.model_dump(include={"kind", *KEYS[self.kind]} - {"repeats"})
 
     def n_splits(self, data: Dataset) -> int:
+        if data.periods is not None:
+            return int(data.periods.max())
         if data.fixed_test_rows or self.kind == "holdout":
             return self.repeats
         return self.repeats * self.folds if self.kind == "kfold" else data.n_groups
@@ -43,6 +48,8 @@ class Resampling(Parameters):
         """For each row, whether it is in the test part."""
         if data.fixed_test_rows:
             return np.arange(len(data), 0, -1) <= data.fixed_test_rows
+        if data.periods is not None:
+            return _period(data.periods, data.groups, iteration + 1)
         if self.kind == "loo":
             return np.asarray(data.groups == iteration)
         strata = data.target.strata if self.stratify else np.zeros(len(data), np.int64)
@@ -60,6 +67,29 @@ KEYS = {
     "loo": (),
 }
 """The settings that each kind of resampling takes."""
+
+
+def periods_of(order: Ints) -> Ints:
+    """Cut the latest quarter of the rows into periods 1 to `CUTS`. Earlier rows are period 0.
+
+    ``order`` is each row's place among the distinct times. Rows of one time stay together, so
+    there are fewer periods if there are few times.
+    """
+    before = np.bincount(order).cumsum()[:-1] / len(order)
+    if not len(before):
+        return np.zeros(len(order), np.int64)
+    wanted = np.linspace(1 - LATEST, 1, CUTS, endpoint=False)
+    last_times = np.unique([np.abs(before - share).argmin() for share in wanted])
+    return np.asarray(np.searchsorted(last_times, order))
+
+
+def _period(periods: Ints, groups: Ints, period: int) -> NDArray[np.bool_]:
+    """Mark a period's rows. If their groups have most earlier rows, half are left to learn from."""
+    rows = periods == period
+    tested = np.unique(groups[rows])
+    if np.isin(groups[periods < period], tested).mean() > 0.5:
+        rows &= np.isin(groups, np.roll(tested, period)[::2])
+    return np.asarray(rows)
 
 
 def stream(seed: int, iteration: int, use: Use) -> np.random.PCG64:

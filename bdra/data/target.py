@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Floats32, Ints
-from bdra.data.weights import as_cases
+from bdra.data.weights import as_evidence, look_like_counts
 from bdra.errors import InputError
 from bdra.reading.names import listed, match
 from bdra.reading.schema.categories import speller
@@ -36,6 +36,11 @@ class Target(ABC):
     values: Values
     weights: Floats | None = field(default=None, kw_only=True)
     """As they were given. All are above 0."""
+    counted: bool | None = field(default=None, kw_only=True)
+    """Whether the weights are numbers of cases, and not only relative.
+
+    None where nobody said, as for an estimator's ``sample_weight``: small whole numbers then are.
+    """
 
     stored_as: ClassVar[str]
     """The NumPy type in which a result stores its predictions."""
@@ -52,7 +57,10 @@ class Target(ABC):
     @cached_property
     def cases(self) -> Floats | None:
         """What each row counts for in a fit, if not one."""
-        return None if self.weights is None else as_cases(self.weights)
+        if self.weights is None:
+            return None
+        counted = look_like_counts(self.weights) if self.counted is None else self.counted
+        return self.weights if counted else as_evidence(self.weights)
 
     @property
     def varies(self) -> bool:

@@ -36,16 +36,14 @@ def is_weight(numbers: Floats) -> NDArray[np.bool_]:
     return np.asarray(np.isfinite(numbers) & (numbers >= 0))
 
 
-def are_counts(weights: Floats) -> bool:
+def look_like_counts(weights: Floats) -> bool:
     """Large whole numbers are more often amounts or a survey's weights than repeated rows."""
     small = np.median(weights) <= LARGEST_TYPICAL_COUNT and weights.sum() <= _MOST_CASES
     return bool(small and (weights == weights.round()).all())
 
 
-def as_cases(weights: Floats) -> Floats:
-    """Keep counts as they are, and scale other weights to the evidence that they hold."""
-    if are_counts(weights):
-        return weights
+def as_evidence(weights: Floats) -> Floats:
+    """Scale relative weights to add up to the number of equal rows that would tell as much."""
     relative = np.maximum(weights / weights.max(), 1e-100)
     return np.asarray(relative * effective_rows(relative) / relative.sum())
 

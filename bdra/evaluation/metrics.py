@@ -3,9 +3,12 @@
 scikit-learn has them all, but a report scores tens of thousands of parts, at a millisecond each.
 """
 
+import math
+from typing import NamedTuple, Self
+
 import numpy as np
 
-from bdra.arrays import Floats, softmax, totals
+from bdra.arrays import Floats, Ints, softmax, totals
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.parameters import suggest
@@ -48,27 +51,61 @@ def _macro_f1(part: Predictions) -> float:
 def _auc(part: Predictions) -> float:
     """Average each class against the rest, with a tie counting half."""
     areas = []
-    for ours, others in (_by_score(part, k) for k in np.unique(part.truth)):
-        above = ours.cumsum() - ours / 2
-        areas.append(above @ others / (ours.sum() * others.sum()) if others.any() else 0.5)
-    return float(np.mean(areas))
+    for k in np.unique(part.truth):
+        ranking = _Ranking.of(part, k)
+        above = ranking.running_sum(ranking.ours) - ranking.ours / 2
+        pairs = ranking.sums(ranking.ours) * ranking.sums(ranking.others)
+        areas.append(ranking.mean(ranking.sums(above * ranking.others), pairs))
+    known = [area for area in areas if not math.isnan(area)]
+    return float(np.mean(known)) if known else math.nan
 
 
 def _average_precision(part: Predictions) -> float:
-    ours, others = _by_score(part, part.target.classes.rarest)
-    return float(ours @ (ours.cumsum() / (ours + others).cumsum()) / (ours.sum() or 1))
+    ranking = _Ranking.of(part, part.target.classes.rarest)
+    flagged = ranking.running_sum(ranking.ours + ranking.others)
+    precisions = ranking.running_sum(ranking.ours) / flagged
+    return ranking.mean(ranking.sums(ranking.ours * precisions), ranking.sums(ranking.ours))
 
 
-def _by_score(part: Predictions, k: int) -> tuple[Floats, Floats]:
-    """Return the weights of a class's rows and of the others, at each score from the highest."""
-    places = np.unique(-part.scores[:, k], return_inverse=True)[1]
-    ours = np.where(part.truth == k, part.weights, 0)
-    return totals(places, ours), totals(places, part.weights - ours)
+class _Ranking(NamedTuple):
+    """Each split's distinct scores for a class, from the highest, with the weight at each."""
+
+    splits: Ints
+    ours: Floats
+    others: Floats
+
+    @classmethod
+    def of(cls, part: Predictions, k: int) -> Self:
+        splits = np.zeros(len(part), np.int64) if part.splits is None else part.splits
+        ranks = np.unique(-part.scores[:, k], return_inverse=True)[1]
+        keys, places = np.unique(splits * len(part) + ranks, return_inverse=True)
+        ours = np.where(part.truth == k, part.weights, 0)
+        return cls(keys // len(part), totals(places, ours), totals(places, part.weights - ours))
+
+    def sums(self, values: Floats) -> Floats:
+        """Return the sum in each split."""
+        return totals(self.splits, values)
+
+    def running_sum(self, values: Floats) -> Floats:
+        """Return the sum down to each score, within its split."""
+        sums = self.sums(values)
+        return np.asarray(values.cumsum() - (sums.cumsum() - sums)[self.splits])
+
+    def mean(self, numerators: Floats, denominators: Floats) -> float:
+        """Return the mean ratio of the splits that have rows both of the class and of others."""
+        usable = (self.sums(self.ours) > 0) & (self.sums(self.others) > 0)
+        if not usable.any():
+            return math.nan
+        return float(np.mean(numerators[usable] / denominators[usable]))
 
 
 ERROR = Metric("error", "error", by_row=_errors)
 AVERAGE_PRECISION = Metric(
-    "average-precision", "average precision", of_all=_average_precision, lower_is_better=False
+    "average-precision",
+    "average precision",
+    of_all=_average_precision,
+    ranks=True,
+    lower_is_better=False,
 )
 METRICS = {
     metric.name: metric
@@ -76,7 +113,7 @@ METRICS = {
         ERROR,
         Metric("balanced-error", "balanced error", of_all=_balanced_error),
         Metric("macro-f1", "macro F1", of_all=_macro_f1, lower_is_better=False),
-        Metric("auc", "AUC", of_all=_auc, lower_is_better=False),
+        Metric("auc", "AUC", of_all=_auc, ranks=True, lower_is_better=False),
         AVERAGE_PRECISION,
         Metric("log-loss", "log-loss", by_row=_log_losses, is_share=False),
         Metric("cost", "cost per row", by_row=_costs, is_share=False),

@@ -24,6 +24,8 @@ class Predictions:
     scores: Floats32
     """A row of them for each row. For classes, one per class of the whole table."""
     weights: Floats
+    splits: Ints | None = None
+    """If several models made them: which one made each. Their scores are not on one scale."""
 
     @classmethod
     def of(cls, target: Target, rows: Ints, predicted: Values, scores: Floats32) -> Self:
@@ -31,10 +33,14 @@ class Predictions:
         return cls(target, target.values[rows], predicted, scores, weights)
 
     @classmethod
-    def guessed(cls, target: Target) -> Self:
-        """Return what a model that knows nothing of any row says of all."""
-        scores = np.tile(target.guess(), (len(target), 1))
-        return cls.of(target, np.arange(len(target)), target.decide(scores), scores)  # type: ignore[arg-type]
+    def guessed(
+        cls, target: Target, training: Ints | None = None, tested: Ints | None = None
+    ) -> Self:
+        """Return what a guess from some rows says of others. By default, both are all rows."""
+        guess = (target if training is None else target.take(training)).guess()
+        tested = np.arange(len(target)) if tested is None else tested
+        scores = np.tile(guess, (len(tested), 1))
+        return cls.of(target, tested, target.decide(scores), scores)  # type: ignore[arg-type]
 
     @classmethod
     def from_bytes(cls, target: Target, rows: Ints, predicted: bytes, scores: bytes) -> Self:
@@ -47,7 +53,8 @@ class Predictions:
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> Self:
         columns = zip(*(part._columns for part in parts), strict=True)
-        return cls(parts[0].target, *map(np.concatenate, columns))
+        splits = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        return replace(cls(parts[0].target, *map(np.concatenate, columns)), splits=splits)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -61,9 +68,11 @@ class Predictions:
         """Return the same with each row counted so many times, which may be 0."""
         rows = np.flatnonzero(times)
         drawn = Predictions(self.target, *(column[rows] for column in self._columns))
-        return replace(drawn, weights=drawn.weights * times[rows])
+        splits = None if self.splits is None else self.splits[rows]
+        return replace(drawn, weights=drawn.weights * times[rows], splits=splits)
 
     def score(self, metric: "Metric") -> float:
+        """Return the metric's value, or NaN if it ranks and no split has the classes it needs."""
         if metric.of_all:
             return metric.of_all(self)
         return float(np.average(self.losses(metric), weights=self.weights))
@@ -93,7 +102,9 @@ class Metric:
     by_row: Callable[[Predictions], Floats] | None = None
     """Gives each row's loss, where the metric is their mean."""
     of_all: Callable[[Predictions], float] | None = None
-    """Gives the metric otherwise. A test part must then have every class."""
+    """Gives the metric otherwise."""
+    ranks: bool = False
+    """Whether it compares rows' scores, which it may do only within one split."""
     lower_is_better: bool = True
     is_share: bool = True
     """Whether it runs from 0 to 1, and is shown as a percentage."""

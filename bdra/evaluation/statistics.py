@@ -43,6 +43,10 @@ def wilson(rate: float, n: float) -> Interval:
     return min(max(low, 0.0), rate), max(min(high, 1.0), rate)
 
 
+def widest(one: Interval, other: Interval) -> Interval:
+    return min(one[0], other[0]), max(one[1], other[1])
+
+
 def _standard_error(values: Floats, overlap: float) -> float:
     return math.sqrt((1 / len(values) + overlap) * values.var(ddof=1))
 
@@ -61,7 +65,7 @@ def paired_test(
     overlap: float,
     *,
     units: str = "splits",
-    widest: float = 1.0,
+    largest: float = 1.0,
     if_constant: float = 0.0,
 ) -> PairedTest:
     """Test a mean difference against 0, by the corrected two-sided t-test.
@@ -74,7 +78,7 @@ def paired_test(
     if n >= MIN_SPLITS and np.ptp(differences) < _NO_VARIANCE < min(abs(mean), if_constant):
         swings = np.arange(n) - (n - 1) / 2
         differences = mean + swings * np.sqrt(if_constant / swings.var(ddof=1))
-    ci = interval(differences, overlap, (-widest, widest))
+    ci = interval(differences, overlap, (-largest, largest))
     if n < MIN_SPLITS:
         return PairedTest(mean, ci, 1.0, f"fewer than {MIN_SPLITS} {units}")
     if np.ptp(differences) < _NO_VARIANCE:

@@ -81,7 +81,7 @@ class Trial:
         remembered: Shared | None = None,
     ) -> None:
         self._whole_target = data.target
-        self._training = data.take(np.flatnonzero(~held_out))
+        self._training = data.take(data.training_rows(held_out))
         self._target = self._training.target.narrowed()
         self._train = Inputs(self._training.features, {} if remembered is None else remembered)
         self._test_rows = np.flatnonzero(held_out)
@@ -150,24 +150,24 @@ class Trial:
         """Run the first of the choices that lose least within the training part."""
         points = combinations(pipeline.search)
         choices = [pipeline.choose(point) for point in points]
-        metric = METRICS[self._whole_target.default_metric]
+        metric = METRICS[pipeline.metric or self._whole_target.default_metric]
         fits = list(product(self._folds, enumerate(choices)))
-        losses = np.zeros(len(choices))
+        parts: list[list[Predictions]] = [[] for _ in choices]
         seconds = 0.0
         for done, (fold, (place, choice)) in enumerate(fits, 1):
             outcome = fold.run(choice)
-            weighted = outcome.predictions.losses(metric) * outcome.predictions.weights
-            losses[place] += weighted[weighted > 0].sum()
+            parts[place].append(outcome.predictions)
             seconds += outcome.preprocess_seconds + outcome.train_seconds
             progress(done / (len(fits) + 1))
-        best = int(losses.argmin())
+        values = [Predictions.joined(each).score(metric) if each else 0.0 for each in parts]
+        best = int(np.argmin(metric.sign * np.round(values, 12)))
         outcome = self.run(choices[best])
         outcome.details.measures["chosen"] = points[best]
         return replace(outcome, train_seconds=outcome.train_seconds + seconds)
 
     @cached_property
     def _folds(self) -> list["Trial"]:
-        training = self._training
+        training = replace(self._training, periods=None)
         n_folds = min(SEARCH_FOLDS, training.n_groups)
         if n_folds < 2:
             return []

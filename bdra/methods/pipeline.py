@@ -45,6 +45,8 @@ class Pipeline(BaseModel, frozen=True, defer_build=True):
     learner: Annotated[Learner, _from_spec(registry.learner), _AS_SPEC]
     search: dict[str, list[Any]] = {}
     """Parameters to choose by cross-validation, as ``model.hidden`` or ``preprocessor.energy``."""
+    metric: str | None = None
+    """What the search goes by, if not the target's own metric."""
 
     @classmethod
     def of(cls, learner: Learner) -> Self:
@@ -86,7 +88,8 @@ class Pipeline(BaseModel, frozen=True, defer_build=True):
 
     def identity(self) -> list[Any]:
         """Return what goes into a result's key. A search's order breaks its ties, so it counts."""
-        return [self.preprocessor.spec(), self.learner.spec(), list(self.search.items())]
+        parts = [self.preprocessor.spec(), self.learner.spec(), list(self.search.items())]
+        return [*parts, self.metric] if self.metric else parts
 
     def searched(self, role: str) -> dict[str, list[Any]]:
         """Return the candidates for the ``preprocessor`` or the ``model``, by parameter."""

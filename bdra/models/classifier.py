@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from bdra.data.resampling import random_state
 from bdra.data.target import find_class, least_costly
 from bdra.devices import CPU, Device
 from bdra.errors import InputError, at
-from bdra.messages import Option
+from bdra.messages import Message, Option
 from bdra.methods import registry
 from bdra.methods.method import Context, Inputs, Model, Readable, Transform
 from bdra.methods.pipeline import Pipeline
@@ -61,6 +61,8 @@ class Classifier:
     steps: tuple[Transform, ...] = ()
     text_labels: bool = False
     """Whether the labels were given as text, so that ``"1"`` must not come back as a number."""
+    cures: tuple[Message, ...] = ()
+    """What the checks did to the training table."""
 
     def __post_init__(self) -> None:
         known = {each.name: each.categories for each in self.inputs}
@@ -108,9 +110,12 @@ class Classifier:
             steps=() if step is None else (step,),
         )
 
-    def reading(self, schema: Schema | None, *, text_labels: bool) -> Self:
-        """Return it so that it reads new rows as its training table was read."""
-        return replace(self, schema=schema or self.schema, text_labels=text_labels)
+    def reading(
+        self, schema: Schema | None, checks: Iterable[Message] = (), *, text_labels: bool
+    ) -> Self:
+        """Return it with how its training table was read, and what the checks did to that."""
+        cures = tuple(each for each in checks if each.action != "none")
+        return replace(self, schema=schema or self.schema, cures=cures, text_labels=text_labels)
 
     @property
     def target(self) -> str:
@@ -222,6 +227,8 @@ class Classifier:
             "steps": [file.part_keys(each) for each in self.steps],
             "model": file.part_keys(self.model),
         }
+        if self.cures:
+            content["checks"] = [each.dump() for each in self.cures]
         if self.text_labels and _typed(self.classes).dtype != object:
             content["text_labels"] = True
         return json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n"
@@ -239,6 +246,7 @@ class Classifier:
             costs=tuple(saved.costs),
             steps=tuple(saved.steps),
             text_labels=saved.text_labels,
+            cures=tuple(saved.checks),
         )
         classifier._check_parts()
         return classifier

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from bdra.data.target import MAX_CLASSES
 from bdra.errors import InputError
-from bdra.messages import Option
+from bdra.messages import Message, Option
 from bdra.methods import registry  # noqa: F401  It defines every form that a file can hold.
 from bdra.methods.adrs.stored import StoredTable
 from bdra.methods.adrs.table import Table
@@ -72,6 +72,7 @@ class File(_Part):
     costs: list[Annotated[float, Field(gt=0)]]
     columns: list[str]
     text_labels: bool = False
+    checks: list[Message] = []
     reading: _Reading = Field(alias="schema")
     parameters: dict[str, Any]
     inputs: list[InputColumn]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel
 
-from bdra.arrays import Ints
+from bdra.arrays import Floats, Ints
 from bdra.reading.numerals import Mark, encoded
 
 
@@ -74,6 +74,8 @@ class Cells:
     warnings: list[str] = field(default_factory=list)
     file: str = ""
     """Its name, where it is read along with others."""
+    weights: Floats | None = None
+    """Those that the format itself gives its rows, if they are not all 1."""
 
     @property
     def names(self) -> list[str]:

@@ -1,17 +1,20 @@
 """Read a table to learn from: its features and its labels."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from bdra.arrays import Floats, Ints
 from bdra.reading.cells import Cells, Hints, place
 from bdra.reading.files import naming
 from bdra.reading.numerals import BLANK
-from bdra.reading.schema import Schema
+from bdra.reading.schema import Schema, joined_weights
 from bdra.reading.schema.categories import case_warnings, check_classes, classes_of
-from bdra.reading.schema.inference import ColumnChoice, Columns, as_categories
+from bdra.reading.schema.inference import ColumnChoice, Columns, LeftOut, as_categories
 from bdra.reading.source import Source
 
 
@@ -38,8 +41,30 @@ class Labelled:
     declared_classes: bool = False
     """Whether the user or the file said that the target is categories."""
     has_header: bool = True
-    dates: pd.DataFrame | None = None
-    """The columns that were left out as dates."""
+    left_out: Mapping[str, LeftOut] = field(default_factory=dict)
+    """The other columns, by name."""
+    weights: Floats | None = None
+    """Those that the file's format gives its rows."""
+
+    def take(self, rows: Ints) -> Self:
+        """Return these rows, numbered anew."""
+        left_out = {
+            name: each if each.values is None else replace(each, values=_taken(each.values, rows))
+            for name, each in self.left_out.items()
+        }
+        return replace(
+            self,
+            features=_taken(self.features, rows),
+            labels=_taken(self.labels, rows),
+            left_out=left_out,
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def without(self, columns: Collection[str]) -> Self:
+        """Return it without those of these columns that are among its features."""
+        if not columns:
+            return self
+        return replace(self, features=self.features.drop(columns=[*columns], errors="ignore"))
 
 
 def read_labelled(
@@ -73,14 +98,12 @@ def read_labelled(
         declared = column.name in choice.categorical
         if not head:
             check_classes(column.name, labels.cat.categories.tolist(), labels.count(), declared)
-        schema, features, dates = choice.infer(pieces, column)
+        schema, features, left_out = choice.infer(pieces, column)
     if not head:
         first.warnings += case_warnings(column.name, labels)
-        if dates.size:
-            dates = dates[labels.notna()].reset_index(drop=True)
-        features, labels = _drop_unlabelled(pieces, features, labels)
+        first.warnings += _unlabelled_warnings(pieces, labels)
     notes, warnings = source.messages(pieces)
-    return Labelled(
+    read = Labelled(
         features,
         labels,
         notes,
@@ -90,8 +113,24 @@ def read_labelled(
         text_labels=text_labels,
         declared_classes=declared,
         has_header=first.has_header,
-        dates=dates,
+        left_out=left_out,
+        weights=joined_weights([(cells.weights, len(cells.lines)) for cells in pieces]),
     )
+    return read if head else only_labelled(read)
+
+
+def only_labelled(read: Labelled) -> Labelled:
+    """Return the rows that have a label, with the categories that those have."""
+    if not read.labels.hasnans:
+        return read
+    read = read.take(np.flatnonzero(read.labels.notna()))
+    for name in read.features.select_dtypes("category"):
+        read.features[name] = read.features[name].cat.remove_unused_categories()
+    return read
+
+
+def _taken(values: Any, rows: Ints) -> Any:
+    return values.take(rows).reset_index(drop=True)
 
 
 def _is_text(kind: pa.DataType) -> bool:
@@ -105,17 +144,11 @@ def _labels(written: pd.Series) -> pd.Series:
     return written.cat.remove_categories([each for each in spellings if each not in class_of])
 
 
-def _drop_unlabelled(
-    pieces: list[Cells], features: pd.DataFrame, labels: pd.Series
-) -> tuple[pd.DataFrame, pd.Series]:
+def _unlabelled_warnings(pieces: list[Cells], labels: pd.Series) -> list[str]:
     unlabelled = labels.isna().to_numpy()
     if not unlabelled.any():
-        return features, labels
+        return []
     count = unlabelled.sum()
     first = place(pieces, unlabelled.argmax())
     rows = "1 row with no label," if count == 1 else f"{count:,} rows with no label, the first"
-    pieces[0].warnings.append(f"Dropped {rows} on {first}.")
-    features = features[~unlabelled].reset_index(drop=True)
-    for name in features.select_dtypes("category"):
-        features[name] = features[name].cat.remove_unused_categories()
-    return features, labels[~unlabelled].reset_index(drop=True)
+    return [f"Dropped {rows} on {first}."]

@@ -19,7 +19,9 @@ def check_size(*, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:
         (unpacked, MAX_BYTES, "bytes unpacked"),
     ):
         if size > limit:
-            raise InputError(f"it is past the limit of {limit:,} {unit}. Save a part of it.")
+            raise InputError(
+                f"it is past the limit of {limit:,} {unit}. Save a part of it.", kind="too-large"
+            )
 
 
 def check_stream(stream: IO[bytes]) -> None:

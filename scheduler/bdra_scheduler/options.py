@@ -25,6 +25,9 @@ from bdra.reading.formats import frames
 from bdra.reading.source import hints_of
 
 DUPLICATES = "duplicates"
+ROW_ORDER = "rows"
+NONE = "none"
+"""Words that ``group`` and ``time`` take in the place of a column."""
 
 LEARNING = ("compare", "evaluate", "train")
 TESTING = ("compare", "evaluate")
@@ -104,8 +107,9 @@ def _methods() -> str:
     from bdra.methods.registry import MODELS
 
     return (
-        f"one of {', '.join(MODELS)} (default: adrs); a preprocessor may go in front, and settings "
-        "behind: pca+ann[hidden=5]; evaluate also takes an estimator's import path"
+        f"one of {', '.join(MODELS)} (default: scorecard, or adrs with one of its options); a "
+        "preprocessor may go in front, and settings behind: pca+ann[hidden=5]; evaluate also takes "
+        "an estimator's import path"
     )
 
 
@@ -130,6 +134,7 @@ Columns = Annotated[
 ]
 Count = Annotated[int | None, Field(ge=1, description="a whole number from 1")]
 Switch = Annotated[bool, Field(description="true or false")]
+MetricName = Annotated[str | None, AfterValidator(_metric_name)]
 Word = Annotated[str | None, BeforeValidator(_lower)]
 Destination = Annotated[Path | None, BeforeValidator(_as_path), Field(description="a path")]
 SWEEP_NAME = Field(
@@ -155,7 +160,7 @@ class TableOptions(Parameters):
     )
     use: Annotated[
         Columns,
-        Flag(LEARNING, "columns to keep, though they look like identifiers, dates or text", "COL"),
+        Flag(LEARNING, "columns to keep, though they look like leaks, ids, dates or text", "COL"),
         OnForm("Keep"),
     ] = Field(default_factory=list)
     categorical: Annotated[
@@ -205,25 +210,41 @@ class TableOptions(Parameters):
     ] = None
     time: Annotated[
         Column,
-        Flag(LEARNING, "train on earlier rows, by this column, and test on later ones", "COL"),
+        Flag(
+            LEARNING,
+            f'test on later rows, by this column or by the order of the "{ROW_ORDER}"; or "{NONE}" '
+            "(default: where the data drifts)",
+            "COL",
+        ),
         OnForm(
             "Time",
             "To predict the future: models learn from earlier rows, and are tested on later ones.",
+            {ROW_ORDER: "The order of the rows", NONE: "None: test on random rows"},
         ),
     ] = None
     group: Annotated[
         Column,
-        Flag(TESTING, f'never split rows that share this column; or "{DUPLICATES}"', "COL"),
+        Flag(
+            LEARNING,
+            f'never split rows that share this column; or "{DUPLICATES}", or "{NONE}" '
+            "(default: where an id or whole rows repeat)",
+            "COL",
+        ),
         OnForm(
             "Group",
             "If several rows are about one customer or patient: the column that says which.",
-            {DUPLICATES: "Identical rows"},
+            {DUPLICATES: "Identical rows", NONE: "None: every row stands alone"},
         ),
     ] = None
     weight: Annotated[
         Column,
-        Flag(LEARNING, "the column that says how much each row counts", "COL"),
+        Flag(LEARNING, "the column that says how much each row counts, against the others", "COL"),
         OnForm("Weight", "If some rows count for more than others: the column that says how much."),
+    ] = None
+    count: Annotated[
+        Column,
+        Flag(LEARNING, "the column that says how many cases each row stands for", "COL"),
+        OnForm("Count", "If a row stands for several cases: the column that says how many."),
     ] = None
     cost: Annotated[
         dict[str, float],
@@ -250,15 +271,16 @@ class TableOptions(Parameters):
 class Options(TableOptions):
     """All that a command may be told, beside the table, sweep or model that it works on."""
 
-    method: Annotated[str, BeforeValidator(_method_name), Flag(FITTING, _methods, "M")] = "adrs"
+    method: Annotated[str | None, BeforeValidator(_method_name), Flag(FITTING, _methods, "M")] = (
+        None
+    )
     columns: Annotated[
         Count,
         Flag(("compare",), "the most columns that the recommended method may need", "K"),
         OnForm("Most columns", "Recommend only a model that needs this many or fewer."),
     ] = None
     metric: Annotated[
-        str | None,
-        AfterValidator(_metric_name),
+        MetricName,
         Flag((*REPORTING, "evaluate"), _metrics),
         OnForm("Judge by", choices=_metric_titles),
     ] = None
@@ -446,7 +468,8 @@ class Declaration:
         choices = self.form.choices
         worded = list((choices() if callable(choices) else choices).items())
         if self.flag.metavar == "COL":
-            return [("", "None"), *((name, name) for name in columns), *worded]
+            unset = "Work it out" if NONE in dict(worded) else "None"
+            return [("", unset), *((name, name) for name in columns), *worded]
         if self.is_switch:
             return worded or [("", "No"), ("true", "Yes")]
         return worded or [(word, word) for word in self.choices]

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
+from bdra.messages import Message
 from bdra.methods.pipeline import Pipeline
 from bdra.reading.source import Shard
 from bdra_db import rounds, workers
@@ -30,6 +31,7 @@ class LeadSpec(BaseModel):
     declared_classes: bool
     pipeline: Pipeline
     costs: dict[str, float]
+    checks: list[Message] = []
 
 
 class _RoundOpenError(Exception):
@@ -57,4 +59,5 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
         classifier, _ = fitting.fit(ask, shards, spec.pipeline, spec.costs)
     except _RoundOpenError:
         return Completion(held=True)
+    classifier = classifier.reading(None, spec.checks, text_labels=False)
     return Completion(output=classifier.to_json().encode())

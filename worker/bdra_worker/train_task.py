@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
+from bdra.messages import Message
 from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
 from bdra.reading.schema import Schema
@@ -22,6 +23,7 @@ class TrainSpec(BaseModel):
     seed: int
     reading: Schema
     text_labels: bool
+    checks: list[Message] = []
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
@@ -30,5 +32,5 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
     fitted = Classifier.fit(
         spec.pipeline, data, seed=spec.seed, device=settings.device(), progress=report
     )
-    classifier = fitted.reading(spec.reading, text_labels=spec.text_labels)
+    classifier = fitted.reading(spec.reading, spec.checks, text_labels=spec.text_labels)
     return Completion(output=classifier.to_json().encode())

@@ -1,66 +1,204 @@
 """A table whose later rows follow other rules than its earlier ones."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from bdra.arrays import Ints, totals
+from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
-from bdra.data.resampling import in_sample
+from bdra.data.resampling import periods_of
 from bdra.errors import InputError
 from bdra.evaluation.checks import probing
-from bdra.messages import Message, Option
-from bdra.reading.schema import times
+from bdra.evaluation.checks.probing import Agreement, Finding
+from bdra.evaluation.predictions import Predictions
+from bdra.reading.schema import leave_out, times
+from bdra.reading.schema.inference import LeftOut
 
 WORSE = 1.15
+FEWEST_ROWS = 120
 _MOST_COLUMNS = 4
-_LEAST_ROWS = 50
-_MANY_DATES = 20
+_UNDATED = 0.1
+"""A date that more rows than this share lack is that of some event, and not of the rows."""
+_BLOCKS = 8
+_STRETCHES = 20
+_SCREENED_ROWS = 6000
+_PAIRED_COLUMNS = 16
+_YEARS = 1950, 2100
 
 
-def find(data: Dataset, dates: pd.DataFrame) -> list[Message]:
-    """``dates`` are the columns that were left out as such, row for row."""
-    taken = in_sample(0, len(dates), probing.ROWS / len(dates))
-    columns = dates.reset_index(drop=True).iloc[taken, :_MOST_COLUMNS].items()
-    return [*filter(None, (_tested(data, column.dropna()) for _, column in columns))]
+@dataclass(frozen=True)
+class Drift:
+    finding: Finding
+    times: pd.Series | None
+    """None for the order of the rows."""
+    order: Ints
 
 
-def _tested(data: Dataset, dates: pd.Series) -> Message | None:
-    """Whole dates are held out, or one that stands for a customer would seem to drift."""
-    if len(dates) < 2 * _LEAST_ROWS:
+def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Drift | None:
+    """Try the columns that tell the time and then, with ``by_rows``, the order of the rows."""
+    if len(data) < FEWEST_ROWS:
         return None
-    try:
-        order = times.in_order(dates)
-        later = times.latest(order)
-    except InputError:
-        return None
-    part = probing.sample(replace(data.take(dates.index.to_numpy()), groups=order), len(order))
-    earlier = part.take(np.flatnonzero(~later))
-    if min(later.sum(), len(earlier)) < _LEAST_ROWS:
-        return None
-    folds = probing.folds(earlier)
-    if not folds:
-        return None
-    for name, model in (("Logistic regression", probing.LOGISTIC), ("A forest", probing.FOREST)):
-        ahead = probing.mistakes(part, [later], model)[later]
-        among = probing.mistakes(earlier, folds, model)
-        noise = np.sqrt(_variance(ahead, order[later]) + _variance(among, order[~later]))
-        if ahead.mean() > max(WORSE * among.mean(), among.mean() + 3 * noise):
-            return Message(
-                f"The data changes with {dates.name!r}. {name} on the earlier rows has about "
-                f"{among.mean():.0%} error among those, but {ahead.mean():.0%} on the latest "
-                "quarter. Random splits hide that. To predict the future, give ",
-                Option("time", dates.name),
-                ".",
-                kind="drift",
-                columns=[dates.name],
-            )
+    for column, order in islice(_timed_columns(data, left_out), _MOST_COLUMNS):
+        rest = data.without([column.name])
+        if not rest.features.empty and _changes(rest, order) and _misleads(rest, order):
+            reason = f"the data changes with {column.name!r}"
+            return Drift(Finding("drift", [column.name], reason), column, order)
+    order = np.arange(len(data))
+    if by_rows and _changes(data, order) and not _is_sorted(data) and _misleads(data, order):
+        reason = "the data changes with the order of the rows"
+        return Drift(Finding("drift", [], reason), None, order)
     return None
 
 
-def _variance(wrong: probing.Mask, dates: Ints) -> float:
-    """Return the error's variance. With enough dates to tell, rows of one are not independent."""
-    deviations = wrong - wrong.mean()
-    by_date = totals(dates, deviations) if len(np.unique(dates)) >= _MANY_DATES else deviations
-    return float(max(by_date @ by_date, deviations @ deviations) / len(wrong) ** 2)
+def _timed_columns(
+    data: Dataset, left_out: Mapping[str, LeftOut]
+) -> Iterator[tuple[pd.Series, Ints]]:
+    """Yield each column that may tell the time, with its rows' places among the distinct times."""
+    columns = [
+        each.values.rename(name)
+        for name, each in left_out.items()
+        if each.values is not None and (each.reason == leave_out.DATES or _tells_time(each.values))
+    ]
+    columns += [column for _, column in data.features.items() if _tells_time(column)]
+    for column in columns:
+        dated = column.notna().to_numpy()
+        if leave_out.is_named_as_birth(column.name) or dated.mean() < 1 - _UNDATED:
+            continue
+        order = np.zeros(len(column), np.int64)  # A row with no time is never tested.
+        try:
+            order[dated] = times.in_order(column[dated])
+        except InputError:
+            continue
+        if order.any():
+            yield column, order
+
+
+def _tells_time(column: pd.Series) -> bool:
+    """Tell whether a column that was not taken for dates is days, years or weeks of a year."""
+    is_named = leave_out.is_named_as_time(str(column.name))
+    if column.dtype != np.float64:
+        return is_named and bool(column.cat.categories.str.contains(r"\d\d").all())
+    if is_named:
+        is_year = _YEARS[0] <= column.min() and column.max() <= _YEARS[1]
+        return bool(is_year and str(column.name).lower().strip() in ("year", "yr", "season"))
+    return leave_out.are_recent_days(column)
+
+
+def _in_time(order: Ints) -> Ints:
+    """Return the rows from the earliest on. Those of one time are in random order."""
+    return probing.rows_by_value(order[:, None].astype(float))[:, 0]
+
+
+def _changes(data: Dataset, order: Ints) -> bool:
+    """Tell whether the classes, or how they go with the columns, depend on the time at all."""
+    rows = _in_time(order)
+    labels = data.target.values[rows]
+    apart = np.diff(data.groups[rows]) != 0
+    if Agreement.of(labels[1:][apart], labels[:-1][apart]).is_sure:
+        return True
+    taken = probing.sampled_rows(data, _SCREENED_ROWS)
+    sample = data.take(taken)
+    blocks = _in_time(order[taken]).argsort() * _BLOCKS // len(taken)
+    return any(_differ(terms, blocks, sample.groups) for terms in _terms(sample))
+
+
+def _terms(sample: Dataset) -> Iterator[Floats]:
+    """Yield, for the largest classes, each row's part in their correlations with the columns."""
+    values = probing.as_numbers(sample.features)
+    places = np.nan_to_num(pd.DataFrame(values).rank(pct=True).to_numpy() - 0.5)
+    places -= places.mean(axis=0)
+    first, second = np.triu_indices(min(places.shape[1], _PAIRED_COLUMNS))
+    shapes = np.column_stack([np.ones(len(places)), places, places[:, first] * places[:, second]])
+    sizes = np.bincount(sample.target.values)
+    for k in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes) - 1, 3)]:
+        is_ours = sample.target.values == k
+        yield shapes * (is_ours - is_ours.mean())[:, None]
+
+
+def _differ(terms: Floats, blocks: Ints, groups: Ints) -> bool:
+    """Test whether some column's mean differs between blocks. A group's rows count as one."""
+    terms = terms - terms.mean(axis=0)
+    by_group = pd.DataFrame(terms).groupby([blocks, groups]).sum()
+    variances = (by_group**2).sum().to_numpy() / _BLOCKS
+    squares = (by_group.groupby(level=0).sum() ** 2).sum().to_numpy()
+    chi_squared = squares / np.maximum(variances, 1e-12)
+    # With 7 degrees of freedom, one table in about a thousand that has no drift gets here.
+    return bool(chi_squared.max() > 24.3 + 2.4 * np.log(len(chi_squared)))
+
+
+def _is_sorted(data: Dataset) -> bool:
+    """Tell whether the rows are arranged by class or by some feature, and so not by time."""
+    labels = data.target.values
+    runs = np.count_nonzero(np.diff(labels)) + 1
+    if runs <= 3 * len(data.classes.names):
+        return True
+    values = probing.as_numbers(data.features.iloc[: probing.CELLS // data.features.shape[1]])
+    if Agreement.of(labels[1:], labels[:-1]).kappa > 0.8 and not _moves_slowly(values, labels):
+        return True
+    columns = data.features.items()
+    return any(_sorts(each) and not leave_out.is_named_as_time(name) for name, each in columns)
+
+
+def _moves_slowly(values: Floats, labels: Ints) -> bool:
+    """Tell whether neighbours are alike beyond sharing a class, as readings over time are."""
+    labels = labels[: len(values)]
+    places = pd.DataFrame(values).rank(pct=True)
+    within = np.nan_to_num((places - places.groupby(labels).transform("mean")).to_numpy())
+    alike = (within[1:] * within[:-1]).sum(axis=0) / np.maximum((within**2).sum(axis=0), 1e-12)
+    return bool(np.count_nonzero(alike > 0.8) >= len(alike) / 4)
+
+
+def _sorts(column: pd.Series) -> bool:
+    """Tell whether the rows are in the order of this column's values."""
+    column = column.dropna()
+    if column.dtype == np.float64:
+        is_in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
+    else:
+        is_in_order = np.count_nonzero(np.diff(column.array.codes)) < column.nunique()
+    return bool(is_in_order and len(column) and column.value_counts().max() < 0.9 * len(column))
+
+
+def _misleads(data: Dataset, order: Ints) -> bool:
+    """Tell whether a model does plainly worse on later rows than on rows drawn at random."""
+    rows = _stretches(data, order)
+    rates = probing.rates(data.take(rows))
+    rows = rows[probing.sampled_rows(data.take(rows))]
+    sample = data.take(rows)
+    order = np.unique(order[rows], return_inverse=True)[1]
+    is_latest = periods_of(order) > 0
+    is_later = is_latest | (order > np.median(order))
+    periods = is_later.astype(np.int64) + is_latest
+    timed = replace(sample, periods=periods, groups=np.arange(len(sample)))
+    parts = [part for part in (is_later & ~is_latest, is_latest) if part.any()]
+    for learner in (probing.LOGISTIC, probing.FOREST):
+        mixed = probing.cross_validate(sample, learner)
+        ahead = probing.predict(timed, parts, learner)
+        if len(ahead) and _is_worse(ahead, mixed, is_latest[is_later], rates):
+            return True
+    return False
+
+
+def _stretches(data: Dataset, order: Ints) -> Ints:
+    """Take runs of rows from all through the time. Single rows would have no near neighbours."""
+    rarest = np.bincount(data.target.values)[data.classes.rarest]
+    share = max(probing.ROWS / len(data), min(300 / max(rarest, 1), 1))
+    places = np.arange(len(data)) * _STRETCHES / len(data)
+    return _in_time(order)[places % 1 >= 1 - share]
+
+
+def _is_worse(ahead: Predictions, mixed: Predictions, is_latest: Bools, rates: Floats) -> bool:
+    """Compare as sampled, where a rare class counts most, and at the classes' true shares."""
+    restored = probing.restored(ahead, rates), probing.restored(mixed, rates)
+    for later, every in ((ahead, mixed), restored):
+        usual = np.average(probing.brier(every), weights=every.weights)
+        for rows in (is_latest, slice(None)):
+            shares = later.weights[rows] / later.weights[rows].sum()
+            losses = probing.brier(later)[rows]
+            loss = losses @ shares
+            noise = np.linalg.norm((losses - loss) * shares)
+            if loss > max(WORSE * usual, usual + 2 * noise):
+                return True
+    return False

@@ -1,17 +1,17 @@
-"""Quick errors on a sample, by which a suspicion is raised and then tested."""
+"""Samples, counts and quick models, by which a suspicion is raised and then tested."""
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
-from bdra.data.resampling import Use, deal, in_sample, stream
-from bdra.data.target import Classes
-from bdra.evaluation.metrics import ERROR
+from bdra.data.resampling import Use, deal, stream
+from bdra.evaluation.predictions import Predictions
 from bdra.evaluation.trial import Trial
 from bdra.methods.forest import Forest
 from bdra.methods.linear import Logistic
@@ -19,53 +19,123 @@ from bdra.methods.method import Learner
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.selectors import Univariate
 
-ROWS = 4000
-FOLDS = 4
-_SELECTION = Univariate(columns=50)
-FOREST = Forest(trees=30)
+ROWS = 2400
+FOLDS = 3
+CELLS = 2_000_000
+FOREST = Forest(trees=20)
 LOGISTIC = Logistic()
-Mask = NDArray[np.bool_]
+_FEWEST_ROWS = 300
+_SELECTION = Univariate(columns=50)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    columns: list[str]
+    reason: str
+    """A clause that says what was seen."""
+
+
+class Agreement(NamedTuple):
+    """How far some pairs of rows share a class, beyond chance."""
+
+    kappa: float
+    """Cohen's: 0 by chance, and 1 if all do."""
+    pairs: int
+    is_sure: bool
+
+    @classmethod
+    def of(cls, first: Ints, second: Ints) -> "Agreement":
+        """Take the classes of each pair's two rows."""
+        sizes = np.bincount(np.concatenate([first, second]), minlength=1)
+        if np.count_nonzero(sizes) < 2:
+            return cls(0.0, len(first), False)
+        kappa = float(1 - np.mean(first != second) / chance_to_differ(sizes))
+        # With a rare class, one or two pairs of it would give a large value by luck.
+        rarer = np.count_nonzero((first == second) & (first != sizes.argmax()))
+        return cls(kappa, len(first), bool(kappa * math.sqrt(len(first)) >= 4 and rarer >= 5))
+
+
+def chance_to_differ(sizes: Ints) -> float:
+    """Return how often two rows differ in class. It is also a guess's Brier score."""
+    return float(1 - ((sizes / sizes.sum()) ** 2).sum())
+
+
+def lots(numbers: Ints) -> Floats:
+    """Return a value from 0 to 1 for each number, as if drawn at random."""
+    return np.asarray(pd.util.hash_array(numbers + 1) / 2.0**64)
+
+
+def rates(data: Dataset, rows: int = ROWS) -> Floats:
+    """Return each class's share to take for a sample that has as much of a rare one as it can."""
+    rows = min(rows, max(CELLS // max(data.features.shape[1], 1), _FEWEST_ROWS))
+    sizes = np.bincount(data.target.values, minlength=len(data.classes.names))
+    if len(data) <= rows:
+        return np.ones(len(sizes))
+    return np.asarray(np.minimum(rows / np.count_nonzero(sizes) / np.maximum(sizes, 1), 1))
+
+
+def sampled_rows(data: Dataset, rows: int = ROWS) -> Ints:
+    return np.flatnonzero(lots(np.arange(len(data))) <= rates(data, rows)[data.target.values])
 
 
 def sample(data: Dataset, rows: int = ROWS) -> Dataset:
-    """Take about so many rows, without weights and costs: a check is about the columns."""
-    taken = data.take(np.flatnonzero(in_sample(0, len(data), rows / len(data))))
-    return Dataset(taken.features, Classes(taken.target.values, taken.classes.names), taken.groups)
+    return data.take(sampled_rows(data, rows))
 
 
-def codes_of(column: pd.Series) -> Ints:
-    """Number a column's distinct values. Being missing is one."""
-    return np.asarray(pd.factorize(column, use_na_sentinel=False)[0])
-
-
-def by_each_column(data: Dataset) -> tuple[Floats, Ints]:
-    """Return each column's values in order, with the missing last, and the labels so ordered."""
+def as_numbers(features: pd.DataFrame) -> Floats:
+    """Return a matrix in which a category is its code, and what is missing is NaN."""
     coded = {
         name: np.where(column.isna(), np.nan, column.array.codes)
-        for name, column in data.features.select_dtypes("category").items()
+        for name, column in features.select_dtypes("category").items()
     }
-    mixed = pd.util.hash_array(np.arange(len(data))).argsort()  # The file may be by class.
-    values = data.features.assign(**coded).to_numpy(np.float64)[mixed]
-    order = values.argsort(axis=0, kind="stable")
-    return np.take_along_axis(values, order, axis=0), data.target.values[mixed][order]
+    return np.asarray(features.assign(**coded).to_numpy(np.float64))
 
 
-def folds(data: Dataset) -> list[Mask]:
-    dealt = deal(data.groups, data.target.values, FOLDS, stream(0, 0, Use.SEARCH))
-    return [dealt == fold for fold in range(FOLDS) if 0 < (dealt == fold).sum() < len(dealt)]
+def rows_by_value(values: Floats) -> Ints:
+    """Return each column's rows in order, with the missing last. Ties are in random order."""
+    mixed = lots(np.arange(len(values))).argsort()  # The file may be sorted by class.
+    return np.asarray(mixed[values[mixed].argsort(axis=0, kind="stable")])
 
 
-def mistakes(data: Dataset, held_out: Iterable[Mask], learner: Learner = FOREST) -> Mask:
-    """Mark the rows that are wrong when they are held out."""
+def row_hashes(features: pd.DataFrame) -> Ints:
+    return np.asarray(pd.util.hash_pandas_object(features, index=False)).view(np.int64)
+
+
+def predict(data: Dataset, held_out: Iterable[Bools], learner: Learner) -> Predictions:
+    """Predict each part when it is held out. The rows come back in their own order."""
     pipeline = Pipeline(preprocessor=_SELECTION, learner=learner)
-    wrong = np.zeros(len(data), np.bool_)
+    scores = np.zeros((len(data), len(data.classes.names)), np.float32)
     for rows in held_out:
-        wrong[rows] = Trial(data, rows, 0, 0).run(pipeline).predictions.losses(ERROR)
-    return wrong
+        scores[rows] = Trial(data, rows, 0, 0).run(pipeline).predictions.scores
+    tested = np.flatnonzero(scores.any(axis=1))
+    return Predictions.of(data.target, tested, scores[tested].argmax(axis=1), scores[tested])
 
 
-def is_plainly_more(more: Mask, fewer: Mask) -> bool:
-    """Compare two models' mistakes by McNemar's test, at three standard errors."""
-    ahead = int((more & ~fewer).sum())
-    behind = int((fewer & ~more).sum())
-    return ahead - behind > 3 * math.sqrt(ahead + behind)
+def cross_validate(data: Dataset, learner: Learner) -> Predictions:
+    """Predict every row, with its group held out."""
+    if data.n_groups < FOLDS:
+        data = replace(data, groups=np.arange(len(data)))
+    dealt = deal(data.groups, data.target.values, FOLDS, stream(0, 0, Use.SEARCH))
+    return predict(data, (dealt == fold for fold in range(FOLDS)), learner)
+
+
+def restored(predictions: Predictions, rates: Floats) -> Predictions:
+    """Return what a sample's predictions would be with the classes at their true shares."""
+    scores = predictions.scores / rates
+    scores = (scores / scores.sum(axis=1, keepdims=True)).astype(np.float32)
+    weights = 1 / rates[predictions.truth]
+    return replace(predictions, predicted=scores.argmax(axis=1), scores=scores, weights=weights)
+
+
+def brier(predictions: Predictions) -> Floats:
+    """Return each row's squared error. It tells more than a mistake does, above all if rare."""
+    wrong_by = predictions.scores.astype(float)
+    wrong_by[np.arange(len(wrong_by)), predictions.truth] -= 1
+    return np.asarray((wrong_by**2).sum(axis=1))
+
+
+def is_more(more: Floats, less: Floats, standard_errors: float = 3) -> bool:
+    """Compare two models' losses on the same rows."""
+    differences = more - less
+    return bool(differences.mean() > standard_errors * differences.std() / math.sqrt(len(more)))

@@ -3,6 +3,7 @@
 Commas and white space both separate, ``%`` starts a comment, and only a bare ``?`` is missing.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -57,12 +58,14 @@ def read(source: Opened, hints: Hints) -> Cells:
     row_lines = []
     indexes = []
     values = []
-    weighted = False
+    weights = []
     dense = np.arange(len(attributes))
     for line, tokens in lines:
         if len(tokens) > 3 and (tokens[-3], tokens[-1]) == (_Brace.OPEN, _Brace.CLOSE):
-            weighted |= tokens[-2] not in ("1", "1.0")
+            weights.append(_weight(line, tokens[-2]))
             tokens = tokens[:-3]
+        else:
+            weights.append(1.0)
         at, own = _sparse(line, tokens, len(dense)) if tokens[0] is _Brace.OPEN else (dense, tokens)
         if len(own) != len(at) or _Brace.OPEN in own or _Brace.CLOSE in own:
             raise _fault(line, f"does not have one value for each of the {len(dense):,} attributes")
@@ -71,9 +74,19 @@ def read(source: Opened, hints: Hints) -> Cells:
         values += own
     cells = _cells(attributes, np.array(row_lines, np.int64), indexes, values)
     cells.notes += decoder.notes
-    if weighted:
-        cells.warnings.append("The rows' weights are not used: each row counts once.")
+    if any(weight != 1 for weight in weights):
+        cells.weights = np.array(weights)
     return cells
+
+
+def _weight(line: int, token: Any) -> float:
+    try:
+        weight = float(token)
+    except (TypeError, ValueError):
+        weight = math.nan
+    if not 0 <= weight < math.inf:
+        raise _fault(line, "has a weight that is no number of 0 or more")
+    return weight
 
 
 def _cells(

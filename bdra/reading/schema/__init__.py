@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
+from bdra.arrays import Floats
 from bdra.errors import InputError
 from bdra.messages import Message, Option
 from bdra.reading.cells import Cells, Hints, place
@@ -35,6 +36,8 @@ class Rows:
     """The columns that were asked for as text."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    weights: Floats | None = None
+    """See `Cells.weights`."""
 
     @classmethod
     def joined(cls, pieces: Sequence[Self]) -> Self:
@@ -47,7 +50,15 @@ class Rows:
             pd.concat([each.kept for each in pieces], ignore_index=True),
             tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
             tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
+            joined_weights([(each.weights, len(each.features)) for each in pieces]),
         )
+
+
+def joined_weights(pieces: Sequence[tuple[Floats | None, int]]) -> Floats | None:
+    """Join some files' weights, each given with its number of rows. A file with none has ones."""
+    if all(weights is None for weights, _ in pieces):
+        return None
+    return np.concatenate([np.ones(n) if weights is None else weights[:n] for weights, n in pieces])
 
 
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -170,6 +181,7 @@ class Schema(BaseModel, frozen=True):
             pd.DataFrame(kept, index),
             tuple(cells.notes),
             tuple(cells.warnings),
+            cells.weights,
         )
 
     def unseen(self, features: pd.DataFrame) -> dict[str, set[str]]:

@@ -31,7 +31,13 @@ from bdra.reading.schema import (
     numbers,
 )
 from bdra.reading.schema.categories import case_warnings
-from bdra.reading.schema.leave_out import date_warnings, is_named_as_identifier, reason_to_leave_out
+from bdra.reading.schema.leave_out import (
+    DATES,
+    DROPPED,
+    IDENTIFIERS,
+    is_named_as_identifier,
+    reason_to_leave_out,
+)
 
 MAX_CODES = 12
 """Numbers with no more different values may be codes, among which a word is no mistake."""
@@ -172,10 +178,16 @@ def _check_words(
 
 @dataclass(frozen=True)
 class LeftOut:
-    """Why a column is no feature, and its values if they are dates."""
+    """Why a column is no feature, and its values if they may say when or whose a row is."""
 
     reason: str
-    dates: pd.Series | None
+    values: pd.Series | None = None
+
+    @classmethod
+    def of(cls, reason: str, values: pd.Series) -> "LeftOut":
+        if reason == DATES or (reason in (IDENTIFIERS, DROPPED) and not values.dropna().is_unique):
+            return cls(reason, values)
+        return cls(reason)
 
 
 @dataclass(frozen=True)
@@ -212,28 +224,26 @@ class ColumnChoice:
 
     def infer(
         self, pieces: list[Cells], target: Column
-    ) -> tuple[Schema, pd.DataFrame, pd.DataFrame]:
-        """Return the schema, the features, and the dates left out. It frees the cells."""
+    ) -> tuple[Schema, pd.DataFrame, dict[str, LeftOut]]:
+        """Return the schema, the features, and the other columns. It frees the cells."""
         first = pieces[0]
         mark = settle_marks(pieces)
         names = first.names
         row_names = names[0] if first.has_row_names else None
-        used = [name for name in names if name != self.target and name not in self.dropped]
+        used = [name for name in names if name != self.target]
         columns = []
         features = {}
-        dates = {}
+        others = {}
         left_out = defaultdict(list)
         for name, found in by_column(pieces, used, partial(self.feature, row_names)).items():
             if isinstance(found, LeftOut):
-                left_out[found.reason].append(name)
-                if found.dates is not None:
-                    dates[name] = found.dates
+                others[name] = found
+                if name not in self.dropped:
+                    left_out[found.reason].append(name)
                 continue
             column, features[name] = found
             columns.append(column)
             first.warnings += case_warnings(name, features[name])
-            if name not in self.forced:
-                first.warnings += date_warnings(name, features[name])
         to_keep = Message("To keep a column, name it with ", Option("use"), ".")
         warnings = [
             Message(f"Left out {listed(left)} ({reason}). ", to_keep)
@@ -245,12 +255,24 @@ class ColumnChoice:
             raise InputError("there is no feature left beside the target. ", advice)
         first.warnings += warnings
         schema = Schema(names=names, target=target, features=columns, decimal_mark=mark)
-        return schema, pd.DataFrame(features, copy=False), pd.DataFrame(dates, copy=False)
+        return schema, pd.DataFrame(features, copy=False), others
 
     def feature(
         self, row_names: str | None, pieces: list[Cells], name: str
     ) -> tuple[Column, pd.Series] | LeftOut:
         """Return the column and its values, or the reason to leave it out."""
+        if name not in self.dropped:
+            return self._read(row_names, pieces, name)
+        unheard = [replace(cells, notes=[], warnings=[]) for cells in pieces]
+        try:
+            found = self._read(row_names, unheard, name)
+        except InputError:  # Its faults may be why it was dropped.
+            return LeftOut(DROPPED)
+        return found if isinstance(found, LeftOut) else LeftOut.of(DROPPED, found[1])
+
+    def _read(
+        self, row_names: str | None, pieces: list[Cells], name: str
+    ) -> tuple[Column, pd.Series] | LeftOut:
         forced = name in self.forced
         declared = pieces[0].declared.get(name)
         names_rows = name == row_names
@@ -268,6 +290,4 @@ class ColumnChoice:
                 if not (may_be_codes and reason_to_leave_out(name, found[1], names_rows)):
                     raise
         reason = None if forced else reason_to_leave_out(name, found[1], names_rows)
-        if reason:
-            return LeftOut(reason, found[1] if reason == "dates" else None)
-        return found
+        return LeftOut.of(reason, found[1]) if reason else found

@@ -6,8 +6,12 @@ import numpy as np
 import pandas as pd
 
 from bdra.arrays import Floats
-from bdra.messages import Message, Option
 from bdra.reading.numerals import are_whole
+
+DATES = "dates"
+IDENTIFIERS = "identifiers"
+DROPPED = "dropped"
+"""Some of the reasons for which a column is no feature."""
 
 IDENTIFIER_NAME = re.compile(
     r"^id\b|\b(id|uuid|guid|key|no|nr)$|^(index|index level \d+|unnamed \d+|)$|"
@@ -20,6 +24,10 @@ DATE_NAME = re.compile(
 )
 CLOCK_NAME = re.compile(r"\b(time|ts|dt|epoch|unixtime)\b| at$")
 MONTH_NAME = re.compile(r"\b(month|period|yyyymm|yearmonth)\b")
+TIME_NAME = re.compile(
+    r"^(?!.*\b(per|last|this|of)\b)"  # Not "pay per year", or "day of week".
+    r".*\b(date|day|week|month|quarter|year|yr|period|season|time|timestamp|when|step|t|at|on)$"
+)
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d[.\d]*)? ?([ap]m)? ?(z|utc|[-+][\d:]+)?"
 DATE = re.compile(
@@ -38,29 +46,39 @@ def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = Fals
     """Return what the column holds, such as "dates", or None if it is a feature."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         if may_name_rows and len(column.dtype.categories) == len(column) >= 3:
-            return "identifiers"
+            return IDENTIFIERS
         return _text_reason(name, column.dropna()) if len(column.dtype.categories) else None
     numbers = column.to_numpy()
     if np.isnan(numbers).any():
         numbers = numbers[~np.isnan(numbers)]
     if not len(numbers) or np.isinf(numbers).any():
         return None
-    return "dates" if _are_dates(name, numbers) else _id_reason(name, numbers, may_name_rows)
+    return DATES if _are_dates(name, numbers) else _id_reason(name, numbers, may_name_rows)
 
 
-def date_warnings(name: str, column: pd.Series) -> list[str]:
-    """Warn of numbers in the range of a spreadsheet's days. They may be amounts, so they stay."""
-    numbers = column.to_numpy() if column.dtype == np.float64 else np.empty(0)
-    if not len(numbers) or not RECENT_DAYS[0] <= np.fmin.reduce(numbers):
-        return []
-    if np.fmax.reduce(numbers) > RECENT_DAYS[1] or len(np.unique(numbers)) < 10:
-        return []
-    doubt = f"Column {name!r} may be a spreadsheet's dates as numbers. If so, name it with "
-    return [Message(doubt, Option("drop"), ".")]
+def are_recent_days(column: pd.Series) -> bool:
+    """Tell whether all numbers could be a spreadsheet's days of this century, or amounts."""
+    if column.dtype != np.float64:
+        return False
+    return _are_recent_days(column.dropna().to_numpy())
+
+
+def is_named_as_time(name: str) -> bool:
+    return bool(TIME_NAME.search(_words(name))) and not is_named_as_birth(name)
+
+
+def is_named_as_birth(name: str) -> bool:
+    return bool(re.search(r"birth|\b(dob|born)\b", _words(name)))
 
 
 def is_named_as_identifier(name: str) -> bool:
     return bool(IDENTIFIER_NAME.search(_words(name)))
+
+
+def _are_recent_days(numbers: Floats) -> bool:
+    if len(numbers) < 10 or numbers.min() < RECENT_DAYS[0] or numbers.max() > RECENT_DAYS[1]:
+        return False
+    return len(np.unique(numbers)) >= 10
 
 
 def _are_dates(name: str, numbers: Floats) -> bool:
@@ -70,6 +88,8 @@ def _are_dates(name: str, numbers: Floats) -> bool:
         return False
     words = _words(name)
     if DATE_NAME.search(words) or (CLOCK_NAME.search(words) and least > SMALLEST_EPOCH):
+        return True
+    if TIME_NAME.search(words) and _are_recent_days(numbers):
         return True
     if not are_whole(numbers):
         return False
@@ -100,7 +120,7 @@ def _id_reason(name: str, numbers: Floats, may_name_rows: bool) -> str | None:
         return "row numbers"
     if may_name_rows and np.mean(np.diff(numbers, prepend=low) == 1) >= 0.8:  # Joined tables.
         return "row numbers"
-    return "identifiers" if named and _rarely_repeats(distinct, rows) else None
+    return IDENTIFIERS if named and _rarely_repeats(distinct, rows) else None
 
 
 def _text_reason(name: str, cells: pd.Series) -> str | None:
@@ -108,12 +128,12 @@ def _text_reason(name: str, cells: pd.Series) -> str | None:
     rows = len(cells)
     sample = list(cells.iloc[:: max(1, rows // 200)])
     if sum(bool(DATE.fullmatch(cell[:100])) for cell in sample) >= 0.8 * len(sample):
-        return "dates"
+        return DATES
     if is_named_as_identifier(name) and _rarely_repeats(distinct, rows):
-        return "identifiers"
+        return IDENTIFIERS
     if distinct == rows >= 10 or distinct > max(20, rows / 2) or distinct > max(100, rows / 5):
         wordy = np.mean([len(cell.split()) for cell in sample]) >= 5
-        return "free text" if wordy else "identifiers"
+        return "free text" if wordy else IDENTIFIERS
     return None
 
 

@@ -4,7 +4,6 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from bdra.arrays import Ints
 from bdra.errors import InputError
@@ -37,12 +36,6 @@ def in_order(column: pd.Series) -> Ints:
             "whether the day or the month comes first. Write them as 2024-01-31."
         )
     return np.asarray(first[codes])
-
-
-def latest(order: Ints) -> NDArray[np.bool_]:
-    """Mark about the latest quarter of the rows, keeping rows with the same time together."""
-    after = len(order) - np.bincount(order).cumsum()[:-1]
-    return order > (np.abs(after - len(order) / 4).argmin() if len(after) else 0)
 
 
 def _places(times: pd.Series) -> Ints:

@@ -1,7 +1,7 @@
 """From stored results to means, intervals and paired tests. The unit is the split."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from bdra.arrays import Floats
+from bdra.errors import InputError
 from bdra.evaluation import statistics
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import Interval, PairedTest
+from bdra.messages import Option
 from bdra_db.database import Database
 from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
@@ -46,6 +48,8 @@ class MethodResult:
     measures: dict[str, Any]
     origins: set[tuple[str, str, str, str]]
     """Release, back end, device and libraries."""
+    by_cut: list[float]
+    """Where later rows are tested: the report's metric in each period."""
 
     failed: bool = False
     """Whether it is a network that did plainly worse than a guess, where another method learned."""
@@ -191,27 +195,33 @@ def _score(
     complete = numbers.complete
     by_split = {name: column.mean(axis=0) for name, column in numbers.columns.items()}
     sizes = np.array([by_split["n_test"], by_split["n_train"]])
-    overlap = _overlap(sizes[:, complete])
+    overlap = _overlap(data, sizes[:, complete])
     errors = by_split["error"][complete]
     seconds = (by_split["preprocess_seconds"] + by_split["train_seconds"])[complete]
     devices = numbers.devices[complete]
 
-    if data.weight and not data.fixed_test:
+    by_cut = errors
+    if (data.weight or data.cuts) and not data.fixed_test:
         errors = _by_weight(errors, stored.weight_shares(complete))
     error = float(errors.mean())
     ci = statistics.interval(errors, overlap)
     if data.fixed_test:  # Its splits differ only in their seeds, so the test rows are the sample.
         ci = statistics.wilson(error, data.test_rows * data.effective_share)
+    elif data.cuts:
+        on_rows = statistics.wilson(error, sizes[0, complete].sum() * data.effective_share)
+        ci = statistics.widest(_over_cuts(errors, ERROR), on_rows)
 
     value = error
     value_ci: Interval | None = ci
     untested = None
     if metric is not ERROR:
         values, untested = _metric_values(stored, method, complete, metric)
-        value = float(values[complete].mean())
-        value_ci = (
-            None if untested else statistics.interval(values[complete], overlap, metric.bounds)
-        )
+        by_cut = values[complete]
+        known = values[~np.isnan(values)]
+        value = float(known.mean())
+        value_ci = None if untested else statistics.interval(known, overlap, metric.bounds)
+        if data.cuts and value_ci:
+            value_ci = _over_cuts(known, metric)
     elif data.fixed_test:
         values = _row_errors(stored, method, complete)
     else:
@@ -237,13 +247,22 @@ def _score(
         kept=kept if numbers.selects else None,
         measures=numbers.measures,
         origins=numbers.origins,
+        by_cut=by_cut.tolist() if data.cuts and complete.all() else [],
     )
     return _Measured(result, values, sizes, untested)
 
 
-def _overlap(sizes: Floats) -> float:
+def _overlap(data: DatasetProfile, sizes: Floats) -> float:
+    """Return test rows over training rows, or 0 for periods, which share no tested row."""
     test, train = sizes.mean(axis=1)
-    return float(test / train)
+    return 0.0 if data.cuts else float(test / train)
+
+
+def _over_cuts(values: Floats, metric: Metric) -> Interval:
+    """Two periods give no variance to speak of, so their range stands in for the interval."""
+    if len(values) > 2:
+        return statistics.interval(values, bounds=metric.bounds)
+    return float(values.min()), float(values.max())
 
 
 def _row_errors(stored: StoredResults, method: Candidate, complete: Any) -> Floats:
@@ -262,19 +281,35 @@ def _metric_values(
 ) -> tuple[Floats, str | None]:
     """Return the metric by split, and why it cannot be tested, if it cannot."""
     keys = stored.plan.series(stored.about, method)
-    n_classes = len(stored.about.classes)
     values = np.where(complete, 0.0, np.nan)
     untested = "a fixed test set has no splits to test by" if stored.about.fixed_test else None
     for key in keys:
         parts = [part.predictions for part in stored.tested(key) if complete[part.iteration]]
-        if metric.by_row or all(len(np.unique(part.truth)) == n_classes for part in parts):
-            values[complete] += [part.score(metric) for part in parts]
-        else:
+        if is_pooled(parts, metric):
             values += Predictions.joined(parts).score(metric)
             untested = "some test parts lack a class, so the splits are pooled"
-    if stored.about.weight and metric.by_row:
+        else:
+            values[complete] += [part.score(metric) for part in parts]
+    if np.isnan(values).all():
+        raise InputError(
+            f"{stored.about.name}: no test part has the classes that {metric.title} compares, and "
+            "the scores of different fits cannot be ranked together. Hold out more rows at a "
+            "time, or give another ",
+            Option("metric"),
+            ".",
+        )
+    if stored.about.cuts and np.count_nonzero(~np.isnan(values)) == 1:
+        untested = "one period has no splits to test by"
+    if (stored.about.weight or stored.about.cuts) and metric.by_row:
         values[complete] = _by_weight(values[complete], stored.weight_shares(complete))
     return values / len(keys), untested
+
+
+def is_pooled(parts: Sequence[Predictions], metric: Metric) -> bool:
+    """Tell whether a metric that averages over the classes' decisions lacks a class in a part."""
+    if metric.by_row or metric.ranks:
+        return False
+    return any(len(np.unique(part.truth)) < part.scores.shape[1] for part in parts)
 
 
 def _by_weight(means: Floats, shares: Floats) -> Floats:
@@ -301,9 +336,11 @@ def _test(
     plan: Plan, data: DatasetProfile, a: _Measured, b: _Measured, metric: Metric
 ) -> tuple[int, PairedTest] | None:
     both = ~np.isnan(a.sizes[0] + b.sizes[0])
+    differences = a.values - b.values
+    if metric.ranks:
+        both &= ~np.isnan(differences)
     if not both.any():
         return None
-    differences = a.values - b.values
     if why := a.untested or b.untested or _misleading(plan, data, a.result, b.result):
         widest = 1.0 if metric.is_share else max(a.result.value, b.result.value)
         test = PairedTest(float(differences[both].mean()), (-widest, widest), 1.0, why)
@@ -317,8 +354,8 @@ def _test(
         tested = sizes[0].mean() * data.effective_share
         test = statistics.paired_test(
             differences,
-            _overlap(sizes),
-            widest=metric.bounds[1],
+            _overlap(data, sizes),
+            largest=metric.bounds[1],
             if_constant=per_row / tested if metric is ERROR else 0.0,
         )
     return int(both.sum()), test
@@ -331,6 +368,11 @@ def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str
     if data.groups is not None and data.groups < statistics.MIN_SPLITS:
         return f"fewer than {statistics.MIN_SPLITS} groups, so the splits repeat"
     guessing = all(method.ci[1] >= data.majority_error for method in methods)
-    if plan.resampling.kind == "loo" and data.tied_majority and guessing and not data.fixed_test:
+    if (
+        plan.resampling.kind == "loo"
+        and data.tied_majority
+        and guessing
+        and not data.has_own_splits
+    ):
         return "leave-one-out on classes of equal size is biased against guessing, so use kfold"
     return None

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from bdra.evaluation.metrics import ERROR
 from bdra.messages import Message
 from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
-from bdra_scheduler.analysis.checks import MANY_TWINS, of_classes, twins_warning
-from bdra_scheduler.options import in_sweep_file
+from bdra_scheduler.planning.checks import of_classes
 from bdra_scheduler.wording import counted, joined
 
 TINY_TEST_ROWS = 10
@@ -31,7 +30,7 @@ def warnings(summary: Summary) -> list[str]:
     datasets = summary.plan.datasets
     told: list[str] = [*checks(summary)]
     told += (f"Skipped {reason}" for reason in summary.plan.skipped)
-    others = (_tiny_tests, _twins, _near_majority, _diverged, _no_spread, _untested, _devices)
+    others = (_tiny_tests, _near_majority, _diverged, _no_spread, _untested, _devices)
     told += [text for each in others for text in each(summary)]
     told += [Message(f"{data.name}: ", text) for data in datasets for text in data.warnings]
     told += [check for data in datasets for check in of_classes(data.name, data.classes)]
@@ -53,19 +52,13 @@ def checks(summary: Summary) -> list[Message]:
     return found
 
 
-def _twins(summary: Summary) -> Iterator[str]:
-    if affected := [data for data in summary.plan.datasets if data.twins >= MANY_TWINS]:
-        shares = {data.name: data.twins for data in affected}
-        warning = twins_warning(shares, fixed_test=all(data.fixed_test for data in affected))
-        yield warning if summary.plan.choice else warning.spelled(in_sweep_file)
-
-
 def _tiny_tests(summary: Summary) -> Iterator[str]:
     plan = summary.plan
     tiny = [
         f"{data.name} ({counted(data.test_rows, 'row')})"
         for data in plan.datasets
-        if data.test_rows < TINY_TEST_ROWS and (data.fixed_test or plan.resampling.kind != "loo")
+        if data.test_rows < TINY_TEST_ROWS
+        and (data.has_own_splits or plan.resampling.kind != "loo")
     ]
     if tiny:
         yield f"The test part is tiny for {joined(tiny)}, so one row moves a split's error far."

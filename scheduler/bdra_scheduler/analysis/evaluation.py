@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bdra.data.target import Classes
+from bdra.errors import InputError
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Confusion, Metric, Predictions
 from bdra.evaluation.statistics import MIN_SPLITS, Interval, interval, wilson
-from bdra.messages import Message
+from bdra.messages import Message, Option
 from bdra.methods.adrs.bins import Bins
 from bdra.methods.method import Readable
 from bdra_scheduler.analysis.aggregate import aggregate
 from bdra_scheduler.analysis.stored import StoredResults
+
+HOLD_OUT_MORE = Message("Give a larger ", Option("holdout"), ".")
 
 Kept = Mapping[str, float] | None
 """The share of splits that kept each feature, or None if the method uses them all."""
@@ -24,8 +26,9 @@ Kept = Mapping[str, float] | None
 class Estimate:
     classes: dict[str, int]
     """Each one's rows."""
-    target: Classes
     time: str | None
+    by_cut: dict[str, float]
+    """Where later rows are tested: the metric in each period, by its start."""
     holdout: int
     splits: int
     confusion: Confusion
@@ -34,6 +37,9 @@ class Estimate:
     metric: Metric
     value: float
     value_ci: Interval | None
+    baseline: float
+    """The metric's value for a model that knows only the classes' shares."""
+    majority_error: float
 
     @property
     def rows(self) -> int:
@@ -42,11 +48,6 @@ class Estimate:
     @property
     def error(self) -> float:
         return self.confusion.error
-
-    @property
-    def baseline(self) -> float:
-        """The metric's value for a model that knows only the classes' shares."""
-        return Predictions.guessed(self.target).score(self.metric)
 
     @property
     def beats_baseline(self) -> bool | None:
@@ -98,23 +99,33 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
     one_out = stored.plan.resampling.kind == "loo"
     size = 1 if one_out else round(tested / about.splits)
     ci = None if one_out else _if_it_varies(result.ci, about.splits)
-    if ci is None:
+    if about.cuts:
+        ci = result.ci
+    elif ci is None:
         independent = about.splits if one_out else size  # The rows of one group count once.
         ci = wilson(confusion.error, independent * about.effective_share)
     value = confusion.error if metric is ERROR else result.value
     value_ci = ci if metric is ERROR else _if_it_varies(result.value_ci, about.splits)
     return Estimate(
-        about.classes,
-        about.target,
-        about.time,
-        size,
-        about.splits,
-        confusion,
-        ci,
-        metric,
-        value,
-        value_ci,
+        classes=about.classes,
+        time=about.time,
+        by_cut=dict(zip(about.cuts, result.by_cut, strict=True)),
+        holdout=tested if about.cuts else size,
+        splits=about.splits,
+        confusion=confusion,
+        ci=ci,
+        metric=metric,
+        value=value,
+        value_ci=value_ci,
+        baseline=about.majority_error if metric is ERROR else _baseline(stored, metric),
+        majority_error=about.majority_error,
     )
+
+
+def _baseline(stored: StoredResults, metric: Metric) -> float:
+    if stored.about.has_own_splits or metric.ranks:
+        return Predictions.joined(stored.guessed()).score(metric)
+    return Predictions.guessed(stored.about.target).score(metric)
 
 
 def of_hold_outs(
@@ -131,11 +142,27 @@ def of_hold_outs(
     value_ci: Interval | None = ci
     if metric is not ERROR:
         values = np.array([each.score(metric) for each in samples])
+        values = values[~np.isnan(values)]
+        if not len(values):
+            raise InputError(
+                f"The tested rows lack a class that {metric.title} needs. ", HOLD_OUT_MORE
+            )
         value = float(values.mean())
         value_ci = _if_it_varies(interval(values, overlap, metric.bounds), len(parts))
     target = samples[0].target.classes
     return Estimate(
-        class_rows, target, None, size, len(parts), confusion, ci, metric, value, value_ci
+        classes=class_rows,
+        time=None,
+        by_cut={},
+        holdout=size,
+        splits=len(parts),
+        confusion=confusion,
+        ci=ci,
+        metric=metric,
+        value=value,
+        value_ci=value_ci,
+        baseline=Predictions.guessed(target).score(metric),
+        majority_error=target.majority_error,
     )
 
 

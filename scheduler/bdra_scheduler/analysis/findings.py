@@ -69,7 +69,8 @@ def _of_sweep(
 ) -> Findings:
     # Where only some data sets have costs, the others' cost is their error.
     costly = max(plan.datasets, key=lambda data: bool(data.costs))
-    summary = aggregate(db, plan, metrics.find(options.metric or costly.target.default_metric))
+    metric = metrics.find(options.metric or plan.metric or costly.target.default_metric)
+    summary = aggregate(db, plan, metric)
     over_sets = across.compare(summary)
     tolerance = options.tolerated_share
     curves = energy.curves(summary, TOLERANCE if tolerance is None else tolerance)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, stream
 from bdra.evaluation.calibration import Reliability
-from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR
+from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric, Predictions
-from bdra.evaluation.statistics import LEVEL, Interval, resamples, wilson
+from bdra.evaluation.statistics import LEVEL, Interval, resamples, widest, wilson
 from bdra.methods.registry import MODELS
 from bdra.models.classifier import Classifier
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
@@ -70,6 +71,8 @@ class _Scorer:
         """Return each one's metric where the rows count so often, with lower always better."""
         if not metric.by_row:
             times = draws * self._thinned
+            if not times.any():
+                return np.full(len(self.predictions), np.nan)
             values = (each.resampled(times).score(metric) for each in self.predictions)
             return np.array([metric.sign * value for value in values])
         if metric.name not in self._by_row:
@@ -77,15 +80,15 @@ class _Scorer:
         weights = draws * self.predictions[0].weights
         return np.asarray(metric.sign * self._by_row[metric.name] @ weights / weights.sum())
 
-    def can_score(self, metric: Metric, draws: Floats) -> bool:
-        """A ranking needs two classes, and average precision the rarest."""
-        if metric.by_row:
-            return True
-        tested = self.predictions[0]
-        present = np.unique(tested.truth[draws * self._thinned > 0])
-        if metric is AVERAGE_PRECISION and tested.target.classes.rarest not in present:
-            return False
-        return len(present) > 1
+
+class _Resamples(NamedTuple):
+    """Each has a row per resample, and a column per method."""
+
+    inside: Floats
+    """The losses on the rows that were drawn, by which the choice is made again."""
+    outside: Floats
+    errors: Floats
+    """These two are on the rows that were left out."""
 
 
 @dataclass(frozen=True)
@@ -127,10 +130,13 @@ def recommend(
     scorer = _Scorer(stored, results)
     losses = metric.sign * np.array([each.value for each in results])
     allowed = [place for place, each in enumerate(results) if each.columns <= most_columns]
+    drawn = _resample(scorer, metric, losses, guess, stored.plan.seed)
+    each_resample = np.arange(len(drawn.inside))
     while True:
         rule = _Rule(results, allowed, metric, tolerance)
-        errors, chosen, best, guessed = _resampled(scorer, rule, guess, stored.plan.seed)
-        gains = guessed - chosen
+        choices = [rule.choose(inside) for inside in drawn.inside]
+        chosen = drawn.outside[each_resample, choices]
+        gains = drawn.outside[:, guess] - chosen
         if allowed != [guess] and gains.mean() <= 0:
             allowed = [guess]  # Choosing gains nothing over a guess.
             continue
@@ -141,14 +147,18 @@ def recommend(
         allowed.remove(place)  # It kept more than it usually does.
 
     is_proven = bool(place != guess and gains.mean() > gains.std())
-    error, ci = _estimate(errors)
+    error, ci = _estimate(drawn.errors[each_resample, choices])
     value, value_ci = _estimate(metric.sign * chosen)
     if not is_proven:
         error = results[guess].error
         value = results[guess].value
-        value_ci = _widest(value_ci, (value, value))
+        value_ci = widest(value_ci, (value, value))
     # No error on any row must not give an interval of no width.
-    ci = _widest(ci, wilson(error, len(np.unique(scorer.units)) * about.effective_share))
+    ci = widest(ci, wilson(error, len(np.unique(scorer.units)) * about.effective_share))
+    if about.cuts:  # Periods differ by more than their rows do.
+        ci = widest(ci, results[place].ci)
+        value_ci = widest(value_ci, results[place].value_ci or value_ci)
+    best = drawn.outside[each_resample, drawn.inside.argmin(axis=1)]
     given_up, given_up_ci = _estimate(chosen - best)
     return Recommendation(
         chosen=results[place],
@@ -197,31 +207,25 @@ def _thinned(truth: Ints) -> Floats:
     return counts
 
 
-def _resampled(scorer: _Scorer, rule: _Rule, guess: int, seed: int) -> Floats:
-    """Choose again on each resample, and score on the rows that it left out.
-
-    Returns four rows: the choice's errors and losses, the best mean's losses, and a guess's.
-    """
+def _resample(scorer: _Scorer, metric: Metric, losses: Floats, guess: int, seed: int) -> _Resamples:
+    """Score every method on each resample, and on the rows that it left out."""
     found = []
     for draws in resamples(scorer.units, stream(seed, 0, Use.BOOTSTRAP)):
         left_out = (draws == 0).astype(float)
-        if scorer.can_score(rule.metric, draws) and scorer.can_score(rule.metric, left_out):
-            inside = scorer.losses(rule.metric, draws)
-            outside = scorer.losses(rule.metric, left_out)
-            place = rule.choose(inside)
-            error = scorer.losses(ERROR, left_out)[place]
-            found.append([error, outside[place], outside[inside.argmin()], outside[guess]])
-    if not found:  # A single group cannot be resampled.
-        every_row = np.ones(len(scorer.units))
-        loss = scorer.losses(rule.metric, every_row)[guess]
-        found.append([scorer.losses(ERROR, every_row)[guess], loss, loss, loss])
-    return np.array(found).T
+        scored = [scorer.losses(metric, draws), scorer.losses(metric, left_out)]
+        if not np.isnan(scored).any():  # A ranking needs two classes.
+            found.append([*scored, scorer.losses(ERROR, left_out)])
+    if not found:  # A single group cannot be resampled, and so nothing beats a guess.
+        errors = scorer.losses(ERROR, np.ones(len(scorer.units)))
+        return _Resamples(losses[None], np.full((1, len(losses)), losses[guess]), errors[None])
+    inside, outside, errors = np.array(found).swapaxes(0, 1)
+    # The resamples give only the spread around the means that the real choice goes by.
+    inside += losses - inside.mean(axis=0)
+    if not metric.by_row:  # Such a metric also depends on how many rows it sees.
+        outside += losses - outside.mean(axis=0)
+    return _Resamples(inside, outside, errors)
 
 
 def _estimate(values: Floats) -> tuple[float, Interval]:
     low, high = np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
     return float(values.mean()), (low, high)
-
-
-def _widest(one: Interval, other: Interval) -> Interval:
-    return min(one[0], other[0]), max(one[1], other[1])

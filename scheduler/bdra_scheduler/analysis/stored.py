@@ -81,11 +81,25 @@ class StoredResults:
                 self._test_rows[iteration] = rows
         return rows
 
+    def training_rows(self, iteration: int) -> Ints:
+        held_out = self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
+        return self.data.training_rows(held_out)
+
+    def guessed(self) -> list[Predictions]:
+        """Return what a guess says of each split's test rows.
+
+        It knows only the training part where that differs from the test part by more than chance.
+        """
+        parts = []
+        for split in range(self.about.splits):
+            training = self.training_rows(split) if self.about.has_own_splits else None
+            parts.append(Predictions.guessed(self.data.target, training, self.test_rows(split)))
+        return parts
+
     def weight_shares(self, splits: NDArray[np.bool_]) -> Floats:
         """Return how much each of these splits' test rows weigh together."""
         weights = self.data.target.weights
-        assert weights is not None
-        relative = weights / weights.max()
+        relative = np.ones(len(self.data)) if weights is None else weights / weights.max()
         return np.array(
             [relative[self.test_rows(i)].sum() for i in np.flatnonzero(splits).tolist()]
         )

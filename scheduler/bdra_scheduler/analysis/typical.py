@@ -3,8 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
-
 from bdra.methods.adrs.method import ADRSReduction
 from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
@@ -44,7 +42,7 @@ def _fitted(stored: StoredResults, series: str, iteration: int, pipeline: Pipeli
     def fit() -> Classifier:
         first = pipeline.preprocessor
         adrs = first.learner if isinstance(first, ADRSReduction) else pipeline.learner
-        rows = np.delete(np.arange(stored.about.rows), stored.test_rows(iteration))
+        rows = stored.training_rows(iteration)
         return Classifier.fit(Pipeline.of(adrs), stored.data.take(rows).narrowed(), "the class")
 
     return stored.classifier(series, f"ADRS on the training part of {iteration}", fit)

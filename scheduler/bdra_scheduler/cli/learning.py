@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,5 +83,5 @@ def _present(trained: "Trained", out: Path, *, as_json: bool) -> None:
         checks = [each.to_dict() for each in trained.checks]
         print_json(classifiers.as_json(trained.classifier) | {"checks": checks})
     else:
-        print_sheet(classifiers.sheet(trained.classifier))
+        print_sheet(classifiers.sheet(replace(trained.classifier, cures=())))  # Those are told.
     STDERR.note(f"Wrote {out}. `bdra evaluate` estimates its error on new rows.")

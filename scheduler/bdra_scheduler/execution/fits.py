@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bdra.data.dataset import Dataset
 from bdra.large import fitting
 from bdra.large.dataset import Part, Reading
 from bdra.large.passes import Pass
@@ -13,7 +12,6 @@ from bdra.large.rounds import ShardedFit
 from bdra.methods import registry
 from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
-from bdra.reading.labelled import Labelled
 from bdra.reading.source import Shard
 from bdra_db import jobs, rounds, status
 from bdra_db.database import Database
@@ -22,6 +20,7 @@ from bdra_db.schema import FINAL_ROUND
 from bdra_db.tasks import NewTask
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running, Show
+from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.plan import derived_name, digest
 from bdra_worker import lead_task, settings, shard_cache, shard_task, train_task
 
@@ -38,20 +37,20 @@ def on_a_worker(job: NewJob, show: Show) -> Classifier:
     return Classifier.from_json(stored)
 
 
-def whole_job(
-    name: str, labelled: Labelled, dataset: Dataset, pipeline: Pipeline, seed: int
-) -> NewJob:
+def whole_job(name: str, table: Arranged, pipeline: Pipeline, seed: int) -> NewJob:
     """Make a job of one task, on a table that travels through the database."""
     spec = train_task.TrainSpec(
-        dataset=dataset.digest(),
+        dataset=table.dataset.digest(),
         pipeline=pipeline,
         seed=seed,
-        reading=labelled.schema,
-        text_labels=labelled.text_labels,
+        reading=table.labelled.schema,
+        text_labels=table.labelled.text_labels,
+        checks=table.checks,
     )
     content = spec.model_dump(mode="json")
     needs = registry.versions(pipeline.dependencies)
-    job = _job("train", name, content | {"versions": needs}, {spec.dataset: dataset.to_parquet})
+    data = {spec.dataset: table.dataset.to_parquet}
+    job = _job("train", name, content | {"versions": needs}, data)
     task = NewTask(train_task.KIND, job.name, content, needs, round=FINAL_ROUND)
     return replace(job, tasks=lambda _: [task])
 

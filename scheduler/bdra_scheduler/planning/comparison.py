@@ -4,7 +4,10 @@ Its size follows from the table's shape and the methods' estimated times. The cl
 number of cores never enter, so the same question always gets the same answer.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +15,9 @@ from bdra.data.dataset import Dataset, Shape
 from bdra.data.resampling import Resampling, Use, draw, stream
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message, Option
-from bdra.reading.labelled import Labelled
-from bdra_scheduler.planning import blocks, lineup, sweep
-from bdra_scheduler.planning.plan import Candidate, Choice, Plan
+from bdra_scheduler.planning import blocks, checks, lineup, sweep
+from bdra_scheduler.planning.arranging import Arranged
+from bdra_scheduler.planning.plan import Candidate, Choice, Plan, digest
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, joined
 
@@ -37,35 +40,42 @@ MOST_CELLS = 30_000_000
 """After one-hot encoding. Each process holds a few copies of them."""
 
 
-def plan(
-    question: Question, labelled: Labelled, dataset: Dataset
-) -> tuple[Plan, Dataset, str | None]:
+def plan(question: Question, table: Arranged) -> tuple[Plan, Dataset, str | None]:
     """Return the plan, the rows that it uses and, if it does less than usual, a note of what."""
     options = question.options
+    dataset = table.dataset
     adrs = question.adrs.model_dump()
     shape = dataset.shape
     whole = lineup.on_all_columns(adrs)
     cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
     usual = options.repeats or (FIXED_TEST_SPLITS if dataset.fixed_test_rows else SPLITS)
     fewest = options.repeats or MIN_SPLITS
+    if table.cuts:
+        usual = len(table.cuts)
+        fewest = usual
     budget = options.budget or (np.inf if options.repeats else BUDGET)
     slow = _too_slow(whole + cut, shape, budget, fewest)
     compared = [each for each in whole if each not in slow]
     cut = [each for each in cut if each not in slow]
     choice = Choice(
-        target=labelled.labels.name, rows=shape.rows, cut=cut, most_columns=options.columns
+        target=table.labelled.labels.name,
+        rows=shape.rows,
+        cut=cut,
+        most_columns=options.columns,
+        source=_source(question),
     )
     affordable, splits = _affordable(compared + cut, shape, budget, fewest, usual)
     rows = affordable
     tested = TESTED
-    if affordable < shape.rows and not dataset.fixed_test_rows:
+    if affordable < shape.rows and not dataset.has_own_splits:
         trained = affordable * (1 - TESTED)  # Testing is cheap, so it takes the rows to spare.
         rows = min(round(trained / (1 - MOST_TESTED)), _fitting_in_memory(shape))
         tested = max(round(1 - trained / rows, 2), TESTED)
     if rows < shape.rows:
         dataset = _sample(dataset, rows, options.seed)
     resampling = Resampling.check({"repeats": splits, "test_fraction": tested})
-    profile = question.profile(labelled, dataset, resampling)
+    used = replace(table, dataset=dataset).telling(*checks.of_sample(table.dataset, dataset))
+    profile = question.profile(used, resampling)
     # A DataFrame has no name, and must not take the place of the one before it.
     own_name = profile.name if question.entry.path else f"{profile.name}-{profile.digest[:6]}"
     made = sweep.plan(
@@ -88,6 +98,34 @@ def is_quick(method: Candidate, dataset: Dataset) -> bool:
     shape = dataset.shape
     fits = shape.rows == _fitting_in_memory(shape)
     return fits and blocks.split_seconds([method], shape) < QUICK_FIT
+
+
+def free_name(plan: Plan, stored: Callable[[str], Plan | None]) -> str:
+    """Return the plan's name or, if another table's comparison has that, one with a number."""
+    assert plan.choice
+    name = plan.name
+    for number in count(2):
+        old = stored(name)
+        if old is None or (old.choice and _is_of_the_same(old, plan)):
+            break
+        name = f"{plan.name}-{number}"
+    return name
+
+
+def _is_of_the_same(old: Plan, new: Plan) -> bool:
+    """Tell whether two comparisons are about one column of one file, or about the same data."""
+    assert old.choice
+    assert new.choice
+    same_file = old.choice.source == new.choice.source != ""
+    same_data = old.datasets[0].digest == new.datasets[0].digest
+    return same_data or (same_file and old.choice.target == new.choice.target)
+
+
+def _source(question: Question) -> str:
+    path = question.entry.path
+    if path is None or question.options.name:
+        return ""
+    return digest(path if "://" in path else str(Path(path).expanduser().resolve()))[:16]
 
 
 def replacement_warning(old: Plan, new: Plan) -> str | None:
@@ -161,13 +199,16 @@ def _fitting_in_memory(shape: Shape) -> int:
 
 
 def _sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    """Draw whole groups, with the classes and any fixed test rows in proportion."""
+    """Draw whole groups, with the classes and any test rows or periods in proportion."""
     is_test = np.arange(len(data), 0, -1) <= data.fixed_test_rows
     n_groups = max(round(data.n_groups * rows / len(data)), 2)
-    strata = data.target.strata + is_test * (data.target.strata.max() + 1)
+    parts = is_test if data.periods is None else data.periods
+    strata = data.target.strata + parts * (data.target.strata.max() + 1)
     taken = draw(data.groups, strata, n_groups, stream(seed, 1, Use.SAMPLE))
     if is_test.any() and (taken & is_test).sum() < FEWEST_ROWS:
         taken[np.flatnonzero(is_test)[:: max(data.fixed_test_rows // FEWEST_ROWS, 1)]] = True
+    if data.periods is not None:  # However few rows a period has, it is tested.
+        taken[np.unique(data.periods, return_index=True)[1]] = True
     part = data.take(np.flatnonzero(taken)).narrowed()
     features = part.features.reset_index(drop=True)
     return replace(part, features=features, fixed_test_rows=int((taken & is_test).sum()))

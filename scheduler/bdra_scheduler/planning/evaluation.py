@@ -5,9 +5,9 @@ from bdra.data.resampling import Resampling
 from bdra.errors import InputError
 from bdra.large.dataset import HoldOut
 from bdra.messages import Option
-from bdra.reading.labelled import Labelled
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning import sweep
+from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.plan import Candidate, GridPoint, Plan, derived_name
 from bdra_scheduler.planning.question import Question
 
@@ -15,9 +15,9 @@ LEAVE_ONE_OUT_ROWS = 2000
 REPEATS = 30
 
 
-def plan(question: Question, labelled: Labelled, dataset: Dataset, resampling: Resampling) -> Plan:
+def plan(question: Question, table: Arranged, resampling: Resampling) -> Plan:
     """An evaluation is a sweep of one method."""
-    profile = question.profile(labelled, dataset, resampling)
+    profile = question.profile(table, resampling)
     pipeline = question.pipeline
     preprocessor, model = (GridPoint(entry=kind.rpartition(".")[2]) for kind in pipeline.kinds)
     only = Candidate(preprocessor=preprocessor, model=model, pipelines=[pipeline], configs=[{}])
@@ -43,7 +43,7 @@ def as_asked(question: Question, dataset: Dataset, *, by_error: bool) -> Resampl
     options = question.options
     rows = len(dataset)
     size = _holdout_size(options.holdout, rows)
-    if dataset.fixed_test_rows:
+    if dataset.has_own_splits:
         return Resampling(repeats=1)
     plain = (
         by_error and question.pipeline.kinds == ("none", "adrs") and dataset.target.weights is None

@@ -39,15 +39,17 @@ class DatasetProfile(BaseModel):
     group: str | None = None
     groups: int | None = None
     time: str | None = None
-    """The column by which the fixed test rows are the latest."""
+    """The column by which the tested rows are the later ones."""
+    cuts: list[str] = []
+    """When the period that each split tests starts."""
     weight: str | None = None
     class_weights: list[float] = []
     """The sum of each class's weights, in any unit."""
     effective_share: float = 1.0
     """What a tested row tells, against one where all weigh the same."""
     costs: list[float] = []
-    twins: float = 0.0
-    """The share of rows that can be tested while an identical row is in training."""
+    guess_error: float | None = None
+    """Where a file or the time says which rows are tested: a guess's error on those."""
     warnings: list[Message] = []
     checks: list[Message] = []
     published: dict[str, Published] = {}
@@ -70,7 +72,11 @@ class DatasetProfile(BaseModel):
 
     @property
     def majority_error(self) -> float:
-        return self.target.majority_error
+        return self.target.majority_error if self.guess_error is None else self.guess_error
+
+    @property
+    def has_own_splits(self) -> bool:
+        return self.fixed_test or bool(self.cuts)
 
 
 class GridPoint(BaseModel):
@@ -120,6 +126,8 @@ class Choice(BaseModel):
     cut: list[Candidate]
     """Methods on a few columns. They can be recommended, but are not tested in pairs."""
     most_columns: int | None = None
+    source: str = ""
+    """A hash of the file's place, where the comparison is named after the file."""
 
 
 class Plan(BaseModel):
@@ -130,6 +138,8 @@ class Plan(BaseModel):
     methods: list[Candidate]
     versions: dict[str, str]
     """Of the methods and packages that its results depend on."""
+    metric: str | None = None
+    """What its report goes by, unless another is asked for."""
     choice: Choice | None = None
     skipped: list[str] = []
     """Why each unreadable data set was left out."""
@@ -154,7 +164,7 @@ class Plan(BaseModel):
 
     def series(self, data: DatasetProfile, method: Candidate) -> list[str]:
         """Return for each configuration a hash of all that decides a result, but its iteration."""
-        splits = None if data.fixed_test else self.resampling.identity()
+        splits = None if data.has_own_splits else self.resampling.identity()
         return [
             digest([data.digest, splits, self.seed, each.identity(), self.needs(each)])[:32]
             for each in method.pipelines

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
 from bdra.errors import InputError, at
 from bdra.large.fitting import METHODS
@@ -16,15 +15,16 @@ from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.user_code import allow_imports_from
 from bdra.reading.formats import frames
-from bdra.reading.labelled import Labelled
 from bdra.reading.source import Source
-from bdra_scheduler.options import Options
-from bdra_scheduler.planning import datasets
+from bdra_scheduler.options import NONE, Options
+from bdra_scheduler.planning import checks, datasets
+from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DatasetEntry, stem_of
 
 _FOR_SHARDS = {"target", "drop", "use", "categorical", "header", "encoding", "decimal", "cost"}
 """The options that apply to one shard at a time. Any other needs the table whole."""
+_UNDOING = ("group", NONE), ("time", NONE)
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,11 @@ class Question:
     @cached_property
     def pipeline(self) -> Pipeline:
         """The one method that `train` and `evaluate` are asked for."""
-        if "." in self.options.method:
-            allow_imports_from()
         parameters = self.options.method_parameters
-        pipeline = Pipeline.parse(self.options.method, parameters)
+        method = self.options.method or ("adrs" if "adrs" in parameters else "scorecard")
+        if "." in method:
+            allow_imports_from()
+        pipeline = Pipeline.parse(method, parameters)
         for kind, given in parameters.items():
             if kind not in pipeline.kinds:
                 raise InputError(
@@ -76,21 +77,23 @@ class Question:
     @property
     def can_go_by_shards(self) -> bool:
         """Whether the method can, and no option needs the table whole."""
+        keys = self.entry.table_keys
         return (
             self.pipeline.kinds in METHODS
             and self.entry.path is not None
-            and self.entry.table_keys.keys() <= _FOR_SHARDS
+            and all(key in _FOR_SHARDS or (key, keys[key]) in _UNDOING for key in keys)
         )
 
-    def read(self) -> tuple[Labelled, Dataset]:
+    def read(self) -> Arranged:
+        """Read the table, apply the options, and cure what the checks find."""
         labelled = datasets.read(self.entry, self.table)
         with at(self.source):
-            return datasets.arrange(labelled, self.entry, Path(), self.options.seed)
+            table = datasets.arrange(labelled, self.entry, Path(), self.options.seed)
+            return checks.cured(table, self.entry, self.entry.name)
 
-    def profile(self, labelled: Labelled, dataset: Dataset, how: Resampling) -> DatasetProfile:
+    def profile(self, table: Arranged, how: Resampling) -> DatasetProfile:
         with at(self.source):
-            warnings = [*labelled.warnings]
-            return datasets.profile(dataset, self.entry, warnings, how, self.options.seed)
+            return datasets.profile(table, self.entry, how, self.options.seed)
 
 
 def _name_of(path: str) -> str:

@@ -1,5 +1,6 @@
 """Check a sweep whole, with its data, before anything is stored."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,9 @@ from bdra.data.resampling import KEYS, Resampling
 from bdra.errors import InputError, at
 from bdra.messages import Message
 from bdra.methods.user_code import allow_imports_from
-from bdra.reading.labelled import Labelled
 from bdra_scheduler.options import in_sweep_file
-from bdra_scheduler.planning import datasets, members, methods, sweep_file
+from bdra_scheduler.planning import checks, datasets, members, methods, sweep_file
+from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Candidate, Choice, DatasetProfile, Plan
 from bdra_scheduler.planning.sweep_file import SweepFile
@@ -27,13 +28,15 @@ class Sweep:
     descriptions: list[Description]
 
 
-def load(sweep: str | Path, repeats: int | None = None) -> Sweep:
+def load(sweep: str | Path, repeats: int | None = None, metric: str | None = None) -> Sweep:
     """Plan a sweep file, or the built-in study of this name."""
     with at(str(sweep)):
-        return build(*sweep_file.read(sweep), repeats)
+        return build(*sweep_file.read(sweep), repeats, metric)
 
 
-def build(content: dict[str, Any], folder: Path, repeats: int | None = None) -> Sweep:
+def build(
+    content: dict[str, Any], folder: Path, repeats: int | None = None, metric: str | None = None
+) -> Sweep:
     """Plan what a sweep file holds. Paths and the user's own modules are found in ``folder``."""
     file = SweepFile.check(content)
     with at("[resampling]"):
@@ -50,21 +53,24 @@ def build(content: dict[str, Any], folder: Path, repeats: int | None = None) -> 
         try:
             with at(place):
                 entry = member.entry()
-                labelled, dataset = datasets.load(entry, folder, file.seed)
-                labelled = _with_keys(labelled)
-                warnings = [*labelled.warnings]
-                profile = datasets.profile(dataset, entry, warnings, resampling, file.seed)
+                table = _checked(datasets.load(entry, folder, file.seed), entry.name)
+                profile = datasets.profile(table, entry, resampling, file.seed)
         except InputError as error:
             (skipped if member.may_skip else refused).append(error.message.spelled(in_sweep_file))
             continue
         profiles.append(profile)
-        by_digest[profile.digest] = dataset
-        descriptions.append(Description.of(entry.name, labelled))
+        by_digest[profile.digest] = table.dataset
+        descriptions.append(Description.of(entry.name, table.labelled))
     if refused or not profiles:
         raise InputError(_refusal(refused or skipped, others_remain=bool(profiles)))
     methods.check_distinct("datasets", (profile.name for profile in profiles))
+    metric = metric or file.metric
+    if metric and any(data.target.default_metric != metric for data in profiles):
+        compared = [_searching_by(metric, each) for each in compared]
+    is_searched_by = any(each.pipeline.metric for each in compared)
     made = plan(file.name, file.seed, resampling, profiles, compared)
-    return Sweep(made.model_copy(update={"skipped": skipped}), by_digest, descriptions)
+    update = {"skipped": skipped, "metric": metric if is_searched_by else file.metric}
+    return Sweep(made.model_copy(update=update), by_digest, descriptions)
 
 
 def plan(
@@ -103,13 +109,24 @@ def _members(file: SweepFile, folder: Path) -> list[tuple[str, members.Member]]:
     return found
 
 
-def _with_keys(labelled: Labelled) -> Labelled:
-    """Have a table's notes and warnings name its options as the sweep file does."""
-    return replace(
-        labelled,
-        notes=tuple(Message(each).spelled(in_sweep_file) for each in labelled.notes),
-        warnings=tuple(Message(each).spelled(in_sweep_file) for each in labelled.warnings),
-    )
+def _checked(table: Arranged, name: str) -> Arranged:
+    """Add what the checks find, and have all messages name options as the sweep file does."""
+
+    def with_keys(texts: Iterable[str]) -> tuple[Message, ...]:
+        return tuple(Message(each).spelled(in_sweep_file) for each in texts)
+
+    read = table.labelled
+    read = replace(read, notes=with_keys(read.notes), warnings=with_keys(read.warnings))
+    found = with_keys(Message(f"{name}: ", each) for each in checks.warnings(table))
+    return replace(table, labelled=read, checks=found)
+
+
+def _searching_by(metric: str, candidate: Candidate) -> Candidate:
+    pipelines = [
+        each.model_copy(update={"metric": metric}) if each.search else each
+        for each in candidate.pipelines
+    ]
+    return candidate.model_copy(update={"pipelines": pipelines})
 
 
 def _refusal(faults: list[str], *, others_remain: bool) -> str:

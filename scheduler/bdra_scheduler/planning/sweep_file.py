@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from bdra.errors import InputError
 from bdra.parameters import Parameters, suggest
 from bdra.reading.formats import frames
-from bdra_scheduler.options import DUPLICATES, SWEEP_NAME, TableOptions
+from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, SWEEP_NAME, MetricName, TableOptions
 from bdra_scheduler.planning import studies
 
 
@@ -37,6 +37,7 @@ Entries = Annotated[
 class SweepFile(Parameters):
     name: Annotated[str, SWEEP_NAME]
     seed: int = Field(0, ge=0)
+    metric: MetricName = None
     resampling: Settings = Field(default_factory=dict)
     datasets: Entries
     skip_unreadable: bool = False
@@ -75,8 +76,10 @@ class DatasetEntry(TableOptions):
     @property
     def chosen(self) -> dict[str, Any]:
         """Which columns to read, and as what. The group, weight and time are taken out later."""
-        group = [] if self.group in (None, DUPLICATES) else [str(self.group)]
-        use = [*self.use, *(each for each in (self.weight, self.time) if each is not None)]
+        group = [] if self.group in (None, NONE, DUPLICATES) else [str(self.group)]
+        use = [*self.use, *(each for each in (self.weight, self.count) if each is not None)]
+        if self.time not in (None, NONE, ROW_ORDER):
+            use.append(self.time)
         return {"drop": self.drop, "use": use, "categorical": [*self.categorical, *group]}
 
     @property

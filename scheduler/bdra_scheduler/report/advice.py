@@ -1,12 +1,13 @@
 """A comparison's recommendation, for people and as JSON."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bdra.evaluation.calibration import Reliability
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.statistics import MIN_SPLITS
+from bdra.messages import Message
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
@@ -77,13 +78,20 @@ def sentences(findings: Findings) -> list[str]:
         share = "every column" if len(data.features) > 1 else "its one column"
     guessed = metric.level(choice.guess.value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
+    headline = f"To predict {asked.target}, use {model} on {share}."
     return [
-        f"To predict {asked.target}, use {model} on {share}.",
-        f"On new rows, expect {expected}. Giving every row the same class {guessed}.",
+        " ".join([headline, *decisive_sentences(data.checks)]),
+        f"On {'later' if data.time else 'new'} rows, expect {expected}. "
+        f"Giving every row the same class {guessed}.",
         _against_the_best(findings, choice),
         f"{'On a sample, it' if choice.from_sample else 'It'} needs {needed}.",
         *_caveats(summary.plan),
     ]
+
+
+def decisive_sentences(checks: Iterable[Message]) -> list[str]:
+    """Return what was found of a column that decides the class, without the advice after it."""
+    return [str(each.parts[0]).strip() for each in checks if each.kind == "decisive"]
 
 
 def how_to_train(findings: Findings) -> str:

@@ -22,7 +22,8 @@ _DIGITS = 3
 def sheet(classifier: Classifier) -> Sheet:
     """Tabulate a classifier's rules or card or, if it has neither, the columns that it needs."""
     made = _printed_sheet(classifier)
-    return replace(made, note=f"{made.note} {_costs_note(classifier)}".strip())
+    notes = [made.note, _costs_note(classifier), *classifier.cures]
+    return replace(made, note=" ".join(filter(None, notes)))
 
 
 def as_json(classifier: Classifier) -> dict[str, Any]:
@@ -32,6 +33,8 @@ def as_json(classifier: Classifier) -> dict[str, Any]:
         "classes": classifier.class_rows,
         "selected_features": classifier.selected_features_,
     }
+    if classifier.cures:
+        content["checks"] = [each.to_dict() for each in classifier.cures]
     if model := classifier.readable:
         content[model.noun] = classifier.printed().to_dict("records")
     return content

@@ -224,6 +224,8 @@ def _of_one_set(summary: Summary) -> Sheet:
     if data.published:
         columns["Published error"] = lambda m: getattr(data.published.get(m.name), "error", "")
     kind = "Intervals are Wilson's, over the test rows." if data.fixed_test else _CORRECTED
+    if data.cuts:
+        kind = "Intervals are 95%, over the periods or else over their rows, whichever is wider."
     rows = [[cell(method) for cell in columns.values()] for method in methods]
     note = f"{kind} The plain one takes the splits for independent, and is too narrow."
     if data.width > len(data.features):

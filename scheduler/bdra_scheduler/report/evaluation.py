@@ -1,10 +1,14 @@
 """An evaluation, for people and as JSON."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Metric
 from bdra_scheduler.analysis.evaluation import Evaluation
+from bdra_scheduler.report.advice import decisive_sentences
 from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.wording import capitalized, counted, percent, span
@@ -25,9 +29,13 @@ def as_json(found: Evaluation) -> dict[str, Any]:
         "value_ci": estimate.value_ci and list(estimate.value_ci),
         "checks": [check.to_dict() for check in found.checks],
         "selected_features": found.selected_features,
-        "majority_error": estimate.target.majority_error,
+        "majority_error": estimate.majority_error,
         "holdout": estimate.holdout,
         "splits": estimate.splits,
+        "periods": [
+            {"from": start, "value": None if math.isnan(value) else value}
+            for start, value in estimate.by_cut.items()
+        ],
         "confusion": estimate.confusion.counts.tolist(),
         "recall": dict(zip(estimate.classes, estimate.confusion.recalls, strict=True)),
         "features": [asdict(feature) for feature in found.features],
@@ -38,7 +46,7 @@ def sentences(found: Evaluation) -> list[str]:
     estimate = found.estimate
     metric = found.estimate.metric
     if estimate.time:
-        how = f"testing the latest {estimate.holdout:,} rows"
+        how = f"testing the latest {estimate.holdout:,} rows, at {counted(estimate.splits, 'cut')}"
     elif estimate.holdout == 1 and estimate.splits > 1:
         how = "leave-one-out"
     else:
@@ -46,9 +54,10 @@ def sentences(found: Evaluation) -> list[str]:
     name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
     doubt = f" {name} is not clearly better." if estimate.beats_baseline is False else ""
     error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
-    majority = f"Always predicting the commonest class: {percent(estimate.target.majority_error)}%."
+    majority = f"Always predicting the commonest class: {percent(estimate.majority_error)}%."
+    decisive = decisive_sentences(found.checks)
     if metric is ERROR:
-        return [error, majority + doubt]
+        return [error, majority + doubt, *decisive]
     interval = "these splits give no interval"
     if estimate.value_ci:
         interval = f"95% interval {metric.span(estimate.value_ci)}"
@@ -57,14 +66,23 @@ def sentences(found: Evaluation) -> list[str]:
         f"Knowing only the classes' shares: {metric.level(estimate.baseline)}.{doubt}",
         error,
         majority,
+        *decisive,
     ]
 
 
+def periods_sheet(by_cut: Mapping[str, float], metric: Metric) -> Sheet:
+    rows = [[start, "" if math.isnan(n) else metric.number(n)] for start, n in by_cut.items()]
+    note = "Each period is predicted by a model of all earlier rows."
+    return Sheet("Over time", ["From", capitalized(metric.heading)], rows, note)
+
+
 def sheets(found: Evaluation) -> list[Sheet]:
-    confusion = confusion_sheet(found.estimate.confusion)
+    first = [confusion_sheet(found.estimate.confusion)]
+    if found.estimate.by_cut:
+        first.insert(0, periods_sheet(found.estimate.by_cut, found.estimate.metric))
     selected = set(found.selected_features)
     if all(each.kept == 1 and not each.levels for each in found.features):
-        return [confusion]
+        return first
     features = sorted(found.features, key=lambda each: (each.name not in selected, -each.kept))
     binned = any(each.bins for each in features)
     rows = []
@@ -76,4 +94,4 @@ def sheets(found: Evaluation) -> list[Sheet]:
     note = f"{headings[1]}: in one fit. Kept: the share of the splits that kept the feature."
     if len(features) > _MAX_FEATURES:
         note += f" --json lists all {len(features):,}."
-    return [confusion, Sheet("Features", headings, rows, note, words=2)]
+    return [*first, Sheet("Features", headings, rows, note, words=2)]

@@ -106,6 +106,30 @@ def means(summary: Summary) -> Picture | None:
     return Picture("means", f"Each method's mean {summary.metric.title} and 95% interval.", figure)
 
 
+def over_time(summary: Summary, chosen: MethodResult | None) -> Picture | None:
+    """Draw the metric in each tested period: of the chosen method, the best ones and a guess."""
+    [data, *others] = summary.plan.datasets
+    if others or len(data.cuts) < 2:
+        return None
+    ranked = [each for each in summary.ranked(data.name) if each.by_cut]
+    shown = [chosen] if chosen else []
+    shown += [each for each in ranked if each is not chosen and not each.is_guess][:2]
+    shown += [each for each in ranked if each is not chosen and each.is_guess]
+    figure = Figure((WIDTH, 2.8))
+    axes = figure.subplots()
+    for method, colour in zip(shown, (ACCENT, "#c2701c", "#2a8a5b", MUTED), strict=False):
+        values = np.array(method.by_cut) * summary.metric.scale
+        look = {"color": MUTED, "linestyle": "--"} if method.is_guess else {"color": colour}
+        axes.plot(values, marker="o", label=label(method.name), **look)  # type: ignore[arg-type]
+    axes.set_xticks(range(len(data.cuts)), [label(each) for each in data.cuts])
+    axes.set_xlabel("start of the period")
+    axes.set_ylabel(summary.metric.heading)
+    axes.grid(axis="y")
+    figure.legend(loc="outside upper center", ncols=2)
+    caption = f"The {summary.metric.title} in each period, of a model of all earlier rows."
+    return Picture("over-time", caption, figure)
+
+
 def differences(summary: Summary, across: Across | None) -> Picture | None:
     """Draw a forest plot of how far each method is behind the best."""
     if not summary.pairs:

@@ -104,6 +104,7 @@ def _sections(findings: Findings) -> Iterator[Section]:
         yield Section.of("The recommended model", [model, advice.columns_sheet(choice)])
         parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
         yield Section.of("Its predictions for held-out rows, over all splits", parts)
+    yield Section.of("Over time", [figures.over_time(summary, choice.chosen if choice else None)])
     yield from _energy(findings)
     yield from _results(findings)
     yield from _across(findings)

@@ -45,9 +45,13 @@ def _splits(plan: Plan) -> str:
         "kfold": f"{counted(how.repeats, 'round')} of {drawn} {how.folds}-fold cross-validation",
         "loo": "leave-one-out cross-validation",
     }[how.kind]
-    fixed = [data.name for data in plan.datasets if data.fixed_test]
+    fixed = [data.name for data in plan.datasets if data.has_own_splits]
     filed = [data.name for data in plan.datasets if data.fixed_test and not data.time]
-    timed = [f"{data.name} (by {data.time})" for data in plan.datasets if data.time]
+    timed = [
+        f"{data.name} (by {data.time}, at {counted(len(data.cuts) or 1, 'cut')})"
+        for data in plan.datasets
+        if data.time
+    ]
     grouped = [f"{data.name} (by {data.group})" for data in plan.datasets if data.group]
     weighted = [f"{data.name} (by {data.weight})" for data in plan.datasets if data.weight]
     costs = [
@@ -59,7 +63,7 @@ def _splits(plan: Plan) -> str:
     sentences = [f"Error was estimated by {design}."] if len(fixed) < len(plan.datasets) else []
     for items, sentence in (
         (filed, "A fixed test file was used for {}."),
-        (timed, "The latest rows were the test in {}."),
+        (timed, "The latest rows were tested by models of all earlier rows in {}."),
         (grouped, "No group of rows was split in {}."),
         (weighted, "Fits and scores were weighted in {}."),
         (costs, "Missing a row cost {}, and otherwise 1."),
@@ -72,16 +76,20 @@ def _splits(plan: Plan) -> str:
 def _preprocessor(candidate: Candidate) -> str:
     pipeline = candidate.pipeline
     search = pipeline.searched("preprocessor")
-    return _describe(candidate.preprocessor.name, pipeline.preprocessor, search, [{}])
+    name = candidate.preprocessor.name
+    return _describe(name, pipeline.preprocessor, search, [{}], pipeline.metric)
 
 
 def _model(candidate: Candidate) -> str:
     pipeline = candidate.pipeline
     search = pipeline.searched("model")
-    return _describe(candidate.model.name, pipeline.learner, search, candidate.configs)
+    name = candidate.model.name
+    return _describe(name, pipeline.learner, search, candidate.configs, pipeline.metric)
 
 
-def _describe(name: str, method: Method, search: Params, configs: list[Params]) -> str:
+def _describe(
+    name: str, method: Method, search: Params, configs: list[Params], metric: str | None
+) -> str:
     varied = {key for config in configs for key in config} if configs[1:] else set()
     unfixed = varied | search.keys()
     fixed = {k: v for k, v in method.params.items() if k not in unfixed and v is not None}
@@ -91,7 +99,8 @@ def _describe(name: str, method: Method, search: Params, configs: list[Params]) 
     if varied:
         parts.append("averaged over " + " and ".join(f"[{_spaced(each)}]" for each in configs))
     if search:
-        parts.append(f"{_spaced(search)} chosen by inner {SEARCH_FOLDS}-fold cross-validation")
+        chosen = f"chosen for {metric}" if metric else "chosen"
+        parts.append(f"{_spaced(search)} {chosen} by inner {SEARCH_FOLDS}-fold cross-validation")
     return f"{name} ({', '.join(parts)})" if parts else name
 
 
@@ -100,14 +109,16 @@ def _spaced(values: Mapping[str, object]) -> str:
 
 
 def _statistics(findings: Findings) -> str:
-    fixed = [data.fixed_test for data in findings.summary.plan.datasets]
+    datasets = findings.summary.plan.datasets
     text = "A method's configurations were averaged within a split."
-    if not all(fixed):
+    if not all(data.has_own_splits for data in datasets):
         text += (
             " Intervals (95%) and two-sided paired t-tests over splits use Nadeau and Bengio's "
             "variance, (1/n + test rows/training rows) times the sample variance."
         )
-    if any(fixed):
+    if any(data.cuts for data in datasets):
+        text += " Over periods, intervals (95%) and paired t-tests take each period as one value."
+    if any(data.fixed_test for data in datasets):
         text += " On a fixed test file, intervals are Wilson's, and the t-test is paired over rows."
     text += " Holm's correction was applied to the pairs of each data set, at the 5% level."
     if findings.across:

@@ -109,7 +109,7 @@ class EvaluationResult:
         estimate = found.estimate
         self.error = estimate.error
         self.ci = estimate.ci
-        self.majority_error = estimate.target.majority_error
+        self.majority_error = estimate.majority_error
         classes = pd.Index([*estimate.classes])
         self.metric = estimate.metric.name
         self.value = estimate.value

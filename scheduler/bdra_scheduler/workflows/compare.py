@@ -1,20 +1,22 @@
 """What is the simplest thing that predicts this table as well as the best?"""
 
 import math
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from bdra.data.dataset import Dataset
 from bdra.messages import Message
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
-from bdra_scheduler.analysis import checks
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation, all_rows
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
+from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.runner import Runner
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Plan
@@ -51,7 +53,10 @@ class Compared:
             whole = replace(found.recommended, classifier=classifier, from_sample=False)
             plain = replace(found.plain, recommended=whole)
             self.findings = replace(found, recommended=whole, plain=plain)
-        return classifier.reading(self.labelled.schema, text_labels=self.labelled.text_labels)
+        read = self.labelled
+        return classifier.reading(
+            read.schema, plan.datasets[0].checks, text_labels=read.text_labels
+        )
 
     def _on_all_rows(self, choice: Recommendation, plan: Plan) -> Classifier:
         assert plan.choice
@@ -69,16 +74,22 @@ def compare(question: Question, observer: Observer) -> Compared:
     save = options.save
     if save:
         file.check_writable(save)
-    labelled, dataset = question.read()
-    planned, shortened = _plan(question, labelled, dataset, observer)
+    table = question.read()
+    description = Description.of(question.source, table.labelled)
+    observer.read(description)
+    plan, used, shortened = comparison.plan(question, table)
+    if shortened:
+        observer.note(shortened)
+    plan = plan.model_copy(update={"name": _name(plan, options)})
+    planned = Sweep(plan, {plan.datasets[0].digest: used}, [description])
     with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
         if old and (warning := comparison.replacement_warning(old, planned.plan)):
             observer.warn(warning)
         findings = finish(runner, planned, old, options, observer)
-    compared = Compared(findings, labelled, dataset, shortened)
+    compared = Compared(findings, table.labelled, table.dataset, shortened)
     choice = findings.recommended
-    if choice and (save or comparison.is_quick(choice.chosen.candidate, dataset)):
+    if choice and (save or comparison.is_quick(choice.chosen.candidate, table.dataset)):
         classifier = compared.classifier
         if save:
             classifier.save(save)
@@ -88,18 +99,13 @@ def compare(question: Question, observer: Observer) -> Compared:
 
 def check(question: Question) -> int:
     """Refuse now what `compare` would. Returns the number of results that it will need."""
-    plan = comparison.plan(question, *question.read())[0]
+    plan = comparison.plan(question, question.read())[0]
     return sum(iterations for _, iterations in plan.all_series())
 
 
-def _plan(
-    question: Question, labelled: Labelled, dataset: Dataset, observer: Observer
-) -> tuple[Sweep, str | None]:
-    description = Description.of(question.source, labelled)
-    observer.read(description)
-    plan, used, shortened = comparison.plan(question, labelled, dataset)
-    plan.datasets[0].checks = checks.of_table(question.entry.name, dataset, labelled.dates)
-    plan.datasets[0].checks += checks.of_sample(dataset, used)
-    if shortened:
-        observer.note(shortened)
-    return Sweep(plan, {plan.datasets[0].digest: used}, [description]), shortened
+def _name(plan: Plan, options: Options) -> str:
+    """A name that was not asked for never takes the place of another table's comparison."""
+    if options.name or options.replace:
+        return plan.name
+    with closing(connect()) as db:
+        return comparison.free_name(plan, partial(submission.stored_plan, db))

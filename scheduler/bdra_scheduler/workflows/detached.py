@@ -9,10 +9,10 @@ from bdra.messages import Message
 from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra_db import Progress, jobs, rounds, status
-from bdra_scheduler.analysis import checks
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import fits
 from bdra_scheduler.execution.connection import connect
+from bdra_scheduler.planning import checks
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
@@ -20,8 +20,8 @@ from bdra_scheduler.workflows.train import (
     Trained,
     check_storable,
     deliver,
-    goes_by_shards,
-    read_and_check,
+    head_for_shards,
+    read,
 )
 from bdra_worker import settings
 
@@ -31,13 +31,13 @@ def detach(question: Question, observer: Observer) -> tuple[str, list[Message]]:
     check_storable(question)
     if settings.broker_url() is None:
         raise InputError("--detach needs a cluster: set BDRA_BROKER. Without one, give --out.")
-    if goes_by_shards(question):
-        return sharded.detach(question, observer)
-    labelled, dataset, checked = read_and_check(question, observer)
+    if head := head_for_shards(question):
+        return sharded.detach(question, head, observer)
+    table = read(question, observer)
     seed = question.options.seed
-    job = fits.whole_job(question.entry.name, labelled, dataset, question.pipeline, seed)
+    job = fits.whole_job(question.entry.name, table, question.pipeline, seed)
     fits.detach(job)
-    return job.name, checked
+    return job.name, list(table.checks)
 
 
 def fetch(name: str, observer: Observer, out: Path) -> Trained:
@@ -51,7 +51,7 @@ def fetch(name: str, observer: Observer, out: Path) -> Trained:
     if stored is None:
         raise IncompleteError(_why_unfinished(name, found.progress))
     classifier = Classifier.from_json(stored)
-    checked = told(checks.of_classes(name, classifier.class_rows), observer)
+    checked = told([*classifier.cures, *checks.of_classes(name, classifier.class_rows)], observer)
     return Trained(deliver(classifier, observer, out), checked)
 
 

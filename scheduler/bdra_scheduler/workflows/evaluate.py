@@ -11,8 +11,8 @@ from bdra.messages import Message, Option
 from bdra.methods.adrs.fitting import fit_all_bins
 from bdra.methods.adrs.method import ADRS
 from bdra.models.classifier import Classifier
-from bdra_scheduler.analysis import checks, evaluation
-from bdra_scheduler.analysis.evaluation import Estimate, Evaluation, FeatureUse, Kept
+from bdra_scheduler.analysis import evaluation
+from bdra_scheduler.analysis.evaluation import HOLD_OUT_MORE, Estimate, Evaluation, FeatureUse, Kept
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import blocks
@@ -24,25 +24,36 @@ from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
 
-_HOLD_OUT_MORE = Message("Give a larger ", Option("holdout"), ".")
-
 
 def evaluate(question: Question, observer: Observer) -> Evaluation:
     options = question.options
     chosen = metrics.find(options.metric or ("cost" if options.cost else "error"))
     by_shards = question.can_go_by_shards and question.table.is_large
-    return (_by_shards if by_shards else _in_memory)(question, chosen, observer)
+    head = sharded.inspect(question) if by_shards else None
+    if head is None:
+        return _in_memory(question, chosen, observer)
+    # Shards can hold out only random rows.
+    whole_for = next((each for each in head.checks if each.action in ("grouped", "timed")), None)
+    if whole_for is None:
+        return _by_shards(question, head, chosen, observer)
+    try:
+        return _in_memory(question, chosen, observer)
+    except InputError as error:
+        if error.message.kind != "too-large":
+            raise
+        raise InputError(whole_for, " That needs the table whole. ", error.message) from None
 
 
 def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evaluation:
-    labelled, dataset = question.read()
-    observer.read(Description.of(question.source, labelled))
+    table = question.read()
+    dataset = table.dataset
+    observer.read(Description.of(question.source, table.labelled))
     options = question.options
     asked = planning.as_asked(question, dataset, by_error=metric is ERROR)
-    plan = planning.plan(question, labelled, dataset, asked)
+    plan = planning.plan(question, table, asked)
     [about] = plan.datasets
     one_out = plan.resampling.kind == "loo"
-    checked = told(checks.of_table(about.name, dataset, labelled.dates), observer)
+    checked = told(list(table.checks), observer)
     if one_out and options.repeats:
         advice = Message("For random hold-outs, give ", Option("holdout"), " too.")
         observer.warn(Message("Leave-one-out has no repeats. ", advice))
@@ -54,12 +65,10 @@ def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evalua
             "a row that is left out is always in the minority, so a guess is always wrong. "
         )
         if options.holdout:
-            observer.warn(Message(fault, _HOLD_OUT_MORE))
+            observer.warn(Message(fault, HOLD_OUT_MORE))
         else:
             observer.warn(fault + "Hold-outs are used instead.")
-            plan = planning.plan(
-                question, labelled, dataset, planning.in_proportion(options, dataset)
-            )
+            plan = planning.plan(question, table, planning.in_proportion(options, dataset))
             found, kept = _run(question, plan, dataset, metric, observer)
     selected, uses = _features(question, dataset.without_fixed_test(), kept)
     return Evaluation(question.pipeline.name, found, selected, uses, checked)
@@ -102,22 +111,24 @@ def _features(question: Question, data: Dataset, kept: Kept) -> tuple[list[str],
     return selected, evaluation.feature_uses(numeric, shown, bins, kept)
 
 
-def _by_shards(question: Question, metric: Metric, observer: Observer) -> Evaluation:
+def _by_shards(
+    question: Question, head: sharded.Head, metric: Metric, observer: Observer
+) -> Evaluation:
     options = question.options
     costs = question.entry.cost
     if options.holdout == 1:
-        raise InputError("Leave-one-out is not for large data. ", _HOLD_OUT_MORE)
+        raise InputError("Leave-one-out is not for large data. ", HOLD_OUT_MORE)
     asked = options.holdout, options.repeats, options.seed, costs
     made = []
     tested = []
-    with sharded.start("evaluate", question, observer, *asked) as (rounds, shards, head, checked):
+    with sharded.start("evaluate", question, head, observer, *asked) as (rounds, shards, checked):
         target = Classes.of_sizes(shards.class_rows, costs_by_class(costs, shards.dataset.classes))
         for hold_out in planning.hold_outs(options, shards.dataset.n_rows):
             split = shards.holding_out(hold_out)
             classifier, found = rounds.fit(split, question.pipeline, costs)
             made.append(found)
             tested.append(fitting.test(rounds, split, classifier, target))
-    observer.read(Description.of_head(question.source, head, shards.class_rows, None))
+    observer.read(Description.of_head(question.source, head.labelled, shards.class_rows, None))
     first = made[0]
     numeric = shards.dataset.reading.numeric
     kept = evaluation.shares_kept([each.model.kept for each in made])

@@ -53,7 +53,7 @@ def init(study: str, out: Path) -> None:
 
 
 def check(asked: Asked, options: Options, observer: Observer) -> Workload:
-    plan = _load(asked, options.repeats, observer).plan
+    plan = _load(asked, options, observer).plan
     tasks, seconds = blocks.estimate(plan)
     cores = options.jobs or settings.default_processes()
     return Workload(plan, tasks, seconds / cores, cores)
@@ -62,7 +62,7 @@ def check(asked: Asked, options: Options, observer: Observer) -> Workload:
 def run(
     asked: Asked, options: Options, observer: Observer, *, typical_tables: bool = True
 ) -> Findings:
-    planned = _load(asked, options.repeats, observer)
+    planned = _load(asked, options, observer)
     with Runner.open(options.jobs, planned.plan) as runner:
         old = submission.stored_plan(runner.db, planned.plan.name)
         return finish(runner, planned, old, options, observer, typical_tables=typical_tables)
@@ -94,7 +94,7 @@ def finish(
 def submit(asked: Asked, options: Options, observer: Observer) -> Plan:
     if settings.broker_url() is None:
         raise InputError("`submit` needs a cluster: set BDRA_BROKER. Without one, use `bdra run`.")
-    planned = _load(asked, options.repeats, observer)
+    planned = _load(asked, options, observer)
     plan = planned.plan
     with Runner.open() as runner:
         old = submission.stored_plan(runner.db, plan.name)
@@ -139,12 +139,14 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
     return True
 
 
-def _load(asked: Asked, repeats: int | None, observer: Observer) -> Sweep:
+def _load(asked: Asked, options: Options, observer: Observer) -> Sweep:
     with contextlib.redirect_stdout(sys.stderr):  # A user's module may print as it is imported.
         if isinstance(asked, dict):
-            planned = sweep.build({"name": "sweep"} | asked, Path.cwd(), repeats)
+            planned = sweep.build(
+                {"name": "sweep"} | asked, Path.cwd(), options.repeats, options.metric
+            )
         else:
-            planned = sweep.load(asked, repeats)
+            planned = sweep.load(asked, options.repeats, options.metric)
     if planned.plan.has_many_sets:
         _tell_together(planned.descriptions, observer)
     else:

@@ -3,36 +3,66 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
-
-from bdra.data.dataset import Dataset
-from bdra.data.target import Classes
 from bdra.large import fitting, tables
 from bdra.large.dataset import Reading
 from bdra.messages import Message
 from bdra.methods.adrs.method import ADRS
-from bdra.reading.labelled import Labelled
+from bdra.reading.labelled import Labelled, only_labelled
 from bdra_db.jobs import NewJob
-from bdra_scheduler.analysis import checks
 from bdra_scheduler.execution import fits
+from bdra_scheduler.options import TableOptions
+from bdra_scheduler.planning import arranging, checks
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, joined
 from bdra_scheduler.workflows.observer import Observer, told
 from bdra_worker import lead_task
 
 
+class Head(NamedTuple):
+    """What the first rows show."""
+
+    reading: Reading
+    labelled: Labelled
+    """With its columns, but no longer their values."""
+    checks: list[Message]
+
+
+def inspect(question: Question) -> Head | None:
+    """Check the first rows, and read the shards without what the cures leave out.
+
+    Returns None if the file gives its rows weights, which need the table whole.
+    """
+    entry = question.entry
+    reading, read = fitting.inspect(question.table, entry.target or "", entry.hints, **entry.chosen)
+    if read.weights is not None:
+        return None
+    table = arranging.arrange(only_labelled(read), None, TableOptions())
+    table = checks.cured(table, entry, entry.name)
+    read = read.without([name for name in read.features if name not in table.dataset.features])
+    if isinstance(question.pipeline.learner, ADRS):
+        tables.check_first_rows(read.features, question.pipeline.learner)
+    features = tuple(each for each in reading.columns.features if each.name in read.features)
+    schema = reading.columns.model_copy(update={"features": features})
+    return Head(
+        reading.model_copy(update={"columns": schema}),
+        replace(read, left_out={}, features=read.features[:0].copy()),
+        [each for each in table.checks if each.kind != "tiny-class"],
+    )
+
+
 @contextlib.contextmanager
 def start(
-    verb: str, question: Question, observer: Observer, *asked: object
-) -> Iterator[tuple[fits.Rounds, fitting.Shards, Labelled, list[Message]]]:
-    """Count the labels. Yields a way to run passes, the shards, and the first rows with checks.
+    verb: str, question: Question, head: Head, observer: Observer, *asked: object
+) -> Iterator[tuple[fits.Rounds, fitting.Shards, list[Message]]]:
+    """Count the labels. Yields a way to run passes, the shards, and what the checks found.
 
     ``asked`` is whatever else decides the passes.
     """
     entry = question.entry
     source = question.table
-    job, reading, head, checked = _prepare(verb, question, asked)
+    job = _job(verb, question, head, asked)
     with (
         observer.progress(lambda: f"round {ask.done + 1}") as show,
         fits.Rounds.start(job, question.options.jobs, show) as ask,
@@ -43,45 +73,34 @@ def start(
                 f"The version of large data's reading has changed since {joined(ask.superseded)}, "
                 "so its rounds are computed again. `bdra delete` removes the old fit."
             )
-        shards = fitting.count_labels(ask, reading, source.shards, head.declared_classes)
+        declared = head.labelled.declared_classes
+        shards = fitting.count_labels(ask, head.reading, source.shards, declared)
         if shards.unlabelled:
             observer.warn(f"Dropped {counted(shards.unlabelled, 'row')} with no label.")
-        checked += checks.of_classes(entry.name, shards.class_rows)
-        yield ask, shards, head, told(checked, observer)
+        checked = head.checks + checks.of_classes(entry.name, shards.class_rows)
+        yield ask, shards, told(checked, observer)
 
 
-def detach(question: Question, observer: Observer) -> tuple[str, list[Message]]:
+def detach(question: Question, head: Head, observer: Observer) -> tuple[str, list[Message]]:
     """Leave the fit to the cluster. Returns its name, and checks of the first rows."""
-    job, reading, head, checked = _prepare("train", question, ())
+    job = _job("train", question, head, ())
     lead = lead_task.LeadSpec(
         name=job.name,
-        reading=reading,
+        reading=head.reading,
         shards=list(question.table.shards),
-        declared_classes=head.declared_classes,
+        declared_classes=head.labelled.declared_classes,
         pipeline=question.pipeline,
         costs=question.entry.cost,
+        checks=head.checks,
     )
-    for warning in head.warnings:
+    for warning in head.labelled.warnings:
         observer.warn(warning)
     fits.detach(job, lead)
-    return job.name, told(checked, observer)
+    return job.name, told(head.checks, observer)
 
 
-def _prepare(
-    verb: str, question: Question, asked: Sequence[object]
-) -> tuple[NewJob, Reading, Labelled, list[Message]]:
-    entry = question.entry
-    source = question.table
-    reading, head = fitting.inspect(source, entry.target or "", entry.hints, **entry.chosen)
-    if isinstance(question.pipeline.learner, ADRS):
-        tables.check_first_rows(head.features, question.pipeline.learner)
-    job = fits.rounds_job(verb, entry.name, reading, source.shards, question.pipeline, *asked)
-    checked = _check(head)
-    return job, reading, replace(head, dates=None, features=head.features[:0].copy()), checked
-
-
-def _check(head: Labelled) -> list[Message]:
-    data = Dataset.of(head.features, Classes.of(head.labels))
-    rows = np.flatnonzero(head.labels.notna())
-    dates = head.dates.take(rows) if head.dates is not None and head.dates.size else None
-    return checks.of_columns(data.take(rows).narrowed(), dates)
+def _job(verb: str, question: Question, head: Head, asked: Sequence[object]) -> NewJob:
+    shards = question.table.shards
+    return fits.rounds_job(
+        verb, question.entry.name, head.reading, shards, question.pipeline, *asked
+    )

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bdra.data.dataset import Dataset
 from bdra.errors import InputError
@@ -12,12 +12,14 @@ from bdra.methods.adrs.method import ADRS
 from bdra.methods.pipeline import Pipeline
 from bdra.models import file
 from bdra.models.classifier import Classifier
-from bdra.reading.labelled import Labelled
-from bdra_scheduler.analysis import checks
+from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows.observer import Observer, told
 from bdra_worker import settings
+
+if TYPE_CHECKING:
+    from bdra_scheduler.workflows.sharded import Head
 
 
 class Trained(NamedTuple):
@@ -29,12 +31,13 @@ def train(question: Question, observer: Observer, out: Path | None = None) -> Tr
     check_storable(question)
     if out:
         file.check_writable(out)
-    if goes_by_shards(question):
-        classifier, checked = _by_shards(question, observer)
+    if head := head_for_shards(question):
+        classifier, checked = _by_shards(question, head, observer)
     else:
-        labelled, dataset, checked = read_and_check(question, observer)
+        table = read(question, observer)
         fit = _on_a_worker if settings.broker_url() else _here
-        classifier = fit(question, labelled, dataset, observer)
+        classifier = fit(question, table, observer)
+        checked = list(table.checks)
     return Trained(deliver(classifier, observer, out), checked)
 
 
@@ -47,19 +50,22 @@ def check_storable(question: Question) -> None:
         )
 
 
-def goes_by_shards(question: Question) -> bool:
-    """A folder is shared out among the workers, however small. The fit is the same."""
-    return question.can_go_by_shards and (not question.table.is_one_file or question.table.is_large)
+def head_for_shards(question: Question) -> "Head | None":
+    """Return the first rows if the fit goes by shards. A folder's does, however small."""
+    if not question.can_go_by_shards or (
+        question.table.is_one_file and not question.table.is_large
+    ):
+        return None
+    from bdra_scheduler.workflows import sharded
+
+    return sharded.inspect(question)
 
 
-def read_and_check(
-    question: Question, observer: Observer
-) -> tuple[Labelled, Dataset, list[Message]]:
-    labelled, dataset = question.read()
-    observer.read(Description.of(question.source, labelled))
-    with _without_waiting(question.pipeline, dataset):
-        checked = checks.of_table(question.entry.name, dataset, labelled.dates)
-    return labelled, dataset, told(checked, observer)
+def read(question: Question, observer: Observer) -> Arranged:
+    table = question.read()
+    observer.read(Description.of(question.source, table.labelled))
+    told(list(table.checks), observer)
+    return table
 
 
 def deliver(classifier: Classifier, observer: Observer, out: Path | None) -> Classifier:
@@ -71,33 +77,33 @@ def deliver(classifier: Classifier, observer: Observer, out: Path | None) -> Cla
     return classifier
 
 
-def _here(question: Question, labelled: Labelled, dataset: Dataset, _: Observer) -> Classifier:
+def _here(question: Question, table: Arranged, _: Observer) -> Classifier:
     seed = question.options.seed
+    dataset = table.dataset
     with _without_waiting(question.pipeline, dataset):
         fitted = Classifier.fit(question.pipeline, dataset, seed=seed, device=settings.device())
-    return fitted.reading(labelled.schema, text_labels=labelled.text_labels)
+    labelled = table.labelled
+    return fitted.reading(labelled.schema, table.checks, text_labels=labelled.text_labels)
 
 
-def _on_a_worker(
-    question: Question, labelled: Labelled, dataset: Dataset, observer: Observer
-) -> Classifier:
+def _on_a_worker(question: Question, table: Arranged, observer: Observer) -> Classifier:
     from bdra_scheduler.execution import fits
 
     seed = question.options.seed
-    job = fits.whole_job(question.entry.name, labelled, dataset, question.pipeline, seed)
+    job = fits.whole_job(question.entry.name, table, question.pipeline, seed)
     with observer.progress(lambda: "train") as show:
         return fits.on_a_worker(job, show)
 
 
-def _by_shards(question: Question, observer: Observer) -> Trained:
+def _by_shards(question: Question, head: "Head", observer: Observer) -> Trained:
     from bdra_scheduler.workflows import sharded
 
-    with sharded.start("train", question, observer) as (rounds, shards, head, checked):
+    with sharded.start("train", question, head, observer) as (rounds, shards, checked):
         classifier, found = rounds.fit(shards, question.pipeline, question.entry.cost)
     observer.read(
-        Description.of_head(question.source, head, shards.class_rows, found.missing_cells)
+        Description.of_head(question.source, head.labelled, shards.class_rows, found.missing_cells)
     )
-    return Trained(classifier, checked)
+    return Trained(classifier.reading(None, checked, text_labels=False), checked)
 
 
 def _without_waiting(pipeline: Pipeline, dataset: Dataset) -> AbstractContextManager[None]:

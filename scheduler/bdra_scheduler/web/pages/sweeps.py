@@ -8,21 +8,24 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from bdra.messages import Message
+from bdra.messages import Message, Option
 from bdra_db.comparisons import Comparison
 from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.web.folder import SHOWN
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import page, see
 from bdra_scheduler.web.site import Site, site_of
+from bdra_scheduler.wording import joined
 from bdra_scheduler.workflows import jobs
 from bdra_worker import settings
 
 _REMEDIES = {
-    "leak": ("drop", "Compare again without {}"),
-    "repeating-id": ("group", "Compare again with {} as the group"),
-    "drift": ("time", "Compare again with {} as the time"),
+    "use": "Compare again with {}",
+    "drop": "Compare again without {}",
+    "group": "Compare again with {} as the group",
+    "time": "Compare again with {} as the time",
 }
+_UNDOINGS = {"group": "Compare again with no groups", "time": "Compare again on random rows"}
 
 router = APIRouter(prefix="/sweeps")
 
@@ -102,13 +105,15 @@ def _result(site: Site, asked: Comparison) -> Response:
 
 
 def _remedy(asked: Comparison, check: dict[str, Any]) -> tuple[str, str]:
-    """Return a link to the same question with the check's advice taken, and the link's text."""
-    if check["kind"] not in _REMEDIES:
+    """Return a link to the same question with the option that a check names, and its text."""
+    message = Message.load(check)
+    option = next((part for part in message.parts if isinstance(part, Option)), None)
+    if option is None or option.name not in _REMEDIES:
         return "", ""
-    field, text = _REMEDIES[check["kind"]]
-    [column] = check["columns"]
-    query = urlencode({"like": asked.name, field: column})
-    return f"/uploads/{asked.upload}?{query}", text.format(column)
+    values = message.columns if option.name in words.TREATMENTS else [str(option.value)]
+    query = urlencode({"like": asked.name, option.name: values}, doseq=True)
+    text = _UNDOINGS[option.name] if message.action in ("grouped", "timed") else None
+    return f"/uploads/{asked.upload}?{query}", text or _REMEDIES[option.name].format(joined(values))
 
 
 def _causes(name: str) -> dict[str, list[str]]:

@@ -60,10 +60,10 @@ async def question(key: str, request: Request) -> Response:
     )
     fields = {name: values for name, values in (like or stored).fields.items() if name != "name"}
     fields |= {name: more[name] for name in ("group", "time") if name in more}
-    if "drop" in more:
+    for asked in more.keys() & TREATMENTS:
         for how in TREATMENTS:
-            fields[how] = [name for name in fields.get(how, []) if name not in more["drop"]]
-        fields["drop"] += more["drop"]
+            fields[how] = [name for name in fields.get(how, []) if name not in more[asked]]
+        fields[asked] += more[asked]
     return _question(await _previewed(site, stored, fields), fields, {})
 
 

@@ -1,0 +1,242 @@
+"""Check a table before anything is learned from it, and cure what would give a false result."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from bdra.arrays import Ints
+from bdra.data.dataset import Dataset
+from bdra.evaluation.checks import copies, drift, leaks, repeats
+from bdra.evaluation.checks.probing import Finding
+from bdra.messages import Message, Option
+from bdra.reading.names import find_all, listed
+from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
+from bdra_scheduler.planning.arranging import Arranged
+from bdra_scheduler.wording import capitalized, counted, joined
+
+FEWEST_ROWS = 30
+FEWEST_SAMPLED = 50
+TINY_CLASS_ROWS = 5
+
+
+@dataclass
+class _Diagnosis:
+    """What the checks found. Each looked at the table as the cures before it would leave it."""
+
+    repeated: repeats.Repeats | None = None
+    copied: tuple[Finding, Ints] | None = None
+    of_columns: list[Finding] = field(default_factory=list)
+    drifting: drift.Drift | None = None
+
+
+def cured(table: Arranged, options: TableOptions, name: str) -> Arranged:
+    """Return the table as `compare`, `evaluate` and `train` use it, with what was done to it."""
+    found = _diagnose(table)
+    used = find_all([str(each) for each in options.use], table.labelled.columns)
+    for finding in found.of_columns:
+        table = _without_leaks(table, finding, used)
+    if found.repeated:
+        table = _by_identifier(table, found.repeated, used, options.group != NONE)
+    if found.copied:
+        table = _with_copies_together(table, *found.copied, options.group != NONE)
+    if found.drifting:
+        table = _in_time(table, found.drifting, used, options.time != NONE)
+    return table.telling(*of_classes(name, table.dataset.classes.rows))
+
+
+def warnings(table: Arranged) -> list[Message]:
+    """Return what the checks find, for a sweep, which does only as its file says."""
+    found = _diagnose(table)
+    findings = [*found.of_columns]
+    if found.repeated:
+        findings.append(found.repeated.finding)
+    if found.copied:
+        findings.append(found.copied[0])
+    if found.drifting:
+        findings.append(found.drifting.finding)
+    return [_uncured(each, table) for each in findings]
+
+
+def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Message]:
+    """Find the classes that have too few rows."""
+    few = {label: n for label, n in class_rows.items() if n < TINY_CLASS_ROWS}
+    if not few:
+        return []
+    tiny = [f"{label!r} ({counted(n, 'row')})" for label, n in few.items()]
+    text = (
+        f"{name}: Too few rows to both learn and test the class {joined(tiny)}, so the error says "
+        "little about it. Add rows, or join it to another class."
+    )
+    return [Message(text, kind="tiny-class")]
+
+
+def of_sample(whole: Dataset, sample: Dataset) -> list[Message]:
+    """Find the classes that the table has enough rows of, and the sample does not."""
+    taken = sample.classes.rows
+    starved = [
+        f"{taken.get(label, 0)} of the {n:,} rows of {label!r}"
+        for label, n in whole.classes.rows.items()
+        if taken.get(label, 0) < min(FEWEST_SAMPLED, n / 2)
+    ]
+    check = Message(
+        f"The sample that fits the time has only {joined(starved, 3)}, so the result says little "
+        "about that. Give a larger ",
+        Option("budget"),
+        ", or ",
+        Option("repeats", 5),
+        " for as many rows as memory holds.",
+        kind="tiny-class",
+    )
+    return [check] if starved else []
+
+
+def _diagnose(table: Arranged) -> _Diagnosis:
+    found = _Diagnosis()
+    whole = table.dataset
+    data = whole.without_fixed_test()
+    # A check is about the columns, whatever the weights, the costs and the time.
+    data = replace(data, target=replace(data.classes, weights=None, costs=()), periods=None)
+    if len(data) < FEWEST_ROWS or data.features.empty or not data.target.varies:
+        return found
+    target = str(table.labelled.labels.name)
+    left_out = table.labelled.left_out
+    suspects = leaks.suspects(data, target)
+    if not (whole.fixed_test_rows or table.group or table.is_counted):
+        # A leak would hide what a model memorises. One with many values may be the identifier.
+        hiding = [each.name for each in suspects if not _may_be_identifier(data, each)]
+        found.repeated = repeats.find(data.without(hiding), left_out)
+    if found.repeated:
+        data = replace(data, groups=found.repeated.groups).without(found.repeated.identifiers)
+        suspects = [each for each in suspects if each.name in data.features]
+    if not table.is_counted and not data.features.empty:
+        found.copied = _copies(whole if whole.fixed_test_rows else data)
+    if found.copied and not whole.fixed_test_rows:
+        data = replace(data, groups=_merged(data.groups, found.copied[1]))
+    found.of_columns = leaks.find(data, suspects, target)
+    if not whole.has_own_splits:
+        leaking = (each.columns for each in found.of_columns if each.kind == "leak")
+        data = data.without(next(leaking, []))
+        found.drifting = drift.find(data, left_out, by_rows=not table.is_counted)
+    return found
+
+
+def _may_be_identifier(data: Dataset, suspect: leaks.Suspect) -> bool:
+    has_many_values = data.features[suspect.name].nunique() >= repeats.FEWEST_GROUPS
+    return has_many_values and suspect.sign is not leaks.Sign.PRESENCE
+
+
+def _copies(data: Dataset) -> tuple[Finding, Ints] | None:
+    """Find copies, unless the splits keep them together as they are."""
+    found = copies.find(data)
+    sides = data.groups
+    if data.fixed_test_rows:
+        sides = (np.arange(len(data)) >= len(data) - data.fixed_test_rows).astype(np.int64)
+    if found is None or len(np.unique(found[1] * len(data) + sides)) == found[1].max() + 1:
+        return None
+    return found
+
+
+def _merged(groups: Ints, others: Ints) -> Ints:
+    """Number the sets of rows that either grouping ties together."""
+    from scipy.sparse import coo_array, csgraph
+
+    n = len(groups)
+    ties = coo_array(
+        (np.ones(n), (groups.astype(np.int32), (n + others).astype(np.int32))), (2 * n,) * 2
+    )
+    parts = csgraph.connected_components(ties, directed=False)[1]
+    return np.unique(parts[groups], return_inverse=True)[1]
+
+
+def _without_leaks(table: Arranged, finding: Finding, used: Collection[str]) -> Arranged:
+    leaking = [name for name in finding.columns if name not in used]
+    if finding.kind != "leak" or not leaking:
+        return table.telling(_uncured(finding, table))
+    them = "them" if leaking[1:] else "it"
+    sentence = Message(
+        f"Left out {listed(leaking)}: {finding.reason}, which gives the answer away; to keep "
+        f"{them}, give ",
+        Option("use", ",".join(leaking)),
+        ".",
+        kind=finding.kind,
+        columns=leaking,
+        action="left-out",
+    )
+    return table.without(leaking).telling(sentence)
+
+
+def _by_identifier(
+    table: Arranged, found: repeats.Repeats, used: Collection[str], may: bool
+) -> Arranged:
+    if not may:
+        return table.telling(_uncured(found.finding, table))
+    identifiers = _removable(table, found.identifiers, used)
+    done = "each one's rows stay on one side of every split"
+    if identifiers:
+        done += f", and {listed(identifiers)} {'are' if identifiers[1:] else 'is'} left out"
+    table = table.without(identifiers).grouped(found.finding.columns[0], found.groups)
+    return table.telling(_cure(found.finding, done, "grouped", "group"))
+
+
+def _with_copies_together(table: Arranged, finding: Finding, groups: Ints, may: bool) -> Arranged:
+    if not may or table.dataset.fixed_test_rows:
+        return table.telling(_uncured(finding, table))
+    table = table.grouped(table.group or DUPLICATES, _merged(table.dataset.groups, groups))
+    return table.telling(
+        _cure(finding, "copies stay on one side of every split", "grouped", "group")
+    )
+
+
+def _in_time(table: Arranged, found: drift.Drift, used: Collection[str], may: bool) -> Arranged:
+    if not may:
+        return table.telling(_uncured(found.finding, table))
+    done = "models are tested on later rows than they learn from"
+    # A date of which later rows have only new values is no feature. A year may show a trend.
+    is_year = found.times is not None and found.times.dtype == float and found.times.max() < 10_000
+    dates = [] if is_year else _removable(table, found.finding.columns, used)
+    if dates:
+        done += f", and {listed(dates)} is left out"
+    table = table.without(dates).timed(found.times, found.order)
+    return table.telling(_cure(found.finding, done, "timed", "time"))
+
+
+def _removable(table: Arranged, names: Iterable[str], used: Collection[str]) -> list[str]:
+    """Return those that are features and were not asked for, unless no other would be left."""
+    features = table.dataset.features.columns
+    found = [name for name in names if name in features and name not in used]
+    return found if len(found) < len(features) else []
+
+
+def _cure(finding: Finding, done: str, action: str, undone_by: str) -> Message:
+    return Message(
+        f"{capitalized(finding.reason)}, so {done}; to undo that, give ",
+        Option(undone_by, NONE),
+        ".",
+        kind=finding.kind,
+        columns=finding.columns,
+        action=action,
+    )
+
+
+def _uncured(finding: Finding, table: Arranged) -> Message:
+    """Say what was found, and what would cure it."""
+    columns = ",".join(finding.columns)
+    too_low = "The error may thus be too low. "
+    advice: tuple[str | Option, ...] = {
+        "leak": ("If that is not known in time, give ", Option("drop", columns), "."),
+        "decisive": ("If it is not known in time, give ", Option("drop", columns), "."),
+        "repeating-id": (too_low, "To test on new ones, give ", Option("group", columns), "."),
+        "duplicates": (too_low, "To keep them together, give ", Option("group", DUPLICATES), "."),
+        "drift": (
+            too_low,
+            "To test on later rows, give ",
+            Option("time", columns or ROW_ORDER),
+            ".",
+        ),
+    }[finding.kind]
+    if finding.kind == "duplicates" and table.dataset.fixed_test_rows:
+        advice = too_low, "Remove those of the training rows from the test file."
+    return Message(
+        f"{capitalized(finding.reason)}. ", *advice, kind=finding.kind, columns=finding.columns
+    )
