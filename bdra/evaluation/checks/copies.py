@@ -28,13 +28,13 @@ def find(data: Dataset) -> tuple[Finding, Ints] | None:
         return None
     distinct = data.features.take(np.unique(kinds, return_index=True)[1])
     codes = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in distinct.items()]
-    log_twins = np.log(len(data)) + sum(map(_log_shares, codes))
+    log_twins = np.log(len(data)) + sum(_log_shares(column, sizes) for column in codes)
     is_copied = is_repeated & (log_twins < np.log(UNLIKELY))
     is_copy = is_copied[kinds]
     if not _are_many(is_copy, labels) or not _share_a_class(kinds[is_copy], labels[is_copy]):
         return None
     # Columns that go together give more twins than independent ones, but near twins as well.
-    if 2 * _near_twins(codes, log_twins).sum() > is_copied.sum():
+    if 2 * _near_twins(codes, sizes, log_twins).sum() > is_copied.sum():
         return None
     groups, _ = pd.factorize(np.where(is_copy, kinds, -1 - np.arange(len(data))))
     reason = f"{is_copy.sum():,} of the {len(data):,} rows have an exact copy"
@@ -48,9 +48,10 @@ def _are_many(marked: Bools, labels: Ints) -> bool:
     return bool(in_a_class or counts.sum() >= max(MANY * len(labels), _FEWEST))
 
 
-def _log_shares(codes: Ints) -> Floats:
-    """Return how common each row's value is among the other rows."""
-    return np.asarray(np.log((np.bincount(codes)[codes] - 0.5) / len(codes)))
+def _log_shares(codes: Ints, sizes: Ints) -> Floats:
+    """Return how common each distinct row's value is among the rows that are not its twins."""
+    others = np.bincount(codes, sizes)[codes] - sizes
+    return np.asarray(np.log((others + 0.5) / sizes.sum()))
 
 
 def _share_a_class(kinds: Ints, labels: Ints) -> bool:
@@ -58,7 +59,7 @@ def _share_a_class(kinds: Ints, labels: Ints) -> bool:
     return bool(np.mean(pd.Series(labels).groupby(kinds).nunique() == 1) >= 0.8)
 
 
-def _near_twins(codes: list[Ints], log_twins: Floats) -> Bools:
+def _near_twins(codes: list[Ints], sizes: Ints, log_twins: Floats) -> Bools:
     """Mark the distinct rows that match another in all columns but one, against the odds."""
 
     def hashes(place: int) -> Ints:
@@ -67,6 +68,6 @@ def _near_twins(codes: list[Ints], log_twins: Floats) -> Bools:
     whole = sum(map(hashes, range(len(codes))), np.zeros(len(log_twins), np.int64))
     is_near = np.zeros(len(log_twins), np.bool_)
     for place, column in enumerate(codes):
-        is_unlikely = log_twins - _log_shares(column) < np.log(UNLIKELY / 10)
+        is_unlikely = log_twins - _log_shares(column, sizes) < np.log(UNLIKELY)
         is_near |= is_unlikely & pd.Index(whole - hashes(place)).duplicated()
     return is_near

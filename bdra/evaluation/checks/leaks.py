@@ -19,8 +19,8 @@ from bdra.methods.forest import Forest
 TELLS = 0.7
 """The share of the class's variance that a suspect explains alone."""
 PURE = 0.98
-"""Or else it marks a smaller class only, to this share, and at least `COVERS` of that class."""
-COVERS = 1 / 3
+COVERS = {"is filled in": 1 / 3, "differs from zero": 1 / 2}
+"""Or else the rows so marked are of a smaller class, to the share `PURE`, and so much of it."""
 FAR_WORSE = 2.5
 """The other columns' loss, as a multiple of a suspect's. It must also be `POOR` of a guess's."""
 POOR = 0.2
@@ -82,7 +82,7 @@ def find(data: Dataset, found: Sequence[Suspect], target: str) -> list[Finding]:
         leaks = []
     if not all(each.is_plain for each in leaks):
         leaks = _confirmed(probing.sample(data), leaks)
-    findings = [Finding("leak", [each.name for each in leaks], _reason(leaks))] if leaks else []
+    findings = [Finding("leak", [each.name], each.reason) for each in leaks]
     data = data.without([each.name for each in leaks])
     others = [each for each in found if each not in leaks and each.told is None]
     if len(others) == 1 and data.features.shape[1] > 1:
@@ -98,7 +98,7 @@ def _may_tell(marks: Bools, labels: Ints) -> Bools:
     for counts in (marked, sizes - marked):
         others = (counts.sum(axis=0) - counts) / np.maximum(sizes.sum() - sizes, 1)
         own = counts / np.maximum(sizes, 1)
-        may |= ((own > 0.8 * COVERS) & (others < 0.25 * own)).any(axis=0)
+        may |= ((own > 0.8 * min(COVERS.values())) & (others < 0.25 * own)).any(axis=0)
     return may
 
 
@@ -114,19 +114,21 @@ def _by_presence(column: pd.Series, data: Dataset, target: str) -> Suspect | Non
     for words, marks in ways.items():
         counts = np.bincount(data.target.values[marks], minlength=len(sizes))
         k = int(counts.argmax())
-        if _tells(int(counts[k]), int(counts.sum()), int(sizes[k]), len(data)):
+        if _tells(
+            int(counts[k]), int(counts.sum()), int(sizes[k]), len(data), COVERS.get(words, 1)
+        ):
             only = "only" if counts[k] == counts.sum() else "almost only"
             reason = f"{column.name!r} {words} {only} where {target} is {data.classes.names[k]!r}"
             return Suspect(column.name, Sign.PRESENCE, reason, k if len(sizes) > 2 else None)
     return None
 
 
-def _tells(both: int, marked: int, in_class: int, rows: int) -> bool:
+def _tells(both: int, marked: int, in_class: int, rows: int, covers: float) -> bool:
     if both < _FEWEST_MARKED or marked == rows:
         return False
     spread = marked * (rows - marked) * in_class * (rows - in_class)
     explained = (both * rows - marked * in_class) ** 2 / spread
-    is_pure = both >= PURE * marked and both >= COVERS * in_class and 2 * in_class <= 1.1 * rows
+    is_pure = both >= PURE * marked and both >= covers * in_class and 2 * in_class <= 1.1 * rows
     return explained * rows >= 25 and (explained >= TELLS or is_pure)
 
 
@@ -138,7 +140,7 @@ def _by_values(column: pd.Series, labels: Ints, target: str) -> Suspect | None:
         return None
     is_measurement = column.dtype == np.float64 and _is_measurement(values[:, 0], labels)
     sign = Sign.THRESHOLD if is_measurement else Sign.MIRROR
-    return Suspect(column.name, sign, f"the values of {column.name!r} mirror {target}")
+    return Suspect(column.name, sign, f"{column.name!r} mirrors {target}")
 
 
 def _is_measurement(values: Floats, labels: Ints) -> bool:
@@ -218,8 +220,3 @@ def _decisive(data: Dataset, name: str, target: str) -> list[Finding]:
 
 def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.05 else f"{share:.1%}"
-
-
-def _reason(leaks: Sequence[Suspect]) -> str:
-    more = ", and the others are alike" if leaks[3:] else ""
-    return " and ".join(each.reason for each in leaks[:3]) + more

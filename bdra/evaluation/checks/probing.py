@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
@@ -95,7 +97,8 @@ def as_numbers(features: pd.DataFrame) -> Floats:
 def rows_by_value(values: Floats) -> Ints:
     """Return each column's rows in order, with the missing last. Ties are in random order."""
     mixed = lots(np.arange(len(values))).argsort()  # The file may be sorted by class.
-    return np.asarray(mixed[values[mixed].argsort(axis=0, kind="stable")])
+    by_column = np.ascontiguousarray(values[mixed].T)
+    return np.asarray(mixed[by_column.argsort(kind="stable")].T)
 
 
 def row_hashes(features: pd.DataFrame) -> Ints:
@@ -106,10 +109,18 @@ def predict(data: Dataset, held_out: Iterable[Bools], learner: Learner) -> Predi
     """Predict each part when it is held out. The rows come back in their own order."""
     pipeline = Pipeline(preprocessor=_SELECTION, learner=learner)
     scores = np.zeros((len(data), len(data.classes.names)), np.float32)
-    for rows in held_out:
-        scores[rows] = Trial(data, rows, 0, 0).run(pipeline).predictions.scores
+    with _libraries().limit(limits=1):  # On so few rows, threads only wait for each other.
+        for rows in held_out:
+            scores[rows] = Trial(data, rows, 0, 0).run(pipeline).predictions.scores
     tested = np.flatnonzero(scores.any(axis=1))
     return Predictions.of(data.target, tested, scores[tested].argmax(axis=1), scores[tested])
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import sklearn.linear_model  # noqa: F401  Only what is loaded can be limited.
+
+    return ThreadpoolController()
 
 
 def cross_validate(data: Dataset, learner: Learner) -> Predictions:

@@ -22,7 +22,7 @@ SMALL_GROUP = 20
 MUCH_WORSE = 1.25
 _PLACEHOLDER = 0.1
 """A value that has more than this share of the rows, such as "unknown", names nobody."""
-_SCREENED_ROWS = 100_000
+_SCREENED_ROWS = 30_000
 _MOST_TESTED = 2
 
 

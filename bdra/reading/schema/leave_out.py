@@ -60,7 +60,8 @@ def are_recent_days(column: pd.Series) -> bool:
     """Tell whether all numbers could be a spreadsheet's days of this century, or amounts."""
     if column.dtype != np.float64:
         return False
-    return _are_recent_days(column.dropna().to_numpy())
+    numbers = column.to_numpy()
+    return _are_recent_days(numbers[~np.isnan(numbers)])
 
 
 def is_named_as_time(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Check a table before anything is learned from it, and cure what would give a false result."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -34,8 +34,10 @@ def cured(table: Arranged, options: TableOptions, name: str) -> Arranged:
     """Return the table as `compare`, `evaluate` and `train` use it, with what was done to it."""
     found = _diagnose(table)
     used = find_all([str(each) for each in options.use], table.labelled.columns)
-    for finding in found.of_columns:
-        table = _without_leaks(table, finding, used)
+    leaking = [f for f in found.of_columns if f.kind == "leak" and f.columns[0] not in used]
+    if leaking:
+        table = _without_leaks(table, leaking)
+    table = table.telling(*(_uncured(f, table) for f in found.of_columns if f not in leaking))
     if found.repeated:
         table = _by_identifier(table, found.repeated, used, options.group != NONE)
     if found.copied:
@@ -115,8 +117,7 @@ def _diagnose(table: Arranged) -> _Diagnosis:
         data = replace(data, groups=_merged(data.groups, found.copied[1]))
     found.of_columns = leaks.find(data, suspects, target)
     if not whole.has_own_splits:
-        leaking = (each.columns for each in found.of_columns if each.kind == "leak")
-        data = data.without(next(leaking, []))
+        data = data.without([each.columns[0] for each in found.of_columns if each.kind == "leak"])
         found.drifting = drift.find(data, left_out, by_rows=not table.is_counted)
     return found
 
@@ -149,21 +150,20 @@ def _merged(groups: Ints, others: Ints) -> Ints:
     return np.unique(parts[groups], return_inverse=True)[1]
 
 
-def _without_leaks(table: Arranged, finding: Finding, used: Collection[str]) -> Arranged:
-    leaking = [name for name in finding.columns if name not in used]
-    if finding.kind != "leak" or not leaking:
-        return table.telling(_uncured(finding, table))
-    them = "them" if leaking[1:] else "it"
+def _without_leaks(table: Arranged, leaking: Sequence[Finding]) -> Arranged:
+    names = [each.columns[0] for each in leaking]
+    why = f"{joined([each.reason for each in leaking], 3)}, so they give the answer away"
+    if len(names) == 1:
+        why = f"it{leaking[0].reason.removeprefix(repr(names[0]))}, so it gives the answer away"
     sentence = Message(
-        f"Left out {listed(leaking)}: {finding.reason}, which gives the answer away; to keep "
-        f"{them}, give ",
-        Option("use", ",".join(leaking)),
+        f"Left out {listed(names)}: {why}; to keep {'them' if names[1:] else 'it'}, give ",
+        Option("use", ",".join(names)),
         ".",
-        kind=finding.kind,
-        columns=leaking,
+        kind="leak",
+        columns=names,
         action="left-out",
     )
-    return table.without(leaking).telling(sentence)
+    return table.without(names).telling(sentence)
 
 
 def _by_identifier(
