@@ -203,7 +203,7 @@ def fits_together(pipeline: Pipeline) -> bool:
 def _all_at_once(
     trials: list[Trial], pipelines: Sequence[Pipeline], progress: OnProgress
 ) -> Iterator[Outcome]:
-    """The time that the fits take together is divided evenly among them."""
+    """The time that the fits and their predictions take is divided evenly among them."""
     [learner] = {type(pipeline.learner) for pipeline in pipelines}
     pairs = list(product(trials, pipelines))
     fits = [trial.prepare(each, lambda done: progress(done * len(pairs))) for trial, each in pairs]
@@ -211,9 +211,15 @@ def _all_at_once(
     start = time.perf_counter()
     models = iter(learner.fit_all(together) if together else [])
     seconds = time.perf_counter() - start
-    for (trial, pipeline), fit in zip(pairs, fits, strict=True):
-        if fit.learner.fits_together:
-            yield trial.test(pipeline, fit, next(models), seconds / len(together))
+    tested = {
+        place: trial.test(pipeline, fit, next(models), 0)
+        for place, ((trial, pipeline), fit) in enumerate(zip(pairs, fits, strict=True))
+        if fit.learner.fits_together
+    }
+    seconds += sum(outcome.train_seconds for outcome in tested.values())
+    for place, (trial, pipeline) in enumerate(pairs):
+        if place in tested:
+            yield replace(tested[place], train_seconds=seconds / len(tested))
         else:
             yield trial.run(pipeline)
 

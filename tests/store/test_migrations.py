@@ -82,7 +82,7 @@ def test_data_too_large_to_back_up_is_cut_into_pieces(empty, monkeypatch, tmp_pa
             datasets.insert(), [{"digest": d, "parquet": c} for d, c in contents.items()]
         )
 
-    step.write_text(source.replace("536_800_000, 32_000_000", "100, 40"))
+    step.write_text(source.replace("536_800_000", "100").replace("32_000_000", "40"))
     migrate.upgrade(empty)
 
     assert {digest: jobs.data(empty, digest) for digest in contents} == contents
