@@ -10,6 +10,9 @@ from bdra.arrays import Floats
 from bdra.evaluation.statistics import LEVEL, Friedman, friedman, holm
 from bdra_scheduler.analysis.aggregate import Summary
 
+_MOST_PERMUTED = 13
+"""SciPy tries every pattern of signs for so many data sets, and draws them at random for more."""
+
 
 @dataclass(frozen=True)
 class PairAcross:
@@ -91,9 +94,8 @@ def _pairs(
     winners = {(pair.dataset, pair.a, pair.b): pair.winner for pair in summary.pairs}
     columns = list(combinations(range(len(names)), 2))
     gaps = [(losses[:, i] - losses[:, j]).round(12) for i, j in columns]
-    p_values = [
-        float(scipy.stats.wilcoxon(gap[gap != 0]).pvalue) if gap.any() else 1.0 for gap in gaps
-    ]
+    gaps = [_with_even_ties(gap) for gap in gaps]
+    p_values = [_wilcoxon(gap) for gap in gaps]
     pairs = []
     for (i, j), gap, p, p_holm in zip(columns, gaps, p_values, holm(p_values), strict=True):
         a = names[i]
@@ -115,3 +117,18 @@ def _pairs(
             )
         )
     return pairs
+
+
+def _with_even_ties(gaps: Floats) -> Floats:
+    """Leave out one of an odd number of ties, so that the rest can be split evenly."""
+    ties = np.flatnonzero(gaps == 0)
+    return np.delete(gaps, ties[0]) if len(ties) % 2 else gaps
+
+
+def _wilcoxon(gaps: Floats) -> float:
+    """Return the signed ranks' p. Each side gets half of the ties' ranks (Demšar, 3.1.3)."""
+    if not gaps.any():
+        return 1.0
+    is_small_with_ties = len(gaps) <= _MOST_PERMUTED and not gaps.all()
+    method = scipy.stats.PermutationMethod() if is_small_with_ties else "auto"
+    return float(scipy.stats.wilcoxon(gaps, zero_method="zsplit", method=method).pvalue)
