@@ -162,3 +162,25 @@ def test_what_cannot_be_written_is_refused():
         model.to_sql(score="gone")
     with pytest.raises(InputError, match="Only a table or a card"):
         trained("pca+scorecard", 2, False).to_sql()
+
+
+@pytest.mark.parametrize("method", ["adrs", "scorecard"])
+@pytest.mark.parametrize("dialect", [None, "sqlite", "duckdb"])
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.many_cases
+def test_booleans_from_a_text_file_match_the_table_as_pandas_stores_it(bdra, method, dialect, gaps):
+    with_gaps(customers(), share=0.1 * gaps).to_csv("t.csv", index=False)
+    bdra("train", "t.csv", "--target", "outcome", "--method", method, "--out", "model.json")
+    flags = ["--dialect", dialect] if dialect else []
+    sql = bdra("show", "model.json", "--format", "sql", *flags).out
+    assert "paperless" in sql
+    expected = [(label,) for label in bdra("classify", "model.json", "t.csv").csv["prediction"]]
+    table = pd.read_csv("t.csv")
+    if dialect != "duckdb":
+        with contextlib.closing(sqlite3.connect(":memory:")) as database:
+            table.to_sql("t", database)
+            assert database.execute(f"SELECT {sql} FROM t").fetchall() == expected
+    if dialect != "sqlite":
+        with duckdb.connect() as database:
+            database.register("t", table)
+            assert database.execute(f"SELECT {sql} FROM t").fetchall() == expected
