@@ -77,11 +77,15 @@ class Imported(Method):
 
     def _fit(self, estimator: Any, inputs: Inputs, target: Target) -> Encoding | None:
         """Fit the estimator, and return how its rows are encoded."""
+        from bdra.methods import user_code
+
         encoding = None if self.raw else inputs.encoding(as_in_papers=True)
         weights = {}
         if target.cases is not None and _takes_weights(estimator):
             weights["sample_weight"] = target.cases.copy()
         estimator.fit(_rows(inputs, encoding), target.values.copy(), **weights)
+        for name in self.dependencies:
+            user_code.check_unchanged(name.removesuffix(PACKAGE))
         return encoding
 
 

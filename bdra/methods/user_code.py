@@ -1,7 +1,8 @@
 """The user's own modules: where they are found, and their version, which is a hash of their code.
 
 A planner hashes what is on the disk now. A worker reads each file once, and both hashes and runs
-those bytes, so a result is never stored under the key of other code than made it.
+those bytes, so a result is never stored under the key of other code than made it. The files that
+the code reads, which `user_files` finds, are hashed with it.
 """
 
 import ast
@@ -21,6 +22,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from bdra.errors import InputError
+from bdra.methods import user_files
 
 _OURS = ("bdra", "bdra_db", "bdra_worker", "bdra_scheduler")
 _LOADS_CODE = {
@@ -28,6 +30,8 @@ _LOADS_CODE = {
     *("exec", "run_module", "run_path", "resolve_name", "locate"),
 }
 _added: list[str] = []
+_pinned_files: dict[str, dict[Path, str]] = {}
+"""By package, the digests of the files that it reads, as they were when it was pinned."""
 
 
 def load(module: str) -> ModuleType:
@@ -40,23 +44,35 @@ def load(module: str) -> ModuleType:
         ) from error
 
 
-def version(package: str, read: Callable[[Path], bytes] = Path.read_bytes) -> str:
-    """Return a library's release, or else a hash of the package and the user's code it imports."""
+def version(package: str) -> str:
+    """Return a library's release, or else a hash of the package and what it imports and reads."""
+    return _version(package, Path.read_bytes)[0]
+
+
+def _version(package: str, read: Callable[[Path], bytes]) -> tuple[str, dict[Path, str]]:
+    """Return the version, and the digests in it of files that are not code."""
     module = load(package)
     files = _files(package)
     if not files or (_is_installed(files[0]) and not _is_users(files[0])):
         if release := getattr(module, "__version__", None):
-            return str(release)
+            return str(release), {}
         for distribution in importlib.metadata.packages_distributions().get(package, []):
-            return importlib.metadata.version(distribution)
+            return importlib.metadata.version(distribution), {}
     sources = {file: read(file) for file in files}
+    digests: dict[Path, str] = {}
     for file in files:  # It grows by what each file imports.
-        for other in _imported(file, sources[file]) if _is_users(file) else ():
+        tree = _parsed(sources[file]) if _is_users(file) else None
+        if tree is None:
+            continue
+        digests |= {each: user_files.digest(each) for each in user_files.read_by(file, tree)}
+        for other in _imported(file, sources[file], tree):
             if other not in sources:
                 files.append(other)
                 sources[other] = read(other)
-    whole = b"\0".join(source.replace(b"\r\n", b"\n") for source in sources.values())
-    return f"source {hashlib.sha256(whole).hexdigest()[:12]}"
+    parts = [source.replace(b"\r\n", b"\n") for source in sources.values()]
+    parts += sorted(f"{file.name} {digest}".encode() for file, digest in digests.items())
+    whole = b"\0".join(parts)
+    return f"source {hashlib.sha256(whole).hexdigest()[:12]}", digests
 
 
 def pin(package: str) -> str:
@@ -64,7 +80,19 @@ def pin(package: str) -> str:
     if _Pinning not in sys.meta_path:
         _not_the_users()  # Now, since finding them would ask the finder that asks for them.
         sys.meta_path.insert(0, _Pinning)
-    return version(package, _first_read)
+    pinned, _pinned_files[package] = _version(package, _first_read)
+    return pinned
+
+
+def check_unchanged(package: str) -> None:
+    """Refuse a fit that may have read other settings than the pinned version stands for."""
+    for file, digest in _pinned_files.get(package, {}).items():
+        if not file.is_file() or user_files.digest(file) != digest:
+            raise InputError(
+                f"{file.name}, which {package} may read, has changed since this worker started. "
+                "Restart any workers, and run the sweep again. If the class itself writes that "
+                "file, keep it in another folder."
+            )
 
 
 @cache
@@ -92,18 +120,21 @@ class _PinnedLoader(SourceFileLoader):
         return self.source_to_code(_first_read(Path(self.path)), self.path)
 
 
-def _imported(file: Path, source: bytes) -> Iterator[Path]:
+def _parsed(source: bytes) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError):  # It cannot run, so it imports and reads nothing.
+        return None
+
+
+def _imported(file: Path, source: bytes, tree: ast.Module) -> Iterator[Path]:
     """The user's files that this one imports anywhere, in a function too.
 
     If it computes a module's name or path, any module beside it may be meant.
     """
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):  # It cannot run, so it imports nothing.
-        return
     names: set[str] = set()
-    for node in nodes:
+    for node in ast.walk(tree):
         match node:
             case ast.Import(names=aliases):
                 names.update(alias.name for alias in aliases)

@@ -7,9 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from bdra.methods import user_code
+from bdra import InputError
+from bdra.data.target import Classes
+from bdra.methods import registry, user_code
+from bdra.methods.method import Context, Inputs
 from bdra.methods.user_code import allow_imports_from
 from bdra_scheduler import run_sweep
 from bdra_scheduler.planning import blocks
@@ -178,3 +182,100 @@ def test_a_worker_must_allow_the_package_of_an_estimator_inside_another():
     plan = build(content, Path()).plan
     assert plan.packages == ["sklearn", "tests"]
     assert all("tests package" in task.needs for task in blocks.tasks(plan, lambda _: set()))
+
+
+HERE = "import os\nfrom pathlib import Path\nHERE = Path(__file__).parent\n"
+BY_PARAMETER = "def later(self):\n    return open(self.path).read()"
+
+
+@pytest.mark.parametrize(
+    ("source", "edited", "counts"),
+    [
+        ("A = (HERE / 'own.json').read_text()", "own.json", True),
+        ("A = (HERE / 'own.json').read_text()", "other.json", False),
+        ("def later():\n    return np.loadtxt('cuts.csv')", "cuts.csv", True),
+        ("def later(path='cuts.csv'):\n    return Cuts(path)", "cuts.csv", True),
+        ("A = open(os.path.join(HERE, 'conf', 'deep.txt')).close()", "conf/deep.txt", True),
+        ("A = Path(f'{HERE}/conf/deep.txt').read_text()", "conf/deep.txt", True),
+        ("A = Path(__file__).with_suffix('.txt').read_text()", "mine.txt", True),
+        ("def later(name):\n    open(HERE / f'cu{name}.csv')", "cuts.csv", True),
+        ("A = sorted((HERE / 'conf').glob('*.txt'))", "conf/new.txt", True),
+        ("def later():\n    open(HERE / 'new.json')", "new.json", True),
+        ("import helper", "own.json", True),
+        (BY_PARAMETER, "other.json", True),
+        (BY_PARAMETER, "cuts.csv", False),
+        ("A = 1", "own.json", False),
+        ("if __name__ == '__main__':\n    open('cuts.csv')", "cuts.csv", False),
+        ("LOG = HERE / 'cuts.csv'\ndef later():\n    open(LOG, 'a')", "cuts.csv", False),
+        (f"def f():\n    (HERE / 'own.json').write_text('')\n{BY_PARAMETER}", "own.json", False),
+        (
+            "def f():\n    path = 'own.json'\n    np.save('cuts.csv', json.load(open(path)))\n"
+            "def g():\n    path = 'cuts.csv'\n    open(path, 'w')",
+            "own.json",
+            True,
+        ),
+        (f"A = {'long ' * 999!r}, '\\0', '/', '', '**/**.x'", "own.json", False),
+    ],
+)
+@pytest.mark.many_cases
+def test_a_version_follows_the_files_that_the_code_reads(source, edited, counts):
+    Path("conf").mkdir()
+    for name in ("own.json", "other.json", "cuts.csv", "conf/deep.txt", "mine.txt"):
+        Path(name).write_text("1")
+    write("helper.py", "def later():\n    open('own.json')")
+    write("mine.py", HERE + source)
+    allow_imports_from()
+    before = user_code.version("mine")
+    Path(edited).write_text("2")
+    assert (user_code.version("mine") != before) == counts
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", ["HERE / 'label.json'", "HERE / os.environ['LABEL_FILE']"])
+def test_new_settings_make_new_results_and_bdras_own_files_do_not(bdra, path):
+    os.environ["LABEL_FILE"] = "label.json"
+    write("mine.py", HERE + MINE.format(fit=f"self.label = int(({path}).read_text())"))
+    Path("label.json").write_text("0")
+    first = bdra("run", write_sweep(model("mine.Mine"), resampling="repeats = 2"), "--json")
+    assert set(bdra("export", "s", "--predictions").csv["prediction"]) == {"fail"}
+
+    Path("results.json").write_text(first.out)
+    Path("redirected.json").touch()
+    write_sweep(model("majority"), name="another")
+    asked = "students.csv", "--target", "result", "--method", "majority", "--json"
+    Path("trained.json").write_text(bdra("train", *asked, "--out", "model.json").out)
+    Path("evaluated.json").write_text(bdra("evaluate", *asked, "--repeats", 2).out)
+    Path("status.json").write_text(bdra("status", "--json").out)
+    Path("status-of-s.json").write_text(bdra("status", "s", "--json").out)
+    assert "Nothing is left to do" in bdra("run", "s.toml").err
+
+    Path("label.json").write_text("1")
+    assert "The version of mine has changed" in bdra("run", "s.toml").err
+    assert set(bdra("export", "s", "--predictions").csv["prediction"]) == {"pass"}
+
+
+def test_a_worker_with_a_copy_of_the_files_has_the_same_version():
+    for folder, line_end in (("laptop", b"\r\n"), ("worker", b"\n")):
+        write(f"{folder}/mine.py", f"{HERE}A = (HERE / 'own.ini').read_text()")
+        Path(folder, "own.ini").write_bytes(b"[a]" + line_end)
+    Path("laptop/notes.json").write_text("{}")
+    allow_imports_from(Path("laptop"))
+    script = "from bdra.methods import user_code; print(user_code.pin('mine'))"
+    offered = subprocess.check_output([sys.executable, "-c", script], text=True, cwd="worker")
+    assert offered.strip() == user_code.version("mine")
+
+
+def test_a_worker_stores_no_result_from_settings_that_changed_after_it_started(monkeypatch):
+    monkeypatch.setattr(sys, "meta_path", sys.meta_path.copy())
+    monkeypatch.setattr(user_code, "_pinned_files", {})
+    write("mine.py", HERE + MINE.format(fit="self.label = (HERE / 'label.json').read_text()"))
+    Path("label.json").write_text("0")
+    allow_imports_from()
+    user_code.pin("mine")
+    inputs = Inputs(students(4)[["hours"]])
+    target = Classes(np.array([0, 1, 0, 1]), ("fail", "pass"))
+    learner = registry.learner("mine.Mine", {})
+    learner.fit(inputs, target, Context(0))
+    Path("label.json").write_text("1")
+    with pytest.raises(InputError, match=r"label\.json, which mine may read, has changed"):
+        learner.fit(inputs, target, Context(0))
