@@ -290,7 +290,7 @@ class Classifier:
     def _read(self, rows: Any) -> pd.DataFrame:
         if isinstance(rows, dict | pd.Series):
             raise InputError("Give the rows as a DataFrame. For one row: pd.DataFrame([row]).")
-        read = Source(rows).all_rows(self.schema, Hints())
+        read = Source(rows).all_rows(self.schema, Hints(every_row=True))
         unseen = (unseen_warning(*each) for each in self.schema.unseen(read.features).items())
         moved = DriftMonitor(self.inputs).add(read.features).warnings
         for warning in (*read.warnings, *unseen, *moved):

@@ -32,6 +32,8 @@ class Hints(BaseModel, frozen=True):
     """A reader that can may stop here."""
     exact_float32: bool = False
     """See `Schema.exact_float32`."""
+    every_row: bool = False
+    """Whether each row needs an answer. An empty one then stays, and skipping any is warned of."""
 
 
 class Declared(StrEnum):

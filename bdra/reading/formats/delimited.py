@@ -24,6 +24,7 @@ from bdra.reading.formats.dialect import (
 )
 from bdra.reading.formats.text import Decoder, with_newlines
 from bdra.reading.layout import Layout, NumberedRow, lay_out
+from bdra.reading.layout.body import NO_OUTPUT
 from bdra.reading.limits import check_size, check_stream
 
 HEAD_BYTES = 1 << 20
@@ -52,10 +53,11 @@ def read(source: Opened, hints: Hints) -> Cells:
     as_text = TextDialect(separator, layout.width, quotes_all_text(below_title))
     # Another file of the table may have words in any column, and then spellings count.
     dialect = as_text.with_measurements(layout, hints) if source.file.alone else as_text
+    is_double_spaced = b"\r\r\n" in start
     try:
-        cells = _Splitter(source, decoder, layout, dialect).cells()
+        cells = _Splitter(source, decoder, layout, dialect, is_double_spaced).cells()
     except NotANumberError:
-        cells = _Splitter(source, decoder, layout, as_text).cells()
+        cells = _Splitter(source, decoder, layout, as_text, is_double_spaced).cells()
     cells.notes[:0] = file_decoder.notes
     return cells
 
@@ -83,26 +85,51 @@ class _Splitter:
     decoder: Decoder
     layout: Layout
     dialect: TextDialect
+    is_double_spaced: bool
+    """Whether lines end in CR CR LF, as Python's csv module often writes them on Windows."""
     line: int = 1
     """The first line of the next piece."""
     short_rows: list[NumberedRow] = field(default_factory=list)
     """The rows that had too few cells, and were filled up."""
     may_have_commas: bool = False
+    blank_lines: list[int] = field(default_factory=list)
+    """Those without even a separator. They are only looked for if every row needs an answer."""
 
     def cells(self) -> Cells:
         start, stop, self.line = self.source.span or Span()
         self.source.stream.seek(start)
         blocks = list(self._blocks(stop)) or [(np.empty(0, np.int64), self.dialect.as_table([]))]
         lines = np.concatenate([lines for lines, _ in blocks])
-        columns = pa.concat_tables([table for _, table in blocks]).columns
+        table = pa.concat_tables([table for _, table in blocks])
+        spacing = self._spacing(lines, ends=not stop)
+        if len(spacing):
+            is_row = ~np.isin(lines, spacing)
+            lines = lines[is_row]
+            table = table.filter(is_row)
         cells = self.layout.cells(
-            lines, columns, self.short_rows, ends=not stop, alone=self.source.file.alone
+            lines, table.columns, self.short_rows, ends=not stop, alone=self.source.file.alone
         )
+        if len(spacing) and len(cells.lines) and not self.is_double_spaced:
+            self._tell_of_spacing(cells, spacing[0])
         cells.separator = self.dialect.separator
         cells.has_commas = self.may_have_commas
         n_measurements = len(lines) * len(self.dialect.measured)
         cells.points_less_commas = n_measurements if self.dialect.mark == "." else -n_measurements
         return cells
+
+    def _spacing(self, lines: Ints, *, ends: bool) -> Ints:
+        """Return the blank lines that are no rows. In a single column, one is a missing value."""
+        is_blank = np.isin(lines, self.blank_lines)
+        if self.layout.width > 1 or self.is_double_spaced:
+            return lines[is_blank]
+        last_filled = lines[~is_blank].max(initial=0)
+        return lines[lines > last_filled] if ends else lines[:0]
+
+    def _tell_of_spacing(self, cells: Cells, first: int) -> None:
+        if first < cells.lines[-1]:
+            cells.warnings.append(f"Skipped blank lines, the first on line {first}. {NO_OUTPUT}")
+        elif self.layout.width == 1:
+            cells.notes.append('Skipped the blank lines at the end. A missing value there is "".')
 
     def _blocks(self, stop: int | None) -> Iterator[tuple[Ints, pa.Table]]:
         """Yield each piece's lines and cells. Other cores split while the next piece is read."""
@@ -132,6 +159,8 @@ class _Splitter:
 
     def _block(self, piece: bytes, by_arrow: Future[pa.Table | None]) -> tuple[Ints, pa.Table]:
         self.may_have_commas |= (b'"' if self.dialect.separator == "," else b",") in piece
+        if self.layout.every_row:
+            self.blank_lines += [self.line + at for at in self.dialect.blank_lines(piece)]
         if table := by_arrow.result():
             lines = np.arange(len(table)) + self.line
             self.line += len(table)
@@ -149,13 +178,15 @@ class _Splitter:
         width = self.dialect.width
         lines = []
         rows = []
+        last_line = self.line + content.removesuffix("\n").count("\n")
         for line, row in split_rows(content, self.dialect.separator, self.line):
             if len(row) != width:
-                if not "".join(row).strip():
+                is_empty = not "".join(row).strip()
+                if line > last_line or (is_empty and not self.layout.every_row):
                     continue
                 if "".join(row[width:]).strip():
                     raise self.layout.ragged(line, row)
-                if len(row) <= self.layout.positions[-1]:
+                if len(row) <= self.layout.positions[-1] and not is_empty:
                     self.short_rows.append((line, row))
                 row = row[:width] + [""] * (width - len(row))
             lines.append(line)

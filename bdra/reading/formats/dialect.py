@@ -105,6 +105,16 @@ class TextDialect:
         n_lines = count(content, b"\n") + (not content.endswith(b"\n"))
         return table if len(table) == n_lines else None
 
+    def blank_lines(self, content: bytes) -> list[int]:
+        """Return the lines, from 0, that have only white space and so no separator."""
+        spaces = b" " if self.separator == "\t" else b" \t"
+        if b"\r" in content:
+            content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        content = content.removesuffix(b"\n")
+        if not re.search(b"\n[%s]*\n" % spaces, b"\n%s\n" % content):
+            return []
+        return [at for at, line in enumerate(content.split(b"\n")) if not line.strip(spaces)]
+
     def as_table(self, rows: Sequence[Sequence[str]]) -> pa.Table:
         """Return rows of cells as a table with the same types as `by_arrow` gives."""
         by_column = zip(*rows, strict=True) if rows else [()] * self.width

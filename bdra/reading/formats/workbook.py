@@ -37,6 +37,8 @@ def read(source: Opened, hints: Hints) -> Cells:
     texts = (list(map(_shown, row)) for row in rows)
     layout = lay_out(enumerate(texts, top), hints, "row")
     body = rows[layout.start - top :]
+    while body and not "".join(map(_shown, body[-1])).strip():
+        body.pop()  # Formats and formulas often reach past the table's end.
     columns = [_column([row[at] for row in body]) for at in range(sheet.width)]
     cells = layout.cells(np.arange(len(body)) + layout.start, columns, alone=source.file.alone)
     cells.has_integers = False

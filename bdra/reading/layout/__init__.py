@@ -54,10 +54,13 @@ class Layout:
     captions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     declared: dict[str, Declared] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     sample: Sequence[Row] = ()
     """The first rows below a header, at ``positions``."""
     fills_short_rows: bool = False
     """As Orange does. Elsewhere a short row may have lost any of its cells."""
+    every_row: bool = False
+    """See `Hints.every_row`."""
 
     @property
     def names(self) -> list[str]:
@@ -85,17 +88,26 @@ class Layout:
             declared=dict(self.declared),
             captions=dict(self.captions),
             notes=list(self.notes),
+            warnings=list(self.warnings),
         )
         for at in sorted(set(range(len(columns))) - set(self.positions)):
             row = body.first_filled(columns[at])
             if row is not None:
                 texts = [str(column[row].as_py() or "") for column in columns]
                 raise self.ragged(lines[row], texts)
-        body.tidy(cells, self.header, ends=ends, alone=alone)
+        tidy = body.tidy_but_keep_empty if self.every_row else body.tidy
+        tidy(cells, self.header, ends=ends, alone=alone)
         for line, row_cells in short_rows:
             if not self.fills_short_rows and line in cells.lines:
                 raise self.ragged(line, row_cells)
         return cells
+
+    def tell_skipped(self, what: str, *, may_be_data: bool) -> None:
+        """Note rows above the data, or warn of them if they might have needed an answer."""
+        if self.every_row and may_be_data:
+            self.warnings.append(f"Skipped {what}. {body.NO_OUTPUT}")
+        else:
+            self.notes.append(f"Skipped {what}.")
 
     def ragged(self, line: int, row: Row) -> InputError:
         """Return the error for a row with too few cells, or too many."""
@@ -108,7 +120,7 @@ class Layout:
 
 def lay_out(rows: Iterable[NumberedRow], hints: Hints, row_word: str) -> Layout:
     """Work out a table's layout from its first rows."""
-    lines, head = _head(rows)
+    lines, head, empty_lines = _head(rows)
     known = {fold(name) for name in hints.known}
     top = title_height(lines, head, known)
     first, *below = head[top:]
@@ -125,15 +137,22 @@ def lay_out(rows: Iterable[NumberedRow], hints: Hints, row_word: str) -> Layout:
     if not has_header and len(hints.known) == width:  # The last may just be empty here.
         positions = list(range(width))
     layout = Layout(row_word, lines[top], lines[top] + has_header, width, positions, None)
+    layout.every_row = hints.every_row
     if len(first) <= positions[-1] or any(first[positions[-1] + 1 :]):
         raise layout.ragged(lines[top], first)
     if top:
-        layout.notes.append(f"Skipped the title above {row_word} {lines[top]}.")
+        layout.tell_skipped(f"the title above {row_word} {lines[top]}", may_be_data=not has_header)
     if has_header:
         layout.header = [first[at] for at in positions]
         _skip_captions(layout, below, lines[top + 1 :], hints)
     else:
         layout.notes.append(NO_HEADER)
+    if hints.every_row and (has_header or not top):
+        # The first rows of data may be empty ones.
+        header_end = max((line for line in lines if line < layout.start), default=0)
+        layout.start = min(
+            (line for line in (*lines, *empty_lines) if line > header_end), default=layout.start
+        )
     return layout
 
 
@@ -150,14 +169,17 @@ def _skip_captions(layout: Layout, below: list[Row], lines: list[int], hints: Hi
         height, layout.captions = find_captions(layout.names, rows, hints)
     if height:
         skipped = f" {lines[0]}" if height == 1 else f"s {lines[0]} to {lines[height - 1]}"
-        layout.notes.append(f"Skipped {layout.row_word}{skipped}, as more of the header.")
+        is_expected = bool(of_orange or hints.captions)
+        what = f"{layout.row_word}{skipped}, as more of the header"
+        layout.tell_skipped(what, may_be_data=not is_expected)
     layout.sample = rows[height:]
     if lines:
         layout.start = lines[height] if height < len(lines) else lines[-1] + 1
 
 
-def _head(rows: Iterable[NumberedRow]) -> tuple[list[int], list[Row]]:
-    """Return the places of the first rows that are not empty, and those rows."""
+def _head(rows: Iterable[NumberedRow]) -> tuple[list[int], list[Row], list[int]]:
+    """Return the places of the first rows that are not empty, those rows, and the other places."""
+    empty_lines: list[int] = []
     lines: list[int] = []
     head: list[Row] = []
     for line, cells in rows:
@@ -166,11 +188,13 @@ def _head(rows: Iterable[NumberedRow]) -> tuple[list[int], list[Row]]:
         if any(row):
             lines.append(line)
             head.append(row)
+        else:
+            empty_lines.append(line)
         if len(head) >= min(HEAD_ROWS, TITLE_ROWS + HEAD_CELLS // max(len(row), 1)):
             break
     if not head:
         raise InputError("it is empty. Check that the table was saved.")
-    return lines, head
+    return lines, head, empty_lines
 
 
 def _used_columns(first: Row, body: Sequence[Row], has_header: bool) -> tuple[int, list[int]]:

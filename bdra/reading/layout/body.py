@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from bdra.reading import numerals
 from bdra.reading.cells import Cells
 from bdra.reading.layout.header import Row
 
+NO_OUTPUT = "The output has no row for what was skipped."
 _TOTAL = r"(?i)^((grand |overall )?total(e?s)?|sum|summe|gesamt|average|mean):?( \(.*\))?$"
 _SUMMARY_ROWS = 3
 _FOOTER_ROWS = 30
@@ -20,19 +22,46 @@ _FOOTER_ROWS = 30
 
 def tidy(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
     """Remove them with a note. Only rows that end the file (``ends``) can be totals or notes."""
-    empty = _rows_equal(cells, [""] * len(cells.columns))
+    empty = _empty_rows(cells)
     if len(empty) and empty[0] + len(empty) < len(cells.lines):
         cells.notes.append(f"Skipped empty rows, the first on {cells.place(empty[0])}.")
     _remove(cells, empty)
+    _remove_headers(cells, header)
+    if ends:
+        _remove_ending(cells, alone)
+
+
+def tidy_but_keep_empty(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
+    """Remove the others with a warning. Empty rows go only if they set totals or notes apart."""
+    n_notes = len(cells.notes)
+    _remove_headers(cells, header)
+    if ends:
+        filled = replace(cells, columns=dict(cells.columns), notes=cells.notes)
+        _remove(filled, _empty_rows(filled))
+        n_filled = len(filled.lines)
+        _remove_ending(filled, alone)
+        if len(filled.lines) < n_filled:
+            _remove(cells, np.flatnonzero(cells.lines > filled.lines[-1]))
+    cells.warnings += [f"{note} {NO_OUTPUT}" for note in cells.notes[n_notes:]]
+    del cells.notes[n_notes:]
+
+
+def _empty_rows(cells: Cells) -> Ints:
+    return _rows_equal(cells, [""] * len(cells.columns))
+
+
+def _remove_headers(cells: Cells, header: Row | None) -> None:
     if header and len(header) > 1:
         again = _rows_equal(cells, header)
         if len(again):
             first = cells.place(again[0])
             cells.notes.append(f"Skipped the header where it repeats, first on {first}.")
             _remove(cells, again)
-    if ends:
-        _remove_from(cells, _footer(cells), "Skipped the notes from {} on.")
-        _remove_from(cells, _totals(cells, alone), "Skipped the totals on {}.")
+
+
+def _remove_ending(cells: Cells, alone: bool) -> None:
+    _remove_from(cells, _footer(cells), "Skipped the notes from {} on.")
+    _remove_from(cells, _totals(cells, alone), "Skipped the totals on {}.")
 
 
 def first_filled(column: Any) -> int | None:

@@ -11,6 +11,7 @@ from bdra.messages import Option
 from bdra.methods.adrs.method import reduce
 from bdra.methods.adrs.table import Table
 from bdra.models.classifier import Classifier, load_model
+from bdra.reading.cells import Hints
 from bdra.reading.files import naming
 from bdra.reading.schema import Rows
 from bdra.reading.source import Source
@@ -39,7 +40,7 @@ def classify(
 def keeping_all(model: Path, table: str, options: Options) -> Options:
     """Return the options with each of the table's columns copied to the output."""
     source = Source(table)
-    hints = load_model(model).schema.hints(options.hints)
+    hints = load_model(model).schema.hints(_hints(options))
     with naming(source.name):
         [first, *_] = source.whole(hints) if hints.transpose else source.head(hints)
     return options.model_copy(update={"keep": [*range(1, len(first.columns) + 1)]})
@@ -58,11 +59,16 @@ def transform(
         )
     if not classifier.selected_features_:
         observer.warn("The classifier keeps no feature.")
+    n_rows = 0
     for rows in _read(classifier, table, options, observer):
         features = rows.features
         if isinstance(readable, Table):
             features = reduce(readable.features, features, options.output)
-        yield _beside(rows.kept, pd.concat([features, rows.labels], axis=1))
+        frame = _beside(rows.kept, pd.concat([features, rows.labels], axis=1))
+        if frame.columns.empty:  # A row needs a cell to be written.
+            frame["row"] = np.arange(len(frame)) + n_rows + 1
+        n_rows += len(frame)
+        yield frame
 
 
 def _read(
@@ -70,7 +76,7 @@ def _read(
 ) -> Iterator[Rows]:
     source = Source(table)
     told: set[str] = set()
-    for rows in source.rows(classifier.schema, options.hints, options.keep):
+    for rows in source.rows(classifier.schema, _hints(options), options.keep):
         warnings = (*source.warnings, *rows.warnings)
         for tell, texts in ((observer.note, rows.notes), (observer.warn, warnings)):
             for text in texts:
@@ -78,6 +84,10 @@ def _read(
                     tell(text)
                     told.add(text)
         yield rows
+
+
+def _hints(options: Options) -> Hints:
+    return options.hints.model_copy(update={"every_row": True})
 
 
 def _beside(kept: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
