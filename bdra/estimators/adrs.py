@@ -52,7 +52,7 @@ class ADRSClassifier(ReadableClassifier, _ADRS):
     criterion : {"evidence", "error"}
         What the search optimises. "error" is the paper's.
     priors : {"observed", "equal"}
-        Weigh the classes by their rows, or equally.
+        Weigh the classes by their rows, or equally, in `predict`. Probabilities stay real rates.
     max_cells : int or None
         A bound on the table's cells. None is 1,024 for "evidence" and 1,048,576 for "error".
 

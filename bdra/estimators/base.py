@@ -93,8 +93,9 @@ class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
         return self._classifier.probabilities(features)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        most_likely = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[most_likely])
+        features = self._frame(X)
+        predicted, _ = self._classifier.predictions(features)
+        return np.asarray(self.classes_[predicted])
 
     def explain(self, X: Any) -> pd.DataFrame:
         """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` behind it."""

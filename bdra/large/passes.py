@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from bdra.data.resampling import in_sample
-from bdra.data.target import Classes, least_costly
+from bdra.data.target import Classes
 from bdra.evaluation.predictions import Predictions
 from bdra.large.cache import Cache
 from bdra.large.cards import Sum
@@ -35,8 +35,8 @@ class Score(BaseModel):
 
         def of_part(part: Part) -> dict[str, Any]:
             features, truth, first = self.dataset.read(part, known, held_out=True)
-            probabilities = classifier.probabilities(features)
-            predicted = places[least_costly(probabilities, classifier.costs)]
+            decided, probabilities = classifier.predictions(features)
+            predicted = places[decided]
             scores = np.zeros((len(truth), len(classes)), np.float32)
             scores[:, places] = probabilities
             tested = Predictions.of(

@@ -66,9 +66,18 @@ class Model(ABC):
     def predict(self, inputs: Inputs) -> Floats:
         """Return each row's scores. For classes those are (rows, classes): higher is likelier."""
 
+    def weighed(self, inputs: Inputs, scores: Floats) -> Floats:
+        """Return `predict`'s scores as a decision weighs them, before any costs."""
+        return scores
+
     def decide(self, inputs: Inputs, scores: Floats, target: Target) -> Values:
         """Return each row's prediction, given the scores that `predict` gave."""
-        return target.decide(scores)
+        return target.decide(self.weighed(inputs, scores))
+
+    @property
+    def weighs_classes_equally(self) -> bool:
+        """Whether it decides as if the classes were equally common."""
+        return False
 
     @property
     def kept(self) -> list[str] | None:

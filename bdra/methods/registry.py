@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
-from bdra.methods.adrs.method import ADRS, ADRSReduction
+from bdra.methods.adrs.method import ADRS, EQUAL_PRIORS, ADRSReduction
 from bdra.methods.baselines import Majority, Unreduced
 from bdra.methods.boosting import Boosting
 from bdra.methods.forest import Forest
@@ -55,7 +55,7 @@ def versions(names: Iterable[str]) -> dict[str, str]:
     def version(name: str) -> str:
         if name.endswith(PACKAGE):
             return user_code.version(name.removesuffix(PACKAGE))
-        return TRIAL.get(name) or built_in()[name].version
+        return (TRIAL | EQUAL_PRIORS).get(name) or built_in()[name].version
 
     return {name: version(name) for name in names}
 
@@ -69,6 +69,7 @@ def offers(allowed: Iterable[str] = ()) -> dict[str, str]:
     usable = (each for each in built_in().values() if has_torch() or not each.needs_torch)
     return (
         TRIAL
+        | EQUAL_PRIORS
         | {each.kind: each.version for each in usable}
         | {"sklearn" + PACKAGE: version("scikit-learn")}  # Importing it would take seconds.
         | {name + PACKAGE: user_code.pin(name) for name in allowed}

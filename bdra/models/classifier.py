@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import random_state
 from bdra.data.target import find_class, least_costly
@@ -146,9 +146,9 @@ class Classifier:
         return self._printed_if("card")
 
     def predict(self, rows: Any) -> NDArray[Any]:
-        """Each row's class: the likeliest or, with costs, the one that costs least on average."""
-        probabilities = self.probabilities(self._read(rows))
-        return np.asarray(self._labels[least_costly(probabilities, self.costs)])
+        """Each row's class: the likeliest, unless costs or equal priors favour another."""
+        predicted, _ = self.predictions(self._read(rows))
+        return np.asarray(self._labels[predicted])
 
     def predict_proba(self, rows: Any) -> Floats:
         """Shape (rows, classes), in the order of `classes_`. Costs do not change them."""
@@ -177,16 +177,28 @@ class Classifier:
         file.write(Path(path).expanduser(), self.to_json())
 
     def probabilities(self, features: pd.DataFrame) -> Floats:
-        """Predict rows that the schema has read, a few at a time so that memory stays bounded."""
+        """Return the probabilities of rows that the schema has read."""
+        return np.concatenate([self.model.predict(each) for each in self._batches(features)])
+
+    def predictions(self, features: pd.DataFrame) -> tuple[Ints, Floats]:
+        """Return the number of each such row's class, and its probabilities."""
+        predicted = []
+        probabilities = []
+        for inputs in self._batches(features):
+            scores = self.model.predict(inputs)
+            predicted.append(least_costly(self.model.weighed(inputs, scores), self.costs))
+            probabilities.append(scores)
+        return np.concatenate(predicted), np.concatenate(probabilities)
+
+    def _batches(self, features: pd.DataFrame) -> Iterator[Inputs]:
+        """Yield the rows as the model takes them, a few at a time so that memory stays bounded."""
         width = 1 if self.readable else sum(len(each.categories) + 1 for each in self.inputs)
         size = _CELLS_AT_ONCE // max(width, 100) + 1
-        parts = []
         for start in range(0, max(len(features), 1), size):
             inputs = Inputs(features.iloc[start : start + size])
             for step in self.steps:
                 inputs = step.apply(inputs)
-            parts.append(self.model.predict(inputs))
-        return np.concatenate(parts)
+            yield inputs
 
     def classify(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
         """Return ``prediction``, a ``p_`` column per class and, if it is readable, ``rule``.
@@ -194,8 +206,7 @@ class Classifier:
         ``labels`` stand in for the classes' names.
         """
         labels = np.array(self.classes, object) if labels is None else labels
-        probabilities = self.probabilities(features)
-        predicted = least_costly(probabilities, self.costs)
+        predicted, probabilities = self.predictions(features)
         frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in labels])
         frame.insert(0, "prediction", pd.Categorical.from_codes(predicted, labels))
         if self.readable:

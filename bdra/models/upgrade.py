@@ -53,5 +53,5 @@ def _table(content: Json) -> StoredTable:
         return stored
     # A rule took in all neighbouring cells of one class, whatever their probabilities.
     table = stored.as_table()
-    boxes = joining.by_group(table.features, table.cell_probabilities.argmax(axis=-1))
+    boxes = joining.by_group(table.features, table.cell_posteriors.argmax(axis=-1))
     return stored.model_copy(update={"rules": [[list(levels) for levels in box] for box in boxes]})

@@ -118,6 +118,38 @@ def test_every_form_of_key_finds_its_results_again(bdra):
     assert "Nothing is left to do" in bdra("run", "forms.toml").err  # No sklearn.
 
 
+@pytest.fixture
+def _equal_priors():
+    """Written by the last release whose probabilities under equal priors were no rates."""
+    shutil.copytree(Path(__file__).with_name("equal-priors-0003"), ".", dirs_exist_ok=True)
+    Path("results.sqlite").rename("bdra.db")
+    os.environ["BDRA_OWNER"] = "analyst"
+
+
+@pytest.mark.usefixtures("_equal_priors")
+def test_a_table_with_equal_priors_keeps_its_classes_and_gives_rates(bdra):
+    found = bdra("classify", "model.json", "students.csv").csv
+    before = pd.read_csv("classified.csv")
+    assert found[["prediction", "rule"]].equals(before[["prediction", "rule"]])
+    share = (pd.read_csv("students.csv")["result"] == "fail").mean()
+    assert found["p_fail"].mean() == pytest.approx(share, abs=0.02)
+    assert before["p_fail"].mean() > share + 0.1
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("_equal_priors", "inline")
+def test_only_the_results_with_equal_priors_are_computed_again(bdra):
+    def n_results():
+        with contextlib.closing(sqlite3.connect("bdra.db")) as database:
+            return database.execute("SELECT COUNT(*) FROM results").fetchone()[0]
+
+    before = bdra("export", "s", "--predictions").csv
+    assert bdra("report", "s", "--json").json["results"] == n_results() == 8
+    assert "The version of adrs with equal priors has changed" in bdra("run", "s.toml").err
+    assert n_results() == 8 + 4
+    assert bdra("export", "s", "--predictions").csv["prediction"].equals(before["prediction"])
+
+
 @pytest.mark.parametrize(
     "file", sorted(STORED.glob("*/methods/*.json")), ids=lambda file: file.stem
 )

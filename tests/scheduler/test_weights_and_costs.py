@@ -1,7 +1,6 @@
 """--weight, --cost and the metrics for rare classes."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
@@ -55,16 +54,6 @@ def test_a_cost_moves_the_decision_and_no_probability(bdra, train, method):
         load_model("model.json").predict(table).astype(str).tolist()
         == costly["prediction"].tolist()
     )
-
-
-def test_equal_priors_print_the_rate_beside_the_probability(bdra, train):
-    rules = pd.DataFrame(train(rare(), "--priors", "equal")["table"])
-    flagged = rules[rules["class"] == "1"]
-    classified = bdra("classify", "model.json", "train.csv").csv
-    rate = rare()["fraud"][classified["prediction"] == "1"].mean()
-    assert np.average(flagged["rate"], weights=flagged["rows"]) == pytest.approx(rate, abs=0.005)
-    assert flagged["probability"].min() > 0.5 > 3 * rate
-    assert "rate" in bdra("show", "model.json").out.splitlines()[1]
 
 
 def test_with_a_cost_the_cost_is_what_is_judged():

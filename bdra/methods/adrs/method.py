@@ -20,6 +20,8 @@ from bdra.methods.adrs.table import Table
 from bdra.methods.method import Context, Inputs, Learner, Method, Preprocessor, Selection, Transform
 from bdra.stored import Stored
 
+EQUAL_PRIORS = {"adrs with equal priors": "2"}
+"""A version that only such a table's results have, so that raising it leaves the others in use."""
 _LOADING_SECONDS = 0.8
 _COMPILING_SECONDS = 15.0
 
@@ -35,6 +37,10 @@ class _Search(ADRSParameters, Method):
 
 class ADRS(_Search, Learner):
     title = "an ADRS table"
+
+    @property
+    def dependencies(self) -> list[str]:
+        return [self.kind, *EQUAL_PRIORS] if self.priors == "equal" else [self.kind]
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Table:
         table = fit_table(inputs.features, target.values, self, target.cases)

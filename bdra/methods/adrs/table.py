@@ -1,4 +1,8 @@
-"""The fitted table: the rows in each cell, what each cell predicts, and its printed rules."""
+"""The fitted table: the rows in each cell, what each cell predicts, and its printed rules.
+
+A cell's *posteriors* follow from the priors, and decide its class. Its *probabilities* are how
+often each class is expected there. They differ only under equal priors.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,8 +33,7 @@ class Rule:
     label: int
     probabilities: tuple[float, ...]
     rows: float
-    rates: tuple[float, ...]
-    """How often each class is expected, which under equal priors is not its probability."""
+    posteriors: tuple[float, ...]
     extremes: tuple[float, float]
     """The lowest and the highest probability of its class among its cells."""
 
@@ -40,7 +43,7 @@ class Rule:
 
     def deciding(self, costs: Sequence[float]) -> "Rule":
         """Return it with the class that costs least, given what it costs to miss each."""
-        return replace(self, label=int(least_costly(np.array(self.probabilities), costs)))
+        return replace(self, label=int(least_costly(np.array(self.posteriors), costs)))
 
     def __str__(self) -> str:
         texts = [str(condition) for condition in self.conditions if condition]
@@ -75,6 +78,10 @@ class Table(Readable):
     def kept(self) -> list[str]:
         return self.names
 
+    @property
+    def weighs_classes_equally(self) -> bool:
+        return self.equal_priors
+
     @cached_property
     def class_rows(self) -> Floats:
         rows = self.counts.reshape(-1, self.counts.shape[-1]).sum(axis=0)
@@ -85,29 +92,24 @@ class Table(Readable):
         """The rules' cells. They do not overlap, and leave none out."""
         if self.saved_boxes is not None:
             return self.saved_boxes
-        by_cell = self._own_probabilities
+        by_cell = self._own_posteriors
         if self.is_pooled:
             return joining.by_likeness(self.features, by_cell, self.counts.sum(axis=-1))
         alike = np.unique(by_cell.reshape(-1, by_cell.shape[-1]), axis=0, return_inverse=True)[1]
         return joining.by_group(self.features, alike.reshape(by_cell.shape[:-1]))
 
     @cached_property
-    def cell_probabilities(self) -> Floats:
-        """The class probabilities of every cell, in the shape of ``counts``."""
+    def cell_posteriors(self) -> Floats:
+        """Of every cell, in the shape of ``counts``."""
         if not self.is_pooled:
-            return self._own_probabilities
-        pooled = self._own_probabilities.copy()
+            return self._own_posteriors
+        pooled = self._own_posteriors.copy()
         weights = joining.weights(self.counts.sum(axis=-1))
         for box in self.boxes:
             cells = np.ix_(*box)
             shares = weights[cells] / weights[cells].sum()
             pooled[cells] = shares.ravel() @ pooled[cells].reshape(shares.size, -1)
         return pooled
-
-    @cached_property
-    def cell_rates(self) -> Floats:
-        """How often each class is expected in each cell, whatever the priors."""
-        return self._probabilities((), False) if self.equal_priors else self.cell_probabilities
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -124,10 +126,15 @@ class Table(Readable):
     def predict(self, inputs: Inputs) -> Floats:
         return self.probabilities_of(levels_of(self.features, inputs.features))
 
+    def weighed(self, inputs: Inputs, scores: Floats) -> Floats:
+        if not self.equal_priors:
+            return scores
+        return self.posteriors_of(levels_of(self.features, inputs.features))
+
     def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
         """Return a column of conditions per feature, then ``class``, ``probability`` and ``rows``.
 
-        Equal priors add ``rate``, and rules with ranges their ``lowest`` and ``highest``.
+        Rules with ranges add their ``lowest`` and ``highest``.
         """
         rules = [rule.deciding(costs) for rule in self.rules]
         outcome: dict[str, Any] = {
@@ -135,8 +142,6 @@ class Table(Readable):
             "probability": [rule.probability for rule in rules],
             "rows": [int(rule.rows) if rule.rows.is_integer() else rule.rows for rule in rules],
         }
-        if self.equal_priors:
-            outcome["rate"] = [rule.rates[rule.label] for rule in rules]
         if self.has_ranges:
             outcome["lowest"] = [rule.extremes[0] for rule in rules]
             outcome["highest"] = [rule.extremes[1] for rule in rules]
@@ -169,16 +174,16 @@ class Table(Readable):
         ]
 
     def probabilities_of(self, levels: Ints) -> Floats:
+        """Return (rows, classes)."""
+        return self._as_probabilities(self.posteriors_of(levels))
+
+    def posteriors_of(self, levels: Ints) -> Floats:
         """Return (rows, classes). Over a feature with no level, matching cells are added up."""
         patterns = (levels == NO_LEVEL) @ (1 << np.arange(len(self.features)))
         result = np.empty((len(levels), self.counts.shape[-1]))
         for pattern in np.unique(patterns).tolist():
             unknown = tuple(axis for axis in range(len(self.features)) if pattern >> axis & 1)
-            by_cell = (
-                self._probabilities(unknown, self.equal_priors)
-                if unknown
-                else self.cell_probabilities
-            )
+            by_cell = self._posteriors(unknown) if unknown else self.cell_posteriors
             rows = patterns == pattern
             result[rows] = by_cell[tuple(np.maximum(levels[rows], 0).T)]
         return result
@@ -186,12 +191,9 @@ class Table(Readable):
     def _rule(self, box: Box) -> Rule:
         cells = np.ix_(*box)
         rows = self.counts[cells].sum(axis=-1).ravel()
-        weights = rows if rows.any() else None
-        by_cell = self.cell_probabilities[cells].reshape(len(rows), -1)
-        rates = self.cell_rates[cells].reshape(len(rows), -1)
-        label = int(by_cell[0].argmax())
-        is_even = (by_cell == by_cell[0]).all()
-        mean = by_cell[0] if is_even else np.average(by_cell, axis=0, weights=weights)
+        posteriors = self.cell_posteriors[cells].reshape(len(rows), -1)
+        by_cell = self._as_probabilities(posteriors)
+        label = int(posteriors[0].argmax())
         conditions = (
             replace(feature.condition(levels), quotes=True) if len(levels) < feature.size else None
             for feature, levels in zip(self.features, box, strict=True)
@@ -200,28 +202,37 @@ class Table(Readable):
             box=box,
             conditions=tuple(conditions),
             label=label,
-            probabilities=tuple(mean.tolist()),
+            probabilities=_mean(by_cell, rows),
             rows=round(float(rows.sum()), 6),
-            rates=tuple(np.average(rates, axis=0, weights=weights).tolist()),
+            posteriors=_mean(posteriors, rows),
             extremes=(float(by_cell[:, label].min()), float(by_cell[:, label].max())),
         )
 
     @cached_property
-    def _own_probabilities(self) -> Floats:
-        return self._probabilities((), self.equal_priors)
+    def _own_posteriors(self) -> Floats:
+        return self._posteriors(())
 
-    def _probabilities(self, unknown: tuple[int, ...], equal_priors: bool) -> Floats:
+    def _as_probabilities(self, posteriors: Floats) -> Floats:
+        """Put the classes' real shares in the place of equal priors."""
+        if not self.equal_priors:
+            return posteriors
+        weights = posteriors * self.class_rows
+        if self.by_evidence and self.trust < 1:
+            weights = self._drawn_back(weights)
+        return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+    def _posteriors(self, unknown: tuple[int, ...]) -> Floats:
         counts = self.counts.sum(axis=unknown, keepdims=True)
         if self.by_evidence:
             weights = counts + self._naive_bayes(unknown)
-            if equal_priors:
+            if self.equal_priors:
                 weights /= self.class_rows
             elif self.trust < 1:
                 weights = self._drawn_back(weights)
         else:
             n_cells = self.counts[..., 0].size
             n_added = self.counts.size // counts.size
-            priors = 1 if equal_priors else self.class_rows
+            priors = 1 if self.equal_priors else self.class_rows
             weights = priors * (counts + n_added) / (self.class_rows + n_cells)
         return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
@@ -240,3 +251,10 @@ class Table(Readable):
             by_level = self.counts.sum(axis=tuple(axes - {axis}), keepdims=True) + 0.5
             log_odds = log_odds + np.log(by_level / by_level.sum(axis=axis, keepdims=True))
         return softmax(log_odds)
+
+
+def _mean(by_cell: Floats, rows: Floats) -> tuple[float, ...]:
+    """Return the cells' mean, weighted by their rows. It is exact if they are all alike."""
+    if (by_cell == by_cell[0]).all():
+        return tuple(by_cell[0].tolist())
+    return tuple(np.average(by_cell, axis=0, weights=rows if rows.any() else None).tolist())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats
+from bdra.arrays import Ints
 from bdra.data.target import least_costly
 from bdra.errors import InputError
 from bdra.messages import Option
@@ -23,12 +23,14 @@ MAX_CASES = 200_000
 
 
 def decision(table: Table, writer: Writer, labels: Sequence[str], costs: Sequence[float]) -> str:
-    values = np.array(labels, object)[least_costly(_by_case(table, writer), costs)]
+    posteriors = table.posteriors_of(_cases(table, writer))
+    values = np.array(labels, object)[least_costly(posteriors, costs)]
     return _nested(table.features, values.reshape(_shape(table)), writer)
 
 
 def probability(table: Table, writer: Writer, label: int) -> str:
-    values = np.array([*map(double, _by_case(table, writer)[:, label])], object)
+    probabilities = table.probabilities_of(_cases(table, writer))
+    values = np.array([*map(double, probabilities[:, label])], object)
     return _nested(table.features, values.reshape(_shape(table)), writer)
 
 
@@ -37,7 +39,8 @@ def _shape(table: Table) -> list[int]:
     return [feature.size + (not feature.has_pseudo_bin) for feature in table.features]
 
 
-def _by_case(table: Table, writer: Writer) -> Floats:
+def _cases(table: Table, writer: Writer) -> Ints:
+    """Return every combination of levels, a row each."""
     shape = _shape(table)
     if math.prod(shape) > MAX_CASES or len(shape) > writer.dialect.deepest_case:
         raise InputError(
@@ -50,7 +53,7 @@ def _by_case(table: Table, writer: Writer) -> Floats:
         )
     levels = np.array(list(np.ndindex(*shape)), np.int64).reshape(math.prod(shape), len(shape))
     sizes = [feature.size for feature in table.features]
-    return table.probabilities_of(np.where(levels == sizes, NO_LEVEL, levels))
+    return np.where(levels == sizes, NO_LEVEL, levels)
 
 
 def _nested(

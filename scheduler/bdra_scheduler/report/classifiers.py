@@ -107,10 +107,10 @@ def _costs_note(classifier: Classifier) -> str:
     unequal = [f"{cost:g} for {label}" for label, cost in pairs if cost != 1]
     if not unequal:
         return ""
-    return (
-        f"Missing a row costs {joined(unequal, len(unequal))}, and otherwise 1. The prediction is "
-        "the class whose probability times its cost is highest."
-    )
+    costs = f"Missing a row costs {joined(unequal, len(unequal))}, and otherwise 1."
+    if classifier.model.weighs_classes_equally:
+        return f"{costs} The prediction weighs that too."
+    return f"{costs} The prediction is the class whose probability times its cost is highest."
 
 
 def _rules_sheet(table: Table, classifier: Classifier) -> Sheet:
@@ -123,10 +123,9 @@ def _rules_sheet(table: Table, classifier: Classifier) -> Sheet:
     columns["rows"] = [f"{n:,.1f}".removesuffix(".0") for n in frame["rows"]]
     notes = [] if table.features else ["No feature was kept, so every row gets one prediction."]
     if table.equal_priors:
-        columns["rate"] = [*map(_probability, frame["rate"])]
         notes.append(
-            "A probability is as if the classes were equally common. The rate is how often the "
-            "rule's class is really expected."
+            "A rule's class is chosen as if the classes were equally common, so it need not be "
+            "the likeliest. Its probability is how often it is really expected."
         )
     if table.has_ranges:
         ends = frame[["lowest", "highest"]].map(_probability).itertuples(index=False)

@@ -54,8 +54,12 @@ def chance(probability: float) -> str:
 def chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:
     likeliest = sorted(zip(case.probabilities, classifier.classes, strict=True), reverse=True)
     rows = [[Strong(label) if label == case.label else label, chance(p)] for p, label in likeliest]
-    note = "The prediction also weighs the costs of mistakes." if classifier.costs else ""
-    return Sheet("Chances", [classifier.target, "Chance"], rows, note)
+    notes = []
+    if classifier.model.weighs_classes_equally:
+        notes.append("The prediction is made as if the classes were equally common.")
+    if classifier.costs:
+        notes.append("The prediction also weighs the costs of mistakes.")
+    return Sheet("Chances", [classifier.target, "Chance"], rows, " ".join(notes))
 
 
 def reasons_sheet(classifier: Classifier, case: "Explained") -> Sheet:

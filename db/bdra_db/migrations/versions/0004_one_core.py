@@ -48,6 +48,8 @@ DEFAULTS: dict[str, Json] = {
 }
 """Those that keys held."""
 WEIGHING = "weights and costs"
+EQUAL_PRIORS = {"adrs with equal priors": "1"}
+"""Such results get a version of their own, since their scores were not yet real rates."""
 NO_LONGER_NEEDED = {WEIGHING, "data in pieces", "detached fits", "classifier file"}
 SPLIT_KEYS = {"holdout": ["test_fraction", "stratify"], "kfold": ["folds", "stratify"], "loo": []}
 
@@ -99,13 +101,15 @@ def _plan(old: Json, keys: dict[str, str]) -> Json:
     """Restate a plan of any earlier release, and add its series' new keys to ``keys``."""
     methods = old["arms"] if "arms" in old else old["methods"]
     cut = old["choice"]["cut"] if old.get("choice") else []
+    versions = _needs(_flat(*old["versions"].values()))
     for method in methods + cut:
         [preprocessor] = method["preprocessor"]["steps"]
         for model in method["model"]["steps"]:
             keys.update(_keys(old, preprocessor, model))
+            versions |= _version_of_priors(model)
     plan = {key: value for key, value in old.items() if key not in ("version", "arms")}
     plan["methods"] = [_candidate(method) for method in methods]
-    plan["versions"] = _needs(_flat(*old["versions"].values()))
+    plan["versions"] = versions
     if old.get("choice"):
         plan["choice"] = old["choice"] | {"cut": [_candidate(method) for method in cut]}
     return plan
@@ -122,11 +126,17 @@ def _keys(plan: Json, preprocessor: Json, model: Json) -> Iterator[tuple[str, st
     identity = [new["preprocessor"], new["learner"], [*new["search"].items()]]
     resampling = plan["resampling"]
     splits = {key: resampling[key] for key in ("kind", *SPLIT_KEYS[resampling["kind"]])}
+    needs = _needs(versions) | _version_of_priors(model)
     for data in plan["datasets"]:
         shared = [data["digest"], None if data["fixed_test"] else splits, plan["seed"]]
         weighing = plan["versions"][WEIGHING] if data.get("weight") or data.get("costs") else {}
         old_key = _digest([*shared, *steps, versions | weighing])
-        yield old_key[:32], _digest([*shared, identity, _needs(versions)])[:32]
+        yield old_key[:32], _digest([*shared, identity, needs])[:32]
+
+
+def _version_of_priors(model: Json) -> Json:
+    priors = model["search"].get("priors") or [model["params"].get("priors")]
+    return EQUAL_PRIORS if model["kind"] == "adrs" and "equal" in priors else {}
 
 
 def _kinds_run(step: Json) -> list[str]:

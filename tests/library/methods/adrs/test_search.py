@@ -74,7 +74,7 @@ def test_the_papers_search_agrees_with_exact_fractions(setting):
         assert table.search_error == float(reference.error(expected))
         joint = np.array(list(reference.joint(expected).values()), float)
         posterior = joint / joint.sum(axis=1, keepdims=True)
-        np.testing.assert_allclose(table.cell_probabilities.reshape(joint.shape), posterior)
+        np.testing.assert_allclose(table.cell_posteriors.reshape(joint.shape), posterior)
         n_kept.add(len(table.features))
     assert max(n_kept) > 1
 
