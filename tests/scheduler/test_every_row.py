@@ -152,7 +152,7 @@ def test_a_file_of_only_empty_rows_counts_in_a_folder(hours):
 def test_the_web_service_predicts_the_empty_rows_of_an_upload(classifier):
     classifier.save("model.json")
     Path("new.csv").write_text(f"{HEADER}1,Club\n,\n9,Club\n,\n")
-    work.classify("new.csv", {}, ".")
+    assert "Kept empty rows, the first on line 3." in str(work.classify("new.csv", {}, ".")["told"])
     found = pd.read_csv(PREDICTIONS)
     assert found["row"].tolist() == [1, 2, 3, 4]
     assert found["prediction"][[0, 2]].tolist() == ["fail", "pass"]

@@ -110,7 +110,7 @@ class _Splitter:
             lines, table.columns, self.short_rows, ends=not stop, alone=self.source.file.alone
         )
         if len(spacing) and len(cells.lines) and not self.is_double_spaced:
-            self._tell_of_spacing(cells, spacing[0])
+            self._tell_of_spacing(cells, spacing[0], ends=not stop)
         cells.separator = self.dialect.separator
         cells.has_commas = self.may_have_commas
         n_measurements = len(lines) * len(self.dialect.measured)
@@ -125,8 +125,8 @@ class _Splitter:
         last_filled = lines[~is_blank].max(initial=0)
         return lines[lines > last_filled] if ends else lines[:0]
 
-    def _tell_of_spacing(self, cells: Cells, first: int) -> None:
-        if first < cells.lines[-1]:
+    def _tell_of_spacing(self, cells: Cells, first: int, *, ends: bool) -> None:
+        if first < cells.lines[-1] or not ends:
             cells.warnings.append(f"Skipped blank lines, the first on line {first}. {NO_OUTPUT}")
         elif self.layout.width == 1:
             cells.notes.append('Skipped the blank lines at the end. A missing value there is "".')

@@ -44,6 +44,9 @@ def tidy_but_keep_empty(cells: Cells, header: Row | None, *, ends: bool, alone: 
             _remove(cells, np.flatnonzero(cells.lines > filled.lines[-1]))
     cells.warnings += [f"{note} {NO_OUTPUT}" for note in cells.notes[n_notes:]]
     del cells.notes[n_notes:]
+    empty = _empty_rows(cells)
+    if len(empty):
+        cells.notes.append(f"Kept empty rows, the first on {cells.place(empty[0])}.")
 
 
 def _empty_rows(cells: Cells) -> Ints:
