@@ -8,6 +8,7 @@ NAMES = [
     "paper",
     "commands",
     "compare",
+    "checks",
     "scorecard",
     "recommendation",
     "classifier",

@@ -45,6 +45,7 @@ with tempfile.TemporaryDirectory() as folder:
     print_table(
         ["Command", "Seconds", f'Times `python -c "{YARDSTICK}"`'],
         [
+            row("`train --method adrs`, with nothing compiled yet", f"{TRAIN} --method adrs", 1),
             row("`train`, with nothing compiled yet", TRAIN, 1),
             row("`run demo`, compiling included", "run demo", 1),
             row("A later `train`", TRAIN, 5),
@@ -56,8 +57,8 @@ with tempfile.TemporaryDirectory() as folder:
     )
     whole, starting, reading = fastest(
         [
-            bdra("train large.csv --target y --out model.json"),
-            bdra("train start.csv --target y --out model.json"),
+            bdra("train large.csv --method adrs --target y --out model.json"),
+            bdra("train start.csv --method adrs --target y --out model.json"),
             lambda: pd.read_csv(f"{folder}/large.csv"),
         ],
         3,

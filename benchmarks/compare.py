@@ -24,7 +24,7 @@ NO_THREAD_COUNTS = {k: v for k, v in os.environ.items() if not k.endswith("_NUM_
 
 def same_work(table):
     question = Question.of(table, Options(target="y"))
-    plan, data, _ = comparison.plan(question, *question.read())
+    plan, data, _ = comparison.plan(question, question.read())
     held_out = [
         plan.resampling.held_out(data, plan.seed, i) for i in range(plan.datasets[0].splits)
     ]

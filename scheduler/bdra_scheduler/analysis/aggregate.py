@@ -210,6 +210,9 @@ def _score(
     elif data.cuts:
         on_rows = statistics.wilson(error, sizes[0, complete].sum() * data.effective_share)
         ci = statistics.widest(_over_cuts(errors, ERROR), on_rows)
+    elif ci[1] - ci[0] < 1e-9 and method.kinds[1] != "majority":  # That is no certainty.
+        tested = min(sizes[0, complete].sum(), data.groups or data.rows)
+        ci = statistics.wilson(error, tested * data.effective_share)
 
     value = error
     value_ci: Interval | None = ci

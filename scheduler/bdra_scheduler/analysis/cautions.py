@@ -30,7 +30,7 @@ def warnings(summary: Summary) -> list[str]:
     datasets = summary.plan.datasets
     told: list[str] = [*checks(summary)]
     told += (f"Skipped {reason}" for reason in summary.plan.skipped)
-    others = (_tiny_tests, _near_majority, _diverged, _no_spread, _untested, _devices)
+    others = (_tiny_tests, _near_majority, _diverged, _untested, _devices)
     told += [text for each in others for text in each(summary)]
     told += [Message(f"{data.name}: ", text) for data in datasets for text in data.warnings]
     told += [check for data in datasets for check in of_classes(data.name, data.classes)]
@@ -93,15 +93,6 @@ def _diverged(summary: Summary) -> Iterator[str]:
     cases = [f"{m.diverged:,} of {m.name} on {m.data.name}" for m in summary.methods if m.diverged]
     if cases:
         yield f"Networks diverged, and predict the majority: {joined(cases)}. Lower learning_rate."
-
-
-def _no_spread(summary: Summary) -> Iterator[str]:
-    flat = [m for m in summary.methods if m.ci[1] - m.ci[0] < 1e-9 and not m.is_guess]
-    if cases := [f"{method.name} on {method.data.name}" for method in flat]:
-        yield (
-            f"The error is the same on every split for {joined(cases, 3)}, so the interval has no "
-            "width. That does not make the error certain."
-        )
 
 
 def _untested(summary: Summary) -> Iterator[str]:

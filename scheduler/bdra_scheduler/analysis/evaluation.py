@@ -98,10 +98,8 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
 
     one_out = stored.plan.resampling.kind == "loo"
     size = 1 if one_out else round(tested / about.splits)
-    ci = None if one_out else _if_it_varies(result.ci, about.splits)
-    if about.cuts:
-        ci = result.ci
-    elif ci is None:
+    ci = result.ci
+    if not about.cuts and (one_out or _if_it_varies(ci, about.splits) is None):
         independent = about.splits if one_out else size  # The rows of one group count once.
         ci = wilson(confusion.error, independent * about.effective_share)
     value = confusion.error if metric is ERROR else result.value

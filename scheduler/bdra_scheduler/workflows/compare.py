@@ -1,7 +1,6 @@
 """What is the simplest thing that predicts this table as well as the best?"""
 
 import math
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -14,9 +13,7 @@ from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation, all_rows
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
-from bdra_scheduler.execution.connection import connect
 from bdra_scheduler.execution.runner import Runner
-from bdra_scheduler.options import Options
 from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Plan
@@ -80,12 +77,14 @@ def compare(question: Question, observer: Observer) -> Compared:
     plan, used, shortened = comparison.plan(question, table)
     if shortened:
         observer.note(shortened)
-    plan = plan.model_copy(update={"name": _name(plan, options)})
-    planned = Sweep(plan, {plan.datasets[0].digest: used}, [description])
-    with Runner.open(options.jobs, planned.plan) as runner:
-        old = submission.stored_plan(runner.db, planned.plan.name)
-        if old and (warning := comparison.replacement_warning(old, planned.plan)):
+    with Runner.open(options.jobs, plan) as runner:
+        if not (options.name or options.replace):
+            name = comparison.free_name(plan, partial(submission.stored_plan, runner.db))
+            plan = plan.model_copy(update={"name": name})
+        old = submission.stored_plan(runner.db, plan.name)
+        if old and (warning := comparison.replacement_warning(old, plan)):
             observer.warn(warning)
+        planned = Sweep(plan, {plan.datasets[0].digest: used}, [description])
         findings = finish(runner, planned, old, options, observer)
     compared = Compared(findings, table.labelled, table.dataset, shortened)
     choice = findings.recommended
@@ -101,11 +100,3 @@ def check(question: Question) -> int:
     """Refuse now what `compare` would. Returns the number of results that it will need."""
     plan = comparison.plan(question, question.read())[0]
     return sum(iterations for _, iterations in plan.all_series())
-
-
-def _name(plan: Plan, options: Options) -> str:
-    """A name that was not asked for never takes the place of another table's comparison."""
-    if options.name or options.replace:
-        return plan.name
-    with closing(connect()) as db:
-        return comparison.free_name(plan, partial(submission.stored_plan, db))

@@ -32,6 +32,7 @@ def threshold(n=200):
 )
 @pytest.mark.many_cases
 @pytest.mark.libraries
+@pytest.mark.filterwarnings("ignore:ADRS kept no feature")  # One check has random labels.
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
