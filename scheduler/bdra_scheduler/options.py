@@ -6,6 +6,7 @@ sweep file's data sets, and one with `OnForm` is on the web service's form.
 """
 
 import inspect
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -487,4 +488,9 @@ def declared(*commands: str) -> list[Declaration]:
 
 def in_sweep_file(option: Option) -> str | Option:
     """Spell a data set's options as its keys, and leave the others to the front."""
-    return as_key(option) if option.name in TableOptions.model_fields else option
+    declared = TableOptions.model_fields.get(option.name)
+    if declared is None:
+        return option
+    if option.value is not None and get_origin(declared.annotation) is list:
+        return f"{option.name} = {json.dumps([option.value], ensure_ascii=False)}"
+    return as_key(option)

@@ -61,7 +61,7 @@ def test_a_stored_message_comes_back_whole_and_a_plain_one_is_stored_as_text():
 
 def test_a_check_loads_from_the_keys_that_it_prints():
     printed = {"kind": "leak", "columns": ["x"], "text": "Give --drop x."}
-    assert Holder(messages=[printed]).messages[0].to_dict() == printed
+    assert Holder(messages=[printed]).messages[0].to_dict() == printed | {"action": "none"}
 
 
 @pytest.mark.parametrize("text", ["Plain.", "{x}.csv: empty.", '{"a": 1}', ""])

@@ -16,9 +16,11 @@ def troubles():
 
 @pytest.fixture
 def train(bdra):
+    """It trains ADRS, unless the flags name another method."""
+
     def run(table, *flags):
         table.to_csv("train.csv", index=False)
         arguments = "train.csv", "--target", table.columns[-1], "--out", "model.json", "--json"
-        return bdra("train", *arguments, *flags).json
+        return bdra("train", *arguments, "--method", "adrs", *flags).json
 
     return run

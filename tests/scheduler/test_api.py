@@ -111,7 +111,7 @@ def test_labels_come_back_as_they_were_given(labels):
 
 def test_an_estimator_saves_explains_and_writes_sql_as_a_trained_model_does():
     table = students()
-    x, trained = table.drop(columns="result"), train(table, "result")
+    x, trained = table.drop(columns="result"), train(table, "result", method="adrs")
     fitted = ADRSClassifier().fit(x, table["result"])
     fitted.save("m.json")
     assert Path("m.json").read_text() == trained.to_json()

@@ -158,7 +158,7 @@ def test_train_loses_no_file(bdra, train, monkeypatch):
 def test_evaluate_redoes_everything_for_each_row_left_out(bdra):
     table = students(60, noise=0.15)
     table.assign(id=range(1, 61)).to_csv("t.csv", index=False)
-    done = bdra("evaluate", "t.csv", "--target", "result", "--json")
+    done = bdra("evaluate", "t.csv", "--target", "result", "--json", "--method", "adrs")
 
     x, y = table.iloc[:, :3], table["result"]
     predicted = cross_val_predict(ADRSClassifier(), x, y, cv=LeaveOneOut())

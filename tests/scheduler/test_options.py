@@ -28,8 +28,7 @@ NEW_OPTION = """\
 """
 ITS_EFFECT = """\
     if entry.first:
-        features = features[: entry.first]
-        labels = labels[: entry.first]
+        labelled = labelled.take(np.arange(len(labelled.labels))[: entry.first])
 """
 EVERY_FRONT = """
 import inspect, pathlib, runpy, sys
@@ -78,7 +77,7 @@ def test_an_option_that_is_added_in_one_place_is_in_every_front(bdra):
     package = Path("edited/bdra_scheduler").resolve()
     shutil.copytree(Path(bdra_scheduler.__file__).parent, package)
     insert(package / "options.py", NEW_OPTION, before="    sample: Annotated[")
-    insert(package / "planning/datasets.py", ITS_EFFECT, before="    if entry.sample and ")
+    insert(package / "planning/datasets.py", ITS_EFFECT, before="    labelled = arranging.sampled(")
     students().to_csv("t.csv", index=False)
     students()[:50].to_csv("top.csv", index=False)
     path = os.pathsep.join([str(package.parent), str(ROOT), *sys.path])
@@ -131,4 +130,4 @@ def test_a_tasks_refusal_names_keywords_in_python(monkeypatch):
     Path("shards").mkdir()
     students().to_csv("shards/1.csv", index=False)
     with pytest.raises(InputError, match=r"Give max_cells=\d+, or fewer bins=\."):
-        train("shards", "result")
+        train("shards", "result", method="adrs")

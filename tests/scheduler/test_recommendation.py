@@ -15,9 +15,9 @@ from bdra.data.dataset import Dataset, Shape
 from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
 from bdra_scheduler import compare, train
-from bdra_scheduler.analysis import checks, recommendation
+from bdra_scheduler.analysis import recommendation
 from bdra_scheduler.options import Options
-from bdra_scheduler.planning import comparison, lineup
+from bdra_scheduler.planning import checks, comparison, lineup
 from bdra_scheduler.planning.question import Question
 from tests.tables import customers, students
 
@@ -126,7 +126,7 @@ def test_the_bound_on_columns_holds_though_more_rows_would_use_more():
 
 def test_a_column_that_was_empty_takes_any_category_later():
     table = wide(60, 1, shifted=1).assign(grade=pd.Categorical([None] * 60))
-    data = Question.of(table, Options(target="y", use=["grade"])).read()[1]
+    data = Question.of(table, Options(target="y", use=["grade"])).read().dataset
     fitted = Classifier.fit(Pipeline.parse("logistic"), Dataset.from_parquet(data.to_parquet()))
     assert [each.numeric for each in fitted.inputs] == [True, False]
 
@@ -151,7 +151,7 @@ def test_resamples_that_lack_a_rare_class_do_not_hide_it():
 
 def test_a_sample_that_starves_a_class_says_so():
     table = wide(20_000, 1, shifted=0).assign(y=np.arange(20_000) < 100)
-    whole = Question.of(table, Options(target="y")).read()[1]
+    whole = Question.of(table, Options(target="y")).read().dataset
     [check] = checks.of_sample(whole, comparison._sample(whole, 1000, seed=0))
     assert "only 5 of the 100 rows of 'True'" in check
     assert checks.of_sample(whole, whole) == []

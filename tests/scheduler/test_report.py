@@ -205,7 +205,7 @@ def test_leave_one_out_names_no_winner_among_guesses_on_equal_classes(bdra):
     methods = model("majority") + model("sklearn.tree.DecisionTreeClassifier")
     [pair] = bdra("run", write_sweep(methods, resampling='kind = "loo"'), "--json").json["pairs"]
     assert (pair["difference"] > 0.3, pair["winner"]) == (True, None)
-    assert "too high" in bdra("evaluate", "students.csv", "--target", "result").err
+    assert "too high" in bdra("evaluate", "students.csv", "--target=result", "--method=adrs").err
 
 
 @pytest.mark.slow
@@ -216,14 +216,21 @@ def test_a_few_groups_repeated_are_no_evidence(bdra):
 
 
 @pytest.mark.slow
-def test_compare_warns_when_it_replaces_the_sweep_of_another_file(bdra):
+def test_compare_keeps_the_sweep_and_the_report_of_another_file_of_that_name(bdra):
     for seed, folder in enumerate(("north", "south")):
         Path(folder).mkdir()
         students(60 + seed, seed).to_csv(f"{folder}/t.csv", index=False)
     flags = "--target", "result", "--repeats"
     assert "--name" not in bdra("compare", "north/t.csv", *flags, 1).err
     assert "--name" not in bdra("compare", "north/t.csv", *flags, 2).err
-    told = bdra("compare", "south/t.csv", *flags, 1).err
+    report = Path("t-report/report.html").read_text()
+    for _ in range(2):
+        assert "The report is t-2-report" in bdra("compare", "south/t.csv", *flags, 1).err
+    assert Path("t-report/report.html").read_text() == report
+    for name, rows in (("t", 60), ("t-2", 61)):
+        assert set(bdra("export", name).csv.eval("n_train + n_test")) == {rows}
+
+    told = bdra("compare", "south/t.csv", *flags, 1, "--name", "t").err
     assert re.search(r"Warning: This replaces the sweep 't'.*60 rows.*--name", told)
     assert set(bdra("export", "t").csv.eval("n_train + n_test")) == {61}
 

@@ -13,7 +13,7 @@ from tests.tables import students
 pytestmark = pytest.mark.slow
 
 SLOW_TO_LOAD = {"numba", "sklearn", "sqlalchemy", "matplotlib"}
-TRAIN = "train", "students.csv", "--target", "result", "--out"
+TRAIN = "train", "students.csv", "--target", "result", "--method", "adrs", "--out"
 
 
 def loaded_by(*arguments):

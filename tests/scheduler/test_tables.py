@@ -38,7 +38,7 @@ def doses():
 @pytest.mark.parametrize("trained_on", ["dose.csv", "dose.parquet", "an estimator"])
 def test_float32_and_text_give_the_same_cut(bdra, doses, trained_on):
     if "." in trained_on:
-        bdra("train", trained_on, *TRAIN)
+        bdra("train", trained_on, *TRAIN, "--method", "adrs")
     else:
         ADRSClassifier().fit(doses[["dose"]], doses["y"]).save("model.json")
     assert json.loads(Path("model.json").read_text())["model"]["features"][0]["cuts"] == [0.7]
@@ -78,10 +78,10 @@ def test_test_rows_are_read_and_warned_of_as_classify_does(bdra):
 def test_row_names_of_sorted_rows_do_not_pass_for_a_feature(bdra):
     noise = np.random.default_rng(1).normal(size=62).round(1)
     pd.DataFrame({"x": noise, "y": sorted("ab" * 31)}).drop([5, 40]).to_csv("t.csv")
-    done = bdra("evaluate", "t.csv", "--target", "y", "--json")
+    done = bdra("evaluate", "t.csv", "--target", "y", "--json", "--method", "adrs")
     assert "Left out 'column1' (row numbers)" in done.err
     assert done.json["error"] == pytest.approx(0.5, abs=0.1)
-    asked = bdra("evaluate", "t.csv", "--target", "y", "--json", "--holdout", 1)
+    asked = bdra("evaluate", "t.csv", "--target", "y", "--json", "--holdout=1", "--method=adrs")
     assert (asked.json["error"] > 0.9, "too high" in asked.err) == (True, True)
 
 

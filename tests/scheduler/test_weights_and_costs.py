@@ -1,6 +1,9 @@
 """--weight, --cost and the metrics for rare classes."""
 
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
@@ -9,6 +12,8 @@ from bdra.data.target import Classes
 from bdra.evaluation.metrics import METRICS
 from bdra.evaluation.predictions import Predictions
 from bdra_scheduler import compare, evaluate, run_sweep
+from bdra_scheduler import train as fit
+from bdra_scheduler.planning import arranging
 from tests.tables import model, rare, students, write_sweep
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -82,8 +87,47 @@ def test_a_table_of_counts_trains_as_its_rows_would(bdra, train, method):
     train(table, "--method", method)
     expected = load_model("model.json").predict_proba(table)
     counts = table.value_counts().reset_index(name="n")[["n", *table]]
-    assert "n" not in train(counts, "--method", method, "--weight", "n")["selected_features"]
+    assert "n" not in train(counts, "--method", method, "--count", "n")["selected_features"]
     np.testing.assert_allclose(load_model("model.json").predict_proba(table), expected)
+
+
+def frequencies():
+    """The rate of yes rises from 5% to 90% over five levels, in 20,000 cases."""
+    rates = np.array([0.05, 0.2, 0.5, 0.7, 0.9])
+    cases = (4000 * np.concatenate([rates, 1 - rates])).round()
+    return pd.DataFrame({"level": [*range(5)] * 2, "n": cases, "y": ["yes"] * 5 + ["no"] * 5})
+
+
+@pytest.mark.parametrize("room", [200_000, 2000], ids=["a row each", "several in a row"])
+def test_counted_cases_are_split_and_learned_from_as_so_many_rows(monkeypatch, room):
+    monkeypatch.setattr(arranging, "MOST_COUNTED_ROWS", room)
+    table = frequencies()
+    found = evaluate(table, "y", count="n", method="adrs", holdout=room // 200, repeats=10)
+    assert found.error == pytest.approx(np.mean([0.05, 0.2, 0.5, 0.3, 0.1]), abs=0.08)
+    assert found.majority_error == pytest.approx(0.47)
+    rates = fit(table, "y", count="n").predict_proba(table[:5])[:, 1]
+    assert rates[[0, 4]] == pytest.approx([0.05, 0.9], abs=0.015)
+
+
+def test_whole_weights_are_relative_and_make_no_model_surer():
+    random = np.random.default_rng(0)
+    noise = pd.DataFrame(random.normal(size=(300, 4))).add_prefix("x")
+    noise = noise.assign(w=random.integers(20, 100, 300), y=random.random(300) < 0.5)
+    assert fit(noise, "y", weight="w").selected_features_ == []
+    assert fit(noise, "y", count="w").selected_features_ != []
+
+
+def test_an_arff_files_weights_are_used_in_a_folder_and_in_a_test_file():
+    """Unweighted, a goes with no and b with yes."""
+    rows = ["a,no,{0.1}", "b,yes,{0.1}"] * 60 + ["a,yes,{2}", "b,no,{2}"] * 20
+    header = "@relation t\n@attribute x {a,b}\n@attribute y {yes,no}\n@data\n"
+    Path("parts").mkdir()
+    Path("parts/t.arff").write_text(header + "\n".join(rows))
+    new = pd.DataFrame({"x": ["a", "b"]})
+    for place in ("parts/t.arff", "parts"):
+        assert fit(place, "y").predict(new).tolist() == ["yes", "no"]
+    tested = evaluate("parts/t.arff", "y", test_path="parts/t.arff")
+    assert tested.error == pytest.approx(12 / 92)
 
 
 def test_test_rows_count_by_their_weights():
@@ -117,6 +161,8 @@ def test_a_sweep_keeps_weighted_results_apart(bdra):
         (["--weight", "result"], "is the target"),
         (["--weight", "gap"], "no value in labelled row 3"),
         (["--weight", "minus"], "-1 in labelled row 1"),
+        (["--count", "height"], "a count is a whole number. For relative weights, give --weight"),
+        (["--count", "passed", "--weight", "height"], "not both"),
         (["--weight", "zero"], "every row has 0"),
         (["--weight", "passed"], "only the class 'pass' has rows"),
         (["--method", "sklearn.svm.SVC"], "sklearn.svm.SVC cannot be stored"),

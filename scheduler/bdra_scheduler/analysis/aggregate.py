@@ -211,7 +211,7 @@ def _score(
         on_rows = statistics.wilson(error, sizes[0, complete].sum() * data.effective_share)
         ci = statistics.widest(_over_cuts(errors, ERROR), on_rows)
     elif ci[1] - ci[0] < 1e-9 and method.kinds[1] != "majority":  # That is no certainty.
-        tested = min(sizes[0, complete].sum(), data.groups or data.rows)
+        tested = len(errors) if stored.plan.resampling.kind == "loo" else data.test_rows
         ci = statistics.wilson(error, tested * data.effective_share)
 
     value = error

@@ -103,7 +103,7 @@ class _Rule:
     def choose(self, losses: Floats) -> int:
         least = losses[self.allowed].min()
         shortfall = least if self.metric.lower_is_better else 1 + least
-        usual = min(TOLERANCE, TOLERATED_SHARE * shortfall)
+        usual = min(TOLERANCE, TOLERATED_SHARE * max(shortfall, 0))
         reach = least + (usual if self.tolerance is None else self.tolerance) + 1e-12
         near = (place for place in self.allowed if losses[place] <= reach)
         return min(near, key=lambda place: (_complexity(self.results[place]), losses[place]))
@@ -223,6 +223,7 @@ def _resample(scorer: _Scorer, metric: Metric, losses: Floats, guess: int, seed:
     inside += losses - inside.mean(axis=0)
     if not metric.by_row:  # Such a metric also depends on how many rows it sees.
         outside += losses - outside.mean(axis=0)
+        outside = metric.sign * np.clip(metric.sign * outside, *metric.bounds)
     return _Resamples(inside, outside, errors)
 
 

@@ -54,6 +54,9 @@ def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evalua
     [about] = plan.datasets
     one_out = plan.resampling.kind == "loo"
     checked = told(list(table.checks), observer)
+    if about.cuts and (options.holdout or options.repeats):
+        unused = Option("holdout" if options.holdout else "repeats", subject=True)
+        observer.warn(Message("The latest rows are tested, so ", unused, " does not apply."))
     if one_out and options.repeats:
         advice = Message("For random hold-outs, give ", Option("holdout"), " too.")
         observer.warn(Message("Leave-one-out has no repeats. ", advice))

@@ -35,10 +35,13 @@ def test_every_spelling_of_the_rows_gives_the_declared_types(saved, rows):
     assert_frame_equal(read_table(saved(ARFF + rows, "no suffix")), pd.DataFrame(expected))
 
 
-def test_dates_are_left_out_and_weights_are_warned_of(saved):
+def test_dates_are_left_out_and_weights_are_read(saved):
     data = read_labelled(saved(ARFF + "1,1,2023,{2}\n2,2,2024\n", "t.arff"), "grade")
     assert list(data.features) == ["wind speed"]
-    assert ["weights" in data.warnings[0], "'day' (dates)" in data.warnings[1]] == [True, True]
+    assert "'day' (dates)" in data.warnings[0]
+    assert data.weights[-2:].tolist() == [2, 1]
+    with pytest.raises(InputError, match="has a weight that is no number of 0 or more"):
+        read_labelled(saved(ARFF + "1,1,2023,{-2}\n", "t.arff"), "grade")
 
 
 def test_quotes_escapes_and_other_bytes_are_read_as_weka_does(saved):
