@@ -115,6 +115,8 @@ class Dataset:
             digest.update(b"weights" + target.weights.astype("<f8").tobytes())
         if target.counted is not None:
             digest.update(b"counted" if target.counted else b"relative")
+        if target.row_worth != 1:
+            digest.update(json.dumps({"row_worth": target.row_worth}).encode())
         if self.periods is not None:
             digest.update(b"periods" + self.periods.astype("<i8").tobytes())
         if target.costs:
@@ -134,6 +136,7 @@ class Dataset:
             "fixed_test_rows": self.fixed_test_rows,
             "costs": target.costs,
             "counted": target.counted,
+            "row_worth": target.row_worth,
             "timed": self.periods is not None,
         }
         table = pa.table(
@@ -169,4 +172,5 @@ class Dataset:
         target = Classes(
             values, tuple(about["classes"]), costs, weights=weights, counted=about.get("counted")
         )
+        target = replace(target, row_worth=about.get("row_worth", 1.0))
         return cls(features, target, groups, about["fixed_test_rows"], periods)

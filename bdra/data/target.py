@@ -41,6 +41,8 @@ class Target(ABC):
 
     None where nobody said, as for an estimator's ``sample_weight``: small whole numbers then are.
     """
+    row_worth: float = field(default=1.0, kw_only=True)
+    """Below 1 where rows repeat each other, so that a fit takes them for less evidence."""
 
     stored_as: ClassVar[str]
     """The NumPy type in which a result stores its predictions."""
@@ -58,9 +60,9 @@ class Target(ABC):
     def cases(self) -> Floats | None:
         """What each row counts for in a fit, if not one."""
         if self.weights is None:
-            return None
+            return None if self.row_worth == 1 else np.full(len(self), self.row_worth)
         counted = look_like_counts(self.weights) if self.counted is None else self.counted
-        return self.weights if counted else as_evidence(self.weights)
+        return self.row_worth * (self.weights if counted else as_evidence(self.weights))
 
     @property
     def varies(self) -> bool:

@@ -81,7 +81,7 @@ class Imported(Method):
 
         encoding = None if self.raw else inputs.encoding(as_in_papers=True)
         weights = {}
-        if target.cases is not None and _takes_weights(estimator):
+        if target.cases is not None and target.weights is not None and _takes_weights(estimator):
             weights["sample_weight"] = target.cases.copy()
         estimator.fit(_rows(inputs, encoding), target.values.copy(), **weights)
         for name in self.dependencies:

@@ -19,7 +19,7 @@ from tests.servers import Postgres, find_program, wait_for
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
 BDRA = [sys.executable, "-m", "bdra_scheduler"]
-FIT = ["train", "/proc/self/cwd/parts", "--target", "result", "--out", "fit.json"]
+FIT = ["train", "/proc/self/cwd/parts", "--target=result", "--method=adrs", "--out=fit.json"]
 """A fit is of files at one place and time. This place is the same wherever the folder is."""
 
 METHODS = {
@@ -122,7 +122,7 @@ def main(kept):
     os.environ |= {"BDRA_OWNER": "analyst", "PYTHONDONTWRITEBYTECODE": "1"}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_inputs()
-        bdra("train", "students.csv", "--target", "result", "--out", "model.json")
+        bdra("train", "students.csv", "--target=result", "--method=adrs", "--out=model.json")
         bdra("classify", "model.json", "students.csv", to="classified.csv")
         train_every_kind()
         fill("sqlite:///bdra.db", "")

@@ -169,6 +169,54 @@ def test_a_coin_toss_that_can_be_memorised_has_the_error_of_a_coin_toss(table, o
     assert evaluate(table, "y", **options, group="none").error < 0.15
 
 
+def test_the_saved_model_does_not_memorise_the_people_behind_the_rows(train):
+    table = visits(60).drop(columns="patient").round(0)
+    table = pd.concat([table.assign(visit=n) for n in range(5)], ignore_index=True)
+    table.insert(0, "patient", np.tile(visits(60)["patient"], 5))
+    table = table[[*table.columns.drop("y"), "y"]]
+    assert len(train(table, "--method", "scorecard", "--group", "none")["card"]) > 10
+    assert len(train(table, "--method", "scorecard")["card"]) <= 2
+
+
+def test_a_few_values_under_an_identifiers_name_are_groups():
+    table = panel(np.arange(12), visits=50).rename(columns={"who": "subject_id"})
+    assert traps.actions(read(table)) == ["grouped"]
+    assert [*read(table).dataset.features] == ["x"]
+
+
+@pytest.mark.parametrize("form", ["-1", "cap", "word", "flag on a part"])
+def test_a_leak_is_found_whatever_stands_for_nothing(form):
+    table = rare(6000)
+    random = np.random.default_rng(0)
+    days = random.integers(1, 300, len(table))
+    part = table["fraud"] * (random.random(len(table)) < 0.7)
+    leak = {
+        "-1": np.where(table["fraud"], days, -1),
+        "cap": np.where(table["fraud"], days, 365),
+        "word": np.where(part, random.choice(["stolen", "forged"], len(table)), "Not applicable"),
+        "flag on a part": part,
+    }
+    table.insert(0, "later", leak[form])
+    assert [*read(table).dataset.features] == ["amount", "abroad"]
+
+
+def test_a_flag_that_is_one_cause_of_the_class_stays():
+    table = rare(6000)
+    table.insert(0, "listed", np.arange(len(table)) % 20 == 0)
+    assert read(table.assign(fraud=table["fraud"] | table["listed"])).checks == ()
+
+
+def test_a_table_of_nothing_but_leaks_is_refused():
+    with pytest.raises(InputError, match=r"no feature left.*--use refund"):
+        read(leaking(True)[["refund", "fraud"]])
+
+
+def test_an_amount_in_the_range_of_a_spreadsheets_days_is_no_date():
+    table = students(3000)
+    table.insert(0, "salary", (38_000 + 900 * table.pop("hours")).round() + np.arange(3000) % 90)
+    assert read(table).checks == ()
+
+
 def test_twins_that_few_values_explain_are_no_copies():
     table = students(2000).drop(columns="height").round()
     assert table.duplicated().mean() > 0.9
@@ -176,7 +224,7 @@ def test_twins_that_few_values_explain_are_no_copies():
 
 
 @pytest.mark.parametrize(
-    "spelling", ["%Y-%m-%d", "%d %b %Y", "days", "days under any name", "rows"]
+    "spelling", ["%Y-%m-%d", "%d %b %Y", "%b-%y", "%d%b%Y", "days", "days under any name", "rows"]
 )
 def test_where_the_data_drifts_the_error_is_that_on_later_rows(spelling):
     table = drifting(2)

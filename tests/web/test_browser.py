@@ -156,13 +156,16 @@ def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
     assert "--" not in tab.locator("main").inner_text()
 
 
-def test_a_leak_is_one_click_from_mended_and_names_stay_text(tab):
+def test_a_leak_is_left_out_one_click_brings_it_back_and_names_stay_text(tab):
     table = students(300, noise=0.2).replace({"result": {"pass": MARKUP}})
     table[MARKUP] = np.where(table["result"] == "fail", "resit", "none")
     upload(tab, table.to_csv(index=False), f"{MARKUP}.csv")
     ask(tab, "result", repeats=3)
-    expect(tab.get_by_text(f"Is '{MARKUP}' known before")).to_be_visible()
+    expect(tab.get_by_text(f"Left out '{MARKUP}': it")).to_be_visible()
     look(tab, "leak")
+    press(tab, f"Compare again with {MARKUP}")
+    expect(tab.get_by_label(MARKUP, exact=True)).to_have_value(f"use:{MARKUP}")
+    ask(tab, "result", repeats=3)
 
     press(tab, "Get it as SQL")
     tab.get_by_label("Database").select_option("sqlite")

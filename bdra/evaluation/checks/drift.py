@@ -1,6 +1,6 @@
 """A table whose later rows follow other rules than its earlier ones."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -14,19 +14,19 @@ from bdra.errors import InputError
 from bdra.evaluation.checks import probing
 from bdra.evaluation.checks.probing import Agreement, Finding
 from bdra.evaluation.predictions import Predictions
+from bdra.methods.method import Learner
 from bdra.reading.schema import leave_out, times
 from bdra.reading.schema.inference import LeftOut
 
 WORSE = 1.15
 FEWEST_ROWS = 120
 _MOST_COLUMNS = 4
-_UNDATED = 0.1
+_UNDATED = 0.25
 """A date that more rows than this share lack is that of some event, and not of the rows."""
 _BLOCKS = 8
 _STRETCHES = 20
 _SCREENED_ROWS = 6000
 _PAIRED_COLUMNS = 16
-_YEARS = 1950, 2100
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Dr
         return None
     for column, order in islice(_timed_columns(data, left_out), _MOST_COLUMNS):
         rest = data.without([column.name])
-        if not rest.features.empty and _changes(rest, order) and _misleads(rest, order):
+        # A feature may only be a good one, past whose range some model cannot see.
+        verdict = all if column.name in data.features else any
+        if not rest.features.empty and _changes(rest, order) and _misleads(data, order, verdict):
             reason = f"the data changes with {column.name!r}"
             return Drift(Finding("drift", [column.name], reason), column, order)
     order = np.arange(len(data))
@@ -60,11 +62,14 @@ def _timed_columns(
     columns = [
         each.values.rename(name)
         for name, each in left_out.items()
-        if each.values is not None and (each.reason == leave_out.DATES or _tells_time(each.values))
+        if each.values is not None
+        and (each.reason == leave_out.DATES or leave_out.may_tell_time(name, each.values))
     ]
-    columns += [column for _, column in data.features.items() if _tells_time(column)]
+    columns += [
+        column for name, column in data.features.items() if leave_out.may_tell_time(name, column)
+    ]
     for column in columns:
-        dated = column.notna().to_numpy()
+        dated = times.are_times(column)
         if leave_out.is_named_as_birth(column.name) or dated.mean() < 1 - _UNDATED:
             continue
         order = np.zeros(len(column), np.int64)  # A row with no time is never tested.
@@ -74,17 +79,6 @@ def _timed_columns(
             continue
         if order.any():
             yield column, order
-
-
-def _tells_time(column: pd.Series) -> bool:
-    """Tell whether a column that was not taken for dates is days, years or weeks of a year."""
-    is_named = leave_out.is_named_as_time(str(column.name))
-    if column.dtype != np.float64:
-        return is_named and bool(column.cat.categories.str.contains(r"\d\d").all())
-    if is_named:
-        is_year = _YEARS[0] <= column.min() and column.max() <= _YEARS[1]
-        return bool(is_year and str(column.name).lower().strip() in ("year", "yr", "season"))
-    return leave_out.are_recent_days(column)
 
 
 def _in_time(order: Ints) -> Ints:
@@ -139,7 +133,7 @@ def _is_sorted(data: Dataset) -> bool:
     if Agreement.of(labels[1:], labels[:-1]).kappa > 0.8 and not _moves_slowly(values, labels):
         return True
     columns = data.features.items()
-    return any(_sorts(each) and not leave_out.is_named_as_time(name) for name, each in columns)
+    return any(_sorts(each) and not leave_out.follows_time(name) for name, each in columns)
 
 
 def _moves_slowly(values: Floats, labels: Ints) -> bool:
@@ -161,7 +155,7 @@ def _sorts(column: pd.Series) -> bool:
     return bool(is_in_order and len(column) and column.value_counts().max() < 0.9 * len(column))
 
 
-def _misleads(data: Dataset, order: Ints) -> bool:
+def _misleads(data: Dataset, order: Ints, verdict: Callable[[Iterable[bool]], bool] = any) -> bool:
     """Tell whether a model does plainly worse on later rows than on rows drawn at random."""
     rows = _stretches(data, order)
     rates = probing.rates(data.take(rows))
@@ -173,12 +167,13 @@ def _misleads(data: Dataset, order: Ints) -> bool:
     periods = is_later.astype(np.int64) + is_latest
     timed = replace(sample, periods=periods, groups=np.arange(len(sample)))
     parts = [part for part in (is_later & ~is_latest, is_latest) if part.any()]
-    for learner in (probing.LOGISTIC, probing.FOREST):
+
+    def is_misled(learner: Learner) -> bool:
         mixed = probing.cross_validate(sample, learner)
         ahead = probing.predict(timed, parts, learner)
-        if len(ahead) and _is_worse(ahead, mixed, is_latest[is_later], rates):
-            return True
-    return False
+        return bool(len(ahead)) and _is_worse(ahead, mixed, is_latest[is_later], rates)
+
+    return verdict(map(is_misled, (probing.LOGISTIC, probing.FOREST)))
 
 
 def _stretches(data: Dataset, order: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """A column that names the customer, patient or machine that several rows are about."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from bdra.reading.schema.inference import LeftOut
 from bdra.reading.schema.leave_out import DATES, IDENTIFIERS, is_named_as_identifier
 
 FEWEST_GROUPS = 20
+FEWEST_NAMED = 6
+"""So few groups will do under an identifier's name, if they are `ALIKE`."""
 ALIKE = 0.6
 """How far the rows of one value agree in class. `SOMEWHAT` will do for a known identifier."""
 SOMEWHAT = 0.1
@@ -22,8 +25,12 @@ SMALL_GROUP = 20
 MUCH_WORSE = 1.25
 _PLACEHOLDER = 0.1
 """A value that has more than this share of the rows, such as "unknown", names nobody."""
+_ENTITY_NAME = re.compile(
+    r"(?i)(patient|subject|participant|person|customer|client|user|member|account|mrn)s?"
+)
 _SCREENED_ROWS = 30_000
 _MOST_TESTED = 2
+_NEGLIGIBLE = 0.8
 
 
 @dataclass(frozen=True)
@@ -68,10 +75,14 @@ def _suspects(data: Dataset, left_out: Mapping[str, LeftOut]) -> list[_Suspect]:
             columns[name] = each.values, each.reason == IDENTIFIERS
     found = []
     for name, (column, has_many_values) in columns.items():
-        is_known = has_many_values or is_named_as_identifier(name)
+        is_known = has_many_values or _is_named(name)
         if suspect := _suspect(name, column, data, is_known):
             found.append(suspect)
     return sorted(found, key=lambda s: (not s.is_known, s.is_measured, -s.kappa, s.groups.max()))
+
+
+def _is_named(name: str) -> bool:
+    return is_named_as_identifier(name) or bool(_ENTITY_NAME.fullmatch(name))
 
 
 def _screened(data: Dataset) -> list[str]:
@@ -86,7 +97,7 @@ def _screened(data: Dataset) -> list[str]:
     differing = (paired & (labels[1:] != labels[:-1])).sum(axis=0)
     by_chance = paired.sum(axis=0) * probing.chance_to_differ(np.bincount(sample.target.values))
     names = data.features.columns
-    is_named = np.array([is_named_as_identifier(name) for name in names], np.bool_)
+    is_named = np.array([_is_named(name) for name in names], np.bool_)
     is_alike = (groups >= FEWEST_GROUPS / 2) & (differing < (1 - 0.8 * ALIKE) * by_chance)
     return [*names[is_alike | is_named]]
 
@@ -102,6 +113,8 @@ def _suspect(name: str, column: pd.Series, data: Dataset, is_known: bool) -> _Su
     first = rows[:-1][paired]
     agreement = Agreement.of(labels[first], labels[rows[1:][paired]])
     enough = max(FEWEST_GROUPS, 4 * len(data.classes.names))
+    if is_named_as_identifier(name) and agreement.kappa >= ALIKE:
+        enough = max(FEWEST_NAMED, 2 * len(data.classes.names))
     if len(np.unique(groups[first])) < enough or agreement.pairs < 0.02 * len(data):
         return None
     if not agreement.is_sure or agreement.kappa < (SOMEWHAT if is_known else ALIKE):
@@ -119,9 +132,34 @@ def _suspect(name: str, column: pd.Series, data: Dataset, is_known: bool) -> _Su
 def groups_of(column: pd.Series, largest_share: float = 1.0) -> Ints:
     """Number a column's values. A row with none, or with too common a one, is alone."""
     codes = pd.factorize(column)[0]
-    is_common = np.bincount(codes + 1)[codes + 1] > largest_share * len(codes)
+    sizes = np.bincount(codes + 1)
+    usual = np.median(sizes[1:]) if len(sizes) > 1 else 0
+    is_common = sizes[codes + 1] > max(largest_share * len(codes), 5 * usual)
     alone = -1 - np.arange(len(codes))
     return np.asarray(pd.factorize(np.where((codes < 0) | is_common, alone, codes))[0])
+
+
+def row_worth(data: Dataset) -> float:
+    """Return what a row tells beside one of a group of its own: the inverse of the design effect.
+
+    It is less where a group's rows share both their class and a column's values.
+    """
+    rows = probing.rows_by_value(data.groups[:, None].astype(float))[:, 0]
+    paired = np.flatnonzero(data.groups[rows[1:]] == data.groups[rows[:-1]])
+    most = probing.CELLS // (2 * data.features.shape[1]) + 1
+    paired = paired[:: len(paired) // most + 1]
+    both = np.concatenate([rows[paired], rows[paired + 1]])
+    labels = data.target.values[both]
+    kappa = Agreement.of(*np.split(labels, 2)).kappa
+    if kappa < ALIKE / 2:
+        return 1.0
+    places = pd.DataFrame(probing.as_numbers(data.features.take(both))).rank(pct=True)
+    within = np.nan_to_num((places - places.groupby(labels).transform("mean")).to_numpy())
+    first, second = np.split(within, 2)
+    alike = 2 * (first * second).sum(axis=0) / np.maximum((within**2).sum(axis=0), 1e-12)
+    size = np.bincount(data.groups)[data.groups].mean()
+    worth = 1 / (1 + (size - 1) * kappa * max(alike.max(), 0))
+    return float(f"{worth:.2g}") if worth < _NEGLIGIBLE else 1.0
 
 
 def _is_measured(numbers: Floats, classes: Ints) -> bool:

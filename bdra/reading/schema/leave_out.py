@@ -29,16 +29,25 @@ TIME_NAME = re.compile(
     r".*\b(date|day|week|month|quarter|year|yr|period|season|time|timestamp|when|step|t|at|on)$"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+YEAR_NAME = re.compile(
+    r"((fiscal|financial|calendar|order|sales?|report|survey) )?(year|yr|fy|season)"
+)
+COUNTER_NAME = re.compile(r"(day|week|month|period|step|t|timestamp)( (no|number|index))?")
+RISING_NAME = re.compile(r"\b(batch|lot|run|cycle|seq|sequence|odometer|elapsed|cumulative)\b")
+AMOUNT_NAME = re.compile(r"salary|income|wage|pay|price|cost|amount|value|revenue|balance|mile|km")
+PERIOD = re.compile(rf"(?i){_MONTH}[- ]\d\d|(19|20)\d\d[- ]?[qw]\d\d?|q[1-4][- ](19|20)\d\d")
 _TIME = r"\d\d?:\d\d(:\d\d[.\d]*)? ?([ap]m)? ?(z|utc|[-+][\d:]+)?"
 DATE = re.compile(
     r"(?i)([a-z]{3,9},? )?("
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d|"
     r"(19|20)\d\d[-/](0\d|1[012])|\d\d?/(19|20)\d\d|"
-    rf"\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} (\d\d?(st|nd|rd|th)?,? )?\d{{4}}"
-    rf")([t, ]+{_TIME})?"
+    rf"\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} (\d\d?(st|nd|rd|th)?,? )?\d{{4}}|"
+    rf"(\d\d?/?)?{_MONTH}[-/]?\d{{4}}"
+    rf")([t:, ]+{_TIME})?"
 )
 SMALLEST_DATE = 20_000  # 1954 as a spreadsheet's day number; 20240131 and epoch times are larger
 RECENT_DAYS = 36_526, 49_310  # 2000 to 2035
+YEARS = 1950, 2100
 SMALLEST_EPOCH = 6e8  # 1989, in seconds
 
 
@@ -56,16 +65,31 @@ def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = Fals
     return DATES if _are_dates(name, numbers) else _id_reason(name, numbers, may_name_rows)
 
 
-def are_recent_days(column: pd.Series) -> bool:
-    """Tell whether all numbers could be a spreadsheet's days of this century, or amounts."""
+def may_tell_time(name: str, column: pd.Series) -> bool:
+    """Tell whether a column that was not taken for dates may be days, months or years."""
+    words = _words(name)
     if column.dtype != np.float64:
-        return False
+        first = column.cat.categories[:20]
+        return bool(len(first)) and all(PERIOD.fullmatch(each) for each in first)
     numbers = column.to_numpy()
-    return _are_recent_days(numbers[~np.isnan(numbers)])
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers):
+        return False
+    if YEAR_NAME.fullmatch(words):
+        return bool(YEARS[0] <= numbers.min() and numbers.max() <= YEARS[1])
+    if COUNTER_NAME.fullmatch(words):  # With fewer values, it goes round in a month or a year.
+        return len(np.unique(numbers)) > 53
+    if not _are_recent_days(numbers) or AMOUNT_NAME.search(words) or not are_whole(numbers):
+        return False
+    return bool(len(np.unique(numbers)) >= np.ptp(numbers) / 3)  # Amounts lie further apart.
 
 
-def is_named_as_time(name: str) -> bool:
-    return bool(TIME_NAME.search(_words(name))) and not is_named_as_birth(name)
+def follows_time(name: str) -> bool:
+    """Tell whether rows that are sorted by a column of this name are likely in time order."""
+    words = _words(name)
+    return bool(TIME_NAME.search(words) or RISING_NAME.search(words)) and not is_named_as_birth(
+        name
+    )
 
 
 def is_named_as_birth(name: str) -> bool:

@@ -209,7 +209,7 @@ def _score(
         ci = statistics.wilson(error, data.test_rows * data.effective_share)
     elif data.cuts:
         on_rows = statistics.wilson(error, sizes[0, complete].sum() * data.effective_share)
-        ci = statistics.widest(_over_cuts(errors, ERROR), on_rows)
+        ci = statistics.widest(_over_cuts(errors), on_rows)
     elif ci[1] - ci[0] < 1e-9 and method.kinds[1] != "majority":  # That is no certainty.
         tested = len(errors) if stored.plan.resampling.kind == "loo" else data.test_rows
         ci = statistics.wilson(error, tested * data.effective_share)
@@ -223,8 +223,6 @@ def _score(
         known = values[~np.isnan(values)]
         value = float(known.mean())
         value_ci = None if untested else statistics.interval(known, overlap, metric.bounds)
-        if data.cuts and value_ci:
-            value_ci = _over_cuts(known, metric)
     elif data.fixed_test:
         values = _row_errors(stored, method, complete)
     else:
@@ -261,10 +259,10 @@ def _overlap(data: DatasetProfile, sizes: Floats) -> float:
     return 0.0 if data.cuts else float(test / train)
 
 
-def _over_cuts(values: Floats, metric: Metric) -> Interval:
+def _over_cuts(values: Floats) -> Interval:
     """Two periods give no variance to speak of, so their range stands in for the interval."""
     if len(values) > 2:
-        return statistics.interval(values, bounds=metric.bounds)
+        return statistics.interval(values)
     return float(values.min()), float(values.max())
 
 
@@ -296,13 +294,13 @@ def _metric_values(
     if np.isnan(values).all():
         raise InputError(
             f"{stored.about.name}: no test part has the classes that {metric.title} compares, and "
-            "the scores of different fits cannot be ranked together. Hold out more rows at a "
+            "the scores of different fits cannot be ranked together. Test on more rows at a "
             "time, or give another ",
             Option("metric"),
             ".",
         )
-    if stored.about.cuts and np.count_nonzero(~np.isnan(values)) == 1:
-        untested = "one period has no splits to test by"
+    if stored.about.cuts and np.count_nonzero(~np.isnan(values)) < 3:
+        untested = "fewer than 3 periods"
     if (stored.about.weight or stored.about.cuts) and metric.by_row:
         values[complete] = _by_weight(values[complete], stored.weight_shares(complete))
     return values / len(keys), untested

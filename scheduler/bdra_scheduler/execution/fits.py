@@ -81,7 +81,7 @@ def rounds_job(
     about = [
         reading.model_dump(mode="json"),
         files,
-        pipeline.model_dump(),
+        pipeline.model_dump(exclude={"metric"}),  # Only a search has one.
         shard_task.VERSION,
         *asked,
     ]

@@ -40,7 +40,8 @@ class Arranged:
     cuts: tuple[str, ...] = ()
     """When each tested period starts."""
     weight: str | None = None
-    is_counted: bool = False
+    origins: Ints | None = None
+    """Of a table of counts: the row that each case comes from."""
     checks: tuple[Message, ...] = ()
 
     def without(self, columns: Collection[str]) -> Self:
@@ -218,7 +219,9 @@ def _counted(table: Arranged, name: str, counts: Floats) -> Arranged:
         table = replace(table, dataset=replace(table.dataset, groups=np.arange(len(rows))))
     weight = name.strip("'") if cases.max() > 1 else None
     note = f"Took {name} as the number of cases in each row, {counts.sum():,.0f} in all."
-    return replace(table, weight=weight, is_counted=True).noting(note)
+    return replace(table, weight=weight, origins=np.unique(rows, return_inverse=True)[1]).noting(
+        note
+    )
 
 
 def _taken(table: Arranged, name: str, rows: Ints) -> Arranged:

@@ -7,10 +7,12 @@ import numpy as np
 
 from bdra.arrays import Ints
 from bdra.data.dataset import Dataset
+from bdra.errors import InputError
 from bdra.evaluation.checks import copies, drift, leaks, repeats
 from bdra.evaluation.checks.probing import Finding
 from bdra.messages import Message, Option
 from bdra.reading.names import find_all, listed
+from bdra.reading.schema.leave_out import is_named_as_identifier
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
 from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.wording import capitalized, counted, joined
@@ -44,7 +46,11 @@ def cured(table: Arranged, options: TableOptions, name: str) -> Arranged:
         table = _with_copies_together(table, *found.copied, options.group != NONE)
     if found.drifting:
         table = _in_time(table, found.drifting, used, options.time != NONE)
-    return table.telling(*of_classes(name, table.dataset.classes.rows))
+    data = table.dataset
+    if table.group and table.origins is None and not data.features.empty:
+        target = replace(data.target, row_worth=repeats.row_worth(data))
+        table = replace(table, dataset=replace(data, target=target))
+    return table.telling(*of_classes(name, data.classes.rows), *_of_tested_rows(data))
 
 
 def warnings(table: Arranged) -> list[Message]:
@@ -93,6 +99,16 @@ def of_sample(whole: Dataset, sample: Dataset) -> list[Message]:
     return [check] if starved else []
 
 
+def _of_tested_rows(data: Dataset) -> list[Message]:
+    """Find the classes that the latest rows lack."""
+    if data.periods is None:
+        return []
+    tested = data.target.take(np.flatnonzero(data.periods)).classes.rows
+    absent = [label for label, rows in tested.items() if not rows]
+    text = f"The latest rows have no {listed(absent)}, so the error says nothing about that."
+    return [Message(text, kind="tiny-class")] if absent else []
+
+
 def _diagnose(table: Arranged) -> _Diagnosis:
     found = _Diagnosis()
     whole = table.dataset
@@ -104,27 +120,52 @@ def _diagnose(table: Arranged) -> _Diagnosis:
     target = str(table.labelled.labels.name)
     left_out = table.labelled.left_out
     suspects = leaks.suspects(data, target)
-    if not (whole.fixed_test_rows or table.group or table.is_counted):
+    if not whole.fixed_test_rows:
         # A leak would hide what a model memorises. One with many values may be the identifier.
         hiding = [each.name for each in suspects if not _may_be_identifier(data, each)]
-        found.repeated = repeats.find(data.without(hiding), left_out)
+        found.repeated = _repeats(table, data.without(hiding))
     if found.repeated:
         data = replace(data, groups=found.repeated.groups).without(found.repeated.identifiers)
         suspects = [each for each in suspects if each.name in data.features]
-    if not table.is_counted and not data.features.empty:
+    if table.origins is None and not data.features.empty:
         found.copied = _copies(whole if whole.fixed_test_rows else data)
     if found.copied and not whole.fixed_test_rows:
         data = replace(data, groups=_merged(data.groups, found.copied[1]))
     found.of_columns = leaks.find(data, suspects, target)
     if not whole.has_own_splits:
         data = data.without([each.columns[0] for each in found.of_columns if each.kind == "leak"])
-        found.drifting = drift.find(data, left_out, by_rows=not table.is_counted)
+        if table.origins is not None and not (table.group or found.repeated):
+            data = replace(data, groups=table.origins)
+        found.drifting = drift.find(data, left_out, by_rows=table.origins is None)
     return found
+
+
+def _repeats(table: Arranged, data: Dataset) -> repeats.Repeats | None:
+    """Find an identifier among the table's own rows, unless the splits keep it together already."""
+    left_out = table.labelled.left_out
+    if table.origins is None:
+        found = repeats.find(data, left_out)
+    else:
+        firsts = np.unique(table.origins, return_index=True)[1]
+        found = repeats.find(data.take(firsts), table.labelled.take(firsts).left_out)
+        found = found and replace(found, groups=found.groups[table.origins])
+    if found is None or not table.group:
+        return found
+    groups = _merged(data.groups, found.groups)
+    if groups.max() == data.groups.max() and not found.identifiers:
+        return None
+    # Where the two groupings tie nearly all rows together, only the user's own can hold.
+    is_usable = groups.max() + 1 >= min(repeats.FEWEST_NAMED, data.n_groups)
+    if is_usable:
+        return replace(found, groups=groups)
+    return replace(found, groups=data.groups, identifiers=[])
 
 
 def _may_be_identifier(data: Dataset, suspect: leaks.Suspect) -> bool:
     has_many_values = data.features[suspect.name].nunique() >= repeats.FEWEST_GROUPS
-    return has_many_values and suspect.sign is not leaks.Sign.PRESENCE
+    return (
+        has_many_values or is_named_as_identifier(suspect.name)
+    ) and suspect.sign is not leaks.Sign.PRESENCE
 
 
 def _copies(data: Dataset) -> tuple[Finding, Ints] | None:
@@ -163,19 +204,24 @@ def _without_leaks(table: Arranged, leaking: Sequence[Finding]) -> Arranged:
         columns=names,
         action="left-out",
     )
+    if len(names) == table.dataset.features.shape[1]:
+        raise InputError("there is no feature left beside the target. ", sentence)
     return table.without(names).telling(sentence)
 
 
 def _by_identifier(
     table: Arranged, found: repeats.Repeats, used: Collection[str], may: bool
 ) -> Arranged:
-    if not may:
+    changes = found.identifiers or not np.array_equal(found.groups, table.dataset.groups)
+    if not (may and changes):
         return table.telling(_uncured(found.finding, table))
     identifiers = _removable(table, found.identifiers, used)
     done = "each one's rows stay on one side of every split"
     if identifiers:
         done += f", and {listed(identifiers)} {'are' if identifiers[1:] else 'is'} left out"
-    table = table.without(identifiers).grouped(found.finding.columns[0], found.groups)
+    table = table.without(identifiers).grouped(
+        table.group or found.finding.columns[0], found.groups
+    )
     return table.telling(_cure(found.finding, done, "grouped", "group"))
 
 
@@ -192,7 +238,7 @@ def _in_time(table: Arranged, found: drift.Drift, used: Collection[str], may: bo
     if not may:
         return table.telling(_uncured(found.finding, table))
     done = "models are tested on later rows than they learn from"
-    # A date of which later rows have only new values is no feature. A year may show a trend.
+    # A date of which later rows have only new values is no feature. A year or a count may stay.
     is_year = found.times is not None and found.times.dtype == float and found.times.max() < 10_000
     dates = [] if is_year else _removable(table, found.finding.columns, used)
     if dates:

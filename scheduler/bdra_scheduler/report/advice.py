@@ -66,6 +66,8 @@ def sentences(findings: Findings) -> list[str]:
     needed = joined(choice.columns, _MOST_NAMED)
     if not (choice.is_proven and choice.columns):
         within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
+        if metric.ranks:  # A constant's rank has no noise.
+            expected = f"{metric.title} {metric.level(choice.value)}"
         said = [
             f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
             f"Giving every row the same class, expect {expected}.",

@@ -46,7 +46,8 @@ def sentences(found: Evaluation) -> list[str]:
     estimate = found.estimate
     metric = found.estimate.metric
     if estimate.time:
-        how = f"testing the latest {estimate.holdout:,} rows, at {counted(estimate.splits, 'cut')}"
+        latest = counted(estimate.holdout, "row")
+        how = f"testing the latest {latest}, at {counted(estimate.splits, 'cut')}"
     elif estimate.holdout == 1 and estimate.splits > 1:
         how = "leave-one-out"
     else:

@@ -58,7 +58,10 @@ def head_for_shards(question: Question) -> "Head | None":
         return None
     from bdra_scheduler.workflows import sharded
 
-    return sharded.inspect(question)
+    head = sharded.inspect(question)
+    is_grouped = head and any(check.action == "grouped" for check in head.checks)
+    # Only a fit in memory counts a group's rows for less.
+    return None if is_grouped and not question.table.is_large else head
 
 
 def read(question: Question, observer: Observer) -> Arranged:
