@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bdra.arrays import Floats, Ints
 from bdra.reading.numerals import Mark, encoded
@@ -32,8 +32,11 @@ class Hints(BaseModel, frozen=True):
     """A reader that can may stop here."""
     exact_float32: bool = False
     """See `Schema.exact_float32`."""
-    every_row: bool = False
-    """Whether each row needs an answer. An empty one then stays, and skipping any is warned of."""
+    every_row: bool = Field(False, exclude=True)
+    """Whether each row needs an answer. An empty one then stays, and skipping any is warned of.
+
+    It is never stored, since only rows to learn from go to workers.
+    """
 
 
 class Declared(StrEnum):

@@ -170,12 +170,11 @@ def test_a_coin_toss_that_can_be_memorised_has_the_error_of_a_coin_toss(table, o
 
 
 def test_the_saved_model_does_not_memorise_the_people_behind_the_rows(train):
-    table = visits(60).drop(columns="patient").round(0)
-    table = pd.concat([table.assign(visit=n) for n in range(5)], ignore_index=True)
-    table.insert(0, "patient", np.tile(visits(60)["patient"], 5))
-    table = table[[*table.columns.drop("y"), "y"]]
-    assert len(train(table, "--method", "scorecard", "--group", "none")["card"]) > 10
-    assert len(train(table, "--method", "scorecard")["card"]) <= 2
+    table = pd.concat([visits(60)] * 5, ignore_index=True)
+    table["m0"] += np.arange(len(table)) / 1e6
+    flags = "--method", "scorecard", "--drop", "patient"
+    assert len(train(table, *flags, "--group", "none")["card"]) > 10
+    assert len(train(table, *flags)["card"]) <= 2
 
 
 def test_a_few_values_under_an_identifiers_name_are_groups():
@@ -240,7 +239,7 @@ def test_where_the_data_drifts_the_error_is_that_on_later_rows(spelling):
     assert [(each["kind"], each["action"]) for each in later.checks] == [("drift", "timed")]
     assert later.error > mixed.error + 0.1
     assert later.selected_features == ["a", "b"]
-    assert "at 5 cuts" in repr(later)
+    assert f"at {3 if spelling == '%b-%y' else 5} cuts" in repr(later)
     errors = [period["value"] for period in later.to_dict()["periods"]]
     assert later.ci[0] < np.mean(errors) == pytest.approx(later.error, abs=0.01)
 

@@ -58,7 +58,8 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut]) -> Repeats | None:
     for suspect in suspects[:_MOST_TESTED]:
         # To group by what is no feature anyway can only make a test stricter.
         is_harmless = suspect.is_known and suspect.name not in data.features
-        if is_harmless or _is_memorised(data, suspect):
+        is_plain = is_named_as_identifier(suspect.name) and suspect.kappa >= ALIKE
+        if is_harmless or is_plain or _is_memorised(data, suspect):
             same = [each for each in suspects if _is_within(each.groups, suspect.groups)]
             names = [each.name for each in same if not each.is_measured]
             reason = f"rows with the same {suspect.name!r} tend to share a class"

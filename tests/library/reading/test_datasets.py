@@ -80,9 +80,10 @@ def test_a_measurement_is_kept(with_column, name, values):
     np.testing.assert_array_equal(feature, values)
 
 
-def test_numbers_in_the_range_of_a_spreadsheets_days_are_kept_with_a_warning(with_column):
-    data = read_labelled(with_column("seen", [45_292 + i % 28 for i in ROWS]), "y")
-    assert ("seen" in data.features, "may be a spreadsheet's dates" in data.warnings[0]) == (1, 1)
+def test_numbers_in_the_range_of_a_spreadsheets_days_are_dates_under_a_name_of_time(with_column):
+    days = [45_292 + i % 28 for i in ROWS]
+    assert "seen" in read_labelled(with_column("seen", days), "y").features
+    assert "seen_on" not in read_labelled(with_column("seen_on", days), "y").features
     assert not read_labelled(with_column("pay", [45_000 + 99 * i for i in ROWS]), "y").warnings
 
 
