@@ -44,7 +44,7 @@ def test_fetch_writes_what_a_local_train_would(cluster, bdra, monkeypatch):
 
 def test_it_is_cancelled_and_retried_and_says_when_a_shard_is_bad(cluster, bdra):
     place = Path(write_parts(random_table(1, 900), [300, 600])).resolve()
-    name = bdra("train", place, "--target", "y", "--detach").out.strip()
+    name = bdra("train", place, "--target", "y", "--method=adrs", "--detach").out.strip()
     bdra("cancel", name)
     assert "bdra retry" in bdra("fetch", name, "--out", "m.json", status=1).err
     shard = max(place.iterdir())
@@ -64,7 +64,7 @@ def test_it_is_cancelled_and_retried_and_says_when_a_shard_is_bad(cluster, bdra)
 
 def test_cancel_stops_a_fit_whose_client_is_between_two_rounds(cluster, bdra):
     place = Path(write_parts(random_table(1, 900), [300, 600])).resolve()
-    client = cluster.start("train", place, "--target", "y", "--out", "m.json")
+    client = cluster.start("train", place, "--target", "y", "--method=adrs", "--out", "m.json")
     wait_for(
         lambda: (
             cluster.tasks("waiting") and "no worker" in (cluster.logs / "0-train.log").read_text()

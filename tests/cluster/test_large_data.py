@@ -13,14 +13,14 @@ from tests.conftest import require_program
 from tests.library.large.test_fitting import in_memory, random_table, write_parts
 from tests.servers import PASSWORD, free_port, listens, wait_for
 
-TRAIN = "--target", "y", "--out", "model.json"
+TRAIN = "--target", "y", "--method", "adrs", "--out", "model.json"
 
 
 def test_a_fit_survives_its_worker_and_goes_on_from_the_last_round(cluster, bdra):
     table = random_table(1, 6000)
     place = Path(write_parts(table, range(100, 6000, 100))).resolve()
     worker, model = cluster.add_worker(), Path("model.json").resolve()
-    leader = cluster.start("train", place, "--target", "y", "--out", model)
+    leader = cluster.start("train", place, "--target", "y", "--method", "adrs", "--out", model)
 
     def caught_counting():
         """Freeze the worker, and leave it so if that is in the middle of a round of the search."""
