@@ -18,7 +18,7 @@ def test_fetch_writes_what_a_local_train_would(cluster, bdra, monkeypatch):
     place = Path(write_parts(random_table(1, 900), [300, 600])).resolve()
     fits = [
         ("t.csv", "--target", "result", "--method", "logistic"),
-        (place, "--target", "y"),
+        (place, "--target", "y", "--method", "adrs"),
         (place, "--target", "y", "--method", "scorecard"),
     ]
     names = [bdra("train", *fit, "--detach", "--json").json["name"] for fit in fits]
