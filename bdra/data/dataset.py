@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from bdra.arrays import Bools, Ints
 from bdra.data.target import Classes, Target
+from bdra.data.weights import look_like_counts
 
 
 class Shape(NamedTuple):
@@ -113,8 +114,8 @@ class Dataset:
             digest.update(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes())
         if target.weights is not None:
             digest.update(b"weights" + target.weights.astype("<f8").tobytes())
-        if target.counted is not None:
-            digest.update(b"counted" if target.counted else b"relative")
+            if target.counted not in (None, look_like_counts(target.weights)):
+                digest.update(b"counted" if target.counted else b"relative")
         if target.row_worth != 1:
             digest.update(json.dumps({"row_worth": target.row_worth}).encode())
         if self.periods is not None:

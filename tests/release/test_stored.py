@@ -115,7 +115,10 @@ def test_every_form_of_key_finds_its_results_again(bdra):
     asked = "students.csv", "--target", "result", "--drop", "w", "--repeats", 5
     assert "Nothing is left to do" in bdra("compare", *asked).err
     Path("forms.toml").write_text(Path("forms.toml").read_text().rpartition("[[models]]")[0])
-    assert "Nothing is left to do" in bdra("run", "forms.toml").err  # No sklearn.
+    before = bdra("export", "forms").csv.query("dataset == 'students'")
+    assert "The data of timed has changed" in bdra("run", "forms.toml").err  # It has more cuts.
+    after = bdra("export", "forms").csv.query("dataset == 'students'")
+    assert {*after["train_seconds"]} < {*before["train_seconds"]}  # All but sklearn's.
 
 
 @pytest.fixture

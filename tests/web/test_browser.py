@@ -15,7 +15,7 @@ from tests.tables import students
 
 pytestmark = pytest.mark.timeout(900)
 
-PATIENCE = 600_000
+PATIENCE = 240_000
 SIZES = {"phone": {"width": 375, "height": 720}, "desktop": {"width": 1100, "height": 800}}
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -150,7 +150,7 @@ def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
     tab.locator("#cost").fill("fail")
     tab.get_by_label("Weight", exact=True).select_option("activity")
     ask(tab, "result")
-    expect(tab.locator("#weight-told")).to_contain_text("a weight is a number")
+    expect(tab.locator("#weight-told")).to_contain_text("holds categories, and not numbers")
     expect(tab.get_by_label("Most columns")).to_have_value("2")
     expect(tab.get_by_label("hours", exact=True)).to_have_value("drop:hours")
     assert "--" not in tab.locator("main").inner_text()
