@@ -122,6 +122,10 @@ class Dataset:
             digest.update(b"periods" + self.periods.astype("<i8").tobytes())
         if target.costs:
             digest.update(json.dumps({"costs": target.costs}).encode())
+        if target.named_positive is not None:
+            digest.update(
+                json.dumps({"positive": target.named_positive, "top": target.top}).encode()
+            )
         return digest.hexdigest()
 
     def to_parquet(self) -> bytes:
@@ -136,6 +140,8 @@ class Dataset:
             "classes": target.names,
             "fixed_test_rows": self.fixed_test_rows,
             "costs": target.costs,
+            "positive": target.named_positive,
+            "top": target.top,
             "counted": target.counted,
             "row_worth": target.row_worth,
             "timed": self.periods is not None,
@@ -169,9 +175,14 @@ class Dataset:
             coded = column.astype("category").cat  # Parquet forgets that of an empty column.
             features[name] = coded.rename_categories(coded.categories.astype(object))
         pa.default_memory_pool().release_unused()
-        costs = tuple(about.get("costs", ()))
         target = Classes(
-            values, tuple(about["classes"]), costs, weights=weights, counted=about.get("counted")
+            values,
+            tuple(about["classes"]),
+            costs=tuple(about.get("costs", ())),
+            named_positive=about.get("positive"),
+            top=about.get("top"),
+            weights=weights,
+            counted=about.get("counted"),
+            row_worth=about.get("row_worth", 1.0),
         )
-        target = replace(target, row_worth=about.get("row_worth", 1.0))
         return cls(features, target, groups, about["fixed_test_rows"], periods)

@@ -1,5 +1,6 @@
 """Which rows a split holds out, or a sample takes. Only the seed and the iteration decide it."""
 
+from dataclasses import replace
 from enum import IntEnum
 from typing import Literal
 
@@ -8,12 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
+from bdra.data.target import Target
 from bdra.parameters import Parameters
 
 LATEST = 0.25
 CUTS = 5
+WHOLE_RARE_ROWS = 5000
+"""Up to so many, a sample of any size has all the rows of the rare classes."""
+_MOST_VALIDATED = 10_000
 
 
 class Use(IntEnum):
@@ -115,6 +120,50 @@ def draw(groups: Ints, strata: Ints, n: int, random: np.random.PCG64) -> NDArray
 def deal(groups: Ints, strata: Ints, n_folds: int, random: np.random.PCG64) -> Ints:
     """Each row's fold, dealing the line-up out in turn."""
     return np.argsort(_line_up(groups, strata, random))[groups] % n_folds
+
+
+def training_part(data: Dataset, held_out: Bools, most_rows: int | None, seed: int) -> Dataset:
+    """Return the rows that a split learns from, or a sample of them."""
+    rows = data.training_rows(held_out)
+    taken, target = sample(data.target.take(rows), most_rows or len(rows), seed)
+    return replace(data.take(rows[taken]), target=target)
+
+
+def sample(target: Target, rows: int, seed: int) -> tuple[Ints, Target]:
+    """Draw about so many rows. Returns them, with their target. A larger sample holds a smaller.
+
+    A rare class is kept whole. Each of the other rows then stands for those that were left out, so
+    that a probability is still a rate.
+    """
+    if len(target) <= rows:
+        return np.arange(len(target)), target
+    strata = target.strata
+    sizes = np.bincount(strata)
+    rates = _sampling_rates(sizes, target.rare, rows)
+    order = np.lexsort((stream(seed, 0, Use.SAMPLE).random_raw(len(target)), strata))
+    places = np.empty(len(target), np.int64)
+    places[order] = np.arange(len(target)) - (sizes.cumsum() - sizes)[strata[order]]
+    taken = np.flatnonzero(places < (rates * sizes).round(6)[strata])
+    own_rates = rates[strata[taken]]
+    if np.ptp(own_rates) == 0:
+        return taken, target.take(taken)
+    return taken, target.take(taken).standing_for(own_rates.max() / own_rates)
+
+
+def _sampling_rates(sizes: Ints, rare: Bools, rows: int) -> Floats:
+    """Return the share to take of each stratum. The rare ones get half of the room, or more."""
+    n_rare = sizes[rare].sum()
+    taken = min(n_rare, max(rows / 2, WHOLE_RARE_ROWS))
+    others = max(rows - taken, rows / 2)
+    return np.where(rare, taken / max(n_rare, 1), min(others / max(sizes[~rare].sum(), 1), 1))
+
+
+def for_validation(strata: Ints, seed: int) -> Bools:
+    """Mark the training rows by which a fit judges itself. No stratum loses its last row."""
+    n = min(max(len(strata) // 10, 1), _MOST_VALIDATED)
+    marks = draw(np.arange(len(strata)), strata, n, stream(seed, 0, Use.SEARCH))
+    marks[np.unique(strata, return_index=True)[1]] = False
+    return marks
 
 
 def in_sample(first: int, n_rows: int, rates: Floats | float) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats, Floats32, Ints
+from bdra.arrays import Bools, Floats, Floats32, Ints
 from bdra.data.weights import as_evidence, look_like_counts
 from bdra.errors import InputError
 from bdra.reading.names import listed, match
@@ -20,6 +20,8 @@ from bdra.reading.schema.categories import speller
 
 MAX_CLASSES = 1000
 LARGEST_COST = 1e9
+RARE_SHARE = 0.1
+"""Of two classes, one with less than this is rare."""
 
 Values = NDArray[Any]
 """One for each row: the number of its class, or the number that is to be predicted."""
@@ -56,6 +58,11 @@ class Target(ABC):
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, values=self.values[rows], weights=weights)
 
+    def standing_for(self, rows: Floats) -> Self:
+        """Return it with each row counting for so many, as in a sample that left others out."""
+        cases = rows if self.cases is None else rows * self.cases
+        return replace(self, weights=cases, counted=True, row_worth=1.0)
+
     @cached_property
     def cases(self) -> Floats | None:
         """What each row counts for in a fit, if not one."""
@@ -83,6 +90,12 @@ class Target(ABC):
     def strata(self) -> Ints:
         """Each row's stratum. A stratified split keeps their shares."""
 
+    @property
+    def rare(self) -> Bools:
+        """For each stratum, whether its share of the rows is rare, given how many there are."""
+        sizes = np.bincount(self.strata)
+        return np.asarray(sizes * np.count_nonzero(sizes) < 2 * RARE_SHARE * len(self))
+
     @abstractmethod
     def guess(self) -> Floats:
         """Return the scores for a row of which nothing is known."""
@@ -90,6 +103,10 @@ class Target(ABC):
     @abstractmethod
     def decide(self, scores: Floats) -> Values:
         """Return the prediction that follows from each row's scores."""
+
+    def with_cut_off(self, scores: Floats, weights: Floats | None) -> Self:
+        """Return it ready to `decide`, where that goes by how some rows' scores are spread."""
+        return self
 
     def narrowed(self) -> Self:
         """Return the target as a method is given it: with nothing that its rows lack."""
@@ -113,6 +130,9 @@ class Classes(Target):
     names: tuple[str, ...]
     costs: tuple[float, ...] = ()
     """Of missing a row of each class, if they differ. They move decisions, never probabilities."""
+    named_positive: str | None = None
+    top: float | None = None
+    """Of two classes: the share of rows that are to get the positive one."""
 
     stored_as = "<u2"
     error_metric = "error"
@@ -145,6 +165,19 @@ class Classes(Target):
         return len(self.names) - 1 - int(np.argmin(self.sizes[::-1]))
 
     @property
+    def positive(self) -> int:
+        """The class that rankings are about: the one that the user named, or else the rarest."""
+        is_named = self.named_positive in self.names
+        return self.names.index(self.named_positive) if is_named else self.rarest
+
+    @property
+    def is_to_be_ranked(self) -> bool:
+        """Whether the order of the rows says more than the mistakes do, as for a rare class."""
+        if len(self.names) != 2 or self.costs:
+            return False
+        return self.top is not None or self.majority_error < RARE_SHARE
+
+    @property
     def majority_error(self) -> float:
         return float(1 - self.sizes.max() / self.sizes.sum())
 
@@ -155,7 +188,7 @@ class Classes(Target):
 
     @property
     def needs_probabilities(self) -> bool:
-        return bool(self.costs)
+        return bool(self.costs or self.top)
 
     @property
     def strata(self) -> Ints:
@@ -167,6 +200,24 @@ class Classes(Target):
 
     def decide(self, scores: Floats) -> Ints:
         return least_costly(scores, self.costs)
+
+    def with_cut_off(self, scores: Floats, weights: Floats | None) -> Self:
+        """Set the costs that give the positive class to about `top` of these rows.
+
+        Rows with one score stay on one side, so a constant gets no cut-off.
+        """
+        if self.top is None or len(self.names) != 2:
+            return self
+        chances = scores[:, self.positive] / scores.sum(axis=1)
+        levels, places = np.unique(chances.round(9), return_inverse=True)
+        if len(levels) < 2:
+            return self
+        rows = np.bincount(places, weights)
+        above = 1 - rows.cumsum()[:-1] / rows.sum()
+        below = int(np.abs(above - self.top).argmin())
+        cut = float(levels[below] + levels[below + 1]) / 2
+        costs = tuple((1 - cut) / cut if k == self.positive else 1.0 for k in range(2))
+        return replace(self, costs=costs)
 
     def narrowed(self) -> Self:
         names = tuple(self.names[k] for k in self._present)

@@ -28,7 +28,7 @@ class Reliability(NamedTuple):
     def of(cls, tested: Predictions) -> "Reliability":
         classes = tested.target.classes
         has_two = len(classes.names) == 2
-        label = np.full_like(tested.truth, classes.rarest) if has_two else tested.predicted
+        label = np.full_like(tested.truth, classes.positive) if has_two else tested.predicted
         said = tested.scores[np.arange(len(tested)), label]
         places = np.digitize(said, _EDGES[1:-1])
         bands = []
@@ -44,4 +44,4 @@ class Reliability(NamedTuple):
                     seen=float(np.average((tested.truth == label)[rows], weights=weights)),
                 )
             )
-        return cls(tested.confusion(), classes.names[classes.rarest] if has_two else None, bands)
+        return cls(tested.confusion(), classes.names[classes.positive] if has_two else None, bands)

@@ -8,12 +8,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bdra.arrays import Floats, Ints, softmax, totals
+from bdra.arrays import Floats, Ints, log_losses, softmax, totals
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.parameters import suggest
-
-_LEAST_PROBABILITY = float(np.finfo(np.float32).eps)
 
 
 def _errors(part: Predictions) -> Floats:
@@ -30,8 +28,7 @@ def _log_losses(part: Predictions) -> Floats:
     scores = part.scores.astype(float)
     if scores.min() < 0 or np.abs(scores.sum(axis=1) - 1).max() > 1e-3:
         scores = softmax(scores)
-    own = scores[np.arange(len(scores)), part.truth].clip(_LEAST_PROBABILITY, 1)
-    return np.asarray(-np.log(own))
+    return log_losses(scores, part.truth)
 
 
 def _balanced_error(part: Predictions) -> float:
@@ -61,10 +58,25 @@ def _auc(part: Predictions) -> float:
 
 
 def _average_precision(part: Predictions) -> float:
-    ranking = _Ranking.of(part, part.target.classes.rarest)
+    ranking = _Ranking.of(part, part.target.classes.positive)
     flagged = ranking.running_sum(ranking.ours + ranking.others)
-    precisions = ranking.running_sum(ranking.ours) / flagged
+    precisions = ranking.running_sum(ranking.ours) / np.where(ranking.ours > 0, flagged, 1)
     return ranking.mean(ranking.sums(ranking.ours * precisions), ranking.sums(ranking.ours))
+
+
+def captured(share: float) -> Metric:
+    """Return the metric of how many of the positive cases are in this top share of the scores."""
+
+    def of_all(part: Predictions) -> float:
+        ranking = _Ranking.of(part, part.target.classes.positive)
+        rows = ranking.ours + ranking.others
+        room = share * ranking.sums(rows)[ranking.splits] - (ranking.running_sum(rows) - rows)
+        inside = (room / np.where(rows > 0, rows, 1)).clip(0, 1)  # A tie gets in by lot.
+        cases = ranking.ours.sum()
+        return float(inside @ ranking.ours / cases) if cases else math.nan
+
+    name = f"captured-{share:g}"
+    return Metric(name, name, of_all=of_all, ranks=True, lower_is_better=False)
 
 
 class _Ranking(NamedTuple):
@@ -76,11 +88,14 @@ class _Ranking(NamedTuple):
 
     @classmethod
     def of(cls, part: Predictions, k: int) -> Self:
-        splits = np.zeros(len(part), np.int64) if part.splits is None else part.splits
-        ranks = np.unique(-part.scores[:, k], return_inverse=True)[1]
-        keys, places = np.unique(splits * len(part) + ranks, return_inverse=True)
+        if k not in part.orders:
+            splits = np.zeros(len(part), np.int64) if part.splits is None else part.splits
+            ranks = np.unique(-part.scores[:, k], return_inverse=True)[1]
+            keys, places = np.unique(splits * len(part) + ranks, return_inverse=True)
+            part.orders[k] = keys // len(part), places
+        splits, places = part.orders[k]
         ours = np.where(part.truth == k, part.weights, 0)
-        return cls(keys // len(part), totals(places, ours), totals(places, part.weights - ours))
+        return cls(splits, totals(places, ours), totals(places, part.weights - ours))
 
     def sums(self, values: Floats) -> Floats:
         """Return the sum in each split."""
@@ -100,6 +115,7 @@ class _Ranking(NamedTuple):
 
 
 ERROR = Metric("error", "error", by_row=_errors)
+AUC = Metric("auc", "AUC", of_all=_auc, ranks=True, lower_is_better=False)
 AVERAGE_PRECISION = Metric(
     "average-precision",
     "average precision",
@@ -113,7 +129,7 @@ METRICS = {
         ERROR,
         Metric("balanced-error", "balanced error", of_all=_balanced_error),
         Metric("macro-f1", "macro F1", of_all=_macro_f1, lower_is_better=False),
-        Metric("auc", "AUC", of_all=_auc, ranks=True, lower_is_better=False),
+        AUC,
         AVERAGE_PRECISION,
         Metric("log-loss", "log-loss", by_row=_log_losses, is_share=False),
         Metric("cost", "cost per row", by_row=_costs, is_share=False),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ _SCORE_TYPE = "<f4"
 @dataclass(frozen=True)
 class Predictions:
     target: Target
-    """That of the whole table, by which a metric knows the costs and the rarest class."""
+    """That of the whole table, by which a metric knows the costs and the positive class."""
     truth: Values
     predicted: Values
     scores: Floats32
@@ -26,6 +26,8 @@ class Predictions:
     weights: Floats
     splits: Ints | None = None
     """If several models made them: which one made each. Their scores are not on one scale."""
+    orders: dict[int, tuple[Ints, Ints]] = field(default_factory=dict, repr=False, kw_only=True)
+    """By class, the rows' order as a ranking metric found it. Other weights do not change that."""
 
     @classmethod
     def of(cls, target: Target, rows: Ints, predicted: Values, scores: Floats32) -> Self:
@@ -70,6 +72,10 @@ class Predictions:
         drawn = Predictions(self.target, *(column[rows] for column in self._columns))
         splits = None if self.splits is None else self.splits[rows]
         return replace(drawn, weights=drawn.weights * times[rows], splits=splits)
+
+    def reweighted(self, times: Floats) -> "Predictions":
+        """Return what `resampled` does, but with all rows, so that they are not sorted again."""
+        return replace(self, weights=self.weights * times)
 
     def score(self, metric: "Metric") -> float:
         """Return the metric's value, or NaN if it ranks and no split has the classes it needs."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from bdra.arrays import Floats
 from bdra.compiled import one_at_a_time
 from bdra.data.dataset import Dataset
-from bdra.data.resampling import Use, deal, random_state, stream
+from bdra.data.resampling import Use, deal, random_state, stream, training_part
 from bdra.data.target import Classes
 from bdra.devices import CPU, Device
 from bdra.evaluation.metrics import ERROR, METRICS
@@ -79,9 +79,11 @@ class Trial:
         iteration: int,
         device: Device = CPU,
         remembered: Shared | None = None,
+        most_rows: int | None = None,
     ) -> None:
+        """With ``most_rows``, pipelines learn from a sample of the training part."""
         self._whole_target = data.target
-        self._training = data.take(data.training_rows(held_out))
+        self._training = training_part(data, held_out, most_rows, random_state(seed, iteration))
         self._target = self._training.target.narrowed()
         self._train = Inputs(self._training.features, {} if remembered is None else remembered)
         self._test_rows = np.flatnonzero(held_out)
@@ -110,7 +112,9 @@ class Trial:
 
         def predict() -> Predictions:
             scores = model.predict(reduction.test)
-            predicted = model.decide(reduction.test, scores, self._target)
+            weights = self._whole_target.take(self._test_rows).weights
+            target = self._target.with_cut_off(model.weighed(reduction.test, scores), weights)
+            predicted = model.decide(reduction.test, scores, target)
             widened = self._training.target.widen(predicted, scores)
             return Predictions.of(self._whole_target, self._test_rows, *widened)
 

@@ -14,6 +14,7 @@ from bdra.stored import Stored, Vector
 class Unreduced(Preprocessor):
     kind = "none"
     title = "no preprocessor"
+    one_hot = False
     targets = (Target,)
     warms_up = False
 
@@ -27,6 +28,7 @@ class Unreduced(Preprocessor):
 class Majority(Learner):
     kind = "majority"
     title = "the commonest class"
+    one_hot = False
     targets = (Target,)
     warms_up = False
 

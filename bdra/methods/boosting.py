@@ -1,4 +1,4 @@
-"""scikit-learn's histogram gradient boosting."""
+"""scikit-learn's histogram gradient boosting, on categories and missing values as they are."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,56 +6,115 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from bdra.arrays import Bools, Floats
+from bdra.data.codes import MAX_CODES, Codes
 from bdra.data.dataset import Shape
+from bdra.data.resampling import for_validation
 from bdra.data.target import Target
-from bdra.methods.method import Context, Inputs, Learner, Model, Native
+from bdra.methods.method import Context, Inputs, Learner
 from bdra.methods.trees import LEAF, Tree, Trees
+
+FEWEST_TO_STOP = 2000
+"""With fewer rows, those that say when to stop would be too few, and be missed in training."""
+FIXED_ROUNDS = 100
+MOST_ROUNDS = 600
+_PATIENCE = 15
+_LEAST_GAIN = 1e-3
+"""Within so many rounds, as a share of a guess's log-loss."""
+_LEAF_DIGITS = 6
 
 
 class Boosting(Learner):
     kind = "boosting"
     title = "boosted trees"
+    version = "2"
+    one_hot = False
+    memorises = True
 
-    rounds: int = Field(100, ge=1, le=10_000)
+    rounds: int | None = Field(
+        None, ge=1, le=10_000, description="a whole number from 1 to 10000; unset, it stops early"
+    )
     learning_rate: float = Field(0.1, gt=0, le=1)
     leaves: int = Field(31, ge=2, le=10_000)
     ridge: float = Field(1.0, ge=0, le=1e9)
 
     def seconds(self, shape: Shape) -> float:
-        trees = self.rounds * (shape.classes if shape.classes > 2 else 1)
-        return trees * (8e-4 + shape.width * (3e-5 + 3e-9 * shape.rows) + 1e-7 * shape.rows)
+        usual = (shape.rows / 10) ** 0.55 * (0.1 / self.learning_rate) ** 0.5
+        rounds = self.rounds or min(max(usual, FIXED_ROUNDS), MOST_ROUNDS)
+        trees = rounds * (shape.classes if shape.classes > 2 else 1)
+        leaves = min(self.leaves, shape.rows / 30 + 2)
+        per_leaf = 6e-5 + 2e-6 * shape.columns
+        per_row = 4e-8 + 1e-9 * shape.columns * np.log2(leaves)
+        return float(0.02 + trees * (2e-4 + leaves * per_leaf + shape.rows * per_row))
 
-    def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Trees:
+        stops = self.rounds is None and len(target) >= FEWEST_TO_STOP
+        validation = np.zeros(len(target), bool)
+        if stops:
+            validation = for_validation(target.strata, context.seed)
+        codes = inputs.shared(("codes", stops), lambda: Codes.of(inputs.features, ~validation))
+        context.details.backend = "sklearn"
+        trees, context.details.epochs = self.grow(
+            codes, inputs.encoded(codes), target, validation, context.seed
+        )
+        return trees
+
+    def grow(
+        self, codes: Codes, coded: Floats, target: Target, validation: Bools, seed: int
+    ) -> tuple[Trees, int]:
+        """Return the trees and their rounds. If there are ``validation`` rows, they stop it."""
         from sklearn import config_context
         from sklearn.ensemble import HistGradientBoostingClassifier
 
+        stops = bool(validation.any())
+        shares = target.guess()
         booster = HistGradientBoostingClassifier(
-            max_iter=self.rounds,
+            max_iter=self.rounds or (MOST_ROUNDS if stops else FIXED_ROUNDS),
             learning_rate=self.learning_rate,
             max_leaf_nodes=self.leaves,
             l2_regularization=self.ridge,
             min_samples_leaf=min(len(target) // 10 + 1, 20),  # With 20, a small table has no cut.
-            early_stopping=False,  # Its hold-out fails on a class of one row.
-            random_state=context.seed,
+            categorical_features=np.arange(coded.shape[1]) < len(codes.categories),
+            early_stopping=stops,
+            n_iter_no_change=_PATIENCE,
+            tol=-_LEAST_GAIN * float(shares @ np.log(shares)),
+            random_state=seed,
         )
-        encoding = inputs.encoding()
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            booster.fit(inputs.encoded(encoding), target.values, sample_weight=target.cases)
-        context.details.backend = "sklearn"
-        return Native(
-            encoding,
-            booster.predict_proba,
-            lambda: Trees.of("boosting", [*_trees(booster)], encoding),
-        )
+        weights = target.cases
+        stopping = {}
+        if stops:
+            stopping = {"X_val": coded[validation], "y_val": target.values[validation]}
+            if weights is not None:
+                stopping["sample_weight_val"] = weights[validation]
+        learned = ~validation
+        with config_context(skip_parameter_validation=True):
+            booster.fit(
+                coded[learned],
+                target.values[learned],
+                sample_weight=None if weights is None else weights[learned],
+                **stopping,
+            )
+        rounds = int(np.argmax(booster.validation_score_)) if stops else booster.n_iter_
+        return Trees.of("boosting", [*_trees(booster, rounds)], codes), rounds
 
 
-def _trees(booster: Any) -> Iterator[Tree]:
+def _trees(booster: Any, rounds: int) -> Iterator[Tree]:
     """scikit-learn shows these trees only in private attributes. A test holds them to it."""
-    logits = np.eye(len(booster.classes_))[-booster.n_trees_per_iteration_ :]
-    baseline = booster._baseline_prediction @ logits
-    yield Tree(np.array([LEAF]), np.zeros(1), np.zeros(1, int), baseline)
-    for predictors in booster._predictors:
-        for logit, nodes in zip(logits, (each.nodes for each in predictors), strict=True):
-            columns = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"])
-            values = nodes["value"][:, None] * logit
-            yield Tree(columns, nodes["num_threshold"], nodes["right"], values)
+    outputs = range(len(booster.classes_))[-booster.n_trees_per_iteration_ :]
+    for output, baseline in zip(outputs, booster._baseline_prediction.ravel(), strict=True):
+        yield Tree(np.array([LEAF]), np.zeros(1), np.zeros(1, int), np.array([[baseline]]), output)
+    for predictors in booster._predictors[:rounds]:
+        for output, predictor in zip(outputs, predictors, strict=True):
+            nodes = predictor.nodes
+            words = predictor.raw_left_cat_bitsets.astype("<u4")
+            members = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
+            is_set = nodes["is_categorical"] > nodes["is_leaf"]
+            yield Tree(
+                columns=np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"]),
+                cuts=np.minimum(nodes["num_threshold"], MAX_CODES),
+                rights=nodes["right"],
+                values=nodes["value"].round(_LEAF_DIGITS)[:, None],
+                output=output,
+                missing_left=np.flatnonzero(nodes["missing_go_to_left"] > nodes["is_leaf"]),
+                sets=[np.flatnonzero(members[each]) for each in nodes["bitset_idx"][is_set]],
+            )

@@ -21,15 +21,18 @@ from bdra.methods.trees import LEAF, Tree, Trees
 class Forest(Learner):
     kind = "forest"
     title = "a random forest"
+    memorises = True
 
     trees: int = Field(100, ge=1, le=10_000)
     min_leaf: int = Field(1, ge=1)
+    sample: int | None = Field(None, ge=1, description="the most rows that a tree draws, from 1")
     random_state: int | None = Field(None, ge=0, lt=2**32)
 
     def seconds(self, shape: Shape) -> float:
         sorting = 0.2 + 0.8 * min(shape.columns / shape.width, 1)  # Indicators are quick to sort.
-        per_column = 6e-8 * shape.rows * math.log2(shape.rows + 2) * sorting
-        return self.trees * (1.3e-3 + per_column * math.sqrt(shape.width))
+        rows = min(shape.rows, self.sample or shape.rows)
+        per_column = 6e-8 * rows * math.log2(rows + 2) * sorting
+        return self.trees * (1.3e-3 + 2e-8 * shape.rows + per_column * math.sqrt(shape.width))
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
         encoding = inputs.encoding()
@@ -48,6 +51,7 @@ class Forest(Learner):
 
         values = np.asfortranarray(encoded, np.float32)
         n_rows = len(labels)
+        n_drawn = min(n_rows, self.sample or n_rows)
         shares = None if weights is None else weights / weights.sum()
         random = np.random.RandomState(seed if self.random_state is None else self.random_state)
         grower = DecisionTreeClassifier(
@@ -56,7 +60,7 @@ class Forest(Learner):
 
         def grow_one(own_seed: int) -> Any:
             random.seed(own_seed)
-            drawn = np.bincount(random.choice(n_rows, n_rows, p=shares), minlength=n_rows)
+            drawn = np.bincount(random.choice(n_rows, n_drawn, p=shares), minlength=n_rows)
             random.seed(own_seed)
             return grower.fit(values, labels, drawn.astype(float), check_input=False).tree_
 

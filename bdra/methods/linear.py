@@ -39,13 +39,16 @@ class Logistic(Learner):
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         ):
             regression.fit(inputs.encoded(encoding), target.values, sample_weight=target.cases)
-        layer = np.c_[regression.coef_, regression.intercept_]
-        if len(layer) == 1:  # Of two classes, only the second has weights.
-            layer = np.r_[np.zeros_like(layer), layer]
+        layer = with_all_classes(np.c_[regression.coef_, regression.intercept_])
         context.details.backend = "sklearn"
         return Native(
             encoding, regression.predict_proba, lambda: Softmax(encoding=encoding, layers=[layer])
         )
+
+
+def with_all_classes(layer: Floats) -> Floats:
+    """Add the first class's weights. Of two classes, scikit-learn gives only the second any."""
+    return np.vstack([np.zeros_like(layer), layer]) if len(layer) == 1 else layer
 
 
 class Softmax(Stored, Model):
@@ -59,7 +62,10 @@ class Softmax(Stored, Model):
     scale: float = Field(1.0, gt=0)
 
     def predict(self, inputs: Inputs) -> Floats:
-        values = (inputs.encoded(self.encoding) - self.centre) / self.scale
+        return self.probabilities(inputs.encoded(self.encoding))
+
+    def probabilities(self, encoded: Floats) -> Floats:
+        values = (encoded - self.centre) / self.scale
         for depth, layer in enumerate(self.layers):
             values = (np.maximum(values, 0) if depth else values) @ layer[:, :-1].T + layer[:, -1]
         return softmax(values)

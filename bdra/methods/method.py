@@ -54,7 +54,7 @@ class Inputs:
         key = "encoding", as_in_papers
         return self.shared(key, lambda: Encoding.of(self.features, as_in_papers=as_in_papers))
 
-    def encoded(self, encoding: Encoding) -> Floats:
+    def encoded(self, encoding: Callable[[pd.DataFrame], Floats]) -> Floats:
         # The encoding is kept with its numbers, so that no other can come to have its id.
         return self.shared(id(encoding), lambda: (encoding, encoding(self.features)))[1]
 
@@ -219,6 +219,8 @@ class Method(Parameters):
     suits_accelerator: ClassVar[bool] = False
     """Whether a GPU worker should have it before others do. Every method runs on a CPU."""
     needs_torch: ClassVar[bool] = False
+    one_hot: ClassVar[bool] = True
+    """Whether it holds a column for each category, which decides how many rows fit in memory."""
     warms_up: ClassVar[bool] = True
     """Whether its first fit in a process is slow, since it imports or compiles."""
 
@@ -268,6 +270,8 @@ class Learner(Method):
 
     fits_together: ClassVar[bool] = False
     """Whether `fit_all` gains from many fits at once on an accelerator."""
+    memorises: ClassVar[bool] = False
+    """Whether it is far surer of its training rows than of new ones."""
 
     @abstractmethod
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model: ...
@@ -293,6 +297,8 @@ def spell(params: Mapping[str, Any]) -> str:
     """Write parameters as they appear in a method's name: ``energy=0.8,scale=true``."""
 
     def text(value: Any) -> str:
-        return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        if isinstance(value, str):
+            return value
+        return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
     return ",".join(f"{key}={text(value)}" for key, value in params.items())

@@ -26,9 +26,10 @@ from bdra.methods.method import (
 )
 from bdra.methods.registry import Role
 
-_PART = r"\s*([\w.-]+)\s*(?:\[(.*?)\])?\s*"
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_PART = rf'\s*([\w.-]+)\s*(?:\[((?:{_QUOTED}|[^"])*?)\])?\s*'
 _METHOD = re.compile(rf"(?:{_PART}\+)?{_PART}")
-_NEXT_SETTING = re.compile(r",(?=\s*\w+\s*=)")
+_SETTING = re.compile(rf"(?:{_QUOTED}|[^,]|,(?!\s*\w+\s*=))+")
 
 
 def _from_spec(make: Callable[..., Method]) -> PlainValidator:
@@ -136,7 +137,7 @@ def _parse(
 ) -> tuple[str, Role]:
     """Return one part of a method, and its name in the usual spelling."""
     kind = name if "." in name else name.lower()
-    own = dict(map(_setting, _NEXT_SETTING.split(settings))) if settings else {}
+    own = dict(map(_setting, _SETTING.findall(settings))) if settings else {}
     method = make(kind, flags.get(kind, {}) | own)
     method.verify()
     return f"{kind}[{spell(own)}]" if own else kind, method

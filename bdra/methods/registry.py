@@ -6,6 +6,7 @@ from typing import TypeVar
 from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
 from bdra.methods.adrs.method import ADRS, EQUAL_PRIORS, ADRSReduction
+from bdra.methods.backward import Backward
 from bdra.methods.baselines import Majority, Unreduced
 from bdra.methods.boosting import Boosting
 from bdra.methods.forest import Forest
@@ -13,19 +14,21 @@ from bdra.methods.imported import PACKAGE, ImportedLearner, ImportedPreprocessor
 from bdra.methods.linear import Logistic
 from bdra.methods.method import Learner, Method, Params, Preprocessor
 from bdra.methods.networks.method import ANN, MLP
+from bdra.methods.networks.minibatch import Minibatch
 from bdra.methods.pca import PCA
 from bdra.methods.scorecard.method import Scorecard
-from bdra.methods.selectors import Elimination, Importance, Lasso, Univariate
+from bdra.methods.selectors import Elimination, Importance, Lasso, Only, Univariate
 from bdra.parameters import suggest
 
 Role = TypeVar("Role", bound=Method)
 
+_SELECTORS = Univariate, Lasso, Importance, Elimination, Backward, Only
 PREPROCESSORS: dict[str, type[Preprocessor]] = {
-    each.kind: each
-    for each in (ADRSReduction, PCA, Univariate, Lasso, Importance, Elimination, Unreduced)
+    each.kind: each for each in (ADRSReduction, PCA, *_SELECTORS, Unreduced)
 }
 MODELS: dict[str, type[Learner]] = {
-    each.kind: each for each in (Majority, Scorecard, ADRS, Logistic, Forest, Boosting, ANN, MLP)
+    each.kind: each
+    for each in (Majority, Scorecard, ADRS, Logistic, Forest, Boosting, ANN, Minibatch, MLP)
 }
 """From the easiest to read, which decides a recommendation among equals."""
 TRIAL = {"trial": "2"}

@@ -16,6 +16,7 @@ from bdra.data.target import Target
 from bdra.methods.adrs.method import ADRSReduction
 from bdra.methods.forest import Forest, importances
 from bdra.methods.method import Context, Inputs, Preprocessor, Selection
+from bdra.reading.names import find
 
 Size = Annotated[int, Field(ge=1)] | Literal["adrs"]
 SIZES = 'a whole number from 1, or "adrs" for as many as ADRS keeps'
@@ -82,11 +83,35 @@ class Selector(Sized):
         return Selection(names.tolist())
 
 
+class Only(Preprocessor):
+    """The columns that it is told to keep."""
+
+    kind = "only"
+    title = "the named columns"
+    one_hot = False
+    warms_up = False
+
+    columns: list[str] = Field([], description='a list of names, such as ["age", "income"]')
+
+    @property
+    def most_columns(self) -> int:
+        return len(self.columns)
+
+    def seconds(self, shape: Shape) -> float:
+        return 0.0005
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Selection:
+        names = inputs.features.columns.tolist()
+        kept = {find(name, names) for name in self.columns}
+        return Selection([name for name in names if name in kept])
+
+
 class Univariate(Selector):
     """Each column is tested alone: numbers by the analysis of variance, categories by Pearson."""
 
     kind = "univariate"
     title = "a test"
+    one_hot = False
 
     def own_seconds(self, shape: Shape) -> float:
         return shape.columns * (1e-4 + 2e-8 * shape.rows)

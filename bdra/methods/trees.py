@@ -1,27 +1,34 @@
 """A forest's or a booster's trees as plain arrays, which predict without scikit-learn."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Self
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from bdra.arrays import Floats, Ints, softmax
+from bdra.arrays import Bools, Floats, Ints, softmax
 from bdra.compiled import compiled
+from bdra.data.codes import MAX_CODES, Codes
 from bdra.data.encoding import Encoding
+from bdra.data.target import MAX_CLASSES
 from bdra.methods.method import Inputs, Model
 from bdra.stored import Indices, Matrix, Stored, Vector, require
 
 LEAF = -1
+_NONE = np.empty(0, np.int64)
 
 
 class Tree(NamedTuple):
-    """Every array has an entry per node. A node's left child is the next one."""
+    """The first four have an entry per node. A node's left child is the next one."""
 
     columns: Ints
     cuts: Floats
     rights: Ints
     values: Floats
+    output: int = 0
+    missing_left: Ints = _NONE
+    sets: Sequence[Ints] = ()
 
 
 class Trees(Stored, Model):
@@ -31,7 +38,7 @@ class Trees(Stored, Model):
     """
 
     kind: Literal["forest", "boosting"]
-    encoding: Encoding
+    encoding: Annotated[Encoding | Codes, Field(discriminator="kind")]
     roots: Indices
     columns: Indices
     """By node: the encoded column that it tests, or -1 for a leaf."""
@@ -40,12 +47,19 @@ class Trees(Stored, Model):
     links: Indices
     """By node: how many nodes further on its right child is, or a leaf's row of ``leaves``."""
     leaves: Matrix
-    """Shape (distinct leaves, classes)."""
+    """Shape (distinct leaves, the classes that a tree adds to)."""
+    outputs: Indices = _NONE
+    """By tree: the first class that it adds to. Without these, each adds to all."""
+    missing_left: Indices = _NONE
+    """The nodes at which a missing value goes left."""
+    sets: tuple[Indices, ...] = ()
+    """For each node that tests a category's code, in place of its cut: the codes that go left."""
 
     @classmethod
-    def of(cls, kind: str, trees: Sequence[Tree], encoding: Encoding) -> Self:
+    def of(cls, kind: str, trees: Sequence[Tree], encoding: Encoding | Codes) -> Self:
         columns = np.concatenate([tree.columns for tree in trees])
         links = np.concatenate([tree.rights - np.arange(len(tree.rights)) for tree in trees])
+        roots = np.cumsum([0, *(len(tree.columns) for tree in trees[:-1])])
         places: dict[bytes, int] = {}
         links[columns == LEAF] = [
             places.setdefault(leaf.tobytes(), len(places))
@@ -55,21 +69,52 @@ class Trees(Stored, Model):
         return cls(
             kind=kind,
             encoding=encoding,
-            roots=np.cumsum([0, *(len(tree.columns) for tree in trees[:-1])]),
+            roots=roots,
             columns=columns,
             cuts=np.concatenate([tree.cuts[tree.columns != LEAF] for tree in trees]),
             links=links,
-            leaves=[np.frombuffer(leaf) for leaf in places],
+            leaves=np.frombuffer(b"".join(places)).reshape(len(places), -1),
+            outputs=[tree.output for tree in trees],
+            missing_left=np.concatenate(
+                [root + tree.missing_left for root, tree in zip(roots, trees, strict=True)]
+            ),
+            sets=[codes for tree in trees for codes in tree.sets],
         )
 
     def predict(self, inputs: Inputs) -> Floats:
-        precision = np.float32 if self.kind == "forest" else np.float64
-        values = np.array(inputs.encoded(self.encoding).astype(precision), np.float64, order="C")
+        return self.probabilities(inputs.encoded(self.encoding))
+
+    def probabilities(self, encoded: Floats) -> Floats:
+        if self.kind == "forest":
+            encoded = encoded.astype(np.float32)
+        values = np.array(encoded, np.float64, order="C")
         require(self.columns.max() < values.shape[1], "a tree tests a column that is not there")
+        outputs = self.outputs if len(self.outputs) else np.zeros_like(self.roots)
+        sums = _sums(
+            values, self.roots, outputs, self.columns, self.links, self.leaves, *self._tests
+        )
+        return sums / len(self.roots) if self.kind == "forest" else softmax(sums)
+
+    @property
+    def _n_categorical(self) -> int:
+        return len(self.encoding.categories) if isinstance(self.encoding, Codes) else 0
+
+    @property
+    def _tests_a_set(self) -> Bools:
+        return np.asarray((self.columns != LEAF) & (self.columns < self._n_categorical))
+
+    @cached_property
+    def _tests(self) -> tuple[Floats, Bools, Bools, int]:
+        """The kernel's last arguments. The cut of a node that tests a set is that set's number."""
         cuts = np.zeros(len(self.columns))
         cuts[self.columns != LEAF] = self.cuts
-        sums = _sums(values, self.roots, self.columns, cuts, self.links, self.leaves)
-        return sums / len(self.roots) if self.kind == "forest" else softmax(sums)
+        cuts[self._tests_a_set] = np.arange(len(self.sets))
+        missing_left = np.zeros(len(self.columns), bool)
+        missing_left[self.missing_left] = True
+        members = np.zeros((len(self.sets), MAX_CODES), bool)
+        for row, codes in zip(members, self.sets, strict=True):
+            row[codes] = True
+        return cuts, missing_left, members, self._n_categorical
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -81,19 +126,38 @@ class Trees(Stored, Model):
         ends = np.where(is_leaf, len(self.leaves), n_nodes - np.arange(n_nodes))
         require(((self.links >= ~is_leaf) & (self.links < ends)).all(), "a link leads nowhere")
         require(((self.roots >= 0) & (self.roots < n_nodes)).all(), "a root is no node")
+        are_classes = ((self.outputs >= 0) & (self.outputs < MAX_CLASSES)).all()
+        require(are_classes and len(self.outputs) in (0, len(self.roots)), "a tree has no class")
+        require(len(self.sets) == self._tests_a_set.sum(), "the sets do not match")
         return self
 
 
 @compiled
 def _sums(
-    values: Floats, roots: Ints, columns: Ints, cuts: Floats, links: Ints, leaves: Floats
+    values: Floats,
+    roots: Ints,
+    outputs: Ints,
+    columns: Ints,
+    links: Ints,
+    leaves: Floats,
+    cuts: Floats,
+    missing_left: Bools,
+    members: Bools,
+    n_categorical: int,
 ) -> Floats:
-    sums = np.zeros((len(values), leaves.shape[1]))
-    for root in roots:
+    sums = np.zeros((len(values), outputs.max() + leaves.shape[1]))
+    for tree in range(len(roots)):
         for row in range(len(values)):
-            node = root
+            node = roots[tree]
             while columns[node] != LEAF:
-                node += 1 if values[row, columns[node]] <= cuts[node] else links[node]
+                value = values[row, columns[node]]
+                if np.isnan(value):
+                    goes_left = missing_left[node]
+                elif columns[node] < n_categorical:
+                    goes_left = members[int(cuts[node]), int(value)]
+                else:
+                    goes_left = value <= cuts[node]
+                node += 1 if goes_left else links[node]
             for k in range(leaves.shape[1]):
-                sums[row, k] += leaves[links[node], k]
+                sums[row, outputs[tree] + k] += leaves[links[node], k]
     return sums

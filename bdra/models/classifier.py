@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
-from bdra.data.resampling import random_state
+from bdra.data.resampling import Resampling, random_state
 from bdra.data.target import find_class, least_costly
 from bdra.devices import CPU, Device
 from bdra.errors import InputError, at
@@ -34,6 +34,7 @@ from bdra.reading.source import Source
 from bdra.stored import require
 
 _CELLS_AT_ONCE = 5_000_000
+_FOR_CUT_OFF = 0.2
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""
 
@@ -58,6 +59,8 @@ class Classifier:
     """How new rows are read."""
     costs: tuple[float, ...] = ()
     """Of missing a row of each class, if they differ."""
+    top: float | None = None
+    """If the costs only stand for a cut-off: the share of rows that it is to mark."""
     steps: tuple[Transform, ...] = ()
     text_labels: bool = False
     """Whether the labels were given as text, so that ``"1"`` must not come back as a number."""
@@ -99,7 +102,7 @@ class Classifier:
             needed = model.kept
         columns = inputs_of(data.features, needed)
         numeric = {each.name: each.numeric for each in columns}
-        return cls(
+        fitted = cls(
             method=pipeline.name,
             parameters=pipeline.learner.params,
             model=model,
@@ -109,6 +112,27 @@ class Classifier:
             costs=data.classes.costs,
             steps=() if step is None else (step,),
         )
+        if data.classes.top is None:
+            return fitted
+        return fitted._with_cut_off(pipeline, data, seed, device)
+
+    def _with_cut_off(self, pipeline: Pipeline, data: Dataset, seed: int, device: Device) -> Self:
+        """Mark the top share of new rows. For a model that memorises, a second fit shows those."""
+        target = data.classes
+        scorer: Classifier = self
+        if pipeline.learner.memorises and data.n_groups > 1:
+            data = replace(data, periods=None, target=replace(target, top=None))
+            held_out = Resampling(test_fraction=_FOR_CUT_OFF).held_out(data, seed, 0)
+            learned = data.take(np.flatnonzero(~held_out))
+            if learned.target.varies:
+                scorer = self.fit(pipeline, learned, seed=seed, device=device)
+                data = data.take(np.flatnonzero(held_out))
+        model = scorer.model
+        scores = [
+            model.weighed(rows, model.predict(rows)) for rows in scorer._batches(data.features)
+        ]
+        costs = target.with_cut_off(np.concatenate(scores), data.target.weights).costs
+        return replace(self, costs=costs, top=target.top if costs else None)
 
     def reading(
         self, schema: Schema | None, checks: Iterable[Message] = (), *, text_labels: bool
@@ -124,6 +148,14 @@ class Classifier:
     @property
     def classes(self) -> tuple[str, ...]:
         return tuple(self.class_rows)
+
+    @property
+    def cut_off(self) -> tuple[str, float] | None:
+        """If it marks a top share of rows: their class, and the probability from which it does."""
+        if self.top is None:
+            return None
+        positive = 0 if self.costs[0] != 1 else 1
+        return self.classes[positive], 1 / (1 + self.costs[positive])
 
     @property
     def readable(self) -> Readable | None:
@@ -238,6 +270,8 @@ class Classifier:
             "steps": [file.part_keys(each) for each in self.steps],
             "model": file.part_keys(self.model),
         }
+        if self.top:
+            content["top"] = self.top
         if self.cures:
             content["checks"] = [each.dump() for each in self.cures]
         if self.text_labels and _typed(self.classes).dtype != object:
@@ -255,6 +289,7 @@ class Classifier:
             class_rows=dict(zip(saved.classes, saved.class_rows, strict=True)),
             schema=saved.loaded_schema(),
             costs=tuple(saved.costs),
+            top=saved.top,
             steps=tuple(saved.steps),
             text_labels=saved.text_labels,
             cures=tuple(saved.checks),

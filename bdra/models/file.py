@@ -70,6 +70,7 @@ class File(_Part):
     classes: list[str] = Field(min_length=1, max_length=MAX_CLASSES)
     class_rows: list[Annotated[int, Field(ge=0)]]
     costs: list[Annotated[float, Field(gt=0)]]
+    top: float | None = Field(None, gt=0, lt=1)
     columns: list[str]
     text_labels: bool = False
     checks: list[Message] = []
@@ -120,6 +121,7 @@ class File(_Part):
         n_classes = len(self.classes)
         require(len(set(self.classes)) == n_classes, "a class repeats")
         require(len(self.costs) in (0, n_classes), "every class needs a cost")
+        require(self.top is None or len(self.costs) == 2, "a cut-off needs two costs")
         require(len(self.class_rows) == n_classes, "every class needs its rows")
         return self
 

@@ -77,6 +77,19 @@ def submit(db: Database, new: NewJob, *, replace: bool = False) -> Job:
         return _store(db, connection, new, old)
 
 
+def extend(db: Database, job_id: int, new: NewJob) -> bool:
+    """Give a job its next spec, and tasks beside those it has. False if it is cancelled or gone."""
+    goes_on = jobs.update().where(jobs.c.id == job_id, jobs.c.cancelled.is_(None))
+    with db.plan() as connection:
+        old = _find(connection, new.name)
+        if not connection.execute(goes_on.values(spec=new.spec)).rowcount:
+            return False
+        if old is None or old.spec != new.spec:  # Else another client has come this far.
+            _hold_series(db, connection, job_id, new.series)
+            task_store.add(connection, job_id, new.tasks(lambda key: _stored(connection, key)))
+    return True
+
+
 def find(db: Database, name: str) -> Job | None:
     with db.read() as connection:
         return _find(connection, name)

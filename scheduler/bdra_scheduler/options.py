@@ -84,6 +84,10 @@ def _lower(given: Any) -> Any:
     return given.lower() if isinstance(given, str) else given
 
 
+def _label(given: Any) -> Any:
+    return None if given is None else str(given)
+
+
 def _number_or_word(given: Any) -> Any:
     return int(given) if isinstance(given, str) and given.isdecimal() else _lower(given)
 
@@ -116,14 +120,14 @@ def _methods() -> str:
 
 def _metrics() -> str:
     names = ", ".join(filter(None, _metric_titles()))
-    return f"one of {names} (default: error, or cost if there are costs)"
+    return f"one of {names} (default: error; cost with costs; average-precision for a rare class)"
 
 
 def _metric_titles() -> dict[str, str]:
     from bdra.evaluation.metrics import METRICS
 
     titles = {name: each.title[0].upper() + each.title[1:] for name, each in METRICS.items()}
-    return {"": "Mistakes, or their cost"} | titles
+    return {"": "Work it out"} | titles
 
 
 # A field's description says what is allowed, for the message about a bad value.
@@ -253,6 +257,18 @@ class TableOptions(Parameters):
         Flag(LEARNING, "by label, what missing a row costs if other mistakes cost 1", "LABEL=R"),
         OnForm("Costs", "For a rare outcome that matters, such as fraud."),
     ] = Field(default_factory=dict)
+    positive: Annotated[
+        str | None,
+        BeforeValidator(_label),
+        Flag(LEARNING, "the class that rankings are about (default: the rarest)", "LABEL"),
+        OnForm("Outcome to find", "The one that a ranking is about. Empty takes the rarest."),
+    ] = None
+    top: Annotated[
+        float | None,
+        Field(gt=0, lt=1, description="a share between 0 and 1, such as 0.1"),
+        Flag(LEARNING, "predict the positive class for about this share of rows", "SHARE"),
+        OnForm("Share to flag", "If you can act on only some rows: their share, such as 0.1."),
+    ] = None
 
     @property
     def hints(self) -> Hints:
@@ -302,8 +318,13 @@ class Options(TableOptions):
     budget: Annotated[
         float | None,
         Field(gt=0, le=1e7, description="a number of seconds above 0, up to ten million"),
-        Flag(("compare",), "about how many seconds to take on two cores (default: 60)", "SECONDS"),
-        OnForm("Seconds to spend", "More time gives a surer answer on a large table. Empty is 60."),
+        Flag(
+            ("compare",),
+            "about how many seconds to take on two cores, with the save "
+            "(default: 60, or what all rows need)",
+            "SECONDS",
+        ),
+        OnForm("Seconds to spend", "Empty is 60, or as many as it takes to use all rows."),
     ] = None
     holdout: Annotated[
         Count,
@@ -316,12 +337,12 @@ class Options(TableOptions):
     ] = None
     repeats: Annotated[
         Count,
-        Flag(("compare",), "random splits (default: as many as the budget allows, up to 180)", "N"),
+        Flag(("compare",), "try every method on so many random splits, in place of a race", "N"),
         Flag(("evaluate",), "random splits (default: 30)", "N"),
         Flag(("check", "run", "submit"), "random splits (default: the sweep's)", "N"),
         OnForm(
             "Number of tests",
-            "Each tests on other random rows. Empty is as many as the time allows.",
+            "Each tests on other random rows. Empty lets the methods race, which is quicker.",
         ),
     ] = None
     seed: Annotated[

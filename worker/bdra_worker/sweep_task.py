@@ -33,6 +33,8 @@ class SweepSpec(BaseModel):
     pipelines: dict[str, Pipeline]
     """By series. All have one preprocessor."""
     iterations: list[int]
+    rows: int | None = None
+    """The most that are learned from."""
 
 
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
@@ -44,7 +46,7 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
         report((len(rows) + share_of_next) / len(keys))
 
     progress(0)
-    trials = (_trial(db, spec.dataset, spec.resampling, spec.seed, i) for i in spec.iterations)
+    trials = (_trial(db, spec, i) for i in spec.iterations)
     done = outcomes(trials, list(spec.pipelines.values()), settings.device(), progress)
     for (iteration, series), outcome in zip(keys, done, strict=True):
         rows.append(_row(series, iteration, outcome))
@@ -60,15 +62,15 @@ def load_data(db: Database, digest: str) -> Dataset:
 _last_trial: dict[tuple[Any, ...], Trial] = {}
 
 
-def _trial(db: Database, digest: str, resampling: Resampling, seed: int, iteration: int) -> Trial:
+def _trial(db: Database, spec: SweepSpec, iteration: int) -> Trial:
     """Kept from one task to the next, which may be the same split at another level of PCA."""
-    key = digest, resampling, seed, iteration
+    key = spec.dataset, spec.resampling, spec.seed, spec.rows, iteration
     if key not in _last_trial:
         _last_trial.clear()  # First, since a large data set has room for only one.
-        data = load_data(db, digest)
-        held_out = resampling.held_out(data, seed, iteration)
+        data = load_data(db, spec.dataset)
+        held_out = spec.resampling.held_out(data, spec.seed, iteration)
         _last_trial[key] = Trial(
-            data, held_out, seed, iteration, settings.device(), _remembered(key)
+            data, held_out, spec.seed, iteration, settings.device(), _remembered(key), spec.rows
         )
         if data.features.size > _KEPT_CELLS:
             load_data.cache_clear()  # The trial has its own copy.

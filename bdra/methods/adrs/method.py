@@ -37,6 +37,7 @@ class _Search(ADRSParameters, Method):
 
 class ADRS(_Search, Learner):
     title = "an ADRS table"
+    one_hot = False
 
     @property
     def dependencies(self) -> list[str]:
@@ -66,6 +67,7 @@ class ADRS(_Search, Learner):
 
 class ADRSReduction(_Search, Preprocessor):
     title = "ADRS"
+    one_hot = False
 
     output: Literal["select", "ordinal", "onehot"] = "select"
 

@@ -10,6 +10,7 @@ from bdra.methods.scorecard.fitting import SAMPLE_ROWS, ScorecardParameters, fit
 class Scorecard(ScorecardParameters, Learner):
     kind = "scorecard"
     title = "a scorecard"
+    one_hot = False
 
     def seconds(self, shape: Shape) -> float:
         logits = shape.classes if shape.classes > 2 else 1

@@ -162,12 +162,15 @@ def _check_words(
 ) -> None:
     """Refuse or warn, if a column that is read as categories is mostly numbers."""
     present = parsed.numbers[~np.isnan(parsed.numbers)]
-    strays = np.unique(values.array.codes[parsed.words], return_counts=True)[1]
+    words, strays = np.unique(values.array.codes[parsed.words], return_counts=True)
     is_coded = len(np.unique(present)) <= MAX_CODES and strays.min() > 1
     if is_coded and unit:  # Such as 1yr, 2yr and monthly.
         return
     in_two_units = not written.words.any() and len(values.cat.categories) > MAX_CODES
-    is_few = len(strays) <= STRAY_SPELLINGS or strays.sum() <= STRAY_SHARE * len(present)
+    # Such as the diagnoses V57 and E909 among 428 and 250.01.
+    are_codes = values.cat.categories[words].str.fullmatch(r"[A-Z]{1,2}[\d.]+").all()
+    is_small_share = strays.sum() <= STRAY_SHARE * len(present)
+    is_few = len(strays) <= STRAY_SPELLINGS or (is_small_share and not are_codes)
     if len(present) > strays.sum() or in_two_units:
         fault = first_word_fault(pieces, name, parsed, unit)
         if (is_few or in_two_units) and not is_coded:

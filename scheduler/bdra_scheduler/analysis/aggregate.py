@@ -8,8 +8,9 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Ints
 from bdra.errors import InputError
 from bdra.evaluation import statistics
 from bdra.evaluation.metrics import ERROR
@@ -21,7 +22,10 @@ from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 
 FAILED = "one of the two failed to learn"
+OTHER_RUNGS = "they learned from different numbers of rows"
 _PLAINLY_WORSE = 1.05
+_BLOCKS = 20
+"""The tested groups of a single split are dealt into so many, which stand in for splits."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class MethodResult:
     data: DatasetProfile
     candidate: Candidate
     splits: int
+    train_rows: int
     error: float
     ci: Interval
     plain_ci: Interval
@@ -61,6 +66,11 @@ class MethodResult:
     @property
     def is_guess(self) -> bool:
         return self.candidate.kinds[1] == "majority"
+
+    @property
+    def is_on_a_sample(self) -> bool:
+        """Whether it left a race before it had all rows."""
+        return bool(self.candidate.rung and self.candidate.rung.rows)
 
     @property
     def n_used(self) -> float:
@@ -122,7 +132,7 @@ class Summary:
 
     def holds_its_own(self, method: MethodResult) -> bool:
         """Whether it has the best mean on its data set, or is not shown to be worse than that."""
-        if method.failed:
+        if method.failed or method.is_on_a_sample:
             return False
         pair = self.pair(method.data.name, self.ranked(method.data.name)[0].name, method.name)
         return pair is None or pair.winner in (None, method.name)
@@ -149,19 +159,23 @@ class _Measured:
     untested: str | None
 
 
-def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
+def aggregate(
+    db: Database, plan: Plan, metric: Metric = ERROR, given: StoredResults | None = None
+) -> Summary:
+    """``given`` are the results of a plan with one data set, if its rows have been read already."""
     methods = []
     cut = []
     pairs = []
     missing = {}
     expected = 0
     for data in plan.datasets:
-        stored = StoredResults(db, plan, data)
+        stored = given or StoredResults(db, plan, data)
         scored = []
         read = zip(plan.all_methods, db.map(stored.numbers, plan.all_methods), strict=True)
         for place, (method, numbers) in enumerate(read):
-            expected += numbers.columns["error"].size
-            if absent := int(np.isnan(numbers.columns["error"]).sum()):
+            wanted = numbers.columns["error"][:, : plan.splits(data, method)]
+            expected += wanted.size
+            if absent := int(np.isnan(wanted).sum()):
                 missing[data.name, method.name] = absent
             if numbers.complete.any() and place < len(plan.methods):
                 scored.append(_score(stored, method, numbers, metric))
@@ -176,7 +190,8 @@ def aggregate(db: Database, plan: Plan, metric: Metric = ERROR) -> Summary:
 
 
 def _with_failures(data: DatasetProfile, scored: list[_Measured]) -> list[_Measured]:
-    if data.costs or not any(each.result.ci[1] < data.majority_error for each in scored):
+    errs_on_purpose = data.costs or data.top
+    if errs_on_purpose or not any(each.result.ci[1] < data.majority_error for each in scored):
         return scored
 
     def failed(result: MethodResult) -> bool:
@@ -217,7 +232,15 @@ def _score(
     value = error
     value_ci: Interval | None = ci
     untested = None
-    if metric is not ERROR:
+    if _goes_by_blocks(stored.plan, data):
+        [[part]] = (stored.tested(key) for key in stored.plan.series(data, method))
+        blocks = pd.factorize(stored.data.groups[part.rows])[0] % _BLOCKS
+        ci = statistics.interval(_by_block(part.predictions, blocks, ERROR))
+        ci = statistics.widest(ci, statistics.wilson(error, data.test_rows * data.effective_share))
+        values = _by_block(part.predictions, blocks, metric)
+        value = part.predictions.score(metric)
+        value_ci = ci if metric is ERROR else statistics.interval(values, bounds=metric.bounds)
+    elif metric is not ERROR:
         values, untested = _metric_values(stored, method, complete, metric)
         by_cut = values[complete]
         known = values[~np.isnan(values)]
@@ -234,6 +257,7 @@ def _score(
         data=data,
         candidate=method,
         splits=len(errors),
+        train_rows=round(sizes[1, complete].mean()),
         error=error,
         ci=ci,
         plain_ci=statistics.interval(errors),
@@ -251,6 +275,18 @@ def _score(
         by_cut=by_cut.tolist() if data.cuts and complete.all() else [],
     )
     return _Measured(result, values, sizes, untested)
+
+
+def _goes_by_blocks(plan: Plan, data: DatasetProfile) -> bool:
+    return bool(plan.choice and plan.choice.reserves and data.splits == 1 and not data.cuts)
+
+
+def _by_block(tested: Predictions, blocks: Ints, metric: Metric) -> Floats:
+    """Return a value for each block, whose mean is the metric of all rows."""
+    parts = (tested.resampled((blocks == block).astype(float)) for block in range(_BLOCKS))
+    whole = tested.score(metric)
+    values = np.nan_to_num([part.score(metric) for part in parts], nan=whole)
+    return np.asarray(values - values.mean() + whole)
 
 
 def _overlap(data: DatasetProfile, sizes: Floats) -> float:
@@ -338,13 +374,16 @@ def _test(
 ) -> tuple[int, PairedTest] | None:
     both = ~np.isnan(a.sizes[0] + b.sizes[0])
     differences = a.values - b.values
-    if metric.ranks:
+    by_blocks = _goes_by_blocks(plan, data)
+    if metric.ranks and not by_blocks:
         both &= ~np.isnan(differences)
     if not both.any():
         return None
-    if why := a.untested or b.untested or _misleading(plan, data, a.result, b.result):
+    if why := _misleading(plan, data, a.result, b.result) or a.untested or b.untested:
         widest = 1.0 if metric.is_share else max(a.result.value, b.result.value)
-        test = PairedTest(float(differences[both].mean()), (-widest, widest), 1.0, why)
+        test = PairedTest(float(np.nanmean(differences)), (-widest, widest), 1.0, why)
+    elif by_blocks:
+        test = statistics.paired_test(differences, 0.0, units="rows", largest=metric.bounds[1])
     elif data.fixed_test:
         test = statistics.paired_test(differences, 0.0, units="test rows")
     else:
@@ -366,6 +405,8 @@ def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str
     """Say why the splits would show a difference that is not there."""
     if any(method.failed for method in methods):
         return FAILED
+    if len({method.candidate.rung and method.candidate.rung.rows for method in methods}) > 1:
+        return OTHER_RUNGS
     if data.groups is not None and data.groups < statistics.MIN_SPLITS:
         return f"fewer than {statistics.MIN_SPLITS} groups, so the splits repeat"
     guessing = all(method.ci[1] >= data.majority_error for method in methods)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bdra.evaluation.metrics import ERROR
 from bdra.messages import Message
-from bdra_scheduler.analysis.aggregate import FAILED, MethodResult, Summary
+from bdra_scheduler.analysis.aggregate import FAILED, OTHER_RUNGS, MethodResult, Summary
 from bdra_scheduler.planning.checks import of_classes
 from bdra_scheduler.wording import counted, joined
 
@@ -14,6 +14,12 @@ _MOST_CASES = 3
 
 
 def missing(summary: Summary) -> str | None:
+    race = summary.plan.race
+    if race and not race.is_on_last_rung:
+        return (
+            f"Incomplete: the race is on rung {race.reached + 1} of {len(race.rungs)}, so there "
+            "is no recommendation yet. The same command goes on with it."
+        )
     if not summary.missing:
         return None
     absent = summary.expected - summary.results
@@ -66,8 +72,9 @@ def _tiny_tests(summary: Summary) -> Iterator[str]:
 
 def _near_majority(summary: Summary) -> Iterator[str]:
     datasets = defaultdict(list)
+    entrants = {each.name for each in summary.plan.entrants}
     for data in summary.plan.datasets:
-        methods = summary.on(data.name)
+        methods = [each for each in summary.on(data.name) if each.name in entrants]
         floor = next((method for method in methods if method.is_guess), None)
         weak = [m.name for m in methods if not (m.is_guess or _beats(summary, m, floor))]
         if weak:
@@ -97,8 +104,9 @@ def _diverged(summary: Summary) -> Iterator[str]:
 
 def _untested(summary: Summary) -> Iterator[str]:
     by_reason: dict[str, list[str]] = defaultdict(list)
+    entrants = {each.name for each in summary.plan.entrants}
     for pair in summary.pairs:
-        if pair.test.untested not in (None, FAILED):
+        if pair.test.untested not in (None, FAILED, OTHER_RUNGS) and {pair.a, pair.b} <= entrants:
             by_reason[str(pair.test.untested)].append(pair.dataset)
     for reason, datasets in by_reason.items():
         where = joined(list(dict.fromkeys(datasets)))

@@ -10,7 +10,8 @@ from bdra_db.status import Failure
 from bdra_scheduler.analysis import across, cautions, energy, settings, verdict
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import Summary, aggregate
-from bdra_scheduler.analysis.recommendation import TOLERANCE, Recommendation, recommend
+from bdra_scheduler.analysis.recommendation import Recommendation, recommend
+from bdra_scheduler.analysis.standings import TOLERANCE
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.analysis.typical import TypicalTable, typical_table
 from bdra_scheduler.options import Options
@@ -55,22 +56,28 @@ def find(
     """Judge the stored results. ``typical_tables`` are those that only the HTML shows."""
     if not plan.choice:
         return _of_sweep(db, plan, options, failed, typical_tables)
-    found = _of_sweep(db, plan, options, failed, typical_tables=False)
     stored = StoredResults(db, plan, plan.datasets[0])
+    found = _of_sweep(db, plan, options, failed, typical_tables=False, stored=stored)
     choice = recommend(stored, found.summary, options.tolerated_share)
     if len(stored.about.features) > _WIDEST_TYPICAL:
         typical_tables = False
-    plain = _of_sweep(db, lineup.in_plain_words(plan), options, failed, typical_tables)
+    titled = lineup.in_plain_words(plan)
+    plain = _of_sweep(db, titled, options, failed, typical_tables, stored.under(titled))
     return replace(found, recommended=choice, plain=replace(plain, recommended=choice))
 
 
 def _of_sweep(
-    db: Database, plan: Plan, options: Options, failed: Sequence[Failure], typical_tables: bool
+    db: Database,
+    plan: Plan,
+    options: Options,
+    failed: Sequence[Failure],
+    typical_tables: bool,
+    stored: StoredResults | None = None,
 ) -> Findings:
     # Where only some data sets have costs, the others' cost is their error.
     costly = max(plan.datasets, key=lambda data: bool(data.costs))
     metric = metrics.find(options.metric or plan.metric or costly.target.default_metric)
-    summary = aggregate(db, plan, metric)
+    summary = aggregate(db, plan, metric, stored)
     over_sets = across.compare(summary)
     tolerance = options.tolerated_share
     curves = energy.curves(summary, TOLERANCE if tolerance is None else tolerance)
@@ -82,7 +89,9 @@ def _of_sweep(
         by_configuration=settings.by_configuration(summary),
         by_grid_point=settings.by_grid_point(summary),
         chosen=settings.chosen(summary),
-        typical={data.name: typical_table(StoredResults(db, plan, data)) for data in shown},
+        typical={
+            data.name: typical_table(stored or StoredResults(db, plan, data)) for data in shown
+        },
         missing=cautions.missing(summary),
         failed=failed,
         verdict=verdict.sentences(summary, over_sets, curves),

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
+from bdra.data.resampling import random_state, training_part
 from bdra.evaluation.predictions import Predictions
 from bdra.models.classifier import Classifier
 from bdra_db import jobs, results
@@ -75,15 +76,33 @@ class StoredResults:
         """Return a split's test rows. The first splits' are kept, as every method asks for them."""
         rows = self._test_rows.get(iteration)
         if rows is None:
-            held_out = self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
-            rows = np.flatnonzero(held_out)
+            rows = np.flatnonzero(self._held_out(iteration))
             if iteration * len(rows) < _KEPT_ROWS:
                 self._test_rows[iteration] = rows
         return rows
 
     def training_rows(self, iteration: int) -> Ints:
-        held_out = self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
-        return self.data.training_rows(held_out)
+        return self.data.training_rows(self._held_out(iteration))
+
+    def training_part(self, method: Candidate, iteration: int) -> Dataset:
+        """Return the rows that a method learned from in a split."""
+        rows = method.rung.rows if method.rung else None
+        seed = random_state(self.plan.seed, iteration)
+        return training_part(self.data, self._held_out(iteration), rows, seed)
+
+    def _held_out(self, iteration: int) -> NDArray[np.bool_]:
+        return self.plan.resampling.held_out(self.data, self.plan.seed, iteration)
+
+    def under(self, plan: Plan) -> "StoredResults":
+        """Return the results of another plan with the same splits. The rows are read once."""
+        other = StoredResults(self.db, plan, self.about, self._test_rows)
+        vars(other)["data"] = self.data
+        return other
+
+    @cached_property
+    def _splits(self) -> dict[str, int]:
+        """By series, how many of its results count. Another race may have stored more."""
+        return dict(self.plan.all_series()) if self.plan.race else {}
 
     def guessed(self) -> list[Predictions]:
         """Return what a guess says of each split's test rows.
@@ -105,12 +124,13 @@ class StoredResults:
         )
 
     def read(self, series: str, columns: Sequence[str]) -> Iterator[Any]:
-        return results.read(self.db, series, self.about.splits, columns)
+        return results.read(self.db, series, self._splits.get(series, self.about.splits), columns)
 
     def read_by_column(
         self, series: str, columns: Sequence[str]
     ) -> Iterator[dict[str, Sequence[Any]]]:
-        return results.read_by_column(self.db, series, self.about.splits, columns)
+        splits = self._splits.get(series, self.about.splits)
+        return results.read_by_column(self.db, series, splits, columns)
 
     def tested(self, series: str) -> Iterator[TestPart]:
         for iteration, *stored in self.read(series, ("iteration", "predictions", "scores")):

@@ -7,6 +7,7 @@ from bdra.methods.adrs.method import ADRSReduction
 from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
 from bdra_scheduler.analysis.stored import StoredResults
+from bdra_scheduler.planning.plan import Candidate
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,19 @@ def typical_table(stored: StoredResults) -> TypicalTable | None:
         [(usual, alike)] = Counter(tuple(row.kept or ()) for row in splits).most_common(1)
         first = next(row for row in splits if tuple(row.kept or ()) == usual)
         pipeline = method.pipeline.choose(first.measures.get("chosen", {}))
-        classifier = _fitted(stored, series, first.iteration, pipeline)
+        classifier = _fitted(stored, method, first.iteration, pipeline)
         return TypicalTable(classifier, method.name, first.iteration, len(splits), alike)
     return None
 
 
-def _fitted(stored: StoredResults, series: str, iteration: int, pipeline: Pipeline) -> Classifier:
+def _fitted(
+    stored: StoredResults, method: Candidate, iteration: int, pipeline: Pipeline
+) -> Classifier:
     def fit() -> Classifier:
         first = pipeline.preprocessor
         adrs = first.learner if isinstance(first, ADRSReduction) else pipeline.learner
-        rows = stored.training_rows(iteration)
-        return Classifier.fit(Pipeline.of(adrs), stored.data.take(rows).narrowed(), "the class")
+        rows = stored.training_part(method, iteration)
+        return Classifier.fit(Pipeline.of(adrs), rows.narrowed(), "the class")
 
+    series = stored.plan.series(stored.about, method)[0]
     return stored.classifier(series, f"ADRS on the training part of {iteration}", fit)

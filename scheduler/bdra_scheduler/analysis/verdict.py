@@ -39,7 +39,8 @@ def _untested(summary: Summary, n_sets: int) -> list[str]:
 
 
 def _on_one(summary: Summary, dataset: str) -> list[str]:
-    best, *others = (method for method in summary.ranked(dataset) if not method.failed)
+    learned = [method for method in summary.ranked(dataset) if not method.failed]
+    best, *others = [method for method in learned if not method.is_on_a_sample] or learned
     metric = summary.metric
     level = f"{metric.title} of {metric.level(best.value)}"
     level += f" (95% interval {metric.span(best.value_ci)})" if best.value_ci else ""
@@ -54,7 +55,9 @@ def _on_one(summary: Summary, dataset: str) -> list[str]:
         return [headline, f"{best.name} has the best mean, with {_article(level)}."]
     if not rivals:
         headline = f"On {dataset}, {best.name} is better than every other method"
-        if any(method.failed for method in summary.on(dataset)):
+        if len(others) + 1 < len(learned):
+            headline += " that had all rows"
+        elif any(method.failed for method in summary.on(dataset)):
             headline += " that learned"
         elif len(others) + 1 < len(summary.plan.methods):
             headline += " that has results"

@@ -11,7 +11,7 @@ from bdra.arrays import Floats, Ints
 from bdra.data import weights
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, draw, periods_of, stream
-from bdra.data.target import Classes, costs_by_class
+from bdra.data.target import Classes, costs_by_class, find_class
 from bdra.errors import InputError, at
 from bdra.evaluation.checks.probing import row_hashes
 from bdra.evaluation.checks.repeats import groups_of
@@ -86,7 +86,7 @@ def sampled(labelled: Labelled, rows: int | None, seed: int) -> Labelled:
 
 
 def arrange(labelled: Labelled, tested: Rows | None, options: TableOptions) -> Arranged:
-    """Add a test file's rows, and apply ``group``, ``weight``, ``count``, ``time`` and ``cost``."""
+    """Add a test file's rows, and apply the options."""
     table = _with_test_rows(labelled, tested)
     if options.group not in (None, NONE):
         with at("group", option="group"):
@@ -104,10 +104,29 @@ def arrange(labelled: Labelled, tested: Rows | None, options: TableOptions) -> A
     if options.time not in (None, NONE):
         with at("time", option="time"):
             table = _timed(table, options.time)
-    with at("cost", option="cost"):
-        costs = costs_by_class(options.cost, table.dataset.classes.names)
-    target = replace(table.dataset.classes, costs=costs)
+    target = _with_stakes(table.dataset.classes, options)
     return replace(table, dataset=replace(table.dataset, target=target))
+
+
+def _with_stakes(target: Classes, options: TableOptions) -> Classes:
+    """Apply ``cost``, ``positive`` and ``top``."""
+    with at("cost", option="cost"):
+        target = replace(target, costs=costs_by_class(options.cost, target.names))
+    if options.positive is not None:
+        with at("positive", option="positive"):
+            target = replace(target, named_positive=find_class(options.positive, target.names))
+    if options.top is None:
+        return target
+    if target.costs:
+        raise InputError("Give ", Option("top"), " or ", Option("cost"), ", not both.")
+    if len(target.names) != 2:
+        raise InputError(
+            Option("top", subject=True),
+            f" is for two classes, and there are {len(target.names):,}. Give ",
+            Option("cost"),
+            " instead.",
+        )
+    return replace(target, named_positive=target.names[target.positive], top=options.top)
 
 
 def _with_test_rows(labelled: Labelled, tested: Rows | None) -> Arranged:

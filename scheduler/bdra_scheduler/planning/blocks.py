@@ -15,7 +15,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra.methods.selectors import Selector
 from bdra_db.jobs import StoredIterations
 from bdra_db.tasks import NewTask
-from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
+from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan, Rung
 from bdra_worker import sweep_task
 
 TASK_SECONDS = 2.0
@@ -41,6 +41,7 @@ class _TaskGroup:
     """Series that share their tasks, and so one fit of the preprocessor per split."""
 
     data: DatasetProfile
+    rung: Rung
     preprocessor_name: str
     at_once: bool
     """Whether an accelerator trains a whole task's networks together."""
@@ -108,12 +109,13 @@ def _groups(
     plan: Plan, data: DatasetProfile, planned: set[str], accelerated: bool
 ) -> list[_TaskGroup]:
     groups: dict[tuple[str, str], _TaskGroup] = {}
-    for method in plan.all_methods:
+    rung = plan.race.rung if plan.race else Rung(splits=data.splits)
+    for method in plan.entrants:
         for key, pipeline in zip(plan.series(data, method), method.pipelines, strict=True):
             if key in planned:
                 continue
             planned.add(key)
-            seconds = learner_seconds(pipeline, data.shape)
+            seconds = learner_seconds(pipeline, rung.shape(data))
             at_once = accelerated and fits_together(pipeline)
             if seconds > TASK_SECONDS:
                 company = key  # A slow one works alone.
@@ -122,9 +124,17 @@ def _groups(
             else:
                 company = ""
             name = method.preprocessor.name
-            group = groups.setdefault((name, company), _TaskGroup(data, name, at_once))
+            group = groups.setdefault((name, company), _TaskGroup(data, rung, name, at_once))
             group.series[key] = _Series(method.model.name, pipeline, seconds)
+    if plan.race:  # A rung lasts until its last task ends, so the long ones start first.
+        return sorted(groups.values(), key=_split_seconds, reverse=True)
     return list(groups.values())
+
+
+def _split_seconds(group: _TaskGroup) -> float:
+    first = next(iter(group.series.values())).pipeline
+    preprocessing = first.preprocessor.seconds(group.rung.shape(group.data))
+    return preprocessing + sum(each.seconds for each in group.series.values())
 
 
 def _blocks(plan: Plan, group: _TaskGroup, stored: StoredIterations) -> Iterator[NewTask]:
@@ -133,10 +143,10 @@ def _blocks(plan: Plan, group: _TaskGroup, stored: StoredIterations) -> Iterator
             series = {key: group.series[key] for key in keys[start : start + MAX_TASK_RESULTS]}
             preprocessor = _first_choice(series[keys[start]].pipeline).preprocessor
             seconds = sum(each.seconds for each in series.values()) + _SPLIT_SECONDS
-            seconds += preprocessor.seconds(group.data.shape)
+            seconds += preprocessor.seconds(group.rung.shape(group.data))
             size = min(
                 math.ceil((BLOCK_SECONDS if group.at_once else TASK_SECONDS) / seconds),
-                math.ceil(group.data.splits / (1 if group.at_once else MIN_BLOCKS)),
+                math.ceil(group.rung.splits / (1 if group.at_once else MIN_BLOCKS)),
                 MAX_TASK_RESULTS // len(series),
             )
             for first in range(0, len(iterations), size):
@@ -147,7 +157,7 @@ def _blocks(plan: Plan, group: _TaskGroup, stored: StoredIterations) -> Iterator
 def _missing(group: _TaskGroup, stored: StoredIterations) -> dict[tuple[str, ...], list[int]]:
     """Return the iterations that lack results, by the series that lack them."""
     keys = list(group.series)
-    lacks = np.ones((group.data.splits, len(keys)), np.bool_)
+    lacks = np.ones((group.rung.splits, len(keys)), np.bool_)
     for column, series in enumerate(keys):
         lacks[[i for i in stored(series) if i < len(lacks)], column] = False
     by_pattern = defaultdict(list)
@@ -168,6 +178,7 @@ def _task(
         seed=plan.seed,
         pipelines={key: each.pipeline for key, each in series.items()},
         iterations=iterations,
+        rows=group.rung.rows,
     )
     needs: dict[str, str] = {}
     for each in series.values():
@@ -175,5 +186,6 @@ def _task(
     names = list(dict.fromkeys(each.model_name for each in series.values()))
     models = ",".join(names if len(names) <= 3 else [*names[:3], "..."])
     span = f"s {iterations[0]}-{iterations[-1]}" if len(iterations) > 1 else f" {iterations[0]}"
-    label = f"{plan.name}: {group.data.name}, {group.preprocessor_name}+{models}, iteration{span}"
+    data = f"{group.rung.rows:,} rows of {group.data.name}" if group.rung.rows else group.data.name
+    label = f"{plan.name}: {data}, {group.preprocessor_name}+{models}, iteration{span}"
     return NewTask(sweep_task.KIND, label, spec.model_dump(), needs, seconds)

@@ -18,7 +18,6 @@ from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.wording import capitalized, counted, joined
 
 FEWEST_ROWS = 30
-FEWEST_SAMPLED = 50
 TINY_CLASS_ROWS = 5
 
 
@@ -79,26 +78,6 @@ def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Message]:
     return [Message(text, kind="tiny-class")]
 
 
-def of_sample(whole: Dataset, sample: Dataset) -> list[Message]:
-    """Find the classes that the table has enough rows of, and the sample does not."""
-    taken = sample.classes.rows
-    starved = [
-        f"{taken.get(label, 0)} of the {n:,} rows of {label!r}"
-        for label, n in whole.classes.rows.items()
-        if taken.get(label, 0) < min(FEWEST_SAMPLED, n / 2)
-    ]
-    check = Message(
-        f"The sample that fits the time has only {joined(starved, 3)}, so the result says little "
-        "about that. Give a larger ",
-        Option("budget"),
-        ", or ",
-        Option("repeats", 5),
-        " for as many rows as memory holds.",
-        kind="tiny-class",
-    )
-    return [check] if starved else []
-
-
 def _of_tested_rows(data: Dataset) -> list[Message]:
     """Find the classes that the latest rows lack."""
     if data.periods is None:
@@ -114,7 +93,8 @@ def _diagnose(table: Arranged) -> _Diagnosis:
     whole = table.dataset
     data = whole.without_fixed_test()
     # A check is about the columns, whatever the weights, the costs and the time.
-    data = replace(data, target=replace(data.classes, weights=None, costs=()), periods=None)
+    plain = replace(data.classes, weights=None, costs=(), top=None)
+    data = replace(data, target=plain, periods=None)
     if len(data) < FEWEST_ROWS or data.features.empty or not data.target.varies:
         return found
     target = str(table.labelled.labels.name)

@@ -4,59 +4,77 @@ Its size follows from the table's shape and the methods' estimated times. The cl
 number of cores never enter, so the same question always gets the same answer.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from bdra.data.dataset import Dataset, Shape
-from bdra.data.resampling import Resampling, Use, draw, stream
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import Resampling, sample
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message, Option
-from bdra_scheduler.planning import blocks, checks, lineup, sweep
+from bdra_scheduler.planning import blocks, ladder, lineup, sweep
 from bdra_scheduler.planning.arranging import Arranged
-from bdra_scheduler.planning.plan import Candidate, Choice, Plan, digest
+from bdra_scheduler.planning.ladder import Ladder, Splits
+from bdra_scheduler.planning.plan import Candidate, Choice, DatasetProfile, Plan, digest
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.wording import counted, joined
+from bdra_scheduler.wording import counted, duration, joined
 
-SPLITS = 180
-"""As in the paper. Past this the corrected interval hardly narrows."""
-FIXED_TEST_SPLITS = MIN_SPLITS
-"""With fixed test rows, splits differ only in the models' seeds."""
-BUDGET = 60.0
-"""Seconds on two cores."""
-OVERHEAD = 12.0
-"""Those that go to starting, the checks and the report."""
+TESTED = 0.2
+MOST_TESTED = 40_000
+"""Of a large table: the share that is tested, and the most rows. Half of them are reserved."""
+FEWEST_TESTED = 2000
+FEWEST_TESTED_CASES = 400
+"""A table is large if one split tests so many groups, and so many rows of a rare class."""
+MOST_CROSS_VALIDATED = 300_000
+"""Rows, where a class is too rare for one split. The common class is thinned to keep to it."""
+TEN_FOLDS_UP_TO = 2000
 QUICK_FIT = 20.0
-TESTED = 0.1
-MOST_TESTED = 0.5
-"""The share of rows that a split holds out: usually, and where time is short."""
-FEWEST_ROWS = 300
-LARGEST_SHARE = 0.25
-"""Of the time, for one method, where there is not enough for all."""
-MOST_CELLS = 30_000_000
-"""After one-hot encoding. Each process holds a few copies of them."""
 
 
-def plan(question: Question, table: Arranged) -> tuple[Plan, Dataset, str | None]:
-    """Return the plan, the rows that it uses and, if it does less than usual, a note of what."""
+class Planned(NamedTuple):
+    plan: Plan
+    dataset: Dataset
+    """The rows that it uses."""
+    announcement: str | None
+    """How long it will take, unless it has no budget."""
+    shortened: str | None
+    """What it leaves out, if anything."""
+
+
+def plan(question: Question, table: Arranged) -> Planned:
     options = question.options
-    dataset = table.dataset
+    whole = table.dataset
     adrs = question.adrs.model_dump()
-    shape = dataset.shape
-    whole = lineup.on_all_columns(adrs)
-    cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
-    usual = options.repeats or (FIXED_TEST_SPLITS if dataset.fixed_test_rows else SPLITS)
-    fewest = options.repeats or MIN_SPLITS
-    if table.cuts:
-        usual = len(table.cuts)
-        fewest = usual
-    budget = options.budget or (np.inf if options.repeats else BUDGET)
-    slow = _too_slow(whole + cut, shape, budget, fewest)
-    compared = [each for each in whole if each not in slow]
+    shape = whole.shape
+    is_race = bool(options.budget or not options.repeats)
+    budget = options.budget or ladder.BUDGET
+    compared = lineup.on_all_columns(adrs, shape.rows)
+    cut = lineup.on_fewer_columns(adrs, shape, options.columns)
+    slow = ladder.too_slow(compared + cut, shape, budget, MIN_SPLITS) if is_race else []
+    compared = [each for each in compared if each not in slow]
     cut = [each for each in cut if each not in slow]
+
+    most_rows = ladder.rows_in_memory(shape.columns if is_race else shape.width)
+    if is_race and _has_few_cases(whole):
+        most_rows = min(most_rows, MOST_CROSS_VALIDATED)
+    rows = most_rows
+    climb: Ladder | None = None
+    while True:
+        dataset = _sample(whole, rows, options.seed)
+        resampling, splits = _splits(dataset, options.repeats)
+        profile = question.profile(replace(table, dataset=dataset), resampling)
+        if is_race:
+            climb = ladder.build(compared + cut, profile, splits, budget)
+        is_affordable = not (options.budget and climb) or climb.seconds <= budget
+        if is_affordable or min(rows, shape.rows) <= ladder.GROWTH * ladder.FEWEST_ROWS:
+            break
+        rows = max(int(0.6 * min(rows, shape.rows)), ladder.GROWTH * ladder.FEWEST_ROWS)
+
     choice = Choice(
         target=table.labelled.labels.name,
         rows=shape.rows,
@@ -64,40 +82,32 @@ def plan(question: Question, table: Arranged) -> tuple[Plan, Dataset, str | None
         most_columns=options.columns,
         source=_source(question),
     )
-    affordable, splits = _affordable(compared + cut, shape, budget, fewest, usual)
-    rows = affordable
-    tested = TESTED
-    if affordable < shape.rows and not dataset.has_own_splits:
-        trained = affordable * (1 - TESTED)  # Testing is cheap, so it takes the rows to spare.
-        rows = min(round(trained / (1 - MOST_TESTED)), _fitting_in_memory(shape))
-        tested = max(round(1 - trained / rows, 2), TESTED)
-    if rows < shape.rows:
-        dataset = _sample(dataset, rows, options.seed)
-    resampling = Resampling.check({"repeats": splits, "test_fraction": tested})
-    used = replace(table, dataset=dataset).telling(*checks.of_sample(table.dataset, dataset))
-    profile = question.profile(used, resampling)
+    if climb:
+        race = climb.race.model_copy(update={"tolerance": options.tolerated_share})
+        compared = [each.on(race.rung) for each in compared]
+        entered = {"cut": [each.on(race.rung) for each in cut], "reserves": splits.reserves}
+        choice = choice.model_copy(update=entered | {"race": race})
+        resampling, profile = _repeated(resampling, profile, race.rungs[-1].splits)
     # A DataFrame has no name, and must not take the place of the one before it.
     own_name = profile.name if question.entry.path else f"{profile.name}-{profile.digest[:6]}"
     made = sweep.plan(
         options.name or own_name, options.seed, resampling, [profile], compared, choice
     )
-
-    shortcuts = []
-    if splits < usual:
-        shortcuts.append(f"{splits} splits instead of {usual}")
-    if rows < shape.rows:
-        shortcuts.append(f"a sample of {profile.rows:,} of the {shape.rows:,} rows")
-    if tested > TESTED:
-        those = "those" if rows < shape.rows else "the rows"
-        shortcuts.append(f"{1 - tested:.0%} of {those} to train on")
-    return made, dataset, _shortened(budget, shortcuts, slow)
+    metric = question.metric(dataset, resampling)
+    if metric != dataset.target.default_metric:
+        made = made.model_copy(update={"metric": metric})
+    shortened = _shortened(shape.rows, len(dataset), rows < most_rows, slow)
+    return Planned(made, dataset, climb and _announcement(climb, budget, profile), shortened)
 
 
-def is_quick(method: Candidate, dataset: Dataset) -> bool:
-    """Tell whether to fit it on all rows unasked, so as to name the very columns it needs."""
+def is_quick(method: Candidate, dataset: Dataset, budget: float | None) -> bool:
+    """Tell whether a method that raced on a sample can be fitted on all rows."""
     shape = dataset.shape
-    fits = shape.rows == _fitting_in_memory(shape)
-    return fits and blocks.split_seconds([method], shape) < QUICK_FIT
+    seconds = min(budget / 4, QUICK_FIT) if budget else QUICK_FIT
+    fits = shape.rows <= ladder.rows_in_memory(
+        shape.cut_to(method.pipeline.preprocessor.most_columns).width
+    )
+    return fits and blocks.split_seconds([method], shape) < seconds
 
 
 def free_name(plan: Plan, stored: Callable[[str], Plan | None]) -> str:
@@ -131,7 +141,7 @@ def _source(question: Question) -> str:
 def replacement_warning(old: Plan, new: Plan) -> str | None:
     """Return a warning if a comparison takes the name of a sweep that was about something else."""
     same_data = [data.digest for data in old.datasets] == [data.digest for data in new.datasets]
-    if same_data and [each.name for each in old.methods] == [each.name for each in new.methods]:
+    if same_data and old.choice:
         return None
     datasets = [
         f"{data.name} ({counted(data.rows, 'row')}, {counted(len(data.features), 'feature')})"
@@ -147,68 +157,77 @@ def replacement_warning(old: Plan, new: Plan) -> str | None:
     )
 
 
-def _shortened(budget: float, shortcuts: list[str], slow: list[Candidate]) -> str | None:
-    done = [f"uses {joined(shortcuts)}"] if shortcuts else []
-    if slow:
-        done.append(f"leaves out {joined([lineup.title(each).lower() for each in slow], 3)}")
-    if not done:
-        return None
-    if budget == np.inf:
-        return f"To fit in memory, this {done[0]}."
-    return Message(
-        f"To take about {budget:g} seconds on two cores, this {', and '.join(done)}. ",
-        Option("budget", subject=True),
-        " allows more.",
+def _splits(data: Dataset, repeats: int | None) -> tuple[Resampling, Splits]:
+    """A large table has one split, and any other is cross-validated, unless it has its own."""
+    is_rare = _has_few_cases(data)
+    is_large = not (repeats or is_rare) and _tested_share(data) * data.n_groups >= FEWEST_TESTED
+    can_repeat = False
+    if repeats:
+        resampling = Resampling(repeats=repeats)
+    elif data.has_own_splits:  # On fixed test rows, splits differ only in the models' seeds.
+        resampling = Resampling(repeats=1 if is_large else MIN_SPLITS)
+    elif is_large:
+        resampling = Resampling(repeats=1, test_fraction=min(TESTED, MOST_TESTED / len(data)))
+    else:
+        folds = min(10 if len(data) <= TEN_FOLDS_UP_TO else 5, max(data.n_groups, 2))
+        resampling = Resampling(kind="kfold", folds=folds, repeats=1)
+        can_repeat = True
+    return resampling, Splits(resampling.n_splits(data), can_repeat, is_large, is_rare)
+
+
+def _tested_share(data: Dataset) -> float:
+    if data.periods is not None:
+        return np.count_nonzero(data.periods) / len(data)
+    return data.fixed_test_rows / len(data) or TESTED
+
+
+def _has_few_cases(data: Dataset) -> bool:
+    """Tell whether a rare class matters, and one split would test too few of its rows."""
+    target = data.classes
+    matters = target.is_to_be_ranked or (target.costs and target.rare.any())
+    share = _tested_share(data) if data.has_own_splits else min(TESTED, MOST_TESTED / len(data))
+    return bool(matters) and share * min(target.rows.values()) < FEWEST_TESTED_CASES
+
+
+def _repeated(
+    resampling: Resampling, profile: DatasetProfile, splits: int
+) -> tuple[Resampling, DatasetProfile]:
+    repeats = resampling.repeats * splits // profile.splits
+    return (
+        resampling.model_copy(update={"repeats": repeats}),
+        profile.model_copy(update={"splits": splits}),
     )
 
 
-def _core_seconds(budget: float) -> float:
-    return 2 * max(budget - OVERHEAD, budget / 3)
+def _announcement(climb: Ladder, budget: float, data: DatasetProfile) -> str:
+    first = climb.race.rungs[0]
+    start = f"from {first.rows:,} rows up to all {data.rows:,}" if first.rows else "on all rows"
+    seconds = duration(math.ceil(climb.seconds / 10) * 10 if climb.seconds > budget else budget)
+    return f"The methods race {start}. That is planned to take up to {seconds} on two cores."
 
 
-def _too_slow(
-    methods: list[Candidate], shape: Shape, budget: float, splits: int
-) -> list[Candidate]:
-    """Return the methods that take much of the budget, or of a minute, on the smallest sample."""
-    smallest = shape._replace(rows=min(shape.rows, FEWEST_ROWS) * 9 // 10)
-    allowed = _core_seconds(max(budget, 60)) / splits
-    if blocks.split_seconds(methods, smallest) <= allowed:
-        return []
-    return [
-        each
-        for each in methods
-        if blocks.learner_seconds(each.pipeline, smallest) > LARGEST_SHARE * allowed
-    ]
-
-
-def _affordable(
-    methods: list[Candidate], shape: Shape, budget: float, fewest: int, most: int
-) -> tuple[int, int]:
-    """Return the rows and the splits. Splits are cut first, as more rows make a better model."""
-    core_seconds = _core_seconds(budget)
-    rows = _fitting_in_memory(shape)
-    while True:
-        per_split = blocks.split_seconds(methods, shape._replace(rows=rows * 9 // 10))
-        if fewest * per_split <= core_seconds or rows <= FEWEST_ROWS:
-            return rows, int(np.clip(core_seconds / per_split, fewest, most))
-        rows = max(rows * 9 // 10, FEWEST_ROWS)
-
-
-def _fitting_in_memory(shape: Shape) -> int:
-    return min(shape.rows, max(MOST_CELLS // shape.width, FEWEST_ROWS))
+def _shortened(rows: int, used: int, for_time: bool, slow: list[Candidate]) -> str | None:
+    sentences: list[str | Option] = []
+    if used < rows:
+        reason = "keep to the budget" if for_time else "fit in memory"
+        sentences.append(f"To {reason}, this uses a sample of {used:,} of the {rows:,} rows. ")
+    if slow:
+        titles = joined([lineup.title(each).lower() for each in slow], 3)
+        sentences.append(f"To save time, it leaves out {titles}. ")
+    if not (slow or for_time):
+        return "".join(map(str, sentences)).strip() or None
+    return Message(*sentences, "A larger ", Option("budget"), " allows more.")
 
 
 def _sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    """Draw whole groups, with the classes and any test rows or periods in proportion."""
+    """Draw rows as a rung does. Every period stays, and so does a part of any test file."""
+    if len(data) <= rows:
+        return data
+    taken, target = sample(data.target, rows, seed)
     is_test = np.arange(len(data), 0, -1) <= data.fixed_test_rows
-    n_groups = max(round(data.n_groups * rows / len(data)), 2)
     parts = is_test if data.periods is None else data.periods
-    strata = data.target.strata + parts * (data.target.strata.max() + 1)
-    taken = draw(data.groups, strata, n_groups, stream(seed, 1, Use.SAMPLE))
-    if is_test.any() and (taken & is_test).sum() < FEWEST_ROWS:
-        taken[np.flatnonzero(is_test)[:: max(data.fixed_test_rows // FEWEST_ROWS, 1)]] = True
-    if data.periods is not None:  # However few rows a period has, it is tested.
-        taken[np.unique(data.periods, return_index=True)[1]] = True
-    part = data.take(np.flatnonzero(taken)).narrowed()
+    if len(np.unique(parts[taken])) < len(np.unique(parts)):
+        return _sample(data, 2 * rows, seed)
+    part = replace(data.take(taken), target=target).narrowed()
     features = part.features.reset_index(drop=True)
-    return replace(part, features=features, fixed_test_rows=int((taken & is_test).sum()))
+    return replace(part, features=features, fixed_test_rows=int(is_test[taken].sum()))

@@ -96,6 +96,7 @@ def profile(
         class_weights=class_weights,
         effective_share=effective_share,
         costs=target.costs,
+        top=target.top,
         guess_error=_guess_error(dataset, resampling),
         warnings=table.labelled.warnings,
         checks=table.checks,

@@ -38,16 +38,20 @@ def in_proportion(options: Options, dataset: Dataset) -> Resampling:
     return Resampling.check({"repeats": options.repeats or REPEATS, "test_fraction": share})
 
 
-def as_asked(question: Question, dataset: Dataset, *, by_error: bool) -> Resampling:
+def as_asked(question: Question, dataset: Dataset) -> Resampling:
     """Leaving one out is the default only for ADRS, which is quick, and for the plain error."""
     options = question.options
     rows = len(dataset)
     size = _holdout_size(options.holdout, rows)
     if dataset.has_own_splits:
         return Resampling(repeats=1)
-    plain = (
-        by_error and question.pipeline.kinds == ("none", "adrs") and dataset.target.weights is None
-    )
+    target = dataset.classes
+    if size == 1 and options.holdout and target.top:
+        raise InputError("One row has no top share. Give a larger ", Option("holdout"), ".")
+    by_error = not (target.is_to_be_ranked or target.costs)
+    if options.metric:
+        by_error = options.metric == "error" and not target.top
+    plain = by_error and question.pipeline.kinds == ("none", "adrs") and target.weights is None
     if not (plain or options.holdout):
         return in_proportion(options, dataset)
     if size == 1:

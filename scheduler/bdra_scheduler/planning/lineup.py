@@ -4,9 +4,12 @@ import re
 
 import numpy as np
 
+from bdra.data.dataset import Shape
+from bdra.methods import registry
 from bdra.methods.method import Method, Params
+from bdra.methods.pipeline import Pipeline
 from bdra_scheduler.planning import methods
-from bdra_scheduler.planning.plan import Candidate, Plan
+from bdra_scheduler.planning.plan import Candidate, GridPoint, Plan
 
 _ALONE = "majority", "logistic", "forest", "boosting", "scorecard"
 _BEHIND_SELECTORS = {
@@ -16,29 +19,75 @@ _BEHIND_SELECTORS = {
 }
 _SIZES = 6
 _MOST_COLUMNS = 100
+_FOREST_ROWS = 20_000
+"""The most that a tree draws, since a forest's size grows with them."""
+_NETWORK_ROWS = 3000
+"""From so many, the minibatch network is tried."""
+_BOOSTING: list[Params] = [{"leaves": 6, "ridge": 10.0}, {}, {"leaves": 127}, {"leaves": 511}]
+_ROWS_PER_LEAF = 300
 
 
-def on_all_columns(adrs: Params) -> list[Candidate]:
-    alone = [{"kind": kind, "preprocessors": ["none"]} for kind in _ALONE]
+def on_all_columns(adrs: Params, rows: int) -> list[Candidate]:
+    kinds = [*_ALONE, "minibatch"] if rows >= _NETWORK_ROWS else _ALONE
+    alone = [_model(kind, rows) | {"preprocessors": ["none"]} for kind in kinds]
     return methods.of(
         [{"kind": "adrs", "params": adrs}, {"kind": "pca"}, {"kind": "none"}],
         [{"kind": "ann"}, {"kind": "adrs", "params": adrs, "preprocessors": ["none"]}, *alone],
     )
 
 
-def on_fewer_columns(adrs: Params, n_columns: int, most: int | None) -> list[Candidate]:
+def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candidate]:
     """Try a few numbers of columns, up to a bound that the user gave, which is among them."""
-    top = min(most or n_columns * 3 // 4, n_columns - 1, most or _MOST_COLUMNS)
-    cut = methods.of([{"kind": "adrs", "params": adrs}], [{"kind": "logistic"}, {"kind": "forest"}])
+    top = min(most or shape.columns * 3 // 4, shape.columns - 1, most or _MOST_COLUMNS)
+    behind_adrs = [_model(kind, shape.rows) for kind in ("logistic", "forest")]
+    cut = methods.of([{"kind": "adrs", "params": adrs}], behind_adrs)
     if top < 1:
         return cut
     steps = np.geomspace(min(max(top / 16, 1), 2), top, _SIZES).round().astype(int).tolist()
     sizes = sorted(set(range(1, top + 1) if top <= _SIZES else steps))
     for selector, models in _BEHIND_SELECTORS.items():
         cut += methods.of(
-            [{"kind": selector, "grid": {"columns": sizes}}], [{"kind": kind} for kind in models]
+            [{"kind": selector, "grid": {"columns": sizes}}],
+            [_model(kind, shape.rows) for kind in models],
         )
     return cut
+
+
+def _model(kind: str, rows: int) -> Params:
+    if kind == "forest" and rows > _FOREST_ROWS:
+        return {"kind": kind, "grid": {"sample": [_FOREST_ROWS]}}
+    return {"kind": kind}
+
+
+def boosting(params: Params | None = None) -> Candidate:
+    grid = {name: [value] for name, value in (params or {}).items()}
+    return methods.of([{"kind": "none"}], [{"kind": "boosting", "grid": grid}])[0]
+
+
+def boosting_beside(best: Candidate, shape: Shape) -> list[Candidate]:
+    """Return boosting with the next smaller trees, and the next larger if there are the rows."""
+    place = _BOOSTING.index(best.model.point)
+    smaller = _BOOSTING[:place][-1:]
+    larger = _BOOSTING[place + 1 :][:1]
+    larger = [each for each in larger if each.get("leaves", 0) * _ROWS_PER_LEAF <= shape.rows]
+    return [boosting(each) for each in larger + smaller]
+
+
+def behind(kind: str, params: Params, candidate: Candidate) -> Candidate:
+    """Return a candidate's model behind another preprocessor."""
+    learner = candidate.pipeline.learner
+    return Candidate(
+        preprocessor=GridPoint(entry=kind, point=params),
+        model=candidate.model,
+        pipelines=[Pipeline(preprocessor=registry.preprocessor(kind, params), learner=learner)],
+        configs=[{}],
+    )
+
+
+def selector_for(candidate: Candidate) -> str:
+    """Return the kind of selector that suits its model."""
+    is_linear = candidate.kinds[1] in ("logistic", "scorecard", "ann")
+    return "lasso" if is_linear else "importance"
 
 
 def heading(method: Method | type[Method]) -> str:
@@ -50,11 +99,17 @@ def heading(method: Method | type[Method]) -> str:
 def title(candidate: Candidate) -> str:
     preprocessor = candidate.pipeline.preprocessor
     model = heading(candidate.pipeline.learner)
+    if leaves := candidate.model.point.get("leaves"):
+        model += f" of {leaves} leaves"
     match preprocessor.kind:
         case "none":
             return model
         case "adrs":
             return f"{model} on ADRS's columns"
+        case "backward":
+            return f"{model} after backward elimination"
+        case "only":
+            return f"{model} on the best {preprocessor.most_columns} by backward elimination"
         case "pca":
             return f"{model} after PCA"
     return f"{model} on the best {preprocessor.most_columns} by {preprocessor.title}"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from itertools import product
 from typing import Self
 
 from pydantic import BaseModel, Field
@@ -48,6 +49,7 @@ class DatasetProfile(BaseModel):
     effective_share: float = 1.0
     """What a tested row tells, against one where all weigh the same."""
     costs: list[float] = []
+    top: float | None = None
     guess_error: float | None = None
     """Where a file or the time says which rows are tested: a guess's error on those."""
     warnings: list[Message] = []
@@ -90,6 +92,17 @@ class GridPoint(BaseModel):
         return f"{self.entry}[{spell(self.point)}]" if self.point else self.entry
 
 
+class Rung(BaseModel, frozen=True):
+    """A stage of a race: the methods that are still in it are tried on the first splits."""
+
+    rows: int | None = None
+    """The size of the sample that they learn from, or None for all of a split's training part."""
+    splits: int
+
+    def shape(self, data: DatasetProfile) -> Shape:
+        return data.shape._replace(rows=self.rows or data.shape.rows)
+
+
 class Candidate(BaseModel):
     """What a report has a row for: a preprocessor and a model, averaged over its configurations."""
 
@@ -99,6 +112,10 @@ class Candidate(BaseModel):
     """One per configuration."""
     configs: list[Params]
     """What sets each apart, as the sweep file gave it."""
+    rung: Rung | None = None
+    """In a race: the last that it entered. Its results are those of that rung."""
+    joined: int = 0
+    """The number of the first, from 0."""
     title: str | None = Field(None, exclude=True)
     """What to call it instead, for readers who do not know the kinds. It is never stored."""
 
@@ -116,6 +133,33 @@ class Candidate(BaseModel):
     def kinds(self) -> tuple[str, str]:
         return self.pipelines[0].kinds
 
+    def on(self, rung: Rung) -> Self:
+        return self.model_copy(update={"rung": rung})
+
+
+class Race(BaseModel):
+    """Rungs of growing size. Who enters each follows from the results of those before it."""
+
+    rungs: list[Rung]
+    allowances: list[float]
+    """By rung: the seconds on one core that its fits may be estimated at."""
+    reached: int = 0
+    eliminating: int | None = None
+    """The rung on which backward elimination ranks the columns, on a large table."""
+    tolerance: float | None = None
+
+    @property
+    def rung(self) -> Rung:
+        return self.rungs[self.reached]
+
+    @property
+    def is_on_last_rung(self) -> bool:
+        return self.reached == len(self.rungs) - 1
+
+    @property
+    def seconds_ahead(self) -> float:
+        return sum(self.allowances[self.reached + 1 :])
+
 
 class Choice(BaseModel):
     """What a comparison needs, beyond a sweep, to end in a recommendation."""
@@ -128,6 +172,10 @@ class Choice(BaseModel):
     most_columns: int | None = None
     source: str = ""
     """A hash of the file's place, where the comparison is named after the file."""
+    race: Race | None = None
+    """Without one, every method has every split."""
+    reserves: bool = False
+    """Whether half of the tested rows are kept out of every choice, to give the promise."""
 
 
 class Plan(BaseModel):
@@ -149,6 +197,19 @@ class Plan(BaseModel):
         return self.methods + (self.choice.cut if self.choice else [])
 
     @property
+    def race(self) -> Race | None:
+        return self.choice.race if self.choice else None
+
+    @property
+    def entrants(self) -> list[Candidate]:
+        """The methods that have not left a race."""
+        rung = self.race.rung if self.race else None
+        return [each for each in self.all_methods if each.rung == rung]
+
+    def splits(self, data: DatasetProfile, method: Candidate) -> int:
+        return method.rung.splits if method.rung else data.splits
+
+    @property
     def has_many_sets(self) -> bool:
         return len(self.datasets) > MANY_SETS
 
@@ -165,6 +226,8 @@ class Plan(BaseModel):
     def series(self, data: DatasetProfile, method: Candidate) -> list[str]:
         """Return for each configuration a hash of all that decides a result, but its iteration."""
         splits = None if data.has_own_splits else self.resampling.identity()
+        if method.rung and method.rung.rows:
+            splits = {"of": splits, "rows": method.rung.rows}
         return [
             digest([data.digest, splits, self.seed, each.identity(), self.needs(each)])[:32]
             for each in method.pipelines
@@ -173,12 +236,13 @@ class Plan(BaseModel):
     def all_series(self) -> Iterator[tuple[str, int]]:
         for data in self.datasets:
             for method in self.all_methods:
-                yield from ((series, data.splits) for series in self.series(data, method))
+                splits = self.splits(data, method)
+                yield from ((series, splits) for series in self.series(data, method))
 
     @property
     def n_results(self) -> int:
-        per_split = sum(len(method.pipelines) for method in self.all_methods)
-        return per_split * sum(data.splits for data in self.datasets)
+        pairs = product(self.datasets, self.all_methods)
+        return sum(len(method.pipelines) * self.splits(data, method) for data, method in pairs)
 
     @property
     def size(self) -> str:

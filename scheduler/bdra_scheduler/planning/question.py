@@ -7,8 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
 from bdra.errors import InputError, at
+from bdra.evaluation.metrics import AVERAGE_PRECISION
 from bdra.large.fitting import METHODS
 from bdra.messages import Option
 from bdra.methods.adrs.fitting import ADRSParameters
@@ -25,6 +29,8 @@ from bdra_scheduler.planning.sweep_file import DatasetEntry, stem_of
 _FOR_SHARDS = {"target", "drop", "use", "categorical", "header", "encoding", "decimal", "cost"}
 """The options that apply to one shard at a time. Any other needs the table whole."""
 _UNDOING = ("group", NONE), ("time", NONE)
+_FIRST_SPLITS = 10
+"""Rows can be ranked if one of so many splits tests both classes."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,17 @@ class Question:
         with at(self.source):
             table = datasets.arrange(labelled, self.entry, Path(), self.options.seed)
             return checks.cured(table, self.entry, self.entry.name)
+
+    def metric(self, data: Dataset, how: Resampling) -> str:
+        """Return the name of the metric that was asked for, or else of the one that suits."""
+        if self.options.metric:
+            return self.options.metric
+        if data.classes.is_to_be_ranked:
+            splits = range(min(how.n_splits(data), _FIRST_SPLITS))
+            tested = (np.flatnonzero(how.held_out(data, self.options.seed, i)) for i in splits)
+            if any(data.target.take(rows).varies for rows in tested):
+                return AVERAGE_PRECISION.name
+        return data.target.default_metric
 
     def profile(self, table: Arranged, how: Resampling) -> DatasetProfile:
         with at(self.source):

@@ -12,6 +12,7 @@ from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Plan
+from bdra_scheduler.report.classifiers import cut_off_sentence
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, span
 
@@ -31,6 +32,7 @@ def as_json(choice: Recommendation) -> dict[str, Any]:
         "best": choice.best.name,
         "given_up": choice.given_up,
         "given_up_ci": list(choice.given_up_ci),
+        "captured": [{"share": share, "cases": cases} for share, cases in choice.captured.items()],
     }
 
 
@@ -42,6 +44,9 @@ def curve(choice: Recommendation) -> list[dict[str, Any]]:
             "n_columns": round(each.columns),
             "error": each.error,
             "ci": list(each.ci),
+            "value": each.value,
+            "train_rows": each.train_rows,
+            "splits": each.splits,
         }
         for each in choice.curve
     ]
@@ -74,21 +79,35 @@ def sentences(findings: Findings) -> list[str]:
         ]
         if choice.columns:
             said.append(f"The best bet is {model} on {needed}, but count on no gain from it.")
-        return [*said, *_caveats(summary.plan)]
+        return [*said, *_caveats(summary.plan, choice)]
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
     if len(choice.columns) == len(data.features):
         share = "every column" if len(data.features) > 1 else "its one column"
-    guessed = metric.level(choice.guess.value)
+    guessed = metric.level(choice.guess_value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
     headline = f"To predict {asked.target}, use {model} on {share}."
-    return [
-        " ".join([headline, *decisive_sentences(data.checks)]),
+    said = [
+        " ".join([headline, *_captured(choice), *decisive_sentences(data.checks)]),
         f"On {'later' if data.time else 'new'} rows, expect {expected}. "
         f"Giving every row the same class {guessed}.",
         _against_the_best(findings, choice),
-        f"{'On a sample, it' if choice.from_sample else 'It'} needs {needed}.",
-        *_caveats(summary.plan),
+        f"It needs {needed}.",
     ]
+    if choice.classifier.top:
+        said.append(cut_off_sentence(choice.classifier))
+    return [*said, *_caveats(summary.plan, choice)]
+
+
+def _captured(choice: Recommendation) -> list[str]:
+    """Say how many of the positive cases the highest scores hold."""
+    if not choice.captured:
+        return []
+    (top, cases), *others = choice.captured.items()
+    label = choice.reliability.label
+    said = f"The top {100 * top:g}% of its scores hold {cases:.0%} of the cases of {label}"
+    for top, cases in others:
+        said += f", and the top {100 * top:g}% hold {cases:.0%}"
+    return [f"{said}."]
 
 
 def decisive_sentences(checks: Iterable[Message]) -> list[str]:
@@ -104,18 +123,19 @@ def how_to_train(findings: Findings) -> str:
     return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
 
 
-def _caveats(plan: Plan) -> Iterator[str]:
+def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
     assert plan.choice
     [data] = plan.datasets
     rows = plan.choice.rows
     if data.rows < rows or plan.resampling.test_fraction > 0.2:
+        model = f"a sample of {data.rows:,}" if choice.from_sample else "all"
         yield (
-            f"These figures are from training on {data.rows - data.test_rows:,} of the {rows:,} "
-            "rows. With all of them, methods may do better."
+            f"These figures are from training on {choice.chosen.train_rows:,} of the {rows:,} "
+            f"rows, and the model from {model}. With more, other methods may do better."
         )
     if data.groups and data.groups < _FEW_GROUPS:
         yield f"With only {data.groups} groups, this is a first impression: the intervals mislead."
-    elif data.splits < MIN_SPLITS and not data.fixed_test:
+    elif data.splits < MIN_SPLITS and not (data.fixed_test or plan.choice.reserves):
         yield f"With only {counted(data.splits, 'split')}, this is an untested first impression."
 
 
@@ -124,23 +144,31 @@ def summary_sheet(findings: Findings) -> Sheet:
     choice = findings.recommended
     metric = findings.summary.metric
     assert choice
-    whole = {each.kinds for each in findings.summary.plan.methods}
-    shown = [
-        each for each in choice.curve if each.candidate.kinds in whole or each is choice.chosen
-    ]
-    shown.sort(key=lambda each: each.value * (1 if metric.lower_is_better else -1))
+    whole = {each.pipeline.name for each in findings.summary.plan.methods}
+    shown = [each for each in choice.curve if each.name in whole or each is choice.chosen]
+    shown.sort(key=lambda each: (each.is_on_a_sample or each.is_guess, metric.sign * each.value))
+    reaches = {"Rows": [f"{each.train_rows:,}" for each in shown]}
+    if not any(each.is_on_a_sample for each in shown):
+        reaches = {"Splits": [f"{each.splits:,}" for each in shown]}
+    if not findings.summary.plan.race:
+        reaches = {}
     rows = []
-    for each in shown:
+    for place, each in enumerate(shown):
         title = lineup.title(each.candidate)
         if each is choice.chosen:
             title = Strong(f"{title} *")
-        rows.append(
-            [title, f"{each.columns:,.0f}", metric.number(each.value), metric.span(each.value_ci)]
-        )
+        reach = [cells[place] for cells in reaches.values()]
+        figures = [metric.number(each.value), metric.span(each.value_ci)]
+        rows.append([title, f"{each.columns:,.0f}", *reach, *figures])
     note = "* Recommended. Here it is not corrected for having been chosen."
+    for heading in reaches:
+        note += f" Those with fewer {heading.lower()} left the race."
+    title = (
+        f"{len(choice.curve)} methods raced" if reaches else counted(choice.chosen.splits, "split")
+    )
     return Sheet(
-        counted(choice.chosen.splits, "split"),
-        ["Method", "Columns", capitalized(metric.heading), "95% interval"],
+        title,
+        ["Method", "Columns", *reaches, capitalized(metric.heading), "95% interval"],
         rows,
         note,
     )
@@ -177,8 +205,16 @@ def calibration_sheet(found: Reliability) -> Sheet:
 
 def _against_the_best(findings: Findings, choice: Recommendation) -> str:
     metric = findings.summary.metric
+    if choice.only_ranks:
+        return (
+            f"By {metric.title} no method is far ahead of a guess, so this is the simplest that "
+            "puts the rows in as good an order as any."
+        )
+    among = f"the {len(choice.curve)} methods tried"
+    if len(choice.finalists) < len(choice.curve):
+        among = f"the {len(choice.finalists)} methods that finished the race"
     if choice.best is choice.chosen:
-        return f"It also has the best mean of the {len(choice.curve)} methods tried."
+        return f"It also has the best mean of {among}."
     learner = choice.best.candidate.pipeline.learner
     title = "a guess" if choice.best.is_guess else learner.title
     best = f"{title} on {counted(round(choice.best.columns), 'column')}"
@@ -186,7 +222,7 @@ def _against_the_best(findings: Findings, choice: Recommendation) -> str:
     low, high = choice.given_up_ci
     ends = (low, high) if choice.given_up >= 0 else (-high, -low)
     return (
-        f"The best mean of the {len(choice.curve)} methods tried is that of {best}. Against taking "
+        f"The best mean of {among} is that of {best}. Against taking "
         f"the best, this {change} {metric.gap(abs(choice.given_up))} "
         f"(95% interval {metric.span(ends)})."
     )

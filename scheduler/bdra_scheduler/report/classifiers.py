@@ -105,7 +105,19 @@ def _columns_sheet(classifier: Classifier) -> Sheet:
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)
 
 
+def cut_off_sentence(classifier: Classifier) -> str:
+    assert classifier.cut_off
+    assert classifier.top
+    label, chance = classifier.cut_off
+    rows = f"about the top {100 * classifier.top:g}% of rows"
+    if classifier.model.weighs_classes_equally:
+        return f"It predicts {label} for {rows}."
+    return f"It predicts {label} from a probability of {chance:.3g}, which marks {rows}."
+
+
 def _costs_note(classifier: Classifier) -> str:
+    if classifier.top:
+        return cut_off_sentence(classifier)
     pairs = zip(classifier.classes, classifier.costs, strict=False)
     unequal = [f"{cost:g} for {label}" for label, cost in pairs if cost != 1]
     if not unequal:

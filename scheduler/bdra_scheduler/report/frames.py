@@ -14,7 +14,7 @@ _METHOD = ["dataset", "preprocessor", "model"]
 _COLUMNS = {
     "methods": [
         *(*_METHOD, "splits", "error", "ci", "plain_ci", "seconds", "seconds_ci"),
-        *("value", "value_ci", "n_features", "diverged"),
+        *("value", "value_ci", "n_features", "diverged", "train_rows"),
     ],
     "pairs": [
         *("dataset", "a", "b", "splits", "difference", "ci"),
@@ -88,7 +88,9 @@ def as_frames(findings: Findings) -> dict[str, pd.DataFrame]:
     found = {name: _frame(rows[name], columns) for name, columns in _COLUMNS.items()}
     if findings.plain:
         points = advice.curve(findings.recommended) if findings.recommended else []
-        found["curve"] = _frame(points, ["method", "n_columns", "error", "ci"])
+        found["curve"] = _frame(
+            points, ["method", "n_columns", "error", "ci", "value", "train_rows", "splits"]
+        )
     return found
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from bdra.evaluation.predictions import Confusion
 from bdra.methods.scorecard.card import DOUBLING
 from bdra.models.classifier import Classifier
+from bdra_scheduler.report.classifiers import cut_off_sentence
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, percent, span
 
@@ -57,7 +58,9 @@ def chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:
     notes = []
     if classifier.model.weighs_classes_equally:
         notes.append("The prediction is made as if the classes were equally common.")
-    if classifier.costs:
+    if classifier.top:
+        notes.append(cut_off_sentence(classifier))
+    elif classifier.costs:
         notes.append("The prediction also weighs the costs of mistakes.")
     return Sheet("Chances", [classifier.target, "Chance"], rows, " ".join(notes))
 

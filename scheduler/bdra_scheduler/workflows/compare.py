@@ -10,13 +10,12 @@ from bdra.models import file
 from bdra.models.classifier import Classifier
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.analysis.recommendation import Recommendation, all_rows
+from bdra_scheduler.analysis.recommendation import all_rows
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import comparison
 from bdra_scheduler.planning.datasets import Description
-from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.planning.sweep import Sweep
 from bdra_scheduler.workflows.observer import Observer
@@ -27,43 +26,25 @@ from bdra_scheduler.workflows.run import finish
 class Compared:
     findings: Findings
     labelled: Labelled
-    dataset: Dataset
-    """All rows, though the comparison may have used a sample."""
     shortened: str | None
     """What was cut to keep to the budget."""
 
     @cached_property
     def classifier(self) -> Classifier:
-        """The recommended method on all rows. The findings then name the columns that it kept."""
+        """The recommended model, which reads new rows as the table was read."""
         found = self.findings
         plan = found.summary.plan
-        if found.recommended is None or found.plain is None:
+        if found.recommended is None:
             raise IncompleteError(
                 Message(
                     f"There is no recommendation yet. To see why: bdra failures {plan.name}",
                     kind="no-recommendation",
                 )
             )
-        classifier = found.recommended.classifier
-        if found.recommended.from_sample:
-            classifier = self._on_all_rows(found.recommended, plan)
-            whole = replace(found.recommended, classifier=classifier, from_sample=False)
-            plain = replace(found.plain, recommended=whole)
-            self.findings = replace(found, recommended=whole, plain=plain)
         read = self.labelled
-        return classifier.reading(
+        return found.recommended.classifier.reading(
             read.schema, plan.datasets[0].checks, text_labels=read.text_labels
         )
-
-    def _on_all_rows(self, choice: Recommendation, plan: Plan) -> Classifier:
-        assert plan.choice
-        pipeline = choice.chosen.candidate.pipeline
-        data = all_rows(self.dataset, timed=bool(plan.datasets[0].time))
-        fitted = Classifier.fit(pipeline, data, plan.choice.target, seed=plan.seed)
-        if len(fitted.inputs) <= (plan.choice.most_columns or math.inf):
-            return fitted
-        on_fewer = replace(data, features=data.features[choice.columns])
-        return Classifier.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
 
 
 def compare(question: Question, observer: Observer) -> Compared:
@@ -74,9 +55,9 @@ def compare(question: Question, observer: Observer) -> Compared:
     table = question.read()
     description = Description.of(question.source, table.labelled)
     observer.read(description)
-    plan, used, shortened = comparison.plan(question, table)
-    if shortened:
-        observer.note(shortened)
+    plan, used, announcement, shortened = comparison.plan(question, table)
+    for note in filter(None, [announcement, shortened]):
+        observer.note(note)
     with Runner.open(options.jobs, plan) as runner:
         if not (options.name or options.replace):
             name = comparison.free_name(plan, partial(submission.stored_plan, runner.db))
@@ -86,17 +67,36 @@ def compare(question: Question, observer: Observer) -> Compared:
             observer.warn(warning)
         planned = Sweep(plan, {plan.datasets[0].digest: used}, [description])
         findings = finish(runner, planned, old, options, observer)
-    compared = Compared(findings, table.labelled, table.dataset, shortened)
     choice = findings.recommended
-    if choice and (save or comparison.is_quick(choice.chosen.candidate, table.dataset)):
-        classifier = compared.classifier
-        if save:
-            classifier.save(save)
-            observer.note(f"Wrote {save}.")
+    if (
+        choice
+        and choice.from_sample
+        and comparison.is_quick(choice.chosen.candidate, table.dataset, options.budget)
+    ):
+        findings = _on_all_rows(findings, table.dataset)
+    compared = Compared(findings, table.labelled, shortened)
+    if choice and save:
+        compared.classifier.save(save)
+        observer.note(f"Wrote {save}.")
     return compared
 
 
+def _on_all_rows(found: Findings, dataset: Dataset) -> Findings:
+    """Fit the method that a sample recommended on all rows, so that its columns are the model's."""
+    plan = found.summary.plan
+    assert plan.choice
+    assert found.recommended
+    assert found.plain
+    pipeline = found.recommended.chosen.candidate.pipeline
+    data = all_rows(dataset, timed=bool(plan.datasets[0].time))
+    fitted = Classifier.fit(pipeline, data, plan.choice.target, seed=plan.seed)
+    if len(fitted.inputs) > (plan.choice.most_columns or math.inf):
+        on_fewer = replace(data, features=data.features[found.recommended.columns])
+        fitted = Classifier.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
+    whole = replace(found.recommended, classifier=fitted, from_sample=False)
+    return replace(found, recommended=whole, plain=replace(found.plain, recommended=whole))
+
+
 def check(question: Question) -> int:
-    """Refuse now what `compare` would. Returns the number of results that it will need."""
-    plan = comparison.plan(question, question.read())[0]
-    return sum(iterations for _, iterations in plan.all_series())
+    """Refuse now what `compare` would. Returns the number of results that it starts with."""
+    return comparison.plan(question, question.read()).plan.n_results

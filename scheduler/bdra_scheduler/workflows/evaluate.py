@@ -4,7 +4,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.target import Classes, costs_by_class
 from bdra.errors import InputError
 from bdra.evaluation import metrics
-from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.metrics import AVERAGE_PRECISION
 from bdra.evaluation.predictions import Metric
 from bdra.large import fitting
 from bdra.messages import Message, Option
@@ -26,30 +26,29 @@ from bdra_scheduler.workflows.observer import Observer, told
 
 
 def evaluate(question: Question, observer: Observer) -> Evaluation:
-    options = question.options
-    chosen = metrics.find(options.metric or ("cost" if options.cost else "error"))
     by_shards = question.can_go_by_shards and question.table.is_large
     head = sharded.inspect(question) if by_shards else None
     if head is None:
-        return _in_memory(question, chosen, observer)
+        return _in_memory(question, observer)
     # Shards can hold out only random rows.
     whole_for = next((each for each in head.checks if each.action in ("grouped", "timed")), None)
     if whole_for is None:
-        return _by_shards(question, head, chosen, observer)
+        return _by_shards(question, head, observer)
     try:
-        return _in_memory(question, chosen, observer)
+        return _in_memory(question, observer)
     except InputError as error:
         if error.message.kind != "too-large":
             raise
         raise InputError(whole_for, " That needs the table whole. ", error.message) from None
 
 
-def _in_memory(question: Question, metric: Metric, observer: Observer) -> Evaluation:
+def _in_memory(question: Question, observer: Observer) -> Evaluation:
     table = question.read()
     dataset = table.dataset
     observer.read(Description.of(question.source, table.labelled))
     options = question.options
-    asked = planning.as_asked(question, dataset, by_error=metric is ERROR)
+    asked = planning.as_asked(question, dataset)
+    metric = metrics.find(question.metric(dataset, asked))
     plan = planning.plan(question, table, asked)
     [about] = plan.datasets
     one_out = plan.resampling.kind == "loo"
@@ -114,9 +113,7 @@ def _features(question: Question, data: Dataset, kept: Kept) -> tuple[list[str],
     return selected, evaluation.feature_uses(numeric, shown, bins, kept)
 
 
-def _by_shards(
-    question: Question, head: sharded.Head, metric: Metric, observer: Observer
-) -> Evaluation:
+def _by_shards(question: Question, head: sharded.Head, observer: Observer) -> Evaluation:
     options = question.options
     costs = question.entry.cost
     if options.holdout == 1:
@@ -132,6 +129,8 @@ def _by_shards(
             made.append(found)
             tested.append(fitting.test(rounds, split, classifier, target))
     observer.read(Description.of_head(question.source, head.labelled, shards.class_rows, None))
+    usual = AVERAGE_PRECISION.name if target.is_to_be_ranked else target.default_metric
+    metric = metrics.find(options.metric or usual)
     first = made[0]
     numeric = shards.dataset.reading.numeric
     kept = evaluation.shares_kept([each.model.kept for each in made])

@@ -28,6 +28,7 @@ from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.plan import Plan
 from bdra_scheduler.planning.sweep import Sweep
 from bdra_scheduler.wording import duration, joined
+from bdra_scheduler.workflows import racing
 from bdra_scheduler.workflows.observer import Observer
 from bdra_worker import settings
 
@@ -78,16 +79,19 @@ def finish(
     typical_tables: bool = True,
 ) -> Findings:
     """Compute what the sweep lacks. ``old`` is the plan that it is a new form of."""
-    plan = planned.plan
-    with runner.start(runner.job_for(plan, planned.datasets), replace=options.replace) as running:
+    plan = racing.resumed(runner.db, planned.plan)
+    job = runner.job_for(plan, planned.datasets)
+    with runner.start(job, replace=options.replace, needs_client=bool(plan.race)) as running:
+        del job
         planned.datasets.clear()
         _tell_changes(old, plan, running, observer)
         now = running.progress()
-        estimate = duration(now.seconds_left / running.slots())
-        left = f"About {estimate} to go." if now.active else "Nothing is left to do."
-        observer.note(f"{plan.size}. {left}")
-        with observer.progress(lambda: plan.name) as show:
-            running.wait(show)
+        if not now.active:
+            observer.note(f"{plan.size}. Nothing is left to do.")
+        elif not plan.race:
+            estimate = duration(now.seconds_left / running.slots())
+            observer.note(f"{plan.size}. About {estimate} to go.")
+        plan = racing.to_the_end(runner, running, plan, observer)
     return findings.find(runner.db, plan, options, running.failed(), typical_tables=typical_tables)
 
 
@@ -124,12 +128,17 @@ def retry(name: str, observer: Observer, *, processes: int | None) -> bool:
         running = stack.enter_context(runner.start(replace(again, owner=job.owner)))
         if plan:
             _tell_changes(old, plan, running, observer)
-        if runner.broker:
+        # Someone must start a race's later rungs: its web service, or else this command.
+        must_lead = plan and plan.race and not (plan.race.is_on_last_rung or before.comparison)
+        if runner.broker and not must_lead:
             running.tend(running.progress())
             comparisons.resume(runner.db, job.id)
             return False
-        with observer.progress(lambda: name) as show:
-            running.wait(show)
+        if plan:
+            racing.to_the_end(runner, running, plan, observer)
+        else:
+            with observer.progress(lambda: name) as show:
+                running.wait(show)
         [found] = status.status(runner.db, job.id)
     if found.comparison:  # Its web service writes the model, now that the job's lock is free.
         with contextlib.closing(connect()) as db:

@@ -1,0 +1,144 @@
+"""Backward elimination by boosted trees. It keeps columns that matter only together."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from bdra.arrays import Floats, log_losses
+from bdra.data.codes import Codes
+from bdra.data.dataset import Dataset, Shape
+from bdra.data.resampling import for_validation, sample
+from bdra.data.target import Target
+from bdra.methods.boosting import Boosting
+from bdra.methods.method import Context, Inputs, Preprocessor, Selection
+from bdra.methods.trees import Trees
+
+MOST_ROWS = 70_000
+_FEWEST_DROPPED = 0.2
+_MOST_DROPPED = 0.5
+"""Of the columns that are left, at each step."""
+_AS_GOOD = 0.02
+_HOPELESS = 0.1
+"""Losses against the best step, as shares of its gain over a guess, or less if it hardly errs."""
+_MOST_SHUFFLED = 300_000
+"""Validation rows times columns."""
+
+
+class _Step(NamedTuple):
+    columns: list[str]
+    """The most needed first."""
+    loss: float
+
+
+@dataclass(frozen=True)
+class Ranked(Selection):
+    ranking: list[int]
+    """The places of all columns, the most needed first."""
+
+    def measures(self, test: Inputs) -> dict[str, Any]:
+        return {"ranking": self.ranking}
+
+
+class Backward(Preprocessor):
+    """Trees are fitted again and again, each time without the columns that they needed least."""
+
+    kind = "backward"
+    title = "backward elimination"
+    one_hot = False
+    warms_up = False
+
+    columns: Annotated[int, Field(ge=1)] | Literal["auto"] = Field(
+        "auto", description='a whole number from 1, or "auto" for the fewest that do as well as any'
+    )
+
+    @property
+    def dependencies(self) -> list[str]:
+        return [self.kind, Boosting.kind]
+
+    @property
+    def most_columns(self) -> int | None:
+        return None if self.columns == "auto" else self.columns
+
+    def seconds(self, shape: Shape) -> float:
+        shape = shape._replace(rows=min(shape.rows, MOST_ROWS))
+        return 4 * _quick_boosting(shape.rows, shape.classes).seconds(shape)
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Ranked:
+        def eliminate() -> list[_Step]:
+            rows, sampled = sample(target, MOST_ROWS, context.seed)
+            return _eliminate(Dataset.of(inputs.features.take(rows), sampled), context.seed)
+
+        steps = inputs.shared(self.kind, eliminate, small=True)
+        ranking = list(dict.fromkeys(name for step in steps[::-1] for name in step.columns))
+        size = self.most_columns
+        if size is None:
+            size = min(len(step.columns) for step in steps if _shortfall(step, steps) <= _AS_GOOD)
+        names = inputs.features.columns
+        places = names.get_indexer(ranking)
+        return Ranked(names[np.sort(places[:size])].tolist(), places.tolist())
+
+
+def _quick_boosting(rows: int, classes: int) -> Boosting:
+    if classes > 2:
+        return Boosting(rounds=max(400 // classes, 10), learning_rate=0.3, leaves=15)
+    return Boosting(rounds=150, learning_rate=0.25, leaves=min(max(rows // 1000, 8), 63))
+
+
+def _eliminate(data: Dataset, seed: int) -> list[_Step]:
+    """Return the steps from all columns down. Each loss is a share of a guess's."""
+    target = data.target
+    validation = for_validation(target.strata, seed)
+    if not (validation.any() and target.varies):
+        return [_Step(data.features.columns.tolist(), 1.0)]
+    boosting = _quick_boosting(len(data), data.shape.classes)
+    codes = Codes.of(data.features, ~validation)
+    coded = codes(data.features)
+    judged = target.take(np.flatnonzero(validation))
+    guessed = np.tile(target.guess(), (len(judged), 1))
+    guess_loss = np.average(log_losses(guessed, judged.values), weights=judged.cases)
+    steps: list[_Step] = []
+    while True:
+        trees, _ = boosting.grow(codes, coded, target, validation, seed)
+        losses = log_losses(trees.probabilities(coded[validation]), judged.values)
+        needs, noise = _needs(trees, coded[validation], judged, losses, seed)
+        order = np.argsort(-needs, kind="stable")
+        loss = float(np.average(losses, weights=judged.cases) / guess_loss)
+        steps.append(_Step([codes.sources[place] for place in order], loss))
+        size = len(order)
+        if size == 1 or _shortfall(steps[-1], steps) > _HOPELESS:
+            return steps
+        unneeded = int((needs <= 2 * noise).sum())
+        dropped = min(max(unneeded, math.ceil(_FEWEST_DROPPED * size)), int(_MOST_DROPPED * size))
+        kept = np.isin(np.arange(size), order[: size - dropped])
+        codes = codes.only(kept)
+        coded = coded[:, kept]
+
+
+def _shortfall(step: _Step, steps: list[_Step]) -> float:
+    """Return its loss against the best step, as a share of what is at stake."""
+    least = min(each.loss for each in steps)
+    return (step.loss - least) / max(min(1 - least, 3 * least), 1e-3)
+
+
+def _needs(
+    trees: Trees, coded: Floats, target: Target, losses: Floats, seed: int
+) -> tuple[Floats, Floats]:
+    """Return how far shuffling each column raises the log-loss, and the standard error of that."""
+    random = np.random.RandomState(seed)
+    n_rows = max(_MOST_SHUFFLED // coded.shape[1], 1000)
+    rows = random.permutation(len(coded))[:n_rows]
+    weights = np.ones(len(rows)) if target.cases is None else target.cases[rows]
+    shuffled = coded[rows]
+    needs = np.zeros(coded.shape[1])
+    noise = np.zeros(coded.shape[1])
+    for column in np.unique(trees.columns[trees.columns >= 0]):
+        shuffled[:, column] = np.roll(coded[rows, column], 1)
+        rises = log_losses(trees.probabilities(shuffled), target.values[rows]) - losses[rows]
+        rises *= weights / weights.mean()
+        needs[column] = rises.mean()
+        noise[column] = rises.std() / math.sqrt(len(rows))
+        shuffled[:, column] = coded[rows, column]
+    return needs, noise

@@ -1,0 +1,255 @@
+"""How a comparison's methods stand against each other, and which of them a rule would choose."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bdra.arrays import Bools, Floats, Ints
+from bdra.data.resampling import Use, in_sample, stream
+from bdra.evaluation.metrics import AUC
+from bdra.evaluation.predictions import Metric, Predictions
+from bdra.evaluation.statistics import resamples
+from bdra.methods.registry import MODELS
+from bdra_scheduler.analysis.aggregate import MethodResult
+from bdra_scheduler.analysis.stored import StoredResults
+
+TOLERANCE = 0.01
+TOLERATED_SHARE = 0.25
+"""Unless the user says otherwise: a point, or this share of the best one's loss if that is less."""
+TOLERATED_GAIN = 0.04
+"""A ranking metric may be low throughout, so it also gives up at most this share of its gain."""
+_CLEARLY = 1.5
+"""In standard deviations over the rows that a resample leaves out, or two standard errors."""
+_MOST_UNITS = 2000
+"""More groups are dealt into so many blocks, which are resampled as well, and far quicker."""
+_MOST_TESTED = 5000
+_TOP_ROWS = 300
+"""For a metric that is no mean over rows, the resamples have about so many rows, and the top's."""
+
+
+class Scorer:
+    """Scores methods on the rows that all were tested on, and on resamples of those.
+
+    Every value is a loss: lower is better. A method is given by its place in ``results``.
+    """
+
+    def __init__(
+        self, stored: StoredResults, results: Sequence[MethodResult], *, reserved: bool = False
+    ) -> None:
+        """Where half of the rows are reserved for the promise, it sees only one of the halves."""
+        assert stored.plan.choice
+        self._stored = stored
+        self._results = results
+        rows = np.concatenate([stored.test_rows(split) for split in range(results[0].splits)])
+        groups = stored.data.groups[rows]
+        self._seen = np.ones(len(rows), bool)
+        if stored.plan.choice.reserves:
+            self._seen = in_sample(0, stored.data.n_groups, 0.5)[groups] == reserved
+        places = np.unique(groups[self._seen], return_inverse=True)[1]
+        self.n_groups = int(places.max()) + 1
+        self._units: Ints = places % _MOST_UNITS
+        n_units = min(self.n_groups, _MOST_UNITS)
+        draws = resamples(np.arange(n_units), stream(stored.plan.seed, 0, Use.BOOTSTRAP))
+        self._draws = np.array(list(draws)).reshape(-1, n_units)
+        self._predictions: dict[int, Predictions] = {}
+        self._known: dict[tuple[str, int, bool], Floats] = {}
+
+    def predictions(self, place: int) -> Predictions:
+        if place not in self._predictions:
+            stored = self._stored
+            [series] = stored.plan.series(stored.about, self._results[place].candidate)
+            tested = Predictions.joined([part.predictions for part in stored.tested(series)])
+            self._predictions[place] = tested.resampled(self._seen.astype(float))
+        return self._predictions[place]
+
+    def loss(self, metric: Metric, place: int) -> float:
+        return metric.sign * self.predictions(place).score(metric)
+
+    def inside(self, metric: Metric, place: int) -> Floats:
+        """Return its loss on the rows that each resample drew. NaN where they lack a class."""
+        return self._resampled(metric, place, left_out=False)
+
+    def outside(self, metric: Metric, place: int) -> Floats:
+        """Return its loss on the rows that each resample left out."""
+        return self._resampled(metric, place, left_out=True)
+
+    def _resampled(self, metric: Metric, place: int, *, left_out: bool) -> Floats:
+        key = metric.name, place, left_out
+        if key not in self._known:
+            draws = (self._draws == 0).astype(float) if left_out else self._draws
+            score = self._by_row if metric.by_row else self._of_all
+            self._known[key] = metric.sign * score(metric, self.predictions(place), draws)
+        return self._known[key]
+
+    def _by_row(self, metric: Metric, tested: Predictions, draws: Floats) -> Floats:
+        losses = np.bincount(self._units, tested.losses(metric) * tested.weights)
+        return np.asarray(draws @ losses / (draws @ np.bincount(self._units, tested.weights)))
+
+    def _of_all(self, metric: Metric, tested: Predictions, draws: Floats) -> Floats:
+        """Such a metric depends on how many rows it sees, so resamples give only its spread."""
+        times = _thinned(tested)
+        thinned = tested.resampled(times)
+        counts = draws[:, self._units[times > 0]]
+        values = np.array(
+            [thinned.reweighted(each).score(metric) if each.any() else np.nan for each in counts]
+        )
+        if np.isnan(values).all():
+            return values
+        return np.asarray((values - np.nanmean(values) + tested.score(metric)).clip(*metric.bounds))
+
+
+def _thinned(tested: Predictions) -> Floats:
+    """Return how often each row counts if, of a large class, only every n-th is scored."""
+    counts = np.ones(len(tested))
+    if len(tested) <= _MOST_TESTED:
+        return counts
+    is_thinned = np.ones(len(tested), bool)
+    chances = tested.scores[:, tested.target.classes.positive]
+    is_thinned[np.argsort(-chances, kind="stable")[:_TOP_ROWS]] = False
+    classes = np.unique(tested.truth)
+    for k in classes:
+        rows = np.flatnonzero(tested.truth == k)
+        step = math.ceil(len(rows) * len(classes) / _MOST_TESTED)
+        counts[rows[is_thinned[rows]]] = 0
+        counts[rows[::step][is_thinned[rows[::step]]]] = step
+    return counts
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Among those near the best that may be chosen, take the simplest, and of equals the best."""
+
+    results: Sequence[MethodResult]
+    guess: int
+    allowed: Sequence[int]
+    metric: Metric
+    tolerance: float | None
+
+    def reach(self, losses: Floats) -> float:
+        """Return the largest loss that is near the best."""
+        least = float(losses[self.allowed].min())
+        if self.tolerance is not None:
+            return least + self.tolerance + 1e-12
+        shortfall = least if self.metric.lower_is_better else 1 + least
+        tolerance = min(TOLERANCE, TOLERATED_SHARE * shortfall)
+        if self.metric.ranks:
+            tolerance = min(tolerance, TOLERATED_GAIN * (losses[self.guess] - least))
+        return least + max(tolerance, 0) + 1e-12
+
+    def choose(self, losses: Floats, doubts: Floats | float = 0.0) -> int:
+        """A method must be near the best even if its loss is greater by its doubt."""
+        is_near = losses + doubts <= self.reach(losses)
+        near = (place for place in self.allowed if is_near[place])
+        return min(near, key=lambda place: (complexity(self.results[place]), losses[place]))
+
+    def allowing(self, places: Sequence[int]) -> "Rule":
+        return replace(self, allowed=list(places) or [self.guess])
+
+    def without(self, places: Sequence[int]) -> "Rule":
+        return self.allowing([place for place in self.allowed if place not in places])
+
+
+def complexity(result: MethodResult) -> tuple[int, int]:
+    """The fewest columns come first, and then the most readable model."""
+    return round(result.columns), list(MODELS).index(result.candidate.kinds[1])
+
+
+class Standings:
+    """Methods that have the same splits, a guess among them, on the rows that choices may go by."""
+
+    def __init__(
+        self, stored: StoredResults, results: Sequence[MethodResult], metric: Metric
+    ) -> None:
+        assert stored.plan.choice
+        self.results = results
+        self.metric = metric
+        self.scorer = Scorer(stored, results)
+        self.guess = next(place for place, each in enumerate(results) if each.is_guess)
+        self._choice = stored.plan.choice
+        self._places = range(len(results))
+        self._centred: dict[str, Floats] = {}
+
+    def rule(self, tolerance: float | None) -> Rule:
+        """Return the rule that makes the choice. It takes no constant if a method can rank."""
+        most_columns = self._choice.most_columns or math.inf
+        allowed = [place for place in self._places if self.results[place].columns <= most_columns]
+        rule = Rule(self.results, self.guess, allowed, self.metric, tolerance)
+        losses = self.losses(self.metric)
+        constants = [place for place in allowed if not round(self.results[place].columns)]
+        gains = self.gains(rule)
+        gains_nothing = not len(gains) or gains.mean() <= 0
+        if not gains_nothing and self.choose(rule) not in constants:
+            return rule
+        if not self.ranks_clearly(rule):
+            return rule.allowing([]) if gains_nothing else rule
+        usual = replace(rule, tolerance=None)
+        if self.metric.ranks or not (gains_nothing or losses[self.guess] <= usual.reach(losses)):
+            return rule.without(constants)
+        # The metric cannot tell the methods from a guess. Of those that it lets pass, AUC can.
+        rule = rule.without(constants)
+        far = [place for place in rule.allowed if losses[place] > rule.reach(losses)]
+        return replace(rule.without(far), metric=AUC, tolerance=None)
+
+    def choose(self, rule: Rule) -> int:
+        """One split is all that a large table has, so there the noise counts against a method."""
+        losses = self.losses(rule.metric)
+        if not self._choice.reserves or rule.tolerance is not None:
+            return rule.choose(losses)
+        best = min(rule.allowed, key=lambda place: losses[place])
+        return rule.choose(losses, self.doubts(rule.metric, best))
+
+    def losses(self, metric: Metric) -> Floats:
+        if metric is self.metric and not self._choice.reserves:
+            return np.array([metric.sign * each.value for each in self.results])
+        return np.array([self.scorer.loss(metric, place) for place in self._places])
+
+    def doubts(self, metric: Metric, other: int) -> Floats:
+        """Return the standard error of each method's difference from one of them."""
+        inside = self._inside(metric)[self.usable(metric)]
+        if not len(inside):
+            return np.zeros(len(self.results))
+        return np.asarray((inside - inside[:, [other]]).std(axis=0))
+
+    def usable(self, metric: Metric) -> Bools:
+        """Mark the resamples that have the classes which the metric needs."""
+        both = self.scorer.inside(metric, self.guess) + self.scorer.outside(metric, self.guess)
+        return np.asarray(~np.isnan(both))
+
+    def replayed(self, rule: Rule) -> Ints:
+        """Return what the rule chooses on each resample, or -1 where that lacks a class."""
+        inside = self._inside(rule.metric)
+        usable = self.usable(rule.metric) & ~np.isnan(inside).any(axis=1)
+        choices = np.full(len(inside), -1)
+        choices[usable] = [rule.choose(losses) for losses in inside[usable]]
+        return choices
+
+    def left_out(self, metric: Metric, choices: Ints) -> Floats:
+        """Return the loss of each resample's choice, on the rows that it left out."""
+        losses = np.full(len(choices), np.nan)
+        for place in np.unique(choices[choices >= 0]).tolist():
+            losses[choices == place] = self.scorer.outside(metric, place)[choices == place]
+        return losses
+
+    def gains(self, rule: Rule) -> Floats:
+        """Return what choosing by this rule gains over a guess, on each usable resample."""
+        chosen = self.left_out(rule.metric, self.replayed(rule))
+        return np.asarray(pd.Series(self.scorer.outside(rule.metric, self.guess) - chosen).dropna())
+
+    def ranks_clearly(self, rule: Rule) -> bool:
+        """Tell whether the best of the rule's methods orders the rows clearly better than chance.
+
+        It goes by AUC, since on few cases a random order has a higher average precision than a tie.
+        """
+        gains = self.gains(replace(rule, metric=AUC, tolerance=0.0))
+        return len(gains) > 0 and bool(gains.mean() > _CLEARLY * gains.std())
+
+    def _inside(self, metric: Metric) -> Floats:
+        """Shape (resamples, methods), around the losses that the real choice goes by."""
+        if metric.name not in self._centred:
+            inside = np.array([self.scorer.inside(metric, place) for place in self._places]).T
+            means = pd.DataFrame(inside).mean().to_numpy()
+            self._centred[metric.name] = inside - means + self.losses(metric)
+        return self._centred[metric.name]

@@ -1,0 +1,151 @@
+"""The rungs of a race, and the time for each. They follow from the table's shape and the budget."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bdra.data.dataset import Shape
+from bdra.methods import backward
+from bdra_scheduler.planning import blocks, lineup
+from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Race, Rung
+
+BUDGET = 60.0
+"""Seconds on two cores."""
+OVERHEAD = 12.0
+"""Those that go to starting, the checks and the report, on a small table."""
+GROWTH = 4
+FEWEST_ROWS = 250
+MOST_CELLS = 50_000_000
+"""Of a table, also after one-hot encoding. Each process holds a few copies of them."""
+MOST_SPLITS = 180
+"""As in the paper. Past this the corrected interval hardly narrows."""
+_USUAL_ROUNDS = 3
+"""Of cross-validation, in the usual budget."""
+_FIRST_ON_ALL_ROWS = 0.45
+_FIRST_ON_A_SAMPLE = 0.2
+"""The share of the time that the first rung may take."""
+_FEWEST_TESTED = 4000
+"""A rung on a sample has the splits that it takes to test so many rows."""
+_READ_CELL_SECONDS = 4e-7
+_TESTED_CELL_SECONDS = 1e-7
+
+
+class Splits(NamedTuple):
+    """How a table is split."""
+
+    per_round: int
+    """Together these test each row that is tested once."""
+    can_repeat: bool
+    reserves: bool
+    is_rare: bool
+    """Whether the metric hangs on so few rows that every rung needs a whole round."""
+
+
+class Ladder(NamedTuple):
+    race: Race
+    seconds: float
+    """What the whole command is estimated to need at least, on two cores."""
+
+
+def core_seconds(budget: float) -> float:
+    return 2 * max(budget - OVERHEAD, budget / 3)
+
+
+def build(
+    methods: Sequence[Candidate], data: DatasetProfile, splits: Splits, budget: float
+) -> Ladder:
+    """Climb to all rows, and then spend what is left of the budget on more splits."""
+    available = core_seconds(budget)
+    boosting = [each for each in methods if each.kinds == ("none", "boosting")]
+    rungs = _up_to_all_rows(methods, data, splits, available)
+    eliminating = None
+    if splits.reserves and boosting and len(data.features) > 1:
+        rows = [rung.rows or math.inf for rung in rungs]
+        eliminating = max(next(i for i, n in enumerate(rows) if n > backward.MOST_ROWS / 2), 1)
+
+    # Boosting stands for whatever will lead: it is seldom quicker than that.
+    one_fit = seconds(boosting, Rung(splits=1), data)
+    needs = [seconds(methods, rungs[0], data)]
+    needs += [(3 if rung.rows else 2) * seconds(boosting, rung, data) for rung in rungs[1:]]
+    saving = 2 * one_fit * (2 if data.top else 1)
+    reading = 2 * _READ_CELL_SECONDS * data.rows * len(data.features)
+    rounds = 1
+    if splits.can_repeat:
+        most = min(_USUAL_ROUNDS * budget / BUDGET, MOST_SPLITS / splits.per_round)
+        spare = available - sum(needs) - saving - reading
+        affordable = 1 + spare / max(3 * one_fit * splits.per_round, 1e-9)
+        rounds = max(int(min(max(most, 1), affordable)), 1)
+    # Even with no more splits, these two rungs try numbers of columns near the choice.
+    for each in (math.ceil((rounds + 1) / 2), rounds):
+        rungs.append(Rung(splits=each * splits.per_round))
+        needs.append(0.0)
+    if eliminating is not None:
+        needs[eliminating] += seconds(
+            [lineup.behind("backward", {}, *boosting)], rungs[eliminating], data
+        )
+        needs[eliminating + 1] = max(needs[eliminating + 1], 2 * one_fit * splits.per_round)
+
+    needed = sum(needs) + saving + reading
+    share = max(available - needed, 0) / (len(rungs) - 1)
+    allowances = [round(need + (share if place else 0), 3) for place, need in enumerate(needs)]
+    race = Race(rungs=rungs, allowances=allowances, eliminating=eliminating)
+    return Ladder(race, budget + (needed - available) / 2)
+
+
+def seconds(methods: Sequence[Candidate], rung: Rung, data: DatasetProfile) -> float:
+    """Estimate a rung's time on one core, less the splits that the methods have had on its rows."""
+    by_splits = defaultdict(list)
+    for each in methods:
+        had = each.rung.splits if each.rung and each.rung.rows == rung.rows else 0
+        by_splits[rung.splits - had].append(each)
+    testing = _TESTED_CELL_SECONDS * data.test_rows * (len(data.features) + 10)
+    return sum(
+        splits * (blocks.split_seconds(some, rung.shape(data)) + len(some) * testing)
+        for splits, some in by_splits.items()
+    )
+
+
+def fits(method: Candidate, rung: Rung, data: DatasetProfile) -> bool:
+    """Tell whether the rung's rows fit in memory, as this method encodes them."""
+    shape = rung.shape(data)
+    pipeline = method.pipeline
+    if not pipeline.preprocessor.one_hot:
+        shape = shape.cut_to(pipeline.preprocessor.most_columns)
+    is_one_hot = pipeline.preprocessor.one_hot or pipeline.learner.one_hot
+    return not is_one_hot or shape.rows <= rows_in_memory(shape.width)
+
+
+def rows_in_memory(columns: int) -> int:
+    return max(MOST_CELLS // columns, GROWTH * FEWEST_ROWS)
+
+
+def too_slow(
+    methods: Sequence[Candidate], shape: Shape, budget: float, splits: int
+) -> list[Candidate]:
+    """Return the methods that take much of the budget, or of a minute, on the smallest sample."""
+    smallest = shape._replace(rows=min(shape.rows, FEWEST_ROWS))
+    allowed = core_seconds(max(budget, 60)) / splits
+    if blocks.split_seconds(methods, smallest) <= allowed:
+        return []
+    return [m for m in methods if blocks.learner_seconds(m.pipeline, smallest) > allowed / 4]
+
+
+def _up_to_all_rows(
+    methods: Sequence[Candidate], data: DatasetProfile, splits: Splits, available: float
+) -> list[Rung]:
+    """Start from the most rows on which there is time for every method."""
+    few = splits.per_round
+    if not splits.is_rare:
+        few = min(math.ceil(_FEWEST_TESTED / data.test_rows), splits.per_round)
+    rungs = [Rung(splits=splits.per_round)]
+    share = _FIRST_ON_ALL_ROWS
+    rows = data.shape.rows
+    while rows >= GROWTH * FEWEST_ROWS:
+        is_quick = seconds(methods, rungs[0], data) <= share * available
+        if is_quick and all(fits(each, rungs[0], data) for each in methods):
+            break
+        rows //= GROWTH
+        rungs.insert(0, Rung(rows=rows, splits=few))
+        share = _FIRST_ON_A_SAMPLE
+    return rungs
