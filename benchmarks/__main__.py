@@ -11,6 +11,7 @@ NAMES = [
     "checks",
     "scorecard",
     "recommendation",
+    "race",
     "classifier",
     "selection",
     "fit",

@@ -20,7 +20,6 @@ from tests import traps
 
 TABLES = 50
 LARGER = sorted(Path(os.environ.get("BDRA_DATA", ".")).glob("[lr]*/*.csv.gz"))
-CODES = {"readmission": ["diag_1", "diag_2", "diag_3"]}
 WITHOUT_CHECKS = """
 import sys
 from bdra_scheduler.cli import main
@@ -36,7 +35,7 @@ def public_tables():
         yield name, Question.of(read.features.assign(target=read.labels), Options(target="target"))
     for file in LARGER:
         name = file.name.partition(".")[0]
-        yield name, Question.of(file, Options(target="target", categorical=CODES.get(name, [])))
+        yield name, Question.of(file, Options(target="target"))
 
 
 def write_tables(folder):

@@ -16,7 +16,7 @@ from bdra.parameters import Parameters
 
 LATEST = 0.25
 CUTS = 5
-WHOLE_RARE_ROWS = 5000
+WHOLE_RARE_ROWS = 1500
 """Up to so many, a sample of any size has all the rows of the rare classes."""
 _MOST_VALIDATED = 10_000
 

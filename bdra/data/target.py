@@ -16,12 +16,11 @@ from bdra.arrays import Bools, Floats, Floats32, Ints
 from bdra.data.weights import as_evidence, look_like_counts
 from bdra.errors import InputError
 from bdra.reading.names import listed, match
+from bdra.reading.sampling import RARE_SHARE, is_rare
 from bdra.reading.schema.categories import speller
 
 MAX_CLASSES = 1000
 LARGEST_COST = 1e9
-RARE_SHARE = 0.1
-"""Of two classes, one with less than this is rare."""
 
 Values = NDArray[Any]
 """One for each row: the number of its class, or the number that is to be predicted."""
@@ -92,9 +91,8 @@ class Target(ABC):
 
     @property
     def rare(self) -> Bools:
-        """For each stratum, whether its share of the rows is rare, given how many there are."""
-        sizes = np.bincount(self.strata)
-        return np.asarray(sizes * np.count_nonzero(sizes) < 2 * RARE_SHARE * len(self))
+        """For each stratum, whether it has few of the rows."""
+        return is_rare(np.bincount(self.strata))
 
     @abstractmethod
     def guess(self) -> Floats:

@@ -1,14 +1,14 @@
 """How sure an error, a difference or a ranking is. Arrays in, values out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 import scipy  # Its parts load on first use.
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats
 
 Interval = tuple[float, float]
 LEVEL = 0.05
@@ -119,16 +119,13 @@ def friedman(mean_ranks: Floats, n: int) -> Friedman:
     return Friedman(chi_squared, f, p, q * math.sqrt(k * (k + 1) / (6 * n)))
 
 
-def resamples(units: Ints, random: np.random.PCG64) -> Iterator[Floats]:
-    """Yield how often the bootstrap draws each entry. Those of one unit are drawn together.
+def bootstrap(n: int, resamples: int, random: np.random.PCG64) -> Floats:
+    """Return how often each resample draws each of ``n`` units. Every one leaves some unit out.
 
     The best of many estimates is too good, since some of its lead is luck. So a choice is made
     again on each resample, and is scored on the rows that were left out (Tsamardinos, Greasidou and
     Borboudakis, 2018).
     """
-    places = np.unique(units, return_inverse=True)[1]
-    n = int(places.max()) + 1
-    for _ in range(RESAMPLES if n > 1 else 0):
-        draws = np.bincount((random.random_raw(n) % np.uint64(n)).astype(np.int64), minlength=n)
-        if not draws.all():
-            yield draws[places].astype(float)
+    drawn = (random.random_raw((resamples, n)) % np.uint64(n)).astype(np.int64)
+    counts = np.array([np.bincount(each, minlength=n) for each in drawn], float).reshape(-1, n)
+    return np.asarray(counts[~counts.all(axis=1)])

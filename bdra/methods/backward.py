@@ -17,7 +17,8 @@ from bdra.methods.method import Context, Inputs, Preprocessor, Selection
 from bdra.methods.trees import Trees
 
 MOST_ROWS = 70_000
-_FEWEST_DROPPED = 0.2
+_FEWEST_DROPPED = 0.15
+_USUALLY_DROPPED = 0.2
 _MOST_DROPPED = 0.5
 """Of the columns that are left, at each step."""
 _AS_GOOD = 0.02
@@ -30,7 +31,8 @@ _MOST_SHUFFLED = 300_000
 class _Step(NamedTuple):
     columns: list[str]
     """The most needed first."""
-    loss: float
+    losses: Floats
+    """Of the validation rows, weighted, and as shares of a guess's mean."""
 
 
 @dataclass(frozen=True)
@@ -88,39 +90,43 @@ def _quick_boosting(rows: int, classes: int) -> Boosting:
 
 
 def _eliminate(data: Dataset, seed: int) -> list[_Step]:
-    """Return the steps from all columns down. Each loss is a share of a guess's."""
+    """Return the steps from all columns down."""
     target = data.target
     validation = for_validation(target.strata, seed)
     if not (validation.any() and target.varies):
-        return [_Step(data.features.columns.tolist(), 1.0)]
+        return [_Step(data.features.columns.tolist(), np.ones(1))]
     boosting = _quick_boosting(len(data), data.shape.classes)
     codes = Codes.of(data.features, ~validation)
     coded = codes(data.features)
     judged = target.take(np.flatnonzero(validation))
     guessed = np.tile(target.guess(), (len(judged), 1))
-    guess_loss = np.average(log_losses(guessed, judged.values), weights=judged.cases)
+    weights = np.ones(len(judged)) if judged.cases is None else judged.cases
+    guess_loss = np.mean(weights * log_losses(guessed, judged.values))
     steps: list[_Step] = []
     while True:
         trees, _ = boosting.grow(codes, coded, target, validation, seed)
         losses = log_losses(trees.probabilities(coded[validation]), judged.values)
         needs, noise = _needs(trees, coded[validation], judged, losses, seed)
         order = np.argsort(-needs, kind="stable")
-        loss = float(np.average(losses, weights=judged.cases) / guess_loss)
-        steps.append(_Step([codes.sources[place] for place in order], loss))
+        names = [codes.sources[place] for place in order]
+        steps.append(_Step(names, weights * losses / guess_loss))
         size = len(order)
         if size == 1 or _shortfall(steps[-1], steps) > _HOPELESS:
             return steps
         unneeded = int((needs <= 2 * noise).sum())
-        dropped = min(max(unneeded, math.ceil(_FEWEST_DROPPED * size)), int(_MOST_DROPPED * size))
+        dropped = min(unneeded or math.ceil(_USUALLY_DROPPED * size), int(_MOST_DROPPED * size))
+        dropped = max(dropped, int(_FEWEST_DROPPED * size))
         kept = np.isin(np.arange(size), order[: size - dropped])
         codes = codes.only(kept)
         coded = coded[:, kept]
 
 
 def _shortfall(step: _Step, steps: list[_Step]) -> float:
-    """Return its loss against the best step, as a share of what is at stake."""
-    least = min(each.loss for each in steps)
-    return (step.loss - least) / max(min(1 - least, 3 * least), 1e-3)
+    """Return its loss against the best step, less a standard error, as a share of the stakes."""
+    best = min((each.losses for each in steps), key=np.mean)
+    rises = step.losses - best
+    stakes = max(min(1 - best.mean(), 3 * best.mean()), 1e-3)
+    return float((rises.mean() - rises.std() / math.sqrt(len(rises))) / stakes)
 
 
 def _needs(

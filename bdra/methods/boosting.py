@@ -18,9 +18,12 @@ FEWEST_TO_STOP = 2000
 """With fewer rows, those that say when to stop would be too few, and be missed in training."""
 FIXED_ROUNDS = 100
 MOST_ROUNDS = 600
-_PATIENCE = 15
+_PATIENCE = 40
+"""Rounds without a gain. With more than two classes, each round has many trees, and it is less."""
+_COLUMNS_TRIED = 0.6
+"""At each node. Without the strongest at times, it finds columns that matter only together."""
 _LEAST_GAIN = 1e-3
-"""Within so many rounds, as a share of a guess's log-loss."""
+"""The least that is a gain, as a share of a guess's log-loss."""
 _LEAF_DIGITS = 6
 
 
@@ -76,7 +79,8 @@ class Boosting(Learner):
             min_samples_leaf=min(len(target) // 10 + 1, 20),  # With 20, a small table has no cut.
             categorical_features=np.arange(coded.shape[1]) < len(codes.categories),
             early_stopping=stops,
-            n_iter_no_change=_PATIENCE,
+            n_iter_no_change=_PATIENCE if len(shares) == 2 else _PATIENCE // 4,
+            max_features=_COLUMNS_TRIED,
             tol=-_LEAST_GAIN * float(shares @ np.log(shares)),
             random_state=seed,
         )

@@ -12,6 +12,7 @@ from bdra.arrays import Floats, Ints
 from bdra.reading.cells import Cells, Hints, place
 from bdra.reading.files import naming
 from bdra.reading.numerals import BLANK
+from bdra.reading.sampling import Limit
 from bdra.reading.schema import Schema, joined_weights
 from bdra.reading.schema.categories import case_warnings, check_classes, classes_of
 from bdra.reading.schema.inference import ColumnChoice, Columns, LeftOut, as_categories
@@ -44,7 +45,9 @@ class Labelled:
     left_out: Mapping[str, LeftOut] = field(default_factory=dict)
     """The other columns, by name."""
     weights: Floats | None = None
-    """Those that the file's format gives its rows."""
+    """Those that the file's format gives its rows. In a sample: how many rows each stands for."""
+    sampled_from: int | None = None
+    """The table's rows, if these are only a sample of them."""
 
     def take(self, rows: Ints) -> Self:
         """Return these rows, numbered anew."""
@@ -76,11 +79,13 @@ def read_labelled(
     categorical: Columns = (),
     hints: Hints | None = None,
     head: bool = False,
+    limit: Limit | None = None,
 ) -> Labelled:
     """Read the labelled rows, without row numbers, identifiers, dates and free text.
 
     A column is given by its name or, failing that, its number from 1. ``use`` keeps columns that
     would be left out. With ``head`` only the first rows are read, and their classes go unchecked.
+    With a ``limit``, a large table gives a sample.
     """
     source = table if isinstance(table, Source) else Source(table)
     [target] = source.named([target])
@@ -89,7 +94,11 @@ def read_labelled(
     update = {"known": known, "as_written": (target, *categorical)}
     hints = (hints or Hints()).model_copy(update=update)
     with naming(source.name):
-        pieces = source.head(hints) if head else source.whole(hints)
+        all_rows = 0
+        if limit and source.is_large and not hints.transpose:
+            pieces, all_rows = source.sample(hints, target, limit)
+        else:
+            pieces = source.head(hints) if head else source.whole(hints)
         first = pieces[0]
         choice = ColumnChoice.of(first, target, source.named(drop), source.named(use), categorical)
         text_labels = source.is_frame and _is_text(first.columns[choice.target].type)
@@ -115,6 +124,7 @@ def read_labelled(
         has_header=first.has_header,
         left_out=left_out,
         weights=joined_weights([(cells.weights, len(cells.lines)) for cells in pieces]),
+        sampled_from=all_rows if all_rows > len(labels) else None,
     )
     return read if head else only_labelled(read)
 

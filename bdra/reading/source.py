@@ -17,6 +17,7 @@ from bdra.reading.files import Span, TableFile, naming
 from bdra.reading.formats import delimited, parquet, text
 from bdra.reading.limits import check_size
 from bdra.reading.numerals import Mark
+from bdra.reading.sampling import Limit, sampled
 from bdra.reading.schema import Rows, Schema, as_part_of
 
 SHARD_CELLS = 12_000_000
@@ -132,6 +133,11 @@ class Source:
             rows += len(cells.lines)
             check_size(rows=rows, columns=len(cells.columns))
         return _with_rows(pieces)
+
+    def sample(self, hints: Hints, target: str | int, limit: Limit) -> tuple[list[Cells], int]:
+        """Read as many rows of a large table as the limit allows. Also return how many it has."""
+        pieces, rows = sampled(self._read_alike(self.shards, hints), target, limit)
+        return _with_rows(pieces), rows
 
     def head(self, hints: Hints) -> list[Cells]:
         """Read the first rows of a large table, from which its schema is inferred."""

@@ -30,6 +30,9 @@ from bdra_db.tasks import NewTask
 PIECE_BYTES = 32_000_000
 """A data set is stored in pieces of this size, which any client can fetch."""
 
+SECONDS_AHEAD = "seconds_ahead"
+"""The key under which a spec may give an estimate for the tasks that it has yet to be given."""
+
 StoredIterations = Callable[[str], set[int]]
 """Gives the iterations of a series that are stored."""
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from bdra_db import STATES, Progress, comparisons
 from bdra_db.comparisons import Comparison
 from bdra_db.database import Database
+from bdra_db.jobs import SECONDS_AHEAD
 from bdra_db.schema import (
     ACTIVE,
     CLAIMABLE,
@@ -136,7 +137,9 @@ def _progress(connection: sa.Connection, job_id: int) -> Progress:
             seconds[shown] += total - under_way
             seconds["done"] += under_way
     active = can_wake or not states.isdisjoint(ACTIVE)
-    return Progress(counts, seconds["done"], seconds["waiting"] + seconds["running"], active)
+    ahead = sa.select(jobs.c.spec[SECONDS_AHEAD].as_float()).where(jobs.c.id == job_id)
+    left = seconds["waiting"] + seconds["running"] + (connection.scalar(ahead) or 0)
+    return Progress(counts, seconds["done"], left, active)
 
 
 def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:

@@ -172,12 +172,13 @@ def aggregate(
         stored = given or StoredResults(db, plan, data)
         scored = []
         read = zip(plan.all_methods, db.map(stored.numbers, plan.all_methods), strict=True)
-        for place, (method, numbers) in enumerate(read):
+        paired = {each.name for each in plan.paired}
+        for method, numbers in read:
             wanted = numbers.columns["error"][:, : plan.splits(data, method)]
             expected += wanted.size
             if absent := int(np.isnan(wanted).sum()):
                 missing[data.name, method.name] = absent
-            if numbers.complete.any() and place < len(plan.methods):
+            if numbers.complete.any() and method.name in paired:
                 scored.append(_score(stored, method, numbers, metric))
             elif numbers.complete.any():
                 cut.append(_score(stored, method, numbers, metric).result)
@@ -232,7 +233,7 @@ def _score(
     value = error
     value_ci: Interval | None = ci
     untested = None
-    if _goes_by_blocks(stored.plan, data):
+    if stored.plan.has_one_large_split:
         [[part]] = (stored.tested(key) for key in stored.plan.series(data, method))
         blocks = pd.factorize(stored.data.groups[part.rows])[0] % _BLOCKS
         ci = statistics.interval(_by_block(part.predictions, blocks, ERROR))
@@ -275,10 +276,6 @@ def _score(
         by_cut=by_cut.tolist() if data.cuts and complete.all() else [],
     )
     return _Measured(result, values, sizes, untested)
-
-
-def _goes_by_blocks(plan: Plan, data: DatasetProfile) -> bool:
-    return bool(plan.choice and plan.choice.reserves and data.splits == 1 and not data.cuts)
 
 
 def _by_block(tested: Predictions, blocks: Ints, metric: Metric) -> Floats:
@@ -374,7 +371,7 @@ def _test(
 ) -> tuple[int, PairedTest] | None:
     both = ~np.isnan(a.sizes[0] + b.sizes[0])
     differences = a.values - b.values
-    by_blocks = _goes_by_blocks(plan, data)
+    by_blocks = plan.has_one_large_split
     if metric.ranks and not by_blocks:
         both &= ~np.isnan(differences)
     if not both.any():

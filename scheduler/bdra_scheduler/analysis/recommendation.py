@@ -10,12 +10,12 @@ import numpy as np
 from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
 from bdra.evaluation.calibration import Reliability
-from bdra.evaluation.metrics import ERROR, captured
+from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR, captured
 from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import LEVEL, Interval, widest, wilson
 from bdra.models.classifier import Classifier
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.standings import Rule, Scorer, Standings
+from bdra_scheduler.analysis.standings import Rule, Scorer, Standings, is_a_scout
 from bdra_scheduler.analysis.stored import StoredResults
 
 TOP_SHARES = 0.01, 0.1
@@ -34,8 +34,6 @@ class Recommendation:
     only_ranks: bool
     """Whether it was chosen by AUC, since the metric told no method from a guess."""
     classifier: Classifier
-    from_sample: bool
-    """Whether the classifier was fitted on a sample, and not on all rows."""
     error: float
     ci: Interval
     value: float
@@ -81,7 +79,7 @@ def recommend(
         if each.splits == plan.splits(about, each.candidate) and not each.failed
     ]
     entrants = {each.name for each in plan.entrants}
-    results = [each for each in curve if each.name in entrants and not is_a_scout(each)]
+    results = [each for each in curve if each.name in entrants and not is_a_scout(plan, each)]
     is_racing = plan.race and not plan.race.is_on_last_rung
     if is_racing or len(results) < 2 or not any(each.is_guess for each in results):
         return None
@@ -115,6 +113,11 @@ def recommend(
         value_ci = widest(value_ci, (value, value))
     # No error on any row must not give an interval of no width.
     ci = widest(ci, wilson(error, evidence.scorer.n_groups * about.effective_share))
+    if metric is AVERAGE_PRECISION or (
+        metric.is_share and value_ci[0] == value_ci[1] != guess_value
+    ):
+        cases = evidence.scorer.n_groups * min(about.classes.values()) / about.rows
+        value_ci = widest(value_ci, wilson(value, cases))
     if about.cuts:  # Periods differ by more than their rows do.
         ci = widest(ci, results[place].ci)
         value_ci = widest(value_ci, results[place].value_ci or value_ci)
@@ -127,7 +130,6 @@ def recommend(
         is_proven=is_proven,
         only_ranks=only_ranks,
         classifier=classifier,
-        from_sample=about.rows < plan.choice.rows,
         error=error,
         ci=ci,
         value=error if metric is ERROR else value,
@@ -140,11 +142,6 @@ def recommend(
         curve=curve,
         reliability=Reliability.of(evidence.scorer.predictions(place)),
     )
-
-
-def is_a_scout(result: MethodResult) -> bool:
-    """Tell whether it ran only to rank the columns, which other methods are then given by name."""
-    return result.candidate.kinds[0] == "backward"
 
 
 def all_rows(data: Dataset, *, timed: bool) -> Dataset:

@@ -20,7 +20,7 @@ def by_configuration(summary: Summary) -> list[tuple[str, str, float, int]]:
 def by_grid_point(summary: Summary) -> list[tuple[str, str, float]]:
     """Return rows of an entry, one setting of its grid, and the metric's mean over all else."""
     values: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for method in summary.methods:
+    for method in [] if summary.plan.choice else summary.methods:  # A comparison has no grid.
         candidate = method.candidate
         for role, variant in (("preprocessor", candidate.preprocessor), ("model", candidate.model)):
             for key, value in variant.point.items():

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bdra.arrays import Bools, Floats, Ints
+from bdra.arrays import Floats, Ints
 from bdra.data.resampling import Use, in_sample, stream
 from bdra.evaluation.metrics import AUC
 from bdra.evaluation.predictions import Metric, Predictions
-from bdra.evaluation.statistics import resamples
+from bdra.evaluation.statistics import RESAMPLES, bootstrap
 from bdra.methods.registry import MODELS
 from bdra_scheduler.analysis.aggregate import MethodResult
 from bdra_scheduler.analysis.stored import StoredResults
+from bdra_scheduler.planning.plan import Plan
 
 TOLERANCE = 0.01
 TOLERATED_SHARE = 0.25
@@ -37,7 +38,12 @@ class Scorer:
     """
 
     def __init__(
-        self, stored: StoredResults, results: Sequence[MethodResult], *, reserved: bool = False
+        self,
+        stored: StoredResults,
+        results: Sequence[MethodResult],
+        resamples: int = RESAMPLES,
+        *,
+        reserved: bool = False,
     ) -> None:
         """Where half of the rows are reserved for the promise, it sees only one of the halves."""
         assert stored.plan.choice
@@ -52,8 +58,7 @@ class Scorer:
         self.n_groups = int(places.max()) + 1
         self._units: Ints = places % _MOST_UNITS
         n_units = min(self.n_groups, _MOST_UNITS)
-        draws = resamples(np.arange(n_units), stream(stored.plan.seed, 0, Use.BOOTSTRAP))
-        self._draws = np.array(list(draws)).reshape(-1, n_units)
+        self._draws = bootstrap(n_units, resamples, stream(stored.plan.seed, 0, Use.BOOTSTRAP))
         self._predictions: dict[int, Predictions] = {}
         self._known: dict[tuple[str, int, bool], Floats] = {}
 
@@ -157,16 +162,25 @@ def complexity(result: MethodResult) -> tuple[int, int]:
     return round(result.columns), list(MODELS).index(result.candidate.kinds[1])
 
 
+def is_a_scout(plan: Plan, result: MethodResult) -> bool:
+    """Tell whether it ran to rank the columns, which other methods are then given by name."""
+    return bool(plan.choice and plan.choice.reserves) and result.candidate.kinds[0] == "backward"
+
+
 class Standings:
     """Methods that have the same splits, a guess among them, on the rows that choices may go by."""
 
     def __init__(
-        self, stored: StoredResults, results: Sequence[MethodResult], metric: Metric
+        self,
+        stored: StoredResults,
+        results: Sequence[MethodResult],
+        metric: Metric,
+        resamples: int = RESAMPLES,
     ) -> None:
         assert stored.plan.choice
         self.results = results
         self.metric = metric
-        self.scorer = Scorer(stored, results)
+        self.scorer = Scorer(stored, results, resamples)
         self.guess = next(place for place, each in enumerate(results) if each.is_guess)
         self._choice = stored.plan.choice
         self._places = range(len(results))
@@ -194,12 +208,13 @@ class Standings:
         return replace(rule.without(far), metric=AUC, tolerance=None)
 
     def choose(self, rule: Rule) -> int:
-        """One split is all that a large table has, so there the noise counts against a method."""
+        """One split is all that a large table has, so noise takes up to half of the tolerance."""
         losses = self.losses(rule.metric)
         if not self._choice.reserves or rule.tolerance is not None:
             return rule.choose(losses)
         best = min(rule.allowed, key=lambda place: losses[place])
-        return rule.choose(losses, self.doubts(rule.metric, best))
+        half = (rule.reach(losses) - losses[best]) / 2
+        return rule.choose(losses, np.minimum(self.doubts(rule.metric, best), half))
 
     def losses(self, metric: Metric) -> Floats:
         if metric is self.metric and not self._choice.reserves:
@@ -208,20 +223,16 @@ class Standings:
 
     def doubts(self, metric: Metric, other: int) -> Floats:
         """Return the standard error of each method's difference from one of them."""
-        inside = self._inside(metric)[self.usable(metric)]
+        inside = self._inside(metric)
+        inside = inside[~np.isnan(inside).any(axis=1)]
         if not len(inside):
             return np.zeros(len(self.results))
         return np.asarray((inside - inside[:, [other]]).std(axis=0))
 
-    def usable(self, metric: Metric) -> Bools:
-        """Mark the resamples that have the classes which the metric needs."""
-        both = self.scorer.inside(metric, self.guess) + self.scorer.outside(metric, self.guess)
-        return np.asarray(~np.isnan(both))
-
     def replayed(self, rule: Rule) -> Ints:
         """Return what the rule chooses on each resample, or -1 where that lacks a class."""
         inside = self._inside(rule.metric)
-        usable = self.usable(rule.metric) & ~np.isnan(inside).any(axis=1)
+        usable = ~np.isnan(inside).any(axis=1)
         choices = np.full(len(inside), -1)
         choices[usable] = [rule.choose(losses) for losses in inside[usable]]
         return choices

@@ -21,6 +21,8 @@ def as_job(
     """``datasets`` may leave out what the store has. ``old`` is the job that has the name now."""
     owner = settings.owner()
     spec = plan.model_dump(mode="json")
+    if plan.race:
+        spec[jobs.SECONDS_AHEAD] = plan.race.seconds_ahead
     if old and old.kind == KIND:
         before = plan_of(old)
         # Parameters of 1 and 1.0 are equal to Python, but have other series.

@@ -99,6 +99,8 @@ def arrange(labelled: Labelled, tested: Rows | None, options: TableOptions) -> A
     elif options.weight is not None:
         with at("weight", option="weight"):
             table = _weighted(*_take_numbers(table, options.weight))
+    elif labelled.sampled_from:
+        table = _with_weights(table, table.dataset.target.weights, counted=True)
     elif table.dataset.target.weights is not None:
         table = _weighted(table, "the file's weights", table.dataset.target.weights)
     if options.time not in (None, NONE):

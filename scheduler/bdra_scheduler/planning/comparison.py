@@ -54,7 +54,9 @@ def plan(question: Question, table: Arranged) -> Planned:
     is_race = bool(options.budget or not options.repeats)
     budget = options.budget or ladder.BUDGET
     compared = lineup.on_all_columns(adrs, shape.rows)
-    cut = lineup.on_fewer_columns(adrs, shape, options.columns)
+    cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
+    if is_race and shape.rows >= ladder.ELIMINATING_FROM:  # That leaves these little to add.
+        cut = [each for each in cut if each.kinds[0] == "univariate"]
     slow = ladder.too_slow(compared + cut, shape, budget, MIN_SPLITS) if is_race else []
     compared = [each for each in compared if each not in slow]
     cut = [each for each in cut if each not in slow]
@@ -77,7 +79,7 @@ def plan(question: Question, table: Arranged) -> Planned:
 
     choice = Choice(
         target=table.labelled.labels.name,
-        rows=shape.rows,
+        rows=table.labelled.sampled_from or shape.rows,
         cut=cut,
         most_columns=options.columns,
         source=_source(question),
@@ -96,7 +98,7 @@ def plan(question: Question, table: Arranged) -> Planned:
     metric = question.metric(dataset, resampling)
     if metric != dataset.target.default_metric:
         made = made.model_copy(update={"metric": metric})
-    shortened = _shortened(shape.rows, len(dataset), rows < most_rows, slow)
+    shortened = _shortened(choice.rows, len(dataset), rows < most_rows, slow)
     return Planned(made, dataset, climb and _announcement(climb, budget, profile), shortened)
 
 
@@ -104,10 +106,7 @@ def is_quick(method: Candidate, dataset: Dataset, budget: float | None) -> bool:
     """Tell whether a method that raced on a sample can be fitted on all rows."""
     shape = dataset.shape
     seconds = min(budget / 4, QUICK_FIT) if budget else QUICK_FIT
-    fits = shape.rows <= ladder.rows_in_memory(
-        shape.cut_to(method.pipeline.preprocessor.most_columns).width
-    )
-    return fits and blocks.split_seconds([method], shape) < seconds
+    return ladder.fits(method, shape) and blocks.split_seconds([method], shape) < seconds
 
 
 def free_name(plan: Plan, stored: Callable[[str], Plan | None]) -> str:
@@ -177,7 +176,7 @@ def _splits(data: Dataset, repeats: int | None) -> tuple[Resampling, Splits]:
 
 def _tested_share(data: Dataset) -> float:
     if data.periods is not None:
-        return np.count_nonzero(data.periods) / len(data)
+        return float(np.mean(data.periods > 0))
     return data.fixed_test_rows / len(data) or TESTED
 
 
@@ -201,7 +200,9 @@ def _repeated(
 
 def _announcement(climb: Ladder, budget: float, data: DatasetProfile) -> str:
     first = climb.race.rungs[0]
-    start = f"from {first.rows:,} rows up to all {data.rows:,}" if first.rows else "on all rows"
+    start = (
+        f"from {first.rows:,} rows up to {data.rows:,}" if first.rows else f"on {data.rows:,} rows"
+    )
     seconds = duration(math.ceil(climb.seconds / 10) * 10 if climb.seconds > budget else budget)
     return f"The methods race {start}. That is planned to take up to {seconds} on two cores."
 

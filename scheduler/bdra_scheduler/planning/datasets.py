@@ -20,6 +20,7 @@ from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, listed
+from bdra.reading.sampling import Limit
 from bdra.reading.schema import Rows
 from bdra.reading.schema.categories import unseen, unseen_warning
 from bdra.reading.source import Source
@@ -49,10 +50,12 @@ def load(entry: DatasetEntry, folder: Path, seed: int) -> Arranged:
     return arrange(read(entry, source(entry.path or entry.data, folder)), entry, folder, seed)
 
 
-def read(entry: DatasetEntry, table: Source) -> Labelled:
+def read(entry: DatasetEntry, table: Source, most_cells: int | None = None) -> Labelled:
     """Read the rows as the source has them, with the group column still among the features."""
     assert entry.target is not None
-    return read_labelled(table, entry.target, hints=entry.hints, **entry.chosen)
+    has_weights = entry.weight is not None or entry.count is not None
+    limit = Limit(most_cells, keeps_rare_rows=not has_weights) if most_cells else None
+    return read_labelled(table, entry.target, hints=entry.hints, limit=limit, **entry.chosen)
 
 
 def arrange(labelled: Labelled, entry: DatasetEntry, folder: Path, seed: int) -> Arranged:

@@ -5,8 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from bdra.data.dataset import Shape
+from bdra.data.resampling import WHOLE_RARE_ROWS
 from bdra.methods import backward
+from bdra.reading.sampling import is_rare
 from bdra_scheduler.planning import blocks, lineup
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Race, Rung
 
@@ -16,6 +20,8 @@ OVERHEAD = 12.0
 """Those that go to starting, the checks and the report, on a small table."""
 GROWTH = 4
 FEWEST_ROWS = 250
+ELIMINATING_FROM = 10_000
+"""From so many rows, backward elimination chooses the columns."""
 MOST_CELLS = 50_000_000
 """Of a table, also after one-hot encoding. Each process holds a few copies of them."""
 MOST_SPLITS = 180
@@ -28,7 +34,7 @@ _FIRST_ON_A_SAMPLE = 0.2
 _FEWEST_TESTED = 4000
 """A rung on a sample has the splits that it takes to test so many rows."""
 _READ_CELL_SECONDS = 4e-7
-_TESTED_CELL_SECONDS = 1e-7
+_TESTED_CELL_SECONDS = 2e-8
 
 
 class Splits(NamedTuple):
@@ -38,7 +44,7 @@ class Splits(NamedTuple):
     """Together these test each row that is tested once."""
     can_repeat: bool
     reserves: bool
-    is_rare: bool
+    has_few_cases: bool
     """Whether the metric hangs on so few rows that every rung needs a whole round."""
 
 
@@ -60,7 +66,7 @@ def build(
     boosting = [each for each in methods if each.kinds == ("none", "boosting")]
     rungs = _up_to_all_rows(methods, data, splits, available)
     eliminating = None
-    if splits.reserves and boosting and len(data.features) > 1:
+    if data.rows >= ELIMINATING_FROM and boosting and len(data.features) > 1:
         rows = [rung.rows or math.inf for rung in rungs]
         eliminating = max(next(i for i, n in enumerate(rows) if n > backward.MOST_ROWS / 2), 1)
 
@@ -89,7 +95,7 @@ def build(
     needed = sum(needs) + saving + reading
     share = max(available - needed, 0) / (len(rungs) - 1)
     allowances = [round(need + (share if place else 0), 3) for place, need in enumerate(needs)]
-    race = Race(rungs=rungs, allowances=allowances, eliminating=eliminating)
+    race = Race(rungs=rungs, allowances=allowances, spent=allowances[0], eliminating=eliminating)
     return Ladder(race, budget + (needed - available) / 2)
 
 
@@ -99,21 +105,26 @@ def seconds(methods: Sequence[Candidate], rung: Rung, data: DatasetProfile) -> f
     for each in methods:
         had = each.rung.splits if each.rung and each.rung.rows == rung.rows else 0
         by_splits[rung.splits - had].append(each)
-    testing = _TESTED_CELL_SECONDS * data.test_rows * (len(data.features) + 10)
-    return sum(
-        splits * (blocks.split_seconds(some, rung.shape(data)) + len(some) * testing)
-        for splits, some in by_splits.items()
-    )
+    total = 0.0
+    for splits, some in by_splits.items():
+        tested_cells = data.test_rows * sum(_width(each, data.shape) + 50 for each in some)
+        training = blocks.split_seconds(some, rung.shape(data))
+        total += splits * (training + _TESTED_CELL_SECONDS * tested_cells)
+    return total
 
 
-def fits(method: Candidate, rung: Rung, data: DatasetProfile) -> bool:
-    """Tell whether the rung's rows fit in memory, as this method encodes them."""
-    shape = rung.shape(data)
+def fits(method: Candidate, shape: Shape) -> bool:
+    """Tell whether so many rows fit in memory, as this method encodes them."""
+    return shape.rows <= rows_in_memory(_width(method, shape))
+
+
+def _width(method: Candidate, shape: Shape) -> int:
+    """Return the most numbers that a method holds for a row."""
     pipeline = method.pipeline
-    if not pipeline.preprocessor.one_hot:
-        shape = shape.cut_to(pipeline.preprocessor.most_columns)
-    is_one_hot = pipeline.preprocessor.one_hot or pipeline.learner.one_hot
-    return not is_one_hot or shape.rows <= rows_in_memory(shape.width)
+    if pipeline.preprocessor.one_hot:
+        return shape.width
+    shape = shape.cut_to(pipeline.preprocessor.most_columns)
+    return shape.width if pipeline.learner.one_hot else shape.columns
 
 
 def rows_in_memory(columns: int) -> int:
@@ -136,16 +147,21 @@ def _up_to_all_rows(
 ) -> list[Rung]:
     """Start from the most rows on which there is time for every method."""
     few = splits.per_round
-    if not splits.is_rare:
+    if not (splits.has_few_cases or data.cuts):  # Periods differ, so one cannot stand for all.
         few = min(math.ceil(_FEWEST_TESTED / data.test_rows), splits.per_round)
     rungs = [Rung(splits=splits.per_round)]
     share = _FIRST_ON_ALL_ROWS
     rows = data.shape.rows
-    while rows >= GROWTH * FEWEST_ROWS:
-        is_quick = seconds(methods, rungs[0], data) <= share * available
-        if is_quick and all(fits(each, rungs[0], data) for each in methods):
-            break
+    sizes = np.array(list(data.classes.values())) * rows / data.rows
+    rare_rows = sizes[is_rare(sizes)].sum()
+    fewest = max(FEWEST_ROWS, 2 * min(rare_rows, WHOLE_RARE_ROWS))
+    while rows >= GROWTH * fewest:
         rows //= GROWTH
-        rungs.insert(0, Rung(rows=rows, splits=few))
+        lower = Rung(rows=rows, splits=few)
+        needed = seconds(methods, rungs[0], data)
+        is_worth_it = needed > max(share * available, 1.5 * seconds(methods, lower, data))
+        if not is_worth_it and all(fits(each, rungs[0].shape(data)) for each in methods):
+            break
+        rungs.insert(0, lower)
         share = _FIRST_ON_A_SAMPLE
     return rungs

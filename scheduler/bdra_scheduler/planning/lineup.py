@@ -36,11 +36,10 @@ def on_all_columns(adrs: Params, rows: int) -> list[Candidate]:
     )
 
 
-def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candidate]:
+def on_fewer_columns(adrs: Params, n_columns: int, most: int | None) -> list[Candidate]:
     """Try a few numbers of columns, up to a bound that the user gave, which is among them."""
-    top = min(most or shape.columns * 3 // 4, shape.columns - 1, most or _MOST_COLUMNS)
-    behind_adrs = [_model(kind, shape.rows) for kind in ("logistic", "forest")]
-    cut = methods.of([{"kind": "adrs", "params": adrs}], behind_adrs)
+    top = min(most or n_columns * 3 // 4, n_columns - 1, most or _MOST_COLUMNS)
+    cut = methods.of([{"kind": "adrs", "params": adrs}], [{"kind": "logistic"}, {"kind": "forest"}])
     if top < 1:
         return cut
     steps = np.geomspace(min(max(top / 16, 1), 2), top, _SIZES).round().astype(int).tolist()
@@ -48,7 +47,7 @@ def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candi
     for selector, models in _BEHIND_SELECTORS.items():
         cut += methods.of(
             [{"kind": selector, "grid": {"columns": sizes}}],
-            [_model(kind, shape.rows) for kind in models],
+            [{"kind": kind} for kind in models],
         )
     return cut
 
@@ -59,8 +58,8 @@ def _model(kind: str, rows: int) -> Params:
     return {"kind": kind}
 
 
-def boosting(params: Params | None = None) -> Candidate:
-    grid = {name: [value] for name, value in (params or {}).items()}
+def _boosting(params: Params) -> Candidate:
+    grid = {name: [value] for name, value in params.items()}
     return methods.of([{"kind": "none"}], [{"kind": "boosting", "grid": grid}])[0]
 
 
@@ -70,7 +69,7 @@ def boosting_beside(best: Candidate, shape: Shape) -> list[Candidate]:
     smaller = _BOOSTING[:place][-1:]
     larger = _BOOSTING[place + 1 :][:1]
     larger = [each for each in larger if each.get("leaves", 0) * _ROWS_PER_LEAF <= shape.rows]
-    return [boosting(each) for each in larger + smaller]
+    return [_boosting(each) for each in larger + smaller]
 
 
 def behind(kind: str, params: Params, candidate: Candidate) -> Candidate:
@@ -84,10 +83,11 @@ def behind(kind: str, params: Params, candidate: Candidate) -> Candidate:
     )
 
 
-def selector_for(candidate: Candidate) -> str:
+def selector_for(candidate: Candidate, *, is_large: bool) -> str:
     """Return the kind of selector that suits its model."""
-    is_linear = candidate.kinds[1] in ("logistic", "scorecard", "ann")
-    return "lasso" if is_linear else "importance"
+    if is_large:
+        return "backward"
+    return "lasso" if candidate.kinds[1] in ("logistic", "scorecard", "ann") else "importance"
 
 
 def heading(method: Method | type[Method]) -> str:

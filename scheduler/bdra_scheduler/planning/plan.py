@@ -144,6 +144,8 @@ class Race(BaseModel):
     allowances: list[float]
     """By rung: the seconds on one core that its fits may be estimated at."""
     reached: int = 0
+    spent: float
+    """The estimate for the rungs so far. What one rung leaves of its allowance goes to the next."""
     eliminating: int | None = None
     """The rung on which backward elimination ranks the columns, on a large table."""
     tolerance: float | None = None
@@ -205,6 +207,19 @@ class Plan(BaseModel):
         """The methods that have not left a race."""
         rung = self.race.rung if self.race else None
         return [each for each in self.all_methods if each.rung == rung]
+
+    @property
+    def paired(self) -> list[Candidate]:
+        """Those that are tested in pairs. If some left a race on a sample, so are finalists."""
+        if any(each.rung and each.rung.rows for each in self.methods):
+            return self.methods + [each for each in self.entrants if each not in self.methods]
+        return self.methods
+
+    @property
+    def has_one_large_split(self) -> bool:
+        """Whether it compares on a single split, which has the rows for tests and intervals."""
+        data = self.datasets[0]
+        return bool(self.choice and self.choice.reserves and data.splits == 1 and not data.cuts)
 
     def splits(self, data: DatasetProfile, method: Candidate) -> int:
         return method.rung.splits if method.rung else data.splits

@@ -90,9 +90,9 @@ class Question:
             and all(key in _FOR_SHARDS or (key, keys[key]) in _UNDOING for key in keys)
         )
 
-    def read(self) -> Arranged:
-        """Read the table, apply the options, and cure what the checks find."""
-        labelled = datasets.read(self.entry, self.table)
+    def read(self, most_cells: int | None = None) -> Arranged:
+        """Read the table or a sample of it, apply the options, and cure what the checks find."""
+        labelled = datasets.read(self.entry, self.table, most_cells)
         with at(self.source):
             table = datasets.arrange(labelled, self.entry, Path(), self.options.seed)
             return checks.cured(table, self.entry, self.entry.name)

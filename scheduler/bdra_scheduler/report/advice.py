@@ -128,10 +128,10 @@ def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
     [data] = plan.datasets
     rows = plan.choice.rows
     if data.rows < rows or plan.resampling.test_fraction > 0.2:
-        model = f"a sample of {data.rows:,}" if choice.from_sample else "all"
+        fitted = sum(choice.classifier.class_rows.values())
         yield (
             f"These figures are from training on {choice.chosen.train_rows:,} of the {rows:,} "
-            f"rows, and the model from {model}. With more, other methods may do better."
+            f"rows, and the model from {fitted:,}. With more, other methods may do better."
         )
     if data.groups and data.groups < _FEW_GROUPS:
         yield f"With only {data.groups} groups, this is a first impression: the intervals mislead."
@@ -146,6 +146,8 @@ def summary_sheet(findings: Findings) -> Sheet:
     assert choice
     whole = {each.pipeline.name for each in findings.summary.plan.methods}
     shown = [each for each in choice.curve if each.name in whole or each is choice.chosen]
+    if any(each.is_on_a_sample for each in shown) and choice.best not in shown:
+        shown.append(choice.best)
     shown.sort(key=lambda each: (each.is_on_a_sample or each.is_guess, metric.sign * each.value))
     reaches = {"Rows": [f"{each.train_rows:,}" for each in shown]}
     if not any(each.is_on_a_sample for each in shown):

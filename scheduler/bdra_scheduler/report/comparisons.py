@@ -221,6 +221,10 @@ def _of_one_set(summary: Summary) -> Sheet:
         "Splits": lambda m: f"{m.splits:,}",
         "Seconds": _seconds,
     }
+    if any(method.is_on_a_sample for method in methods):
+        columns["Training rows"] = lambda m: f"{m.train_rows:,}"
+    if summary.plan.has_one_large_split:
+        del columns["Plain interval"], columns["Splits"]
     if data.published:
         columns["Published error"] = lambda m: getattr(data.published.get(m.name), "error", "")
     kind = "Intervals are Wilson's, over the test rows." if data.fixed_test else _CORRECTED
@@ -228,6 +232,8 @@ def _of_one_set(summary: Summary) -> Sheet:
         kind = "Intervals are 95%, over the periods or else over their rows, whichever is wider."
     rows = [[cell(method) for cell in columns.values()] for method in methods]
     note = f"{kind} The plain one takes the splits for independent, and is too narrow."
+    if summary.plan.has_one_large_split:
+        note = "Intervals are 95%, over the tested rows."
     if data.width > len(data.features):
         note += f" PCA starts from the {data.width:,} columns that one-hot encoding gives."
     return Sheet(f"Methods on {data.name}", list(columns), rows, note, name="errors")

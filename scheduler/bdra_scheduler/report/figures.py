@@ -38,7 +38,7 @@ _ROW_INCHES = 0.24
 
 Mark = tuple[float, Interval | None, bool] | None
 """An estimate, its interval, and whether to stress it."""
-_COLOURS = {"scorecard": ACCENT, "logistic": "#c2701c", "forest": "#2a8a5b"}
+_COLOURS = {"scorecard": ACCENT, "logistic": "#c2701c", "forest": "#2a8a5b", "boosting": "#8a4fb0"}
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def over_time(summary: Summary, chosen: MethodResult | None) -> Picture | None:
     [data, *others] = summary.plan.datasets
     if others or len(data.cuts) < 2:
         return None
-    ranked = [each for each in summary.ranked(data.name) if each.by_cut]
+    ranked = [m for m in summary.ranked(data.name) if m.by_cut and not m.is_on_a_sample]
     shown = [chosen] if chosen else []
     shown += [each for each in ranked if each is not chosen and not each.is_guess][:2]
     shown += [each for each in ranked if each is not chosen and each.is_guess]
@@ -208,13 +208,19 @@ def by_columns(choice: Recommendation, metric: Metric) -> Picture:
     sign = 1 if metric.lower_is_better else -1
     by_model: dict[str, dict[int, MethodResult]] = defaultdict(dict)
     for each in sorted(choice.curve, key=lambda each: -sign * each.value):
-        if columns := round(each.columns):
+        if round(each.columns) and not each.is_on_a_sample:
+            columns = round(each.columns)
             by_model[each.candidate.kinds[1]][columns] = each
     figure = Figure((WIDTH, 2.9))
     axes = figure.subplots()
-    marks = iter("s^Dv")
+    marks = iter("s^DvP")
+    left = [each for each in choice.curve if each.is_on_a_sample and round(each.columns)]
+    if left:
+        xs = [round(each.columns) for each in left]
+        values = [metric.scale * each.value for each in left]
+        axes.plot(xs, values, "x", color=MUTED, ms=3, alpha=0.6, label="Left on fewer rows")
     for place, model in enumerate(model for model in MODELS if model in by_model):
-        xs, results = zip(*sorted(by_model[model].items()), strict=True)
+        xs, results = map(list, zip(*sorted(by_model[model].items()), strict=True))
         colour = _COLOURS.get(model, MUTED)
         nudged = [x * (1 + 0.015 * (place - 2)) for x in xs]
         marker = "o-" if model in _COLOURS else next(marks)
@@ -227,7 +233,7 @@ def by_columns(choice: Recommendation, metric: Metric) -> Picture:
     if columns := round(choice.chosen.columns):
         value = metric.scale * choice.chosen.value
         axes.plot(columns, value, "o", ms=14, mfc="none", color=INK, label="Recommended")
-    ticks = sorted({x for points in by_model.values() for x in points})
+    ticks = sorted({round(each.columns) for each in choice.curve} - {0})
     ticks = [x for place, x in enumerate(ticks) if x == ticks[-1] or ticks[place + 1] > 1.12 * x]
     axes.set(xscale="log", xlabel="columns needed", ylabel=metric.heading)
     axes.set_xticks(ticks, [f"{x:,}" for x in ticks])

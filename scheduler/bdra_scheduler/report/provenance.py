@@ -17,6 +17,12 @@ _CHOICE = (
 )
 
 
+_RESERVED = (
+    " A random half of the tested rows had no part in any choice. The recommended method's figures "
+    "and bootstrap intervals are from that half."
+)
+
+
 def paragraphs(findings: Findings) -> list[str]:
     plan = findings.summary.plan
     datasets = [
@@ -61,6 +67,15 @@ def _splits(plan: Plan) -> str:
         if cost != 1
     ]
     sentences = [f"Error was estimated by {design}."] if len(fixed) < len(plan.datasets) else []
+    if plan.race:
+        rungs = (
+            f"{f'{rung.rows:,}' if rung.rows else 'all'} rows and {counted(rung.splits, 'split')}"
+            for rung in plan.race.rungs
+        )
+        sentences.append(
+            f"The methods raced over rungs of {'; '.join(dict.fromkeys(rungs))}. Each one's "
+            "figures are from the last rung that it entered."
+        )
     for items, sentence in (
         (filed, "A fixed test file was used for {}."),
         (timed, "The latest rows were tested by models of all earlier rows in {}."),
@@ -111,22 +126,24 @@ def _spaced(values: Mapping[str, object]) -> str:
 def _statistics(findings: Findings) -> str:
     datasets = findings.summary.plan.datasets
     text = "A method's configurations were averaged within a split."
-    if not all(data.has_own_splits for data in datasets):
+    if findings.summary.plan.has_one_large_split:
+        text += " Intervals (95%) and paired t-tests are over 20 blocks of the tested rows."
+    elif not all(data.has_own_splits for data in datasets):
         text += (
             " Intervals (95%) and two-sided paired t-tests over splits use Nadeau and Bengio's "
             "variance, (1/n + test rows/training rows) times the sample variance."
         )
     if any(data.cuts for data in datasets):
         text += " Over periods, intervals (95%) and paired t-tests take each period as one value."
-    if any(data.fixed_test for data in datasets):
+    if any(data.fixed_test for data in datasets) and not findings.summary.plan.has_one_large_split:
         text += " On a fixed test file, intervals are Wilson's, and the t-test is paired over rows."
     text += " Holm's correction was applied to the pairs of each data set, at the 5% level."
     if findings.across:
         text += " Across data sets, pairs had Wilcoxon's signed-rank test with Holm's correction."
     if findings.across and findings.across.friedman:
         text += " Ranks had Friedman's test in Iman and Davenport's form, and Nemenyi's."
-    if findings.summary.plan.choice:
-        text += _CHOICE
+    if choice := findings.summary.plan.choice:
+        text += _RESERVED if choice.reserves else _CHOICE
     return text
 
 

@@ -14,7 +14,7 @@ from bdra_scheduler.analysis.recommendation import all_rows
 from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
-from bdra_scheduler.planning import comparison
+from bdra_scheduler.planning import comparison, ladder
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.planning.sweep import Sweep
@@ -52,7 +52,7 @@ def compare(question: Question, observer: Observer) -> Compared:
     save = options.save
     if save:
         file.check_writable(save)
-    table = question.read()
+    table = question.read(ladder.MOST_CELLS)
     description = Description.of(question.source, table.labelled)
     observer.read(description)
     plan, used, announcement, shortened = comparison.plan(question, table)
@@ -70,7 +70,7 @@ def compare(question: Question, observer: Observer) -> Compared:
     choice = findings.recommended
     if (
         choice
-        and choice.from_sample
+        and len(used) < len(table.dataset)
         and comparison.is_quick(choice.chosen.candidate, table.dataset, options.budget)
     ):
         findings = _on_all_rows(findings, table.dataset)
@@ -82,7 +82,7 @@ def compare(question: Question, observer: Observer) -> Compared:
 
 
 def _on_all_rows(found: Findings, dataset: Dataset) -> Findings:
-    """Fit the method that a sample recommended on all rows, so that its columns are the model's."""
+    """Fit the method that a sample recommended on all the rows that were read."""
     plan = found.summary.plan
     assert plan.choice
     assert found.recommended
@@ -93,10 +93,10 @@ def _on_all_rows(found: Findings, dataset: Dataset) -> Findings:
     if len(fitted.inputs) > (plan.choice.most_columns or math.inf):
         on_fewer = replace(data, features=data.features[found.recommended.columns])
         fitted = Classifier.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
-    whole = replace(found.recommended, classifier=fitted, from_sample=False)
+    whole = replace(found.recommended, classifier=fitted)
     return replace(found, recommended=whole, plain=replace(found.plain, recommended=whole))
 
 
 def check(question: Question) -> int:
     """Refuse now what `compare` would. Returns the number of results that it starts with."""
-    return comparison.plan(question, question.read()).plan.n_results
+    return comparison.plan(question, question.read(ladder.MOST_CELLS)).plan.n_results

@@ -1,11 +1,10 @@
 """Lead a sweep to its end. If it is a race, start each rung when the one before it is done."""
 
-from dataclasses import replace
 from functools import partial
 
-from bdra_db import Progress, jobs
+from bdra_db import jobs
 from bdra_db.database import Database
-from bdra_scheduler.analysis.race import advance
+from bdra_scheduler.analysis.race.advancing import advance
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.execution.running import Running
@@ -31,19 +30,14 @@ def to_the_end(runner: Runner, running: Running, plan: Plan, observer: Observer)
         return f"{plan.name}, rung {race.reached + 1} of {len(race.rungs)}" if race else plan.name
 
     with observer.progress(title) as show:
-
-        def show_all_rungs(now: Progress) -> None:
-            ahead = plan.race.seconds_ahead if plan.race else 0
-            show(replace(now, seconds_left=now.seconds_left + ahead))
-
-        running.wait(show_all_rungs)
+        running.wait(show)
         while plan.race and not plan.race.is_on_last_rung:
             following = with_retries(partial(advance, stored.under(plan)))
             job = with_retries(partial(runner.job_for, following, {}))
             if not with_retries(partial(jobs.extend, runner.db, running.job.id, job)):
                 break
             plan = following
-            running.wait(show_all_rungs)
+            running.wait(show)
     return plan
 
 
