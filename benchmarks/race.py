@@ -1,6 +1,6 @@
 """`bdra compare --save` on large tables and rare classes, beside LightGBM tuned by hand.
 
-A random quarter of each public table is kept back as fresh rows. Name some tables to run only those.
+A random quarter of each public table is kept back as fresh rows. Name tables to run only those.
 """
 
 from benchmarks.measuring import BDRA, print_table, run, use_cores

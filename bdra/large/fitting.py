@@ -50,7 +50,7 @@ def inspect(
     source: Source, target: str | int, hints: Hints, **chosen: Columns
 ) -> tuple[Reading, Labelled]:
     """Work out how to read the shards, by the rules for a small file. Also gives the first rows."""
-    head = read_labelled(source, target, hints=hints, head=True, **chosen)
+    head = read_labelled(source, target, hints=hints, head=True, limit=None, **chosen)
     if head.features.shape[1] > MAX_FEATURES:
         raise InputError(f"Large data may have {MAX_FEATURES:,} features. Leave out some.")
     hints = hints if head.has_header else hints.model_copy(update={"header": False})

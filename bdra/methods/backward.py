@@ -66,7 +66,7 @@ class Backward(Preprocessor):
 
     def seconds(self, shape: Shape) -> float:
         shape = shape._replace(rows=min(shape.rows, MOST_ROWS))
-        return 4 * _quick_boosting(shape.rows, shape.classes).seconds(shape)
+        return 3 * _quick_boosting(shape.rows, shape.classes).seconds(shape)
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Ranked:
         def eliminate() -> list[_Step]:

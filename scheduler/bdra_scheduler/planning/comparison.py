@@ -57,7 +57,8 @@ def plan(question: Question, table: Arranged) -> Planned:
     cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
     if is_race and shape.rows >= ladder.ELIMINATING_FROM:  # That leaves these little to add.
         cut = [each for each in cut if each.kinds[0] == "univariate"]
-    slow = ladder.too_slow(compared + cut, shape, budget, MIN_SPLITS) if is_race else []
+    smallest = shape._replace(rows=min(shape.rows, ladder.fewest_rows(whole.classes.rows)))
+    slow = ladder.too_slow(compared + cut, smallest, budget) if is_race else []
     compared = [each for each in compared if each not in slow]
     cut = [each for each in cut if each not in slow]
 
@@ -213,11 +214,11 @@ def _shortened(rows: int, used: int, for_time: bool, slow: list[Candidate]) -> s
         reason = "keep to the budget" if for_time else "fit in memory"
         sentences.append(f"To {reason}, this uses a sample of {used:,} of the {rows:,} rows. ")
     if slow:
-        titles = joined([lineup.title(each).lower() for each in slow], 3)
+        titles = joined([lineup.in_a_sentence(each) for each in slow], 3)
         sentences.append(f"To save time, it leaves out {titles}. ")
     if not (slow or for_time):
         return "".join(map(str, sentences)).strip() or None
-    return Message(*sentences, "A larger ", Option("budget"), " allows more.")
+    return Message(*sentences, Option("budget", subject=True), " allows more.")
 
 
 def _sample(data: Dataset, rows: int, seed: int) -> Dataset:

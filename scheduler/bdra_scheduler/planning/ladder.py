@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bdra.data.dataset import Shape
 from bdra.data.resampling import WHOLE_RARE_ROWS
+from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.methods import backward
 from bdra.reading.sampling import is_rare
 from bdra_scheduler.planning import blocks, lineup
@@ -61,42 +62,43 @@ def core_seconds(budget: float) -> float:
 def build(
     methods: Sequence[Candidate], data: DatasetProfile, splits: Splits, budget: float
 ) -> Ladder:
-    """Climb to all rows, and then spend what is left of the budget on more splits."""
-    available = core_seconds(budget)
-    boosting = [each for each in methods if each.kinds == ("none", "boosting")]
-    rungs = _up_to_all_rows(methods, data, splits, available)
-    eliminating = None
-    if data.rows >= ELIMINATING_FROM and boosting and len(data.features) > 1:
-        rows = [rung.rows or math.inf for rung in rungs]
-        eliminating = max(next(i for i, n in enumerate(rows) if n > backward.MOST_ROWS / 2), 1)
+    """Climb to all rows, and then spend what is left of the budget on more splits.
 
-    # Boosting stands for whatever will lead: it is seldom quicker than that.
+    Boosting stands for whatever will lead, which is seldom slower. A rung on a sample needs the
+    time for three such methods, and one on all rows for two.
+    """
+    boosting = [each for each in methods if each.kinds == ("none", "boosting")]
     one_fit = seconds(boosting, Rung(splits=1), data)
+    available = core_seconds(budget)
+    rungs = _up_to_all_rows(methods, data, splits, available)
     needs = [seconds(methods, rungs[0], data)]
     needs += [(3 if rung.rows else 2) * seconds(boosting, rung, data) for rung in rungs[1:]]
-    saving = 2 * one_fit * (2 if data.top else 1)
+    # Even with no more splits, two more rungs try numbers of columns near the choice.
+    rungs += [rungs[-1]] * 2
+    needs += [0.0] * 2
+
+    eliminating = None
+    if data.rows >= ELIMINATING_FROM and boosting and len(data.features) > 1:
+        has_the_rows = [(rung.rows or math.inf) > backward.MOST_ROWS / 2 for rung in rungs]
+        eliminating = max(has_the_rows.index(True), 1)
+        scout = lineup.behind("backward", {}, *boosting)
+        needs[eliminating] += seconds([scout], rungs[eliminating], data)
+        if splits.reserves:
+            needs[eliminating + 1] = needs[eliminating + 1] or one_fit * splits.per_round
+
+    saving = 2 * one_fit * (2 if data.top else 1)  # One core fits, and the other is idle.
     reading = 2 * _READ_CELL_SECONDS * data.rows * len(data.features)
-    rounds = 1
+    spare = available - sum(needs) - saving - reading
     if splits.can_repeat:
         most = min(_USUAL_ROUNDS * budget / BUDGET, MOST_SPLITS / splits.per_round)
-        spare = available - sum(needs) - saving - reading
         affordable = 1 + spare / max(3 * one_fit * splits.per_round, 1e-9)
-        rounds = max(int(min(max(most, 1), affordable)), 1)
-    # Even with no more splits, these two rungs try numbers of columns near the choice.
-    for each in (math.ceil((rounds + 1) / 2), rounds):
-        rungs.append(Rung(splits=each * splits.per_round))
-        needs.append(0.0)
-    if eliminating is not None:
-        needs[eliminating] += seconds(
-            [lineup.behind("backward", {}, *boosting)], rungs[eliminating], data
-        )
-        needs[eliminating + 1] = max(needs[eliminating + 1], 2 * one_fit * splits.per_round)
+        rounds = max(int(min(most, affordable)), 1)
+        rungs[-2:] = (Rung(splits=n * splits.per_round) for n in (rounds // 2 + 1, rounds))
 
-    needed = sum(needs) + saving + reading
-    share = max(available - needed, 0) / (len(rungs) - 1)
+    share = max(spare, 0) / (len(rungs) - 1)
     allowances = [round(need + (share if place else 0), 3) for place, need in enumerate(needs)]
     race = Race(rungs=rungs, allowances=allowances, spent=allowances[0], eliminating=eliminating)
-    return Ladder(race, budget + (needed - available) / 2)
+    return Ladder(race, budget - spare / 2)
 
 
 def seconds(methods: Sequence[Candidate], rung: Rung, data: DatasetProfile) -> float:
@@ -131,15 +133,23 @@ def rows_in_memory(columns: int) -> int:
     return max(MOST_CELLS // columns, GROWTH * FEWEST_ROWS)
 
 
-def too_slow(
-    methods: Sequence[Candidate], shape: Shape, budget: float, splits: int
-) -> list[Candidate]:
+def fewest_rows(class_rows: Mapping[str, int]) -> int:
+    """Return the size of the smallest sample. Half of it may go to a rare class."""
+    sizes = np.array(list(class_rows.values()))
+    return max(FEWEST_ROWS, 2 * min(int(sizes[is_rare(sizes)].sum()), WHOLE_RARE_ROWS))
+
+
+def too_slow(methods: Sequence[Candidate], smallest: Shape, budget: float) -> list[Candidate]:
     """Return the methods that take much of the budget, or of a minute, on the smallest sample."""
-    smallest = shape._replace(rows=min(shape.rows, FEWEST_ROWS))
-    allowed = core_seconds(max(budget, 60)) / splits
+    allowed = core_seconds(max(budget, BUDGET)) / MIN_SPLITS
     if blocks.split_seconds(methods, smallest) <= allowed:
         return []
-    return [m for m in methods if blocks.learner_seconds(m.pipeline, smallest) > allowed / 4]
+    return [
+        each
+        for each in methods
+        if blocks.learner_seconds(each.pipeline, smallest) > allowed / 4
+        or each.pipeline.preprocessor.seconds(smallest) > allowed / 4
+    ]
 
 
 def _up_to_all_rows(
@@ -152,9 +162,7 @@ def _up_to_all_rows(
     rungs = [Rung(splits=splits.per_round)]
     share = _FIRST_ON_ALL_ROWS
     rows = data.shape.rows
-    sizes = np.array(list(data.classes.values())) * rows / data.rows
-    rare_rows = sizes[is_rare(sizes)].sum()
-    fewest = max(FEWEST_ROWS, 2 * min(rare_rows, WHOLE_RARE_ROWS))
+    fewest = fewest_rows(data.classes)
     while rows >= GROWTH * fewest:
         rows //= GROWTH
         lower = Rung(rows=rows, splits=few)

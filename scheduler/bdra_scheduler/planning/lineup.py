@@ -92,13 +92,21 @@ def selector_for(candidate: Candidate, *, is_large: bool) -> str:
 
 def heading(method: Method | type[Method]) -> str:
     """Return a method's title as it stands alone: ``Random forest`` for ``a random forest``."""
-    bare = re.sub("^(an?|the) ", "", method.title)
+    return _standing_alone(method.title)
+
+
+def _standing_alone(title: str) -> str:
+    bare = re.sub("^(an?|the) ", "", title)
     return bare[0].upper() + bare[1:]
 
 
 def title(candidate: Candidate) -> str:
+    return _standing_alone(in_a_sentence(candidate))
+
+
+def in_a_sentence(candidate: Candidate) -> str:
     preprocessor = candidate.pipeline.preprocessor
-    model = heading(candidate.pipeline.learner)
+    model = candidate.pipeline.learner.title
     if leaves := candidate.model.point.get("leaves"):
         model += f" of {leaves} leaves"
     match preprocessor.kind:

@@ -10,7 +10,7 @@ from bdra.evaluation.predictions import Metric
 from bdra_scheduler.analysis.aggregate import MethodResult, aggregate
 from bdra_scheduler.analysis.standings import Scorer, Standings, complexity, is_a_scout
 from bdra_scheduler.analysis.stored import StoredResults
-from bdra_scheduler.planning.ladder import GROWTH
+from bdra_scheduler.planning.ladder import GROWTH, fits
 from bdra_scheduler.planning.plan import Candidate
 
 SLOW_STARTERS = "boosting", "minibatch", "scorecard"
@@ -52,10 +52,11 @@ class Prospects:
                 place
                 for place, each in enumerate(results)
                 if not (each.is_guess or is_a_scout(stored.plan, each))
+                and fits(each.candidate, stored.about.shape)
             ),
             key=lambda place: (self.losses[place], complexity(results[place])),
         )
-        """The methods that could be chosen, the best first."""
+        """The methods that could finish the race, the best first."""
         most_columns = stored.plan.choice.most_columns or math.inf
         # What does no better than a guess today may do so with more rows or splits.
         self._rule = rule.allowing([p for p in self.rivals if results[p].columns <= most_columns])
