@@ -18,6 +18,8 @@ FEWEST_TO_STOP = 2000
 """With fewer rows, those that say when to stop would be too few, and be missed in training."""
 FIXED_ROUNDS = 100
 MOST_ROUNDS = 600
+_FEW_ROUNDS = 60
+"""A signal that is spent so soon is weak. It gains from smaller steps and the validation rows."""
 _PATIENCE = 40
 """Rounds without a gain. With more than two classes, each round has many trees, and it is less."""
 _COLUMNS_TRIED = 0.6
@@ -57,9 +59,14 @@ class Boosting(Learner):
             validation = for_validation(target.strata, context.seed)
         codes = inputs.shared(("codes", stops), lambda: Codes.of(inputs.features, ~validation))
         context.details.backend = "sklearn"
-        trees, context.details.epochs = self.grow(
-            codes, inputs.encoded(codes), target, validation, context.seed
-        )
+        coded = inputs.encoded(codes)
+        trees, rounds = self.grow(codes, coded, target, validation, context.seed)
+        if stops and 0 < rounds <= _FEW_ROUNDS and target.values.max() == 1:
+            slower = {"rounds": round(2.5 * rounds), "learning_rate": self.learning_rate / 2}
+            trees, rounds = self.with_params(slower).grow(
+                codes, coded, target, np.zeros_like(validation), context.seed
+            )
+        context.details.epochs = rounds
         return trees
 
     def grow(
