@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from bdra.arrays import Bools, Floats
 from bdra.data import columns
@@ -41,7 +42,7 @@ class CategoryCodes(Stored):
     """A category's code is its place in the list. Any other counts as missing."""
 
     name: str
-    categories: tuple[str, ...]
+    categories: tuple[str, ...] = Field(max_length=MAX_CODES)
 
     @classmethod
     def of(cls, train: pd.Series) -> Self:

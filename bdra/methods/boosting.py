@@ -98,9 +98,11 @@ class Boosting(Learner):
             if weights is not None:
                 stopping["sample_weight_val"] = weights[validation]
         learned = ~validation
+        training = coded[learned]
+        training[:, np.isnan(training).all(axis=0)] = 0  # scikit-learn fails on an empty column.
         with config_context(skip_parameter_validation=True):
             booster.fit(
-                coded[learned],
+                training,
                 target.values[learned],
                 sample_weight=None if weights is None else weights[learned],
                 **stopping,

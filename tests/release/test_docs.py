@@ -20,7 +20,7 @@ from bdra.evaluation import metrics
 from bdra.methods import registry
 from bdra.reading import formats
 from bdra_scheduler.cli.parser import build_parser
-from bdra_scheduler.planning import comparison
+from bdra_scheduler.planning import ladder
 from tests.conftest import require_program
 from tests.servers import ROOT
 from tests.tables import as_arff, students
@@ -99,9 +99,9 @@ def test_examples_run_and_print_what_is_shown(page, bdra, capfd, monkeypatch, in
     for rows in (40, 50):
         Path(f"sets/{rows}.arff").write_text(as_arff(students(rows)[["hours", "result"]]))
 
-    printed, compared, budget = None, False, comparison.BUDGET
+    printed, compared, budget = None, False, ladder.BUDGET
     for (kind, text), (next_kind, _) in pairwise([*blocks(page), ("", "")]):
-        monkeypatch.setattr(comparison, "BUDGET", budget if next_kind == "text" else 1)
+        monkeypatch.setattr(ladder, "BUDGET", budget if next_kind == "text" else 1)
         if kind == "text" and printed is not None:
             assert missing_lines(text, printed, compared=compared) == [], printed
         elif kind == "python":

@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 
 from bdra import load_model
-from bdra.data.dataset import Dataset, Shape
+from bdra.data.dataset import Dataset
 from bdra.methods.pipeline import Pipeline
 from bdra.models.classifier import Classifier
 from bdra_scheduler import compare, train
-from bdra_scheduler.analysis import recommendation
+from bdra_scheduler.analysis import standings
 from bdra_scheduler.options import Options
-from bdra_scheduler.planning import checks, comparison, lineup
 from bdra_scheduler.planning.question import Question
 from tests.tables import customers, students
 
@@ -65,7 +64,8 @@ def test_it_hands_over_the_simplest_that_does_as_well(bdra):
         < page.index("Confusion")
         < page.index("Calibration")
     )
-    assert bdra("report", "t", "--tolerance", 50, "--json").json["recommended"]["columns"] == []
+    lax = bdra("report", "t", "--tolerance", 50, "--json").json["recommended"]
+    assert len(lax["columns"]) == 1  # A constant is no choice while something predicts.
 
 
 def test_on_noise_it_promises_nothing_better_than_a_guess():
@@ -83,37 +83,13 @@ def test_a_bound_on_the_columns_holds_and_the_right_ones_are_found():
     assert len(columns) <= 10
 
 
-def test_a_large_table_is_compared_on_a_sample_and_fitted_whole(capsys):
+def test_a_short_budget_compares_on_a_sample_and_fits_a_quick_method_whole(capsys):
     table = customers(5000)
     result = compare(table, "outcome", budget=5)
     assert re.search(r"a sample of [\d,]+ of the 5,000 rows", capsys.readouterr().err)
     assert "These figures are from" in repr(result)
     expected = train(table, "outcome", method=result.recommended["method"])
     assert result.fit().to_json() == expected.to_json()
-
-
-@pytest.mark.parametrize(
-    "shape", [Shape(10**6, 100, 100, 2), Shape(5000, 20_000, 20_000, 3), Shape(10**5, 5, 40_000, 2)]
-)
-def test_the_size_of_a_comparison_is_bounded_by_its_shape_alone(shape):
-    methods = lineup.on_all_columns({}) + lineup.on_fewer_columns({}, shape.columns, None)
-    rows, splits = comparison._affordable(methods, shape, 60, 5, 180)
-    assert rows * shape.width <= comparison.MOST_CELLS
-    assert splits < 10
-    assert (
-        rows < comparison._affordable(methods, shape, 6000, 5, 180)[0]
-        or rows * shape.width > 0.8 * comparison.MOST_CELLS
-    )
-
-
-def test_any_method_is_left_out_for_its_time_but_only_where_that_is_short():
-    def slow(shape, budget=60):
-        methods = lineup.on_all_columns({}) + lineup.on_fewer_columns({}, shape.columns, None)
-        return {each.name for each in comparison._too_slow(methods, shape, budget, 5)}
-
-    widest = Shape(5000, 20_000, 20_000, 3)
-    assert slow(widest) == {"none+adrs", "none+boosting", "none+scorecard"}
-    assert slow(widest, budget=6000) == slow(Shape(10**6, 100, 100, 10), budget=1) == set()
 
 
 def test_the_bound_on_columns_holds_though_more_rows_would_use_more():
@@ -132,7 +108,8 @@ def test_a_column_that_was_empty_takes_any_category_later():
 
 
 def test_a_test_file_is_judged_whatever_its_order_and_beside_its_own_guess(monkeypatch):
-    monkeypatch.setattr(recommendation, "_MOST_TESTED", 40)
+    monkeypatch.setattr(standings, "_MOST_TESTED", 40)
+    monkeypatch.setattr(standings, "_TOP_ROWS", 5)
     wide(200, 1, shifted=0).eval("x0 = x0 + 3 * y").sort_values("y")[:130].to_csv(
         "test.csv", index=False
     )
@@ -147,14 +124,6 @@ def test_resamples_that_lack_a_rare_class_do_not_hide_it():
     result = compare(table, "y", repeats=4, metric="average-precision")
     assert result.recommended["columns"] == ["x0"]
     assert "With only 4 splits" in repr(result)
-
-
-def test_a_sample_that_starves_a_class_says_so():
-    table = wide(20_000, 1, shifted=0).assign(y=np.arange(20_000) < 100)
-    whole = Question.of(table, Options(target="y")).read().dataset
-    [check] = checks.of_sample(whole, comparison._sample(whole, 1000, seed=0))
-    assert "only 5 of the 100 rows of 'True'" in check
-    assert checks.of_sample(whole, whole) == []
 
 
 def test_a_report_shows_the_models_that_were_stored_and_fits_none(bdra, monkeypatch):

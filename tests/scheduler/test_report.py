@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn import metrics
 
 from bdra.evaluation.statistics import friedman
-from bdra_scheduler.planning import comparison
+from bdra_scheduler.planning import ladder
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -186,11 +186,11 @@ def test_a_grid_over_energy_answers_how_far_pca_can_reduce(bdra):
 
 
 @pytest.mark.slow
-def test_compare_needs_no_other_flag_and_fits_its_splits_to_the_time(bdra, monkeypatch):
-    monkeypatch.setattr(comparison, "BUDGET", 1)
+def test_compare_needs_no_other_flag(bdra, monkeypatch):
+    monkeypatch.setattr(ladder, "BUDGET", 1)
     students().to_csv("my class.csv", sep=";", decimal=",", index=False)
     done = bdra("compare", "my class.csv", "--target", "Result", "--json")
-    assert "this uses 5 splits instead of 180" in done.err
+    assert "The methods race on 200 rows" in done.err
     assert [f"{each['preprocessor']}+{each['model']}" for each in done.json["methods"]] == [
         *("adrs+ann", "pca+ann", "none+ann", "none+adrs", "none+majority"),
         *("none+logistic", "none+forest", "none+boosting", "none+scorecard"),

@@ -100,6 +100,8 @@ def _columns_sheet(classifier: Classifier) -> Sheet:
     ]
     title = f"{classifier.method} for {classifier.target}, on {counted(len(inputs), 'feature')}"
     note = "This model has no rules to print. `bdra classify` applies it."
+    if classifier.top:
+        note += f" {cut_off_sentence(classifier)}"
     if len(inputs) > _MAX_COLUMNS:
         note = f"The first {_MAX_COLUMNS} are shown. {note}"
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)

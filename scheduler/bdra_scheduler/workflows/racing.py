@@ -32,6 +32,8 @@ def to_the_end(runner: Runner, running: Running, plan: Plan, observer: Observer)
     with observer.progress(title) as show:
         running.wait(show)
         while plan.race and not plan.race.is_on_last_rung:
+            if running.progress().tasks["cancelled"]:
+                break
             following = with_retries(partial(advance, stored.under(plan)))
             job = with_retries(partial(runner.job_for, following, {}))
             if not with_retries(partial(jobs.extend, runner.db, running.job.id, job)):

@@ -25,6 +25,7 @@ QUICK = {
     "mlp": "[epochs=3,layers=[8,8]]",
     "forest": "[trees=5,min_leaf=10]",
     "boosting": "[rounds=5]",
+    "minibatch": "[layers=[8]]",
 }
 MODELS = [
     pytest.param(
@@ -88,6 +89,11 @@ def test_a_method_that_is_left_no_column_is_the_majority():
         ("forest", lambda m: m["roots"].append(-1)),
         ("boosting", lambda m: m["cuts"].pop()),
         ("boosting", lambda m: [leaf.pop() for leaf in m["leaves"]]),
+        ("boosting", lambda m: m["sets"].pop()),
+        ("boosting", lambda m: m["sets"][0].append(255)),
+        ("boosting", lambda m: m["outputs"].pop()),
+        ("boosting", lambda m: m["missing_left"].append(10**6)),
+        ("boosting", lambda m: m["encoding"]["categories"][0].update(categories=["?"] * 300)),
         ("logistic", lambda m: m["layers"][0][0].pop()),
         ("logistic", lambda m: m["layers"][0][0].__setitem__(0, "1")),
         ("logistic", lambda m: m["encoding"]["categories"].pop()),

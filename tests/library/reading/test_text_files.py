@@ -271,3 +271,9 @@ def test_measurements_that_are_parsed_early_lose_no_spelling_and_no_late_word(sa
     assert read_table(saved(f"{text}1 000{mark}5;0;0\n"))["x"].iloc[-1] == 1000.5
     with pytest.raises(InputError, match="line 1502 has 'V57' in column 'code'"):
         read_table(saved(f"{text}0;V57;0\n"))
+
+
+def test_many_lettered_codes_make_a_column_of_numbers_categories():
+    codes = [*range(100, 1000), *(f"V{n}" for n in range(50, 60)), "E909.1"]
+    read = read_table(saved("code\n" + "".join(f"{code}\n" for code in 3 * codes)))
+    assert read["code"].cat.categories.size == len(codes)
