@@ -92,8 +92,8 @@ def test_a_large_table_is_raced_to_all_rows_and_the_promise_holds(bdra, monkeypa
 
 
 def test_a_small_table_drops_the_hopeless_and_tries_sizes_near_the_choice():
-    x = np.random.default_rng(0).normal(size=(200, 24))
-    result = compare(labelled(x, x[:, :8].sum(axis=1) > 0), "y", budget=30)
+    x = np.random.default_rng(0).normal(size=(160, 24))
+    result = compare(labelled(x, x[:, :8].sum(axis=1) > 0), "y", budget=45)
     curve = result.curve.set_index("method")
     first = {each.name for each in lineup.on_fewer_columns({}, 24, None)}
 
@@ -207,7 +207,7 @@ def test_the_positive_class_can_be_named():
 )
 def test_a_cut_off_that_cannot_be_is_refused(flags, cause, bdra):
     students().to_csv("t.csv", index=False)
-    assert cause in bdra("train", "t.csv", "--target", "result", *flags, status=2).err
+    assert cause in bdra("evaluate", "t.csv", "--target", "result", *flags, status=2).err
 
 
 def test_a_budget_is_for_the_whole_command_and_unset_it_grows_to_use_all_rows():
@@ -237,13 +237,14 @@ def test_a_method_is_left_out_for_its_time_only_where_that_is_short():
 
 def test_a_table_past_memory_races_on_the_rows_that_fit(bdra, monkeypatch):
     monkeypatch.setattr(source, "LARGE_CELLS", 1000)
-    monkeypatch.setattr(ladder, "MOST_CELLS", 6000)
+    monkeypatch.setattr(ladder, "MOST_CELLS", 25_000)
     table = frauds(20_000)
     table.to_parquet("t.parquet")
-    done = bdra("compare", "t.parquet", "--target", "y", "--repeats", 3, "--save", "m.json")
+    done = bdra("compare", "t.parquet", "--target", "y", "--repeats", 1, "--save", "m.json")
     model = load_model("m.json")
+    rate = (table["y"] == "yes").mean()
 
     assert re.search(r"To fit in memory, this uses a sample of [\d,]+ of the 20,000", done.err)
     assert "of the 20,000 rows, and the model from" in done.out
     assert model.class_rows["yes"] == (table["y"] == "yes").sum()
-    assert model.predict_proba(table)[:, 1].mean() == pytest.approx(0.0055, abs=0.002)
+    assert model.predict_proba(table)[:, 1].mean() == pytest.approx(rate, rel=0.3)

@@ -190,20 +190,20 @@ class Standings:
         """Return the rule that makes the choice. It takes no constant if a method can rank."""
         most_columns = self._choice.most_columns or math.inf
         allowed = [place for place in self._places if self.results[place].columns <= most_columns]
-        rule = Rule(self.results, self.guess, allowed, self.metric, tolerance)
-        losses = self.losses(self.metric)
+        asked = Rule(self.results, self.guess, allowed, self.metric, tolerance)
+        usual = replace(asked, tolerance=None)
         constants = [place for place in allowed if not round(self.results[place].columns)]
-        gains = self.gains(rule)
+        gains = self.gains(usual)
         gains_nothing = not len(gains) or gains.mean() <= 0
-        if not gains_nothing and self.choose(rule) not in constants:
+        if not gains_nothing and self.choose(asked) not in constants:
+            return asked
+        if not self.ranks_clearly(asked):
+            return asked.allowing([]) if gains_nothing else asked
+        rule = asked.without(constants)
+        if self.metric.ranks or not (gains_nothing or self.choose(usual) in constants):
             return rule
-        if not self.ranks_clearly(rule):
-            return rule.allowing([]) if gains_nothing else rule
-        usual = replace(rule, tolerance=None)
-        if self.metric.ranks or not (gains_nothing or losses[self.guess] <= usual.reach(losses)):
-            return rule.without(constants)
         # The metric cannot tell the methods from a guess. Of those that it lets pass, AUC can.
-        rule = rule.without(constants)
+        losses = self.losses(self.metric)
         far = [place for place in rule.allowed if losses[place] > rule.reach(losses)]
         return replace(rule.without(far), metric=AUC, tolerance=None)
 

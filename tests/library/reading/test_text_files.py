@@ -273,7 +273,7 @@ def test_measurements_that_are_parsed_early_lose_no_spelling_and_no_late_word(sa
         read_table(saved(f"{text}0;V57;0\n"))
 
 
-def test_many_lettered_codes_make_a_column_of_numbers_categories():
+def test_many_lettered_codes_make_a_column_of_numbers_categories(saved):
     codes = [*range(100, 1000), *(f"V{n}" for n in range(50, 60)), "E909.1"]
     read = read_table(saved("code\n" + "".join(f"{code}\n" for code in 3 * codes)))
     assert read["code"].cat.categories.size == len(codes)
