@@ -58,6 +58,7 @@ def on_set(name, db):
 with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
     names = sys.argv[1:] or [*FILES, *catalogue.UCI]
     found = pd.DataFrame([on_set(name, f"sqlite:///{folder}/bdra.db") for name in names], names)
+found = found.astype(float)
 found.loc["**Mean**"] = found.mean()
 print_table(
     ["Data set", *found], [[name, *(f"{x:.1f}" for x in row)] for name, row in found.iterrows()]

@@ -12,6 +12,7 @@ from bdra.arrays import Floats, Ints, log_losses, softmax, totals
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.parameters import suggest
+from bdra.reading.sampling import is_rare
 
 
 def _errors(part: Predictions) -> Floats:
@@ -58,7 +59,11 @@ def _auc(part: Predictions) -> float:
 
 
 def _average_precision(part: Predictions) -> float:
-    ranking = _Ranking.of(part, part.target.classes.positive)
+    """A split with few cases would flatter any order, so a rare class's splits go together."""
+    target = part.target.classes
+    ranking = _Ranking.of(part, target.positive)
+    if part.splits is not None and is_rare(target.sizes)[target.positive]:
+        ranking = ranking.by_places()
     flagged = ranking.running_sum(ranking.ours + ranking.others)
     precisions = ranking.running_sum(ranking.ours) / np.where(ranking.ours > 0, flagged, 1)
     return ranking.mean(ranking.sums(ranking.ours * precisions), ranking.sums(ranking.ours))
@@ -96,6 +101,15 @@ class _Ranking(NamedTuple):
         splits, places = part.orders[k]
         ours = np.where(part.truth == k, part.weights, 0)
         return cls(splits, totals(places, ours), totals(places, part.weights - ours))
+
+    def by_places(self) -> Self:
+        """Return one ranking, by the share of its own split that stands above each score."""
+        rows = self.ours + self.others
+        sizes = self.sums(rows)[self.splits]
+        above = (self.running_sum(rows) - rows / 2) / np.where(sizes > 0, sizes, 1)
+        places = np.unique(above.round(9), return_inverse=True)[1]
+        ours = totals(places, self.ours)
+        return type(self)(np.zeros(len(ours), np.int64), ours, totals(places, self.others))
 
     def sums(self, values: Floats) -> Floats:
         """Return the sum in each split."""

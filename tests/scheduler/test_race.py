@@ -151,12 +151,19 @@ def test_a_rare_class_is_ranked_with_no_flag(monkeypatch):
 
 
 def test_a_rare_class_that_nothing_predicts_is_not_said_to_be_predicted():
-    """On a few cases a split, any order has a higher average precision than a constant has."""
     table = frauds(1000).assign(y=np.arange(1000) % 40 == 0)
     result = compare(table, "y", repeats=10, time="none")
-    assert result.curve["value"].max() > 2 * 0.025
+    assert result.curve["value"].max() > 0.025
     assert "Nothing here predicts y" in repr(result)
     assert result.recommended["captured"] == []
+
+
+def test_few_cases_in_a_split_do_not_flatter_average_precision():
+    new = frauds(200_000, seed=99, base=-4.8)
+    ideal = average_precision_score(new["y"] == "yes", 1.3 * new["x0"] - new["x2"])
+    tables = (frauds(1000, seed, base=-4.8) for seed in range(12))
+    found = [evaluate(each, "y", method="logistic", time="none").value for each in tables]
+    assert ideal - 0.06 < np.mean(found) < ideal + 0.03
 
 
 def test_a_method_that_ranks_is_recommended_though_none_has_fewer_mistakes():

@@ -13,7 +13,7 @@ import pandas as pd
 from bdra.arrays import Floats, Ints
 from bdra.errors import InputError
 from bdra.evaluation import statistics
-from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import Interval, PairedTest
 from bdra.messages import Option
@@ -322,8 +322,12 @@ def _metric_values(
         if is_pooled(parts, metric):
             values += Predictions.joined(parts).score(metric)
             untested = "some test parts lack a class, so the splits are pooled"
-        else:
-            values[complete] += [part.score(metric) for part in parts]
+            continue
+        by_split = np.array([part.score(metric) for part in parts])
+        if metric is AVERAGE_PRECISION and not (stored.about.cuts or np.isnan(by_split).all()):
+            # For a rare class it is not the mean of the splits, which then give only its spread.
+            by_split += Predictions.joined(parts).score(metric) - np.nanmean(by_split)
+        values[complete] += by_split
     if np.isnan(values).all():
         raise InputError(
             f"{stored.about.name}: no test part has the classes that {metric.title} compares, and "

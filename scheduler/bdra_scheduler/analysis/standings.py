@@ -132,6 +132,8 @@ class Rule:
     allowed: Sequence[int]
     metric: Metric
     tolerance: float | None
+    luck: float = 0.0
+    """How much of the best mean is expected to be gone on new rows."""
 
     def reach(self, losses: Floats) -> float:
         """Return the largest loss that is near the best."""
@@ -142,7 +144,8 @@ class Rule:
         tolerance = min(TOLERANCE, TOLERATED_SHARE * shortfall)
         if self.metric.ranks:
             tolerance = min(tolerance, TOLERATED_GAIN * (losses[self.guess] - least))
-        return least + max(tolerance, 0) + 1e-12
+        tolerance = max(tolerance, 0)
+        return least + min(self.luck, tolerance) + tolerance + 1e-12
 
     def choose(self, losses: Floats, doubts: Floats | float = 0.0) -> int:
         """A method must be near the best even if its loss is greater by its doubt."""
@@ -191,6 +194,7 @@ class Standings:
         most_columns = self._choice.most_columns or math.inf
         allowed = [place for place in self._places if self.results[place].columns <= most_columns]
         asked = Rule(self.results, self.guess, allowed, self.metric, tolerance)
+        asked = replace(asked, luck=self._luck(asked))
         usual = replace(asked, tolerance=None)
         constants = [place for place in allowed if not round(self.results[place].columns)]
         gains = self.gains(usual)
@@ -205,7 +209,7 @@ class Standings:
         # The metric cannot tell the methods from a guess. Of those that it lets pass, AUC can.
         losses = self.losses(self.metric)
         far = [place for place in rule.allowed if losses[place] > rule.reach(losses)]
-        return replace(rule.without(far), metric=AUC, tolerance=None)
+        return replace(rule.without(far), metric=AUC, tolerance=None, luck=0.0)
 
     def choose(self, rule: Rule) -> int:
         """One split is all that a large table has, so noise takes up to half of the tolerance."""
@@ -256,6 +260,14 @@ class Standings:
         """
         gains = self.gains(replace(rule, metric=AUC, tolerance=0.0))
         return len(gains) > 0 and bool(gains.mean() > _CLEARLY * gains.std())
+
+    def _luck(self, rule: Rule) -> float:
+        """Return how much worse the best mean's method does on rows that did not choose it."""
+        if self._choice.reserves or not rule.metric.by_row:
+            return 0.0
+        left_out = self.left_out(rule.metric, self.replayed(replace(rule, tolerance=0.0)))
+        least = self.losses(rule.metric)[rule.allowed].min()
+        return max(float(left_out.mean() - least), 0.0) if len(left_out) else 0.0
 
     def _inside(self, metric: Metric) -> Floats:
         """Shape (resamples, methods), around the losses that the real choice goes by."""
