@@ -10,7 +10,7 @@ from bdra.data.target import Classes
 from bdra.evaluation.metrics import METRICS
 from bdra.evaluation.predictions import Predictions
 from bdra_scheduler import compare, evaluate, run_sweep, train
-from bdra_scheduler.analysis import recommendation
+from bdra_scheduler.analysis import standings
 from tests.tables import rare, students
 
 pytestmark = [pytest.mark.usefixtures("inline"), pytest.mark.filterwarnings("ignore")]
@@ -90,17 +90,17 @@ def test_the_bootstrap_chooses_by_the_same_rule_and_figures_as_the_recommendatio
     monkeypatch, metric
 ):
     asked = []
-    choose = recommendation._Rule.choose
+    choose = standings.Rule.choose
 
-    def watched(rule, losses):
-        asked.append(losses)
-        return choose(rule, losses)
+    def watched(rule, losses, *doubts):
+        if rule.metric.name == metric:
+            asked.append(rule.metric.sign * losses)
+        return choose(rule, losses, *doubts)
 
-    monkeypatch.setattr(recommendation._Rule, "choose", watched)
+    monkeypatch.setattr(standings.Rule, "choose", watched)
     result = compare(students(120, noise=0.15), "result", metric=metric, repeats=6)
-    *resampled, real = asked
-    assert len(resampled) > 100
-    assert np.mean(resampled, axis=0) == pytest.approx(real)
+    assert len(asked) > 100
+    assert np.mean(asked, axis=0) == pytest.approx(result.curve["value"].tolist())
     assert result.recommended["value_ci"][0] < result.recommended["value"]
     if metric == "auc":
         methods = result.methods.set_index("model")
