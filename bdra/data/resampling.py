@@ -13,6 +13,7 @@ from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.target import Target
 from bdra.parameters import Parameters
+from bdra.reading.sampling import rate_of_one
 
 LATEST = 0.25
 CUTS = 5
@@ -147,7 +148,7 @@ def sample(target: Target, rows: int, seed: int) -> tuple[Ints, Target]:
     own_rates = rates[strata[taken]]
     if np.ptp(own_rates) == 0:
         return taken, target.take(taken)
-    return taken, target.take(taken).standing_for(own_rates.max() / own_rates)
+    return taken, target.take(taken).standing_for(rate_of_one(rates, sizes) / own_rates)
 
 
 def _sampling_rates(sizes: Ints, rare: Bools, rows: int) -> Floats:

@@ -38,6 +38,14 @@ def is_rare(sizes: NDArray[Any]) -> Bools:
     return np.asarray(sizes * np.count_nonzero(sizes) < 2 * RARE_SHARE * sizes.sum())
 
 
+def rate_of_one(rates: Floats, sizes: Ints) -> float:
+    """Return the sampling rate at which a row is to count once: that of the second largest class.
+
+    Of two classes the rare one holds the evidence, but a stray third must not multiply the others'.
+    """
+    return float(rates[np.argsort(sizes, kind="stable")[-2]])
+
+
 def sampled(shards: Iterable[Cells], target: str | int, limit: Limit) -> tuple[list[Cells], int]:
     """Return the rows that fit, and the number that there were.
 
@@ -66,7 +74,7 @@ def sampled(shards: Iterable[Cells], target: str | int, limit: Limit) -> tuple[l
     used = rates[sizes > 0]
     if np.ptp(used) > 0:
         for each in held:
-            each.cells.weights = used.max() / rates[each.labels]
+            each.cells.weights = rate_of_one(rates, sizes) / rates[each.labels]
     return [each.cells for each in held], int(sizes.sum())
 
 

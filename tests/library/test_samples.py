@@ -18,6 +18,12 @@ def test_a_rare_class_is_whole_and_a_guess_is_still_its_rate():
     assert {*rows} < {*sample(target, 4000, seed=0)[0]}
 
 
+def test_a_stray_class_does_not_multiply_what_the_others_count_for():
+    labels = np.where(np.arange(10_000) == 5, 2, np.arange(10_000) % 2)
+    _, taken = sample(Classes(labels, ("a", "b", "stray")), 1000, seed=0)
+    assert (taken.rows["stray"], np.median(taken.cases)) == (1, 1)
+
+
 def test_common_classes_are_in_proportion_with_no_weights():
     target = Classes((np.arange(10_000) % 4 == 0).astype(int), ("no", "yes"))
     _, taken = sample(target, 1000, seed=0)

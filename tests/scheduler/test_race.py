@@ -66,7 +66,7 @@ def test_a_large_table_is_raced_to_all_rows_and_the_promise_holds(bdra, monkeypa
     choice = done.json["recommended"]
     curve = pd.DataFrame(done.json["curve"]).set_index("method")
 
-    assert re.search(r"race from [\d,]+ rows up to 12,000. That is planned to take", done.err)
+    assert re.search(r"race from about [\d,]+ rows up to 12,000. That is planned to take", done.err)
     assert choice["columns"] == ["x1", "x2", "x4"]
     assert curve.loc[choice["method"], "train_rows"] == 9600
     assert curve.loc["none+logistic", "train_rows"] < 9600
@@ -119,7 +119,7 @@ def test_a_race_that_is_stopped_goes_on_to_the_same_answer(how, bdra, monkeypatc
         bdra(*asked, status=130 if how == "interrupted" else 1)
     unfinished = bdra("report", "t", "--json", status=1).json
     assert unfinished["recommended"] is None
-    assert "the race is on rung 1 of 3" in unfinished["warnings"][0]
+    assert "the race is on rung 1 of" in unfinished["warnings"][0]
 
     if how == "cancelled":
         bdra("retry", "t")
@@ -164,6 +164,19 @@ def test_few_cases_in_a_split_do_not_flatter_average_precision():
     tables = (frauds(1000, seed, base=-4.8) for seed in range(12))
     found = [evaluate(each, "y", method="logistic", time="none").value for each in tables]
     assert ideal - 0.06 < np.mean(found) < ideal + 0.03
+
+
+def test_a_guess_is_no_worse_than_a_constant_where_folds_unbalance_the_classes():
+    x = np.random.default_rng(1).normal(size=(30, 2))
+    result = compare(labelled(x, np.arange(30) % 2), "y", budget=15)
+    assert result.curve.set_index("method").loc["none+majority", "error"] == 0.5
+    assert "the same class, expect 50.0% wrong" in repr(result)
+
+
+def test_counted_rows_that_are_all_unlike_are_kept_together():
+    table = frauds(400, base=0).assign(n=np.arange(400) % 7 + 1)
+    found = evaluate(table, "y", count="n", method="forest[trees=10]", repeats=5)
+    assert ([check["action"] for check in found.checks], found.error > 0.2) == (["grouped"], True)
 
 
 def test_a_method_that_ranks_is_recommended_though_none_has_fewer_mistakes():
@@ -229,6 +242,15 @@ def test_a_budget_is_for_the_whole_command_and_unset_it_grows_to_use_all_rows():
     short = planned(table, time="none", budget=20)
     assert len(short.dataset) < 100_000
     assert "To keep to the budget, this uses a sample" in short.shortened
+
+
+def test_a_sample_leaves_a_test_file_whole_and_a_shorter_budget_never_plans_longer():
+    tested = planned(frauds(30_000), test_path=frauds(9000, seed=1), budget=5)
+    assert (tested.dataset.fixed_test_rows, len(tested.dataset) < 39_000) == (9000, True)
+    assert "of the 30,000 rows" in tested.shortened
+
+    shops = waves(12_000).assign(shop=[f"s{n % 1999}" for n in range(12_000)])
+    assert re.search("up to [123].? s", planned(shops, budget=15, use=["shop"]).announcement)
 
 
 def test_a_method_is_left_out_for_its_time_only_where_that_is_short():

@@ -71,10 +71,11 @@ def _tiny_tests(summary: Summary) -> Iterator[str]:
 
 
 def _near_majority(summary: Summary) -> Iterator[str]:
+    if summary.plan.race:  # Its recommendation says so, on better evidence.
+        return
     datasets = defaultdict(list)
-    entrants = {each.name for each in summary.plan.entrants}
     for data in summary.plan.datasets:
-        methods = [each for each in summary.on(data.name) if each.name in entrants]
+        methods = summary.on(data.name)
         floor = next((method for method in methods if method.is_guess), None)
         weak = [m.name for m in methods if not (m.is_guess or _beats(summary, m, floor))]
         if weak:

@@ -78,6 +78,7 @@ def recommend(
         for each in summary.methods + summary.cut
         if each.splits == plan.splits(about, each.candidate) and not each.failed
     ]
+    curve = [_as_a_constant(stored, each, metric) for each in curve]
     entrants = {each.name for each in plan.entrants}
     results = [each for each in curve if each.name in entrants and not is_a_scout(plan, each)]
     is_racing = plan.race and not plan.race.is_on_last_rung
@@ -101,10 +102,8 @@ def recommend(
         evidence = _by_bootstrap(standings, rule)
     only_ranks = rule.metric is not metric
     is_proven = results[place] is not guess and _is_proven(standings, rule, evidence)
-    guess_error, guess_value = guess.error, guess.value
-    if plan.choice.reserves:
-        guess_error = evidence.scorer.loss(ERROR, standings.guess)
-        guess_value = metric.sign * evidence.scorer.loss(metric, standings.guess)
+    guess_error = evidence.scorer.loss(ERROR, standings.guess)
+    guess_value = metric.sign * evidence.scorer.loss(metric, standings.guess)
     error, ci = _estimate(evidence.chosen(ERROR), guess_error)
     value, value_ci = _estimate(metric.sign * evidence.chosen(metric), guess_value)
     if not is_proven:
@@ -142,6 +141,21 @@ def recommend(
         curve=curve,
         reliability=Reliability.of(evidence.scorer.predictions(place)),
     )
+
+
+def _as_a_constant(stored: StoredResults, result: MethodResult, metric: Metric) -> MethodResult:
+    """Restate the guess as `Scorer` has it, where its random splits made it seem worse."""
+    assert stored.plan.choice
+    if not result.is_guess or stored.about.has_own_splits or stored.plan.choice.reserves:
+        return result
+    scorer = Scorer(stored, [result], resamples=0)
+    error = scorer.loss(ERROR, 0)
+    if result.error - error < 0.005:
+        return result
+    ci = wilson(error, scorer.n_groups)
+    value = metric.sign * scorer.loss(metric, 0)
+    value_ci = ci if metric is ERROR else None
+    return replace(result, error=error, ci=ci, value=value, value_ci=value_ci)
 
 
 def all_rows(data: Dataset, *, timed: bool) -> Dataset:

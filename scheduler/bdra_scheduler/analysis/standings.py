@@ -50,6 +50,7 @@ class Scorer:
         self._stored = stored
         self._results = results
         rows = np.concatenate([stored.test_rows(split) for split in range(results[0].splits)])
+        self._rows = rows
         groups = stored.data.groups[rows]
         self._seen = np.ones(len(rows), bool)
         if stored.plan.choice.reserves:
@@ -67,6 +68,11 @@ class Scorer:
             stored = self._stored
             [series] = stored.plan.series(stored.about, self._results[place].candidate)
             tested = Predictions.joined([part.predictions for part in stored.tested(series)])
+            if self._results[place].is_guess and not stored.about.has_own_splits:
+                # A fold that has more of a class leaves less of it to learn from, which would make
+                # a guess seem worse than any constant is.
+                whole = Predictions.guessed(stored.data.target, tested=self._rows)
+                tested = replace(whole, splits=tested.splits)
             self._predictions[place] = tested.resampled(self._seen.astype(float))
         return self._predictions[place]
 
@@ -198,7 +204,10 @@ class Standings:
         usual = replace(asked, tolerance=None)
         constants = [place for place in allowed if not round(self.results[place].columns)]
         gains = self.gains(usual)
-        gains_nothing = not len(gains) or gains.mean() <= 0
+        # A small table may hide a real gain in its noise. A large one hides none that matters.
+        gains_nothing = not len(gains) or gains.mean() <= (
+            gains.std() if self._choice.reserves else 0
+        )
         if not gains_nothing and self.choose(asked) not in constants:
             return asked
         if not self.ranks_clearly(asked):
@@ -222,7 +231,9 @@ class Standings:
 
     def losses(self, metric: Metric) -> Floats:
         if metric is self.metric and not self._choice.reserves:
-            return np.array([metric.sign * each.value for each in self.results])
+            losses = np.array([metric.sign * each.value for each in self.results])
+            losses[self.guess] = self.scorer.loss(metric, self.guess)
+            return losses
         return np.array([self.scorer.loss(metric, place) for place in self._places])
 
     def doubts(self, metric: Metric, other: int) -> Floats:

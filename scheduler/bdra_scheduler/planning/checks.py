@@ -107,7 +107,7 @@ def _diagnose(table: Arranged) -> _Diagnosis:
     if found.repeated:
         data = replace(data, groups=found.repeated.groups).without(found.repeated.identifiers)
         suspects = [each for each in suspects if each.name in data.features]
-    if table.origins is None and not data.features.empty:
+    if not data.features.empty:
         found.copied = _copies(whole if whole.fixed_test_rows else data)
     if found.copied and not whole.fixed_test_rows:
         data = replace(data, groups=_merged(data.groups, found.copied[1]))

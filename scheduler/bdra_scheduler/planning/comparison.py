@@ -5,9 +5,9 @@ number of cores never enter, so the same question always gets the same answer.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +46,20 @@ class Planned(NamedTuple):
     """What it leaves out, if anything."""
 
 
+class _Size(NamedTuple):
+    """A comparison on some number of rows."""
+
+    dataset: Dataset
+    resampling: Resampling
+    splits: Splits
+    profile: DatasetProfile
+    climb: Ladder | None
+
+    @property
+    def seconds(self) -> float:
+        return self.climb.seconds if self.climb else math.inf
+
+
 def plan(question: Question, table: Arranged) -> Planned:
     options = question.options
     whole = table.dataset
@@ -63,20 +77,16 @@ def plan(question: Question, table: Arranged) -> Planned:
     cut = [each for each in cut if each not in slow]
 
     most_rows = ladder.rows_in_memory(shape.columns if is_race else shape.width)
-    if is_race and _has_few_cases(whole):
-        most_rows = min(most_rows, MOST_CROSS_VALIDATED)
-    rows = most_rows
-    climb: Ladder | None = None
-    while True:
-        dataset = _sample(whole, rows, options.seed)
-        resampling, splits = _splits(dataset, options.repeats)
-        profile = question.profile(replace(table, dataset=dataset), resampling)
-        if is_race:
-            climb = ladder.build(compared + cut, profile, splits, budget)
-        is_affordable = not (options.budget and climb) or climb.seconds <= budget
-        if is_affordable or min(rows, shape.rows) <= ladder.GROWTH * ladder.FEWEST_ROWS:
-            break
-        rows = max(int(0.6 * min(rows, shape.rows)), ladder.GROWTH * ladder.FEWEST_ROWS)
+    reason = "fit in memory"
+    if is_race and _has_few_cases(whole) and most_rows > MOST_CROSS_VALIDATED:
+        most_rows = MOST_CROSS_VALIDATED
+        reason = "save time, with a rare class whole"
+    sizes = _sizes(question, table, compared + cut, min(most_rows, len(whole)), budget)
+    largest = next(sizes)
+    size = _affordable(chain([largest], sizes), budget) if options.budget else largest
+    if size is not largest:
+        reason = "keep to the budget"
+    dataset, resampling, splits, profile, climb = size
 
     choice = Choice(
         target=table.labelled.labels.name,
@@ -99,8 +109,39 @@ def plan(question: Question, table: Arranged) -> Planned:
     metric = question.metric(dataset, resampling)
     if metric != dataset.target.default_metric:
         made = made.model_copy(update={"metric": metric})
-    shortened = _shortened(choice.rows, len(dataset), rows < most_rows, slow)
+    tested = whole.fixed_test_rows
+    shortened = _shortened(choice.rows - tested, len(dataset) - tested, reason, slow)
     return Planned(made, dataset, climb and _announcement(climb, budget, profile), shortened)
+
+
+def _sizes(
+    question: Question, table: Arranged, methods: list[Candidate], rows: int, budget: float
+) -> Iterator[_Size]:
+    """Yield the comparison on so many rows, and then on ever fewer."""
+    options = question.options
+    fewest = ladder.GROWTH * ladder.FEWEST_ROWS
+    while True:
+        dataset = _sample(table.dataset, rows, options.seed)
+        resampling, splits = _splits(dataset, options.repeats)
+        profile = question.profile(replace(table, dataset=dataset), resampling)
+        climb = None
+        if options.budget or not options.repeats:
+            climb = ladder.build(methods, profile, splits, budget)
+        yield _Size(dataset, resampling, splits, profile, climb)
+        if rows <= fewest:
+            return
+        rows = max(int(0.6 * rows), fewest)
+
+
+def _affordable(sizes: Iterable[_Size], budget: float) -> _Size:
+    """Return the largest that keeps to the budget, or else the largest near the quickest."""
+    seen = []
+    for size in sizes:
+        if size.seconds <= budget:
+            return size
+        seen.append(size)
+    quickest = min(size.seconds for size in seen)
+    return next(size for size in seen if size.seconds <= 1.2 * quickest)
 
 
 def is_quick(method: Candidate, dataset: Dataset, budget: float | None) -> bool:
@@ -201,35 +242,39 @@ def _repeated(
 
 def _announcement(climb: Ladder, budget: float, data: DatasetProfile) -> str:
     first = climb.race.rungs[0]
-    start = (
-        f"from {first.rows:,} rows up to {data.rows:,}" if first.rows else f"on {data.rows:,} rows"
-    )
+    rows = data.rows - (data.test_rows if data.fixed_test else 0)
+    start = f"from about {first.rows:,} rows up to {rows:,}" if first.rows else f"on {rows:,} rows"
     seconds = duration(math.ceil(climb.seconds / 10) * 10 if climb.seconds > budget else budget)
     return f"The methods race {start}. That is planned to take up to {seconds} on two cores."
 
 
-def _shortened(rows: int, used: int, for_time: bool, slow: list[Candidate]) -> str | None:
-    sentences: list[str | Option] = []
+def _shortened(rows: int, used: int, reason: str, slow: list[Candidate]) -> str | None:
+    sentences = []
     if used < rows:
-        reason = "keep to the budget" if for_time else "fit in memory"
-        sentences.append(f"To {reason}, this uses a sample of {used:,} of the {rows:,} rows. ")
+        sentences.append(f"To {reason}, this uses a sample of {used:,} of the {rows:,} rows.")
     if slow:
         titles = joined([lineup.in_a_sentence(each) for each in slow], 3)
-        sentences.append(f"To save time, it leaves out {titles}. ")
-    if not (slow or for_time):
-        return "".join(map(str, sentences)).strip() or None
-    return Message(*sentences, Option("budget", subject=True), " allows more.")
+        sentences.append(f"To save time, it leaves out {titles}.")
+    if slow or "budget" in reason:
+        return Message(
+            *(f"{each} " for each in sentences), Option("budget", subject=True), " allows more."
+        )
+    return " ".join(sentences) or None
 
 
 def _sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    """Draw rows as a rung does. Every period stays, and so does a part of any test file."""
-    if len(data) <= rows:
+    """Draw rows as a rung does. Every period stays, and all of a test file."""
+    n_own = len(data) - data.fixed_test_rows
+    if n_own <= rows:
         return data
-    taken, target = sample(data.target, rows, seed)
-    is_test = np.arange(len(data), 0, -1) <= data.fixed_test_rows
-    parts = is_test if data.periods is None else data.periods
-    if len(np.unique(parts[taken])) < len(np.unique(parts)):
+    own = data.target.take(np.arange(n_own))
+    taken, target = sample(own, rows, seed)
+    if data.periods is not None and len(np.unique(data.periods[taken])) <= data.periods.max():
         return _sample(data, 2 * rows, seed)
-    part = replace(data.take(taken), target=target).narrowed()
+    part = data.take(np.r_[taken, n_own : len(data)])
+    if target.weights is not None:
+        given = np.ones(len(part)) if part.target.weights is None else part.target.weights
+        weights = np.r_[target.weights, given[len(taken) :]]
+        part = replace(part, target=replace(target, values=part.target.values, weights=weights))
     features = part.features.reset_index(drop=True)
-    return replace(part, features=features, fixed_test_rows=int(is_test[taken].sum()))
+    return replace(part, features=features, fixed_test_rows=data.fixed_test_rows)

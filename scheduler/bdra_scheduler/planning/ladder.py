@@ -140,8 +140,8 @@ def fewest_rows(class_rows: Mapping[str, int]) -> int:
 
 
 def too_slow(methods: Sequence[Candidate], smallest: Shape, budget: float) -> list[Candidate]:
-    """Return the methods that take much of the budget, or of a minute, on the smallest sample."""
-    allowed = core_seconds(max(budget, BUDGET)) / MIN_SPLITS
+    """Return the methods that take much of the budget even on the smallest sample."""
+    allowed = core_seconds(max(budget, BUDGET / 3)) / MIN_SPLITS
     if blocks.split_seconds(methods, smallest) <= allowed:
         return []
     return [
@@ -172,4 +172,7 @@ def _up_to_all_rows(
             break
         rungs.insert(0, lower)
         share = _FIRST_ON_A_SAMPLE
+    can_be_fewer = len(rungs) == 1 and splits.can_repeat and not splits.has_few_cases
+    if can_be_fewer and seconds(methods, rungs[0], data) > available:
+        rungs.insert(0, Rung(splits=math.ceil(splits.per_round / 3)))
     return rungs

@@ -8,6 +8,7 @@ from bdra.evaluation.calibration import Reliability
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message
+from bdra_scheduler.analysis.aggregate import MethodResult
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
@@ -17,6 +18,7 @@ from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, span
 
 _FEW_GROUPS = 10
+_FEW_ROWS = 30
 _MOST_NAMED = 12
 _MOST_LISTED = 25
 
@@ -61,7 +63,7 @@ def sentences(findings: Findings) -> list[str]:
         return []
     [data] = summary.plan.datasets
     metric = summary.metric
-    model = choice.chosen.candidate.pipeline.learner.title
+    model = _model(choice.chosen)
     expected = f"{percent(choice.error)}% wrong (95% interval {span(choice.ci)})"
     if metric is not ERROR:
         expected = (
@@ -98,6 +100,11 @@ def sentences(findings: Findings) -> list[str]:
     return [*said, *_caveats(summary.plan, choice)]
 
 
+def _model(result: MethodResult) -> str:
+    title = result.candidate.pipeline.learner.title
+    return f"{title} after PCA" if result.candidate.kinds[0] == "pca" else title
+
+
 def _captured(choice: Recommendation) -> list[str]:
     """Say how many of the positive cases the highest scores hold."""
     if not choice.captured:
@@ -120,6 +127,9 @@ def how_to_train(findings: Findings) -> str:
     if not findings.recommended.columns:
         return ""
     method = shlex.quote(findings.recommended.chosen.candidate.pipeline.name)
+    plan = findings.summary.plan
+    if findings.summary.metric.name != (plan.metric or plan.datasets[0].target.default_metric):
+        return f"For `bdra train`, it is --method {method}"
     return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
 
 
@@ -128,6 +138,7 @@ def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
     [data] = plan.datasets
     rows = plan.choice.rows
     if data.rows < rows or plan.resampling.test_fraction > 0.2:
+        rows -= data.test_rows if data.fixed_test else 0
         fitted = sum(choice.classifier.class_rows.values())
         yield (
             f"These figures are from training on {choice.chosen.train_rows:,} of the {rows:,} "
@@ -135,6 +146,8 @@ def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
         )
     if data.groups and data.groups < _FEW_GROUPS:
         yield f"With only {data.groups} groups, this is a first impression: the intervals mislead."
+    elif data.rows < _FEW_ROWS:
+        yield f"With only {data.rows} rows, this is a first impression: the intervals mislead."
     elif data.splits < MIN_SPLITS and not (data.fixed_test or plan.choice.reserves):
         yield f"With only {counted(data.splits, 'split')}, this is an untested first impression."
 
@@ -163,10 +176,13 @@ def summary_sheet(findings: Findings) -> Sheet:
         figures = [metric.number(each.value), metric.span(each.value_ci)]
         rows.append([title, f"{each.columns:,.0f}", *reach, *figures])
     note = "* Recommended. Here it is not corrected for having been chosen."
-    for heading in reaches:
-        note += f" Those with fewer {heading.lower()} left the race."
+    for heading, cells in reaches.items():
+        if len(set(cells)) > 1:
+            note += f" Those with fewer {heading.lower()} left the race."
     title = (
-        f"{len(choice.curve)} methods raced" if reaches else counted(choice.chosen.splits, "split")
+        f"The main methods, of {len(choice.curve)} that raced"
+        if reaches
+        else counted(choice.chosen.splits, "split")
     )
     return Sheet(
         title,
@@ -217,12 +233,12 @@ def _against_the_best(findings: Findings, choice: Recommendation) -> str:
         among = f"the {len(choice.finalists)} methods that finished the race"
     if choice.best is choice.chosen:
         return f"It also has the best mean of {among}."
-    learner = choice.best.candidate.pipeline.learner
-    title = "a guess" if choice.best.is_guess else learner.title
+    title = "a guess" if choice.best.is_guess else _model(choice.best)
     best = f"{title} on {counted(round(choice.best.columns), 'column')}"
-    change = "gives up" if choice.given_up >= 0 else "gains"
+    gains = choice.given_up < 0 and float(metric.number(choice.given_up)) != 0
+    change = "gains" if gains else "gives up"
     low, high = choice.given_up_ci
-    ends = (low, high) if choice.given_up >= 0 else (-high, -low)
+    ends = (-high, -low) if gains else (low, high)
     return (
         f"The best mean of {among} is that of {best}. Against taking "
         f"the best, this {change} {metric.gap(abs(choice.given_up))} "

@@ -92,6 +92,8 @@ def finish(
             estimate = duration(now.seconds_left / running.slots())
             observer.note(f"{plan.size}. About {estimate} to go.")
         plan = racing.to_the_end(runner, running, plan, observer)
+    if plan.race and plan.race.eliminating is not None:  # On so many rows, that takes a while.
+        observer.note("Fitting the recommended method.")
     return findings.find(runner.db, plan, options, running.failed(), typical_tables=typical_tables)
 
 
