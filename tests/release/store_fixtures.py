@@ -29,6 +29,7 @@ METHODS = {
     "boosting": "boosting[rounds=3]",
     "ann": "pca+ann[epochs=100]",
     "mlp": "mlp[layers=[4],epochs=20]",
+    "minibatch": "minibatch[layers=[4]]",
     "majority": "majority",
 }
 
