@@ -158,7 +158,7 @@ def test_the_python_calls_use_the_cluster(cluster):
     table = students(60)
 
     def outputs():
-        raced = compare(table, "result", budget=20)
+        raced = compare(table, "result", budget=10)
         assert raced.curve["splits"].nunique() > 1
         errors = raced.recommended, raced.curve.to_dict()
         return errors, evaluate(table, "result").to_dict(), train(table, "result").to_json()

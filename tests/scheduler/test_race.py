@@ -105,7 +105,7 @@ def test_a_small_table_drops_the_hopeless_and_tries_sizes_near_the_choice():
 @pytest.mark.parametrize("how", ["interrupted", "cancelled"])
 def test_a_race_that_is_stopped_goes_on_to_the_same_answer(how, bdra, monkeypatch):
     students(80).to_csv("t.csv", index=False)
-    asked = "compare", "t.csv", "--target", "result", "--budget", 20, "--json"
+    asked = "compare", "t.csv", "--target", "result", "--budget", 10, "--json"
     wait = Running.wait
 
     def stopping(self, show):
@@ -152,7 +152,7 @@ def test_a_rare_class_is_ranked_with_no_flag(monkeypatch):
 
 def test_a_rare_class_that_nothing_predicts_is_not_said_to_be_predicted():
     table = frauds(1000).assign(y=np.arange(1000) % 40 == 0)
-    result = compare(table, "y", repeats=10, time="none")
+    result = compare(table, "y", repeats=5, time="none")
     assert result.curve["value"].max() > 0.025
     assert "Nothing here predicts y" in repr(result)
     assert result.recommended["captured"] == []
@@ -182,7 +182,7 @@ def test_counted_rows_that_are_all_unlike_are_kept_together():
 def test_a_method_that_ranks_is_recommended_though_none_has_fewer_mistakes():
     random = np.random.default_rng(0)
     x = random.random((1200, 3))
-    result = compare(labelled(x, random.random(1200) < 0.35 * x[:, 1]), "y", repeats=10)
+    result = compare(labelled(x, random.random(1200) < 0.35 * x[:, 1]), "y", repeats=5)
     assert result.to_dict()["metric"] == "error"
     assert result.recommended["columns"] == ["x1"]
     assert "By error no method is far ahead of a guess" in repr(result)

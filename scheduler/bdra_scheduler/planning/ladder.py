@@ -27,6 +27,8 @@ MOST_CELLS = 50_000_000
 """Of a table, also after one-hot encoding. Each process holds a few copies of them."""
 MOST_SPLITS = 180
 """As in the paper. Past this the corrected interval hardly narrows."""
+_SHORT_BUDGET = 20
+"""A method that suits this budget is not left out of a shorter one."""
 _USUAL_ROUNDS = 3
 """Of cross-validation, in the usual budget."""
 _FIRST_ON_ALL_ROWS = 0.45
@@ -141,7 +143,7 @@ def fewest_rows(class_rows: Mapping[str, int]) -> int:
 
 def too_slow(methods: Sequence[Candidate], smallest: Shape, budget: float) -> list[Candidate]:
     """Return the methods that take much of the budget even on the smallest sample."""
-    allowed = core_seconds(max(budget, BUDGET / 3)) / MIN_SPLITS
+    allowed = core_seconds(max(budget, _SHORT_BUDGET)) / MIN_SPLITS
     if blocks.split_seconds(methods, smallest) <= allowed:
         return []
     return [
