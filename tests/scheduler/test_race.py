@@ -88,7 +88,8 @@ def test_a_large_table_is_raced_to_all_rows_and_the_promise_holds(bdra, monkeypa
     before = n_results()
     monkeypatch.setattr(StoredResults, "tested", spoiled)
     again = bdra("compare", *asked, "--json").json["recommended"]
-    assert (again["method"], again["error"], n_results()) == (choice["method"], 1, before)
+    assert (again["method"], n_results()) == (choice["method"], before)
+    assert again["ci"][1] == 1
 
 
 def test_a_small_table_drops_the_hopeless_and_tries_sizes_near_the_choice():
