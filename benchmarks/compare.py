@@ -54,6 +54,14 @@ def row(name, folder):
 
 with tempfile.TemporaryDirectory() as folder:
     print_table(
-        ["Table", "Methods", "Splits", "`compare` (s)", "The loop (s)", "Ratio", "As a race (s)"],
+        [
+            "Table",
+            "Methods",
+            "Splits",
+            "`compare --repeats` (s)",
+            "The loop (s)",
+            "Ratio",
+            "As a race (s)",
+        ],
         [row(name, Path(folder)) for name in sys.argv[1:] or ["credit"]],
     )
