@@ -70,6 +70,7 @@ def test_a_large_table_is_raced_to_all_rows_and_the_promise_holds(bdra, monkeypa
     assert choice["columns"] == ["x1", "x2", "x4"]
     assert curve.loc[choice["method"], "train_rows"] == 9600
     assert curve.loc["none+logistic", "train_rows"] < 9600
+    assert "How often each column was chosen" not in Path("t-report/report.html").read_text()
     new = waves(20_000, seed=1)
     error = np.mean(load_model("saved.json").predict(new) != new["y"])
     assert choice["ci"][0] < error < min(choice["ci"][1], 0.21)

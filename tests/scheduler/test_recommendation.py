@@ -84,9 +84,9 @@ def test_a_bound_on_the_columns_holds_and_the_right_ones_are_found():
 
 
 def test_a_short_budget_compares_on_a_sample_and_fits_a_quick_method_whole(capsys):
-    table = customers(5000)
-    result = compare(table, "outcome", budget=5)
-    assert re.search(r"a sample of [\d,]+ of the 5,000 rows", capsys.readouterr().err)
+    table = customers(40_000)
+    result = compare(table, "outcome", budget=12)
+    assert re.search(r"a sample of [\d,]+ of the 40,000 rows", capsys.readouterr().err)
     assert "These figures are from" in repr(result)
     expected = train(table, "outcome", method=result.recommended["method"])
     assert result.fit().to_json() == expected.to_json()

@@ -194,6 +194,8 @@ def summary_sheet(findings: Findings) -> Sheet:
 
 def columns_sheet(choice: Recommendation) -> Sheet:
     kept = choice.chosen.kept or {}
+    if choice.chosen.splits == 1 or choice.chosen.candidate.kinds[0] == "only":
+        kept = {}  # They were chosen once, which says nothing of how steady that is.
     names = sorted(
         {*choice.columns, *kept} if kept else (), key=lambda name: (-kept.get(name, 0), name)
     )
