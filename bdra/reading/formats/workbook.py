@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,11 @@ def read(source: Opened, hints: Hints) -> Cells:
 
 def _choose(book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
     """Return the sheet asked for, or else the visible one with the most cells."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if sheet is not None:
-        return book.get_sheet_by_name(find(sheet, book.sheet_names, "sheet"))
+        return load(find(sheet, book.sheet_names, "sheet"))
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    sheets = map(book.get_sheet_by_name, visible or book.sheet_names)
+    sheets = map(load, visible or book.sheet_names)
     return max(sheets, key=lambda sheet: sheet.height * sheet.width)
 
 
