@@ -48,8 +48,7 @@ class CategoryCodes(Stored):
     def of(cls, train: pd.Series) -> Self:
         """Take the commonest categories."""
         codes = train.array.codes
-        rows = np.bincount(codes[codes >= 0])
-        seen = np.sort(np.argsort(-rows, kind="stable")[: min(np.count_nonzero(rows), MAX_CODES)])
+        seen = columns.commonest(np.bincount(codes[codes >= 0]), MAX_CODES)
         known = columns.as_texts(train.dtype.categories.to_numpy()[seen].tolist())
         return cls(name=str(train.name), categories=known)
 

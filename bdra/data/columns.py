@@ -52,6 +52,11 @@ def as_codes(column: pd.Series, categories: Sequence[str], *, unseen: int) -> ND
     return np.array([*places, len(categories)], np.int32)[codes]
 
 
+def commonest(rows: NDArray[np.intp], most: int) -> NDArray[np.intp]:
+    """Return in order the codes with the most rows: up to ``most`` of those that have any."""
+    return np.sort(np.argsort(-rows, kind="stable")[: min(np.count_nonzero(rows), most)])
+
+
 def as_texts(values: list[Any]) -> list[str]:
     return [value if type(value) is str else _text(value) for value in values]
 

@@ -97,7 +97,7 @@ class Indicators(Stored):
             missing = int(seen.searchsorted(rows.argmax())) if len(seen) else -1
             new = -1
         else:
-            seen = np.sort(np.argsort(-rows, kind="stable")[: min(len(seen), MAX_INDICATORS)])
+            seen = columns.commonest(rows, MAX_INDICATORS)
             missing = new = len(seen) if rows[seen].sum() < len(codes) else -1
         known = columns.as_texts(train.dtype.categories.to_numpy()[seen].tolist())
         return cls(name=str(train.name), categories=known, missing=missing, new=new)

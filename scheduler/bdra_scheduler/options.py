@@ -414,6 +414,11 @@ class Options(TableOptions):
         return cls.check(given, strict=not from_text)
 
     @property
+    def is_race(self) -> bool:
+        """Whether `compare` races the methods. Only splits with no budget turn that off."""
+        return bool(self.budget or not self.repeats)
+
+    @property
     def tolerated_share(self) -> float | None:
         """The tolerance as a share, where it is given in points."""
         return None if self.tolerance is None else self.tolerance / 100

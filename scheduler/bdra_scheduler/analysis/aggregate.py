@@ -24,7 +24,7 @@ from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 FAILED = "one of the two failed to learn"
 OTHER_RUNGS = "they learned from different numbers of rows"
 _PLAINLY_WORSE = 1.05
-_BLOCKS = 20
+BLOCKS = 20
 """The tested groups of a single split are dealt into so many, which stand in for splits."""
 
 
@@ -235,7 +235,7 @@ def _score(
     untested = None
     if stored.plan.has_one_large_split:
         [[part]] = (stored.tested(key) for key in stored.plan.series(data, method))
-        blocks = pd.factorize(stored.data.groups[part.rows])[0] % _BLOCKS
+        blocks = pd.factorize(stored.data.groups[part.rows])[0] % BLOCKS
         ci = statistics.interval(_by_block(part.predictions, blocks, ERROR))
         ci = statistics.widest(ci, statistics.wilson(error, data.test_rows * data.effective_share))
         values = _by_block(part.predictions, blocks, metric)
@@ -280,7 +280,7 @@ def _score(
 
 def _by_block(tested: Predictions, blocks: Ints, metric: Metric) -> Floats:
     """Return a value for each block, whose mean is the metric of all rows."""
-    parts = (tested.resampled((blocks == block).astype(float)) for block in range(_BLOCKS))
+    parts = (tested.resampled((blocks == block).astype(float)) for block in range(BLOCKS))
     whole = tested.score(metric)
     values = np.nan_to_num([part.score(metric) for part in parts], nan=whole)
     return np.asarray(values - values.mean() + whole)

@@ -15,7 +15,7 @@ from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import LEVEL, Interval, widest, wilson
 from bdra.models.classifier import Classifier
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.standings import Rule, Scorer, Standings, is_a_scout
+from bdra_scheduler.analysis.standings import Rule, Scorer, Standings, is_a_scout, known
 from bdra_scheduler.analysis.stored import StoredResults
 
 TOP_SHARES = 0.01, 0.1
@@ -28,7 +28,6 @@ class Recommendation:
     chosen: MethodResult
     best: MethodResult
     """The one with the best mean, whatever columns it needs."""
-    guess: MethodResult
     is_proven: bool
     """Whether its gain over the guess is above the noise. If not, it is promised no more."""
     only_ranks: bool
@@ -40,7 +39,7 @@ class Recommendation:
     value_ci: Interval
     """These four are expected on new rows. The last two are of the report's metric."""
     guess_value: float
-    """On the same rows."""
+    """Of a guess, on the same rows."""
     given_up: float
     given_up_ci: Interval
     """Of the metric, against choosing the best mean."""
@@ -94,14 +93,13 @@ def recommend(
             break
         rule = rule.without([place])  # It kept more than it usually does.
 
-    guess = results[standings.guess]
     best = int(standings.losses(metric).argmin())
     if plan.choice.reserves:
         evidence = _on_reserved_rows(stored, standings, place, best)
     else:
         evidence = _by_bootstrap(standings, rule)
     only_ranks = rule.metric is not metric
-    is_proven = results[place] is not guess and _is_proven(standings, rule, evidence)
+    is_proven = place != standings.guess and _is_proven(standings, rule, evidence)
     guess_error = evidence.scorer.loss(ERROR, standings.guess)
     guess_value = metric.sign * evidence.scorer.loss(metric, standings.guess)
     error, ci = _estimate(evidence.chosen(ERROR), guess_error)
@@ -125,7 +123,6 @@ def recommend(
     return Recommendation(
         chosen=results[place],
         best=results[best],
-        guess=guess,
         is_proven=is_proven,
         only_ranks=only_ranks,
         classifier=classifier,
@@ -205,7 +202,7 @@ def _on_reserved_rows(
 def _is_proven(standings: Standings, rule: Rule, evidence: _Evidence) -> bool:
     if rule.metric.ranks:
         return standings.ranks_clearly(rule)
-    gains = _known(evidence.guess(rule.metric) - evidence.chosen(rule.metric))
+    gains = known(evidence.guess(rule.metric) - evidence.chosen(rule.metric))
     return len(gains) > 0 and bool(gains.mean() > gains.std())
 
 
@@ -217,13 +214,9 @@ def _top_shares(stored: StoredResults, rule: Rule) -> list[float]:
     return [each for each in shares if each * stored.about.test_rows >= _FEWEST_TOP_ROWS]
 
 
-def _known(values: Floats) -> Floats:
-    return np.asarray(values[~np.isnan(values)])
-
-
 def _estimate(values: Floats, otherwise: float) -> tuple[float, Interval]:
     """A single group cannot be resampled, and so has no values."""
-    values = _known(values)
+    values = known(values)
     if not len(values):
         return otherwise, (otherwise, otherwise)
     low, high = np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]).tolist()

@@ -61,6 +61,7 @@ class Scorer:
         n_units = min(self.n_groups, _MOST_UNITS)
         self._draws = bootstrap(n_units, resamples, stream(stored.plan.seed, 0, Use.BOOTSTRAP))
         self._predictions: dict[int, Predictions] = {}
+        self._losses: dict[tuple[str, int], float] = {}
         self._known: dict[tuple[str, int, bool], Floats] = {}
 
     def predictions(self, place: int) -> Predictions:
@@ -77,7 +78,10 @@ class Scorer:
         return self._predictions[place]
 
     def loss(self, metric: Metric, place: int) -> float:
-        return metric.sign * self.predictions(place).score(metric)
+        key = metric.name, place
+        if key not in self._losses:
+            self._losses[key] = metric.sign * self.predictions(place).score(metric)
+        return self._losses[key]
 
     def inside(self, metric: Metric, place: int) -> Floats:
         """Return its loss on the rows that each resample drew. NaN where they lack a class."""
@@ -164,6 +168,11 @@ class Rule:
 
     def without(self, places: Sequence[int]) -> "Rule":
         return self.allowing([place for place in self.allowed if place not in places])
+
+
+def known(values: Floats) -> Floats:
+    """Leave out the resamples that lacked a class."""
+    return np.asarray(values[~np.isnan(values)])
 
 
 def complexity(result: MethodResult) -> tuple[int, int]:
@@ -262,7 +271,7 @@ class Standings:
     def gains(self, rule: Rule) -> Floats:
         """Return what choosing by this rule gains over a guess, on each usable resample."""
         chosen = self.left_out(rule.metric, self.replayed(rule))
-        return np.asarray(pd.Series(self.scorer.outside(rule.metric, self.guess) - chosen).dropna())
+        return known(self.scorer.outside(rule.metric, self.guess) - chosen)
 
     def ranks_clearly(self, rule: Rule) -> bool:
         """Tell whether the best of the rule's methods orders the rows clearly better than chance.

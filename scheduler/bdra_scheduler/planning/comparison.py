@@ -65,7 +65,7 @@ def plan(question: Question, table: Arranged) -> Planned:
     whole = table.dataset
     adrs = question.adrs.model_dump()
     shape = whole.shape
-    is_race = bool(options.budget or not options.repeats)
+    is_race = options.is_race
     budget = options.budget or ladder.BUDGET
     compared = lineup.on_all_columns(adrs, shape.rows)
     cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
@@ -124,9 +124,7 @@ def _sizes(
         dataset = _sample(table.dataset, rows, options.seed)
         resampling, splits = _splits(dataset, options.repeats)
         profile = question.profile(replace(table, dataset=dataset), resampling)
-        climb = None
-        if options.budget or not options.repeats:
-            climb = ladder.build(methods, profile, splits, budget)
+        climb = ladder.build(methods, profile, splits, budget) if options.is_race else None
         yield _Size(dataset, resampling, splits, profile, climb)
         if rows <= fewest:
             return

@@ -162,11 +162,11 @@ def summary_sheet(findings: Findings) -> Sheet:
     if any(each.is_on_a_sample for each in shown) and choice.best not in shown:
         shown.append(choice.best)
     shown.sort(key=lambda each: (each.is_on_a_sample or each.is_guess, metric.sign * each.value))
-    reaches = {"Rows": [f"{each.train_rows:,}" for each in shown]}
-    if not any(each.is_on_a_sample for each in shown):
-        reaches = {"Splits": [f"{each.splits:,}" for each in shown]}
-    if not findings.summary.plan.race:
-        reaches = {}
+    reaches = {}
+    if any(each.is_on_a_sample for each in shown):
+        reaches["Rows"] = [f"{each.train_rows:,}" for each in shown]
+    elif findings.summary.plan.race:
+        reaches["Splits"] = [f"{each.splits:,}" for each in shown]
     rows = []
     for place, each in enumerate(shown):
         title = lineup.title(each.candidate)

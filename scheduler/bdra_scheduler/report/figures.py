@@ -216,11 +216,11 @@ def by_columns(choice: Recommendation, metric: Metric) -> Picture:
     marks = iter("s^DvP")
     left = [each for each in choice.curve if each.is_on_a_sample and round(each.columns)]
     if left:
-        xs = [round(each.columns) for each in left]
+        sizes = [round(each.columns) for each in left]
         values = [metric.scale * each.value for each in left]
-        axes.plot(xs, values, "x", color=MUTED, ms=3, alpha=0.6, label="Left on fewer rows")
+        axes.plot(sizes, values, "x", color=MUTED, ms=3, alpha=0.6, label="Left on fewer rows")
     for place, model in enumerate(model for model in MODELS if model in by_model):
-        xs, results = map(list, zip(*sorted(by_model[model].items()), strict=True))
+        xs, results = zip(*sorted(by_model[model].items()), strict=True)
         colour = _COLOURS.get(model, MUTED)
         nudged = [x * (1 + 0.015 * (place - 2)) for x in xs]
         marker = "o-" if model in _COLOURS else next(marks)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from bdra.evaluation.trial import SEARCH_FOLDS
 from bdra.methods.method import Method, Params, spell
+from bdra_scheduler.analysis.aggregate import BLOCKS
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.planning.plan import Candidate, Plan
 from bdra_scheduler.wording import counted, joined
@@ -127,7 +128,7 @@ def _statistics(findings: Findings) -> str:
     datasets = findings.summary.plan.datasets
     text = "A method's configurations were averaged within a split."
     if findings.summary.plan.has_one_large_split:
-        text += " Intervals (95%) and paired t-tests are over 20 blocks of the tested rows."
+        text += f" Intervals (95%) and paired t-tests are over {BLOCKS} blocks of the tested rows."
     elif not all(data.has_own_splits for data in datasets):
         text += (
             " Intervals (95%) and two-sided paired t-tests over splits use Nadeau and Bengio's "

@@ -62,6 +62,7 @@ class Prospects:
         self._rule = rule.allowing([p for p in self.rivals if results[p].columns <= most_columns])
         self.chosen = self._standings.choose(self._rule)
         self.leader = self.rivals[0] if self.rivals else self.guess
+        self._doubts = self._standings.doubts(rule.metric, self.leader)
         self._expected, self._hoped = self._on_all_rows(rule.metric)
 
     def candidate(self, place: int) -> Candidate:
@@ -74,8 +75,7 @@ class Prospects:
 
     def may_reach(self, place: int) -> bool:
         """Tell whether its learning curve, and a standard error, can bring it near the best."""
-        doubt = self._standings.doubts(self._rule.metric, self.leader)[place]
-        return bool(self._hoped[place] - doubt <= self._rule.reach(self._expected))
+        return bool(self._hoped[place] - self._doubts[place] <= self._rule.reach(self._expected))
 
     def unbeaten(self) -> list[int]:
         """Return those that can hope to do better than every simpler method."""
