@@ -29,7 +29,7 @@ nav:
       - docs/reference/python.md
       - docs/reference/files.md
       - docs/reference/sweep-file.md
-      - docs/reference/classifier-file.md
+      - docs/reference/model-file.md
       - docs/methods.md
       - docs/glossary.md
       - CHANGELOG.md

@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from bdra.errors import InputError
     from bdra.estimators.adrs import ADRSClassifier, ADRSTransformer
     from bdra.estimators.ann import ANNClassifier
-    from bdra.estimators.scorecard import ScorecardClassifier
-    from bdra.models.classifier import load_model
+    from bdra.estimators.scorecard import ScorecardClassifier, ScorecardRegressor
+    from bdra.models.making import load_model
     from bdra.reading import read_table
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "ANNClassifier",
     "InputError",
     "ScorecardClassifier",
+    "ScorecardRegressor",
     "load_model",
     "read_table",
 ]
@@ -27,7 +28,8 @@ _HOMES = {
     "ANNClassifier": "bdra.estimators.ann",
     "InputError": "bdra.errors",
     "ScorecardClassifier": "bdra.estimators.scorecard",
-    "load_model": "bdra.models.classifier",
+    "ScorecardRegressor": "bdra.estimators.scorecard",
+    "load_model": "bdra.models.making",
     "read_table": "bdra.reading",
 }
 

@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy as sa
 
-from bdra.models.classifier import load_model
+from bdra.models.making import load_model
 from bdra_db.schema import rounds, tasks
 from benchmarks.clusters import local_cluster
 

@@ -5,14 +5,14 @@ import io
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from bdra.arrays import Bools, Ints
-from bdra.data.target import Classes, Target
+from bdra.data.target import Classes, Numbers, Target, Values
 from bdra.data.weights import look_like_counts
 
 
@@ -24,6 +24,11 @@ class Shape(NamedTuple):
     width: int
     """The columns after one-hot encoding."""
     classes: int
+    """1 for a number."""
+
+    @property
+    def is_of_a_number(self) -> bool:
+        return self.classes == 1
 
     def cut_to(self, columns: int | None) -> Self:
         kept = min(columns or self.columns, self.columns)
@@ -67,7 +72,7 @@ class Dataset:
     def shape(self) -> Shape:
         width = sum(len(getattr(dtype, "categories", [0])) for dtype in self.features.dtypes)
         columns = self.features.shape[1]
-        return Shape(len(self), max(columns, 1), max(width, 1), len(self.classes.names))
+        return Shape(len(self), max(columns, 1), max(width, 1), self.target.n_scores)
 
     def take(self, rows: Ints) -> "Dataset":
         """Return these rows, with every class, no fixed test part, and the groups numbered anew."""
@@ -102,9 +107,11 @@ class Dataset:
 
     def digest(self) -> str:
         """Hash the content alone, so that no library's version or file format enters."""
-        target = self.classes
-        digest = hashlib.sha256(json.dumps([target.names, self.fixed_test_rows]).encode())
-        digest.update(target.values.astype("<i8").tobytes() + self.groups.astype("<i8").tobytes())
+        target = self.target
+        keys = _class_keys(target)
+        digest = hashlib.sha256(json.dumps([keys.get("classes"), self.fixed_test_rows]).encode())
+        digest.update(target.values.astype("<i8" if keys else "<f8").tobytes())
+        digest.update(self.groups.astype("<i8").tobytes())
         for name, column in self.features.items():
             categories = None
             if isinstance(column.dtype, pd.CategoricalDtype):
@@ -120,28 +127,22 @@ class Dataset:
             digest.update(json.dumps({"row_worth": target.row_worth}).encode())
         if self.periods is not None:
             digest.update(b"periods" + self.periods.astype("<i8").tobytes())
-        if target.costs:
-            digest.update(json.dumps({"costs": target.costs}).encode())
-        if target.named_positive is not None:
-            digest.update(
-                json.dumps({"positive": target.named_positive, "top": target.top}).encode()
-            )
+        if keys.get("costs"):
+            digest.update(json.dumps({"costs": keys["costs"]}).encode())
+        if keys.get("positive") is not None:
+            digest.update(json.dumps({"positive": keys["positive"], "top": keys["top"]}).encode())
         return digest.hexdigest()
 
     def to_parquet(self) -> bytes:
         """Columns go by position, so no feature's name can clash with the target's."""
         import pyarrow.parquet as pq
 
-        target = self.classes
+        target = self.target
         columns = [target.values, self.groups, *(column for _, column in self.features.items())]
         columns += [each for each in (target.weights, self.periods) if each is not None]
-        about = {
+        about = _class_keys(target) | {
             "features": self.features.columns.tolist(),
-            "classes": target.names,
             "fixed_test_rows": self.fixed_test_rows,
-            "costs": target.costs,
-            "positive": target.named_positive,
-            "top": target.top,
             "counted": target.counted,
             "row_worth": target.row_worth,
             "timed": self.periods is not None,
@@ -175,14 +176,29 @@ class Dataset:
             coded = column.astype("category").cat  # Parquet forgets that of an empty column.
             features[name] = coded.rename_categories(coded.categories.astype(object))
         pa.default_memory_pool().release_unused()
-        target = Classes(
-            values,
-            tuple(about["classes"]),
-            costs=tuple(about.get("costs", ())),
-            named_positive=about.get("positive"),
-            top=about.get("top"),
+        target = replace(
+            _target(values, about),
             weights=weights,
             counted=about.get("counted"),
             row_worth=about.get("row_worth", 1.0),
         )
         return cls(features, target, groups, about["fixed_test_rows"], periods)
+
+
+def _class_keys(target: Target) -> dict[str, Any]:
+    """Return what is stored of the classes. A number has none of it."""
+    if not isinstance(target, Classes):
+        return {}
+    return {
+        "classes": target.names,
+        "costs": target.costs,
+        "positive": target.named_positive,
+        "top": target.top,
+    }
+
+
+def _target(values: Values, keys: dict[str, Any]) -> Target:
+    if "classes" not in keys:
+        return Numbers(values)
+    costs = tuple(keys.get("costs", ()))
+    return Classes(values, tuple(keys["classes"]), costs, keys.get("positive"), keys.get("top"))

@@ -12,15 +12,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Bools, Floats, Floats32, Ints
+from bdra.arrays import Bools, Floats, Floats32, Ints, log_losses
 from bdra.data.weights import as_evidence, look_like_counts
+from bdra.data.wild import NO_LIMITS, tame_limits
 from bdra.errors import InputError
 from bdra.reading.names import listed, match
 from bdra.reading.sampling import RARE_SHARE, is_rare
 from bdra.reading.schema.categories import speller
+from bdra.reading.schema.target import Task
 
 MAX_CLASSES = 1000
 LARGEST_COST = 1e9
+_MOST_STRATA = 10
+_ROWS_PER_STRATUM = 20
 
 Values = NDArray[Any]
 """One for each row: the number of its class, or the number that is to be predicted."""
@@ -45,10 +49,20 @@ class Target(ABC):
     row_worth: float = field(default=1.0, kw_only=True)
     """Below 1 where rows repeat each other, so that a fit takes them for less evidence."""
 
+    task: ClassVar[Task]
+    noun: ClassVar[str]
+    """What a model of it predicts, as a sentence has it."""
     stored_as: ClassVar[str]
     """The NumPy type in which a result stores its predictions."""
     error_metric: ClassVar[str]
     """The name of the metric that every result stores as its error."""
+
+    @staticmethod
+    def of(labels: pd.Series) -> "Target":
+        """Make it from a column of categories, or of numbers."""
+        if labels.dtype == np.float64:
+            return Numbers(np.array(labels))
+        return Classes(labels.cat.codes.to_numpy(np.int64), tuple(labels.cat.categories))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -71,6 +85,16 @@ class Target(ABC):
         return self.row_worth * (self.weights if counted else as_evidence(self.weights))
 
     @property
+    def all_cases(self) -> Floats:
+        """The same, also where each row counts for one."""
+        return np.ones(len(self)) if self.cases is None else self.cases
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """The number of rows in each class. A number has no classes."""
+        return {}
+
+    @property
     def varies(self) -> bool:
         return bool((self.values != self.values[0]).any())
 
@@ -78,6 +102,11 @@ class Target(ABC):
     def default_metric(self) -> str:
         """The name of the metric that models are judged by, unless the user names another."""
         return self.error_metric
+
+    @property
+    def is_to_be_ranked(self) -> bool:
+        """Whether the order of the rows says more than the mistakes do, as for a rare class."""
+        return False
 
     @property
     def needs_probabilities(self) -> bool:
@@ -93,6 +122,18 @@ class Target(ABC):
     def rare(self) -> Bools:
         """For each stratum, whether it has few of the rows."""
         return is_rare(np.bincount(self.strata))
+
+    @property
+    @abstractmethod
+    def n_scores(self) -> int: ...
+
+    @abstractmethod
+    def ideal_scores(self) -> Floats:
+        """Return the scores of a model that is never wrong, of shape (rows, scores)."""
+
+    @abstractmethod
+    def losses(self, scores: Floats) -> Floats:
+        """Return each row's loss as a fit lowers it: the log-loss, or the squared error."""
 
     @abstractmethod
     def guess(self) -> Floats:
@@ -110,14 +151,23 @@ class Target(ABC):
         """Return the target as a method is given it: with nothing that its rows lack."""
         return self
 
+    def tamed(self) -> Self:
+        """Return it with no value so wild that it would decide a fit."""
+        return self
+
+    @abstractmethod
     def widen(self, predicted: Values, scores: Floats) -> tuple[Values, Floats32]:
-        """Restate what a model of `narrowed` said in this target's own terms."""
-        return predicted, scores.astype(np.float32)
+        """Restate what a model of `narrowed` said in this target's own terms, to be stored."""
 
     @property
     def classes(self) -> "Classes":
         """The target, for code that has a meaning only for classes."""
         assert isinstance(self, Classes)
+        return self
+
+    @property
+    def numbers(self) -> "Numbers":
+        assert isinstance(self, Numbers)
         return self
 
 
@@ -132,13 +182,10 @@ class Classes(Target):
     top: float | None = None
     """Of two classes: the share of rows that are to get the positive one."""
 
+    task = "classification"
+    noun = "classes"
     stored_as = "<u2"
     error_metric = "error"
-
-    @classmethod
-    def of(cls, labels: pd.Series) -> Self:
-        """Make it from a categorical column."""
-        return cls(labels.cat.codes.to_numpy(np.int64), tuple(labels.cat.categories))
 
     @classmethod
     def of_sizes(cls, sizes: Mapping[str, float], costs: Sequence[float] = ()) -> Self:
@@ -148,7 +195,6 @@ class Classes(Target):
 
     @property
     def rows(self) -> dict[str, int]:
-        """The number of rows in each class."""
         counts = np.bincount(self.values, minlength=len(self.names))
         return dict(zip(self.names, counts.tolist(), strict=True))
 
@@ -170,7 +216,6 @@ class Classes(Target):
 
     @property
     def is_to_be_ranked(self) -> bool:
-        """Whether the order of the rows says more than the mistakes do, as for a rare class."""
         if len(self.names) != 2 or self.costs:
             return False
         return self.top is not None or self.majority_error < RARE_SHARE
@@ -191,6 +236,16 @@ class Classes(Target):
     @property
     def strata(self) -> Ints:
         return self.values
+
+    @property
+    def n_scores(self) -> int:
+        return len(self.names)
+
+    def ideal_scores(self) -> Floats:
+        return np.asarray(np.eye(self.values.max() + 1)[self.values])
+
+    def losses(self, scores: Floats) -> Floats:
+        return log_losses(scores, self.values)
 
     def guess(self) -> Floats:
         cases = np.bincount(self.values, self.cases, len(self.names))
@@ -232,6 +287,73 @@ class Classes(Target):
     @cached_property
     def _present(self) -> Ints:
         return np.flatnonzero(np.bincount(self.values))
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers(Target):
+    """Each value is a finite number, and a row's one score is the prediction."""
+
+    task = "regression"
+    noun = "a number"
+    stored_as = "<f8"
+    error_metric = "rmse"
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.cases))
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation, which is the mean's RMSE."""
+        return math.sqrt(np.average((self.values - self.mean) ** 2, weights=self.cases))
+
+    def standardised(self) -> Floats:
+        return np.asarray((self.values - self.mean) / (self.spread or 1))
+
+    def restored(self, standardised: Floats, digits: int, *, is_change: bool = False) -> Floats:
+        """Undo `standardised`, keeping so many digits of the spread so that a file stays short."""
+        values = standardised * self.spread + (0 if is_change else self.mean)
+        return np.asarray(values.round(digits - math.floor(math.log10(self.spread or 1))))
+
+    @cached_property
+    def strata(self) -> Ints:
+        """Ranges with even shares of the rows."""
+        count = min(max(len(self) // _ROWS_PER_STRATUM, 2), _MOST_STRATA)
+        cuts = np.quantile(self.values, np.arange(1, count) / count)
+        return np.unique(cuts.searchsorted(self.values), return_inverse=True)[1]
+
+    @property
+    def rare(self) -> Bools:
+        return np.zeros(self.strata.max() + 1, bool)
+
+    @property
+    def n_scores(self) -> int:
+        return 1
+
+    def ideal_scores(self) -> Floats:
+        return self.standardised()[:, None]
+
+    def losses(self, scores: Floats) -> Floats:
+        return np.asarray((scores[:, 0] - self.values) ** 2)
+
+    def guess(self) -> Floats:
+        return np.array([self.mean])
+
+    def decide(self, scores: Floats) -> Floats:
+        return scores[:, 0]
+
+    def tamed(self) -> Self:
+        """A wild value counts as the nearest of the others."""
+        limits = self._tame_limits
+        return self if limits == NO_LIMITS else replace(self, values=self.values.clip(*limits))
+
+    def widen(self, predicted: Floats, scores: Floats) -> tuple[Floats, Floats32]:
+        """The prediction says all that the score does."""
+        return predicted, np.empty((len(predicted), 0), np.float32)
+
+    @cached_property
+    def _tame_limits(self) -> tuple[float, float]:
+        return tame_limits(self.values)
 
 
 def least_costly(probabilities: Floats, costs: Sequence[float]) -> Ints:

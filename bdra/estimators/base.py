@@ -16,13 +16,14 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from bdra.arrays import Floats
+from bdra.arrays import Bools, Floats
 from bdra.data import weights
 from bdra.data.dataset import Dataset
 from bdra.data.target import Classes
 from bdra.errors import InputError
 from bdra.methods.method import Learner
 from bdra.methods.pipeline import Pipeline
+from bdra.models import making
 from bdra.models.classifier import Classifier
 from bdra.reading.formats import frames
 
@@ -32,26 +33,40 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
         """Learn from the rows that have a label and a weight. A class that has none is no class."""
         features = self._frame(X, reset=True)
         classes, codes = _encode(y, features)
-        given = None if sample_weight is None else weights.checked(sample_weight, len(codes))
-        if unlabelled := np.count_nonzero(codes < 0):
-            warnings.warn(f"Rows with no label were left out: {unlabelled}.", stacklevel=3)
-        used = (codes >= 0) & (given is None or given > 0)
+        used, given = self._usable(codes >= 0, sample_weight, stacklevel=4)
         if not used.all():
             present, codes = np.unique(codes[used], return_inverse=True)
             features = features[used]
             classes = classes[present]
             _check_classes(classes)
         names = tuple(map(str, classes))
-        target = Classes(codes, names, weights=None if given is None else given[used])
-        target_name = str(getattr(y, "name", None) or "class")
-        while target_name in features:
-            target_name += "_"
-        classifier = Classifier.fit(Pipeline.of(learner), Dataset.of(features, target), target_name)
+        target = Classes(codes, names, weights=given)
+        name = self._target_name(y, features, "class")
+        classifier = making.fit(Pipeline.of(learner), Dataset.of(features, target), name)
+        assert isinstance(classifier, Classifier)
         self._classifier = classifier.reading(None, text_labels=isinstance(classes[0], str))
         self.classes_ = classes
         self.selected_features_ = classifier.selected_features_
         for caution in classifier.model.cautions():
             warnings.warn(caution, stacklevel=3)
+
+    @staticmethod
+    def _usable(
+        is_labelled: Bools, sample_weight: Any, stacklevel: int = 3
+    ) -> tuple[Bools, Floats | None]:
+        """Mark the rows that have a label and a weight, and return the weights of those."""
+        given = None if sample_weight is None else weights.checked(sample_weight, len(is_labelled))
+        if unlabelled := np.count_nonzero(~is_labelled):
+            warnings.warn(f"Rows with no label were left out: {unlabelled}.", stacklevel=stacklevel)
+        used = is_labelled & (given is None or given > 0)
+        return used, None if given is None else given[used]
+
+    @staticmethod
+    def _target_name(y: Any, features: pd.DataFrame, otherwise: str) -> str:
+        name = str(getattr(y, "name", None) or otherwise)
+        while name in features:
+            name += "_"
+        return name
 
     def _printed(self) -> pd.DataFrame:
         check_is_fitted(self)
@@ -90,7 +105,7 @@ class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:
         """Shape (rows, classes)."""
         features = self._frame(X)
-        return self._classifier.probabilities(features)
+        return self._classifier.scores(features)
 
     def predict(self, X: Any) -> NDArray[Any]:
         features = self._frame(X)
@@ -100,7 +115,7 @@ class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
     def explain(self, X: Any) -> pd.DataFrame:
         """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` behind it."""
         features = self._frame(X)
-        return self._classifier.classify(features, self.classes_).set_axis(features.index)
+        return self._classifier.apply(features, self.classes_).set_axis(features.index)
 
     def to_sql(self, dialect: str | None = None, score: object = None) -> str:
         """One expression that gives the class or, with ``score``, that label's probability.
@@ -111,23 +126,27 @@ class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
         return self._classifier.to_sql(dialect, score)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the file that `load_model` and `bdra classify` read."""
+        """Write the file that `load_model` and `bdra predict` read."""
         check_is_fitted(self)
         self._classifier.save(path)
 
 
-def _encode(y: Any, rows: Any) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    """Return the classes that occur, sorted, and each row's place: -1 if it has no label."""
+def as_series(y: Any, rows: Any) -> pd.Series:
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     labels = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(_keep_types(y), warn=True))
     check_consistent_length(rows, labels)
-    codes, values = pd.factorize(labels, sort=True)
+    return labels
+
+
+def _encode(y: Any, rows: Any) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Return the classes that occur, sorted, and each row's place: -1 if it has no label."""
+    codes, values = pd.factorize(as_series(y, rows), sort=True)
     classes = np.asarray(pd.Series(values.tolist()))
     if classes.dtype.kind == "f" and not all(value.is_integer() for value in classes):
         raise InputError(
             "Unknown label type: the target is continuous, and this is a classifier. "
-            "Cut it into ranges first, for example with pandas.qcut."
+            "Use ScorecardRegressor, or cut it into ranges, for example with pandas.qcut."
         )
     _check_classes(classes)
     return classes, codes.astype(np.int64)

@@ -1,11 +1,26 @@
-"""The scorecard as a scikit-learn classifier."""
+"""The scorecard as a scikit-learn classifier, and as a regressor."""
 
+import os
+from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
-from bdra.estimators.base import ReadableClassifier
+from bdra.arrays import Floats
+from bdra.data.dataset import Dataset
+from bdra.data.resampling import in_sample
+from bdra.data.target import Numbers
+from bdra.errors import InputError
+from bdra.estimators.base import OnTables, ReadableClassifier, as_series
+from bdra.methods.method import Context
+from bdra.methods.pipeline import Pipeline
+from bdra.methods.scorecard.fitting import SAMPLE_ROWS
 from bdra.methods.scorecard.method import Scorecard
+from bdra.models.regressor import Regressor
+from bdra.reading.schema import LARGEST_TARGET
 
 
 class ScorecardClassifier(ReadableClassifier):
@@ -43,3 +58,107 @@ class ScorecardClassifier(ReadableClassifier):
     @property
     def card_(self) -> pd.DataFrame:
         return self._printed()
+
+
+class ScorecardRegressor(RegressorMixin, OnTables):  # type: ignore[misc]
+    """A regressor that is one printed card: add up the rows that hold, in the target's own units.
+
+    The ranges take up to five more fits, so they are calibrated when they are first needed. Until
+    then it holds a sample of the training rows, which is never saved or pickled.
+
+    Parameters
+    ----------
+    max_rows : int
+        The most rows that the card may have, with its base row.
+    form : "auto", "add" or "multiply"
+        Whether the rows are amounts or percentages. "auto" tries both for a skewed target that is
+        never negative.
+
+    Attributes
+    ----------
+    card_ : DataFrame
+        The printed rows: ``rule`` and ``points``, and ``percent`` if the card multiplies.
+    selected_features_ : list of str
+        The columns that the card uses.
+    """
+
+    def __init__(self, max_rows: int = 40, form: str = "auto") -> None:
+        self.max_rows = max_rows
+        self.form = form
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """The arguments are as for `ScorecardClassifier`. A row with no ``y`` is left out."""
+        pipeline = Pipeline.of(Scorecard.check(self.get_params()))
+        features = self._frame(X, reset=True)
+        values = _as_numbers(y, features)
+        used, weights = self._usable(~np.isnan(values), sample_weight)
+        if not used.any():
+            raise InputError("The target has no number, so there is nothing to learn.")
+        data = Dataset.of(features[used], Numbers(values[used], weights=weights))
+        regressor = Regressor.fit(pipeline, data, self._target_name(y, features, "y"), Context(0))
+        sampled = in_sample(0, len(data), SAMPLE_ROWS / len(data))
+        self._fitted = _Calibrating(regressor, pipeline, data.take(np.flatnonzero(sampled)))
+        self.selected_features_ = regressor.selected_features_
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        features = self._frame(X)
+        return self._fitted.regressor.scores(features)[:, 0]
+
+    def predict_range(self, X: Any) -> pd.DataFrame:
+        """Each row's ``prediction``, with a ``low`` and a ``high`` that hold 90% of new values."""
+        features = self._frame(X)
+        return self._fitted.calibrated().with_ranges(features).set_axis(features.index)
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """The same, with the ``rule`` behind each prediction."""
+        features = self._frame(X)
+        return self._fitted.calibrated().apply(features).set_axis(features.index)
+
+    def to_sql(self, dialect: str | None = None) -> str:
+        """One expression that gives the number. ``dialect`` is as for ``bdra show``."""
+        check_is_fitted(self)
+        return self._fitted.regressor.to_sql(dialect)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that `load_model` and `bdra predict` read."""
+        check_is_fitted(self)
+        self._fitted.calibrated().save(path)
+
+    @property
+    def card_(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        return self._fitted.regressor.printed()
+
+
+@dataclass
+class _Calibrating:
+    """A regressor, with what it takes to give it ranges."""
+
+    regressor: Regressor
+    pipeline: Pipeline
+    rows: Dataset | None
+
+    def calibrated(self) -> Regressor:
+        if self.rows is not None:
+            self.regressor = self.regressor.calibrated(self.pipeline, self.rows, seed=0)
+            self.rows = None
+        return self.regressor
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.calibrated()
+        return vars(self)
+
+
+def _as_numbers(y: Any, rows: pd.DataFrame) -> Floats:
+    labels = as_series(y, rows)
+    try:
+        values = np.array(pd.to_numeric(labels).to_numpy(np.float64, na_value=np.nan))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Unknown label type: the target must be numbers. {error}") from None
+    if (np.abs(values) > LARGEST_TARGET).any():
+        place = int((np.abs(values) > LARGEST_TARGET).argmax())
+        raise InputError(
+            f"Input y contains infinity or a value too large: {values[place]} at position {place}."
+        )
+    return values

@@ -4,11 +4,13 @@ scikit-learn has them all, but a report scores tens of thousands of parts, at a 
 """
 
 import math
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from bdra.arrays import Floats, Ints, log_losses, softmax, totals
+from bdra.data.target import Numbers, Target
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.parameters import suggest
@@ -67,6 +69,20 @@ def _average_precision(part: Predictions) -> float:
     flagged = ranking.running_sum(ranking.ours + ranking.others)
     precisions = ranking.running_sum(ranking.ours) / np.where(ranking.ours > 0, flagged, 1)
     return ranking.mean(ranking.sums(ranking.ours * precisions), ranking.sums(ranking.ours))
+
+
+def _squared_errors(part: Predictions) -> Floats:
+    return np.asarray((part.predicted - part.truth) ** 2)
+
+
+def _absolute_errors(part: Predictions) -> Floats:
+    return np.asarray(np.abs(part.predicted - part.truth))
+
+
+def _explained(mean_square: Floats, part: Predictions) -> Floats:
+    """Rows of one value have no variance to explain, so the whole table's stands in."""
+    variance = Numbers(part.truth, weights=part.weights, counted=True).spread ** 2
+    return 1 - mean_square / (variance if np.ptp(part.truth) else part.target.numbers.spread**2)
 
 
 def captured(share: float) -> Metric:
@@ -137,6 +153,10 @@ AVERAGE_PRECISION = Metric(
     ranks=True,
     lower_is_better=False,
 )
+_of_numbers = partial(Metric, target=Numbers, is_share=False)
+RMSE = _of_numbers("rmse", "RMSE", _squared_errors, lambda mean, _: np.sqrt(mean))
+MAE = _of_numbers("mae", "MAE", _absolute_errors)
+R2 = _of_numbers("r2", "R²", _squared_errors, _explained, lower_is_better=False)
 METRICS = {
     metric.name: metric
     for metric in (
@@ -147,12 +167,30 @@ METRICS = {
         AVERAGE_PRECISION,
         Metric("log-loss", "log-loss", by_row=_log_losses, is_share=False),
         Metric("cost", "cost per row", by_row=_costs, is_share=False),
+        RMSE,
+        MAE,
+        R2,
     )
 }
 
 
 def find(name: str) -> Metric:
-    key = name.lower().replace("_", "-").replace(" ", "-")
+    key = name.lower().replace("_", "-").replace(" ", "-").replace("²", "2")
     if key not in METRICS:
         raise InputError(f"There is no metric {name!r}. {suggest(key, METRICS)}")
     return METRICS[key]
+
+
+def error_of(kind: type[Target]) -> Metric:
+    """Return the metric that results call their error."""
+    return METRICS[kind.error_metric]
+
+
+def check_target(metric: Metric, kind: type[Target]) -> None:
+    if metric.target is not kind:
+        names = ", ".join(name for name, each in METRICS.items() if each.target is kind)
+        raise InputError(
+            f"The metric {metric.name} is for {metric.target.noun}, and the target is {kind.noun}. "
+            f"Use one of {names}.",
+            option="metric",
+        )

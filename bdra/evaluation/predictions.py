@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bdra import amounts
 from bdra.arrays import Floats, Floats32, Ints
-from bdra.data.target import Target, Values
+from bdra.data.target import Classes, Numbers, Target, Values
 from bdra.evaluation.statistics import Interval, wilson
 
 _SCORE_TYPE = "<f4"
@@ -22,7 +23,7 @@ class Predictions:
     truth: Values
     predicted: Values
     scores: Floats32
-    """A row of them for each row. For classes, one per class of the whole table."""
+    """For each row, one per class of the whole table. A number has none."""
     weights: Floats
     splits: Ints | None = None
     """If several models made them: which one made each. Their scores are not on one scale."""
@@ -48,9 +49,8 @@ class Predictions:
     def from_bytes(cls, target: Target, rows: Ints, predicted: bytes, scores: bytes) -> Self:
         """Read what `to_bytes` gave."""
         values = np.frombuffer(predicted, target.stored_as).astype(target.values.dtype)
-        return cls.of(
-            target, rows, values, np.frombuffer(scores, _SCORE_TYPE).reshape(len(rows), -1)
-        )
+        by_row = np.frombuffer(scores, _SCORE_TYPE)
+        return cls.of(target, rows, values, by_row.reshape(len(rows), len(by_row) // len(rows)))
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"]) -> Self:
@@ -81,10 +81,10 @@ class Predictions:
         """Return the metric's value, or NaN if it ranks and no split has the classes it needs."""
         if metric.of_all:
             return metric.of_all(self)
-        return float(np.average(self.losses(metric), weights=self.weights))
+        return float(metric.of_mean(np.average(self.losses(metric), weights=self.weights), self))
 
     def losses(self, metric: "Metric") -> Floats:
-        """Return each row's loss, for a metric that is their mean."""
+        """Return each row's loss, for a metric that follows from their mean."""
         assert metric.by_row
         return metric.by_row(self)
 
@@ -106,9 +106,12 @@ class Metric:
     name: str
     title: str
     by_row: Callable[[Predictions], Floats] | None = None
-    """Gives each row's loss, where the metric is their mean."""
+    """Gives each row's loss, where the metric follows from their mean."""
+    of_mean: Callable[[Any, Predictions], Any] = lambda mean, _: mean
+    """Gives the metric from one such mean of these rows, or from an array of them."""
     of_all: Callable[[Predictions], float] | None = None
     """Gives the metric otherwise."""
+    target: type[Target] = Classes
     ranks: bool = False
     """Whether it compares rows' scores, which it may do only within one split."""
     lower_is_better: bool = True
@@ -122,7 +125,14 @@ class Metric:
 
     @property
     def bounds(self) -> Interval:
-        return 0.0, 1.0 if self.is_share else math.inf
+        if self.is_share:
+            return 0.0, 1.0
+        return (0.0, math.inf) if self.lower_is_better else (-math.inf, 1.0)
+
+    @property
+    def is_in_units(self) -> bool:
+        """Whether it is in the target's own units."""
+        return self.target is Numbers and self.lower_is_better
 
     @property
     def scale(self) -> int:
@@ -133,6 +143,8 @@ class Metric:
         return f"{self.title} (%)" if self.is_share else self.title
 
     def number(self, value: float, digits: int = 1) -> str:
+        if self.is_in_units:
+            return amounts.rounded(value, digits + 2)
         return f"{100 * value:.{digits}f}" if self.is_share else f"{value:.{digits + 2}f}"
 
     def level(self, value: float) -> str:

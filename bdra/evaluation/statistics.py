@@ -67,11 +67,12 @@ def paired_test(
     units: str = "splits",
     largest: float = 1.0,
     if_constant: float = 0.0,
+    size: float = 1.0,
 ) -> PairedTest:
     """Test a mean difference against 0, by the corrected two-sided t-test.
 
     Stratified splits can give one difference every time. ``if_constant`` is the most that its
-    variance could be on other rows, if that is known.
+    variance could be on other rows, if that is known. ``size`` is that of the values compared.
     """
     mean = float(differences.mean())
     n = len(differences)
@@ -81,7 +82,7 @@ def paired_test(
     ci = interval(differences, overlap, (-largest, largest))
     if n < MIN_SPLITS:
         return PairedTest(mean, ci, 1.0, f"fewer than {MIN_SPLITS} {units}")
-    if np.ptp(differences) < _NO_VARIANCE:
+    if np.ptp(differences) <= _NO_VARIANCE * size:
         return PairedTest(mean, ci, 1.0, f"the same difference on all {units}")
     t = mean / _standard_error(differences, overlap)
     return PairedTest(mean, ci, float(2 * scipy.special.stdtr(n - 1, -abs(t))))

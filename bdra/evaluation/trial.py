@@ -14,7 +14,7 @@ from bdra.arrays import Floats
 from bdra.compiled import one_at_a_time
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, deal, random_state, stream, training_part
-from bdra.data.target import Classes
+from bdra.data.target import Classes, Numbers, Target
 from bdra.devices import CPU, Device
 from bdra.evaluation.metrics import ERROR, METRICS
 from bdra.evaluation.predictions import Predictions
@@ -164,7 +164,7 @@ class Trial:
             seconds += outcome.preprocess_seconds + outcome.train_seconds
             progress(done / (len(fits) + 1))
         values = [Predictions.joined(each).score(metric) if each else 0.0 for each in parts]
-        best = int(np.argmin(metric.sign * np.round(values, 12)))
+        best = int(np.argmin([metric.sign * float(f"{value:.12g}") for value in values]))
         outcome = self.run(choices[best])
         outcome.details.measures["chosen"] = points[best]
         return replace(outcome, train_seconds=outcome.train_seconds + seconds)
@@ -236,7 +236,9 @@ def _warm_up(kind: type[Method] | None, device: Device) -> None:
     method = kind.check({"epochs": 1} if "epochs" in kind.model_fields else {})
     rows = np.arange(32)
     inputs = Inputs(pd.DataFrame({"a": rows // 16, "b": rows % 2, "c": rows % 3}, dtype=float))
-    target = Classes(rows // 16, ("no", "yes"))
+    target: Target = Classes(rows // 16, ("no", "yes"))
+    if kind.targets == (Numbers,):
+        target = Numbers(target.values.astype(float))
     context = Context(0, device)
     with one_at_a_time(method.kind):
         fitted = method.fit(inputs, target, context)

@@ -1,8 +1,9 @@
 """The scorecard over shards: its rows are chosen on a sample, and its points set from all."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import Literal
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,9 @@ from bdra.large.dataset import Part, ShardedDataset
 from bdra.large.rounds import Ask, ShardedFit, pack, unpack
 from bdra.large.survey import Sample
 from bdra.methods.scorecard import fitting
+from bdra.methods.scorecard.cases import Cases, ClassCases
 from bdra.methods.scorecard.fitting import ScorecardParameters
-from bdra.methods.scorecard.loss import Cases
+from bdra.methods.scorecard.number_fitting import Scale
 from bdra.methods.scorecard.points import Sums
 from bdra.methods.scorecard.terms import Term
 
@@ -30,8 +32,22 @@ class Terms(BaseModel, frozen=True):
     terms: tuple[Term, ...]
     known: dict[str, tuple[str, ...]]
     """The features that the terms name, with their categories."""
-    present: tuple[int, ...]
+    present: tuple[int, ...] = ()
     """The classes that the training rows have."""
+    scale: Scale | None = None
+    """For a number."""
+
+    @classmethod
+    def of(
+        cls, dataset: ShardedDataset, terms: Sequence[Term], sample: pd.DataFrame, **target: Any
+    ) -> Self:
+        used = dict.fromkeys(name for term in terms for name in term.names)
+        known = {name: [*getattr(sample[name].dtype, "categories", ())] for name in used}
+        return cls(dataset=dataset, terms=terms, known=known, **target)
+
+    def sums(self, ask: Ask, parts: Sequence[Part], points: Floats, with_blocks: bool) -> Sums:
+        total = ask(Sum(terms=self, points=points.tolist(), with_blocks=with_blocks), parts)
+        return Sums(**{name: each / _UNIT for name, each in unpack(total)[1].items()})
 
     @cached_property
     def digest(self) -> str:
@@ -46,8 +62,14 @@ class Terms(BaseModel, frozen=True):
             features[name] = (
                 each if numeric[name] else pd.Categorical.from_codes(each.astype(int), categories)
             )
-        cases = Cases(labels.astype(np.int64), np.ones(len(labels)), len(self.present))
-        return pd.DataFrame(features, pd.RangeIndex(len(labels)), copy=False), cases
+        return pd.DataFrame(features, pd.RangeIndex(len(labels)), copy=False), self._cases(labels)
+
+    def _cases(self, labels: Floats) -> Cases:
+        weights = np.ones(len(labels))
+        if self.scale and self.dataset.tame:
+            cases = self.scale.cases(labels.clip(*self.dataset.tame), weights)
+            return replace(cases, dispersion=1.0)
+        return ClassCases(labels.astype(np.int64), weights, len(self.present))
 
     def _as_numbers(self, part: Part) -> Floats:
         """Return a row per feature, and last the labels."""
@@ -59,7 +81,7 @@ class Terms(BaseModel, frozen=True):
             else:
                 row[:] = columns.as_codes(table[name], categories, unseen=-1)
                 row[row == len(categories)] = -1
-        values[-1] = np.searchsorted(self.present, labels)
+        values[-1] = labels if self.scale else np.searchsorted(self.present, labels)
         return values
 
 
@@ -86,10 +108,6 @@ class Sum(BaseModel):
         }
 
 
-def _as_sums(total: bytes) -> Sums:
-    return Sums(**{name: each / _UNIT for name, each in unpack(total)[1].items()})
-
-
 def _total(parts: Iterator[dict[str, Floats]]) -> bytes:
     total = next(parts)
     for part in parts:
@@ -112,19 +130,11 @@ def fit(
     )
     present, labels = np.unique(sample.target.values, return_inverse=True)
     draft, on_sample = fitting.draft(
-        sample.features, Cases(labels, np.ones(len(labels)), len(present)), parameters
+        sample.features, ClassCases(labels, np.ones(len(labels)), len(present)), parameters
     )
-    used = dict.fromkeys(name for term in draft.terms for name in term.names)
-    known = {name: [*getattr(sample.features[name].dtype, "categories", ())] for name in used}
-    terms = Terms(dataset=dataset, terms=draft.terms, known=known, present=present.tolist())
-
-    def on_shards(points: Floats, with_blocks: bool) -> Sums:
-        return _as_sums(
-            ask(Sum(terms=terms, points=points.tolist(), with_blocks=with_blocks), parts)
-        )
-
+    terms = Terms.of(dataset, draft.terms, sample.features, present=present.tolist())
     if rates.min() == 1:
         card = fitting.rounded(draft, on_sample)
     else:
-        card = fitting.on_all_rows(draft, rates[present], on_shards)
+        card = fitting.on_all_rows(draft, rates[present], partial(terms.sums, ask, parts))
     return ShardedFit(card, {k: class_rows[k] for k in terms.present}, terms.digest)

@@ -1,6 +1,7 @@
 """The labelled rows of all shards, numbered through, and which of them are held out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from bdra.arrays import Ints
+from bdra.arrays import Floats
 from bdra.data.resampling import Use, stream
+from bdra.data.target import Classes, Numbers, Target, Values
+from bdra.data.wild import Limits
+from bdra.messages import Message
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
 from bdra.reading.schema import Schema, as_part_of
@@ -51,7 +55,7 @@ class Part(BaseModel, frozen=True):
 
 class NumberedRows(NamedTuple):
     features: pd.DataFrame
-    labels: Ints
+    labels: Values
     first: int
     """For training rows: how many come before them."""
 
@@ -83,11 +87,22 @@ class HoldOut(BaseModel, frozen=True):
 
 class ShardedDataset(BaseModel, frozen=True):
     reading: Reading
-    classes: tuple[str, ...]
-    class_of: dict[str, int]
+    classes: tuple[str, ...] = ()
+    class_of: dict[str, int] = {}
     """For each way in which a label is written, its place in ``classes``."""
     n_rows: int
     hold_out: HoldOut = HoldOut()
+    kept: Limits | None = None
+    """Of a number: the range of the rows that are used."""
+    tame: Limits | None = None
+    """The range of those that are not wild."""
+
+    def target(self, labels: Values) -> Target:
+        return Numbers(labels) if self.kept else Classes(labels, self.classes)
+
+    def by_class(self, rates: Sequence[float], labels: Values) -> Floats | float:
+        """Give each row its class's rate. A number has one for all."""
+        return rates[0] if self.kept else np.take(rates, labels)
 
     @property
     def n_training(self) -> int:
@@ -95,12 +110,32 @@ class ShardedDataset(BaseModel, frozen=True):
 
     def read(self, part: Part, known: Known, *, held_out: bool = False) -> NumberedRows:
         table, written = self.reading.read(part.shard, known)
-        places = [self.class_of.get(spelling, -1) for spelling in written.cat.categories]
-        labels = np.array([*places, -1])[written.array.codes]
-        rows = np.flatnonzero(labels >= 0)
+        if self.kept:
+            labels = written.to_numpy()
+            rows = np.flatnonzero(written.between(*self.kept))
+        else:
+            places = [self.class_of.get(spelling, -1) for spelling in written.cat.categories]
+            labels = np.array([*places, -1])[written.array.codes]
+            rows = np.flatnonzero(labels >= 0)
         marks, before = self.hold_out.mark(part.first_row, part.first_row + len(rows), self.n_rows)
         rows = rows[marks == held_out]
         if len(rows) < len(labels):
             table = table.take(rows)
             labels = labels[rows]
         return NumberedRows(table, labels, part.first_row - before)
+
+
+@dataclass(frozen=True)
+class Shards:
+    """A table's shards, once their labels have been counted."""
+
+    dataset: ShardedDataset
+    parts: list[Part]
+    class_rows: dict[str, int]
+    """A number has none."""
+    unlabelled: int
+    checks: list[Message] = field(default_factory=list)
+    """What the count found."""
+
+    def holding_out(self, hold_out: HoldOut) -> "Shards":
+        return replace(self, dataset=self.dataset.model_copy(update={"hold_out": hold_out}))

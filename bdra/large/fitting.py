@@ -1,53 +1,42 @@
-"""Lead one fit over shards. It gives the classifier that a fit in memory would."""
+"""Lead one fit over shards. It gives the model that a fit in memory would."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 from bdra.data.dataset import Dataset
-from bdra.data.target import Classes, costs_by_class
+from bdra.data.target import MAX_CLASSES, Classes, Numbers, Target, costs_by_class
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Confusion, Predictions
-from bdra.large import cards, tables
-from bdra.large.dataset import HoldOut, Part, Reading, ShardedDataset
+from bdra.large import cards, numbers, tables
+from bdra.large.dataset import Part, Reading, ShardedDataset, Shards
 from bdra.large.passes import Score
 from bdra.large.rounds import Ask, ShardedFit, unpack
-from bdra.large.survey import Labels, Sample
+from bdra.large.survey import MOST_SPELLINGS, Labels, Sample
 from bdra.methods.adrs.method import ADRS
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.fitting import sampling_rates
 from bdra.methods.scorecard.method import Scorecard
 from bdra.models.classifier import Classifier
 from bdra.models.inputs import InputColumn, sampling_rate
+from bdra.models.making import AnyTrained
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
-from bdra.reading.schema.categories import check_classes, classes_of
-from bdra.reading.schema.inference import Columns
+from bdra.reading.numerals import is_numeral
+from bdra.reading.schema import Column
+from bdra.reading.schema.categories import check_classes, classes_of, is_measurement
 from bdra.reading.source import Shard, Source
 
 MAX_FEATURES = 2000
 METHODS = (("none", "adrs"), ("none", "scorecard"))
 
 
-@dataclass(frozen=True)
-class Shards:
-    """A table's shards, once their labels have been counted."""
-
-    dataset: ShardedDataset
-    parts: list[Part]
-    class_rows: dict[str, int]
-    unlabelled: int
-
-    def holding_out(self, hold_out: HoldOut) -> "Shards":
-        return replace(self, dataset=self.dataset.model_copy(update={"hold_out": hold_out}))
-
-
 def inspect(
-    source: Source, target: str | int, hints: Hints, **chosen: Columns
+    source: Source, target: str | int, hints: Hints, **chosen: Any
 ) -> tuple[Reading, Labelled]:
     """Work out how to read the shards, by the rules for a small file. Also gives the first rows."""
     head = read_labelled(source, target, hints=hints, head=True, limit=None, **chosen)
@@ -58,17 +47,35 @@ def inspect(
 
 
 def count_labels(
-    ask: Ask, reading: Reading, shards: Sequence[Shard], declared_classes: bool
+    ask: Ask,
+    reading: Reading,
+    shards: Sequence[Shard],
+    declared_classes: bool,
+    keeps_wild: bool = False,
 ) -> Shards:
+    """Count each shard's labelled rows. Classes may turn out to be only the start of a number."""
+    name = reading.columns.target.name
+    if reading.columns.target.numeric:
+        return numbers.count(ask, reading, shards, keeps_wild)
     found, _ = unpack(ask(Labels(reading=reading), [Part(shard=shard) for shard in shards]))
     written: Counter[str] = Counter()
     for by_spelling, _ in found:
         written.update(by_spelling)
     spellings = classes_of(written)
     classes = sorted(set(spellings.values()))
-    class_of = {spelling: classes.index(name) for spelling, name in sorted(spellings.items())}
+    numerals = [each for each in classes if is_numeral(each)]
+    is_mostly_numbers = 2 * len(numerals) > len(classes) and not declared_classes
+    if is_mostly_numbers and is_measurement(numerals, len(numerals), written.total()):
+        schema = reading.columns.model_copy(update={"target": Column(name=name, kind="numbers")})
+        return numbers.count(ask, Reading(columns=schema, hints=reading.hints), shards, keeps_wild)
+    if len(written) > MOST_SPELLINGS:
+        raise InputError(
+            f"The target {name!r} has more than {MAX_CLASSES:,} values. Group them into classes, "
+            "or choose another column."
+        )
+    class_of = {spelling: classes.index(label) for spelling, label in sorted(spellings.items())}
     sizes = [sum(n for each, n in shard.items() if each in class_of) for shard, _ in found]
-    check_classes(reading.columns.target.name, classes, sum(sizes), declared_classes)
+    check_classes(name, classes, sum(sizes), declared_classes)
     class_rows = dict.fromkeys(classes, 0)
     for spelling, place in class_of.items():
         class_rows[classes[place]] += written[spelling]
@@ -85,8 +92,12 @@ def count_labels(
 
 def fit(
     ask: Ask, shards: Shards, pipeline: Pipeline, costs: Mapping[str, float]
-) -> tuple[Classifier, ShardedFit]:
+) -> tuple[AnyTrained, ShardedFit]:
     dataset = shards.dataset
+    kind: type[Target] = Numbers if dataset.kept else Classes
+    pipeline.check_target(kind)
+    if dataset.kept:
+        return numbers.fit(ask, shards, pipeline)
     by_class = costs_by_class(costs, dataset.classes)
     match pipeline.learner:
         case ADRS() as adrs:
@@ -126,7 +137,4 @@ def _inputs(ask: Ask, shards: Shards, names: list[str]) -> tuple[InputColumn, ..
     sample = Dataset.from_parquet(
         ask(Sample(dataset=dataset, features=names, rates=rates), shards.parts)
     )
-    return tuple(
-        InputColumn.of(column, [*getattr(column.dtype, "categories", ())])
-        for _, column in sample.features.items()
-    )
+    return tuple(InputColumn.of_sample(column) for _, column in sample.features.items())

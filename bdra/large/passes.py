@@ -12,9 +12,11 @@ from bdra.evaluation.predictions import Predictions
 from bdra.large.cache import Cache
 from bdra.large.cards import Sum
 from bdra.large.dataset import Part, ShardedDataset
+from bdra.large.numbers import Extremes, Predict
 from bdra.large.rounds import pack, unpack
 from bdra.large.survey import Labels, Sample, Survey, Values
 from bdra.large.tables import Count
+from bdra.models import making
 from bdra.models.classifier import Classifier
 
 
@@ -28,7 +30,8 @@ class Score(BaseModel):
     """By class, the share of rows whose probabilities are given."""
 
     def run(self, parts: Iterable[Part]) -> bytes:
-        classifier = Classifier.from_json(self.classifier)
+        classifier = making.from_json(self.classifier)
+        assert isinstance(classifier, Classifier)
         classes = self.dataset.classes
         places = np.array([classes.index(name) for name in classifier.classes])
         known = {each.name: each.categories for each in classifier.inputs}
@@ -66,7 +69,7 @@ def _joined(parts: Iterable[dict[str, Any]]) -> bytes:
     return pack(confusion=confusion, **stacked)
 
 
-Pass = Labels | Survey | Values | Count | Sample | Sum | Score
+Pass = Labels | Survey | Values | Count | Sample | Sum | Score | Extremes | Predict
 
 
 def run(asked: Pass, parts: Iterable[Part], cache: Cache) -> bytes:

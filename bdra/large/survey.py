@@ -14,12 +14,14 @@ from pydantic import BaseModel
 from bdra.data import columns
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import in_sample
-from bdra.data.target import MAX_CLASSES, Classes
-from bdra.errors import InputError
+from bdra.data.target import MAX_CLASSES
 from bdra.large.dataset import Part, Reading, ShardedDataset
 from bdra.large.rounds import pack, unpack
 from bdra.methods.adrs import bins
 from bdra.reading.schema.categories import unified
+
+MOST_SPELLINGS = 2 * MAX_CLASSES
+"""A shard with more tells only so many and one."""
 
 
 class Labels(BaseModel):
@@ -32,12 +34,8 @@ class Labels(BaseModel):
         found = []
         for part in parts:
             _, written = self.reading.read(part.shard, {})
-            if len(written.cat.categories) > 2 * MAX_CLASSES:
-                raise InputError(
-                    f"{part.shard.name}: the target {written.name!r} has more than "
-                    f"{MAX_CLASSES:,} values. Group them into classes, or choose another column."
-                )
-            found.append([written.value_counts().to_dict(), int(written.isna().sum())])
+            counts = written.value_counts()[: MOST_SPELLINGS + 1]
+            found.append([counts.to_dict(), int(written.isna().sum())])
         return pack(found)
 
     def add(self, outputs: Iterator[bytes]) -> bytes:
@@ -177,17 +175,17 @@ class Sample(BaseModel):
         table, labels, first = self.dataset.read(part, dict.fromkeys(self.features, ()))
         for name, column in table.select_dtypes("category").items():
             table[name] = column.cat.remove_unused_categories()
-        rows = np.flatnonzero(in_sample(first, len(labels), np.take(self.rates, labels)))
-        return Dataset(table.take(rows), Classes(labels[rows], self.dataset.classes), first + rows)
+        rows = np.flatnonzero(
+            in_sample(first, len(labels), self.dataset.by_class(self.rates, labels))
+        )
+        return Dataset(table.take(rows), self.dataset.target(labels[rows]), first + rows)
 
     def _joined(self, pieces: Iterable[Dataset]) -> Dataset:
         every = list(pieces)
         features = {
             name: _column([each.features[name] for each in every]) for name in self.features
         }
-        target = Classes(
-            np.concatenate([each.target.values for each in every]), self.dataset.classes
-        )
+        target = self.dataset.target(np.concatenate([each.target.values for each in every]))
         numbers = np.concatenate([each.groups for each in every])
         return Dataset(pd.DataFrame(features, copy=False), target, numbers)
 

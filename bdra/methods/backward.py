@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from bdra.arrays import Floats, log_losses
+from bdra.arrays import Floats
 from bdra.data.codes import Codes
 from bdra.data.dataset import Dataset, Shape
 from bdra.data.resampling import for_validation, sample
@@ -49,6 +49,7 @@ class Backward(Preprocessor):
 
     kind = "backward"
     title = "backward elimination"
+    targets = (Target,)
     one_hot = False
     warms_up = False
 
@@ -100,12 +101,12 @@ def _eliminate(data: Dataset, seed: int) -> list[_Step]:
     coded = codes(data.features)
     judged = target.take(np.flatnonzero(validation))
     guessed = np.tile(target.guess(), (len(judged), 1))
-    weights = np.ones(len(judged)) if judged.cases is None else judged.cases
-    guess_loss = np.mean(weights * log_losses(guessed, judged.values))
+    weights = judged.all_cases
+    guess_loss = np.mean(weights * judged.losses(guessed)) or 1
     steps: list[_Step] = []
     while True:
         trees, _ = boosting.grow(codes, coded, target, validation, seed)
-        losses = log_losses(trees.probabilities(coded[validation]), judged.values)
+        losses = judged.losses(trees.scores(coded[validation]))
         needs, noise = _needs(trees, coded[validation], judged, losses, seed)
         order = np.argsort(-needs, kind="stable")
         names = [codes.sources[place] for place in order]
@@ -132,17 +133,18 @@ def _shortfall(step: _Step, steps: list[_Step]) -> float:
 def _needs(
     trees: Trees, coded: Floats, target: Target, losses: Floats, seed: int
 ) -> tuple[Floats, Floats]:
-    """Return how far shuffling each column raises the log-loss, and the standard error of that."""
+    """Return how far shuffling each column raises the loss, and the standard error of that."""
     random = np.random.RandomState(seed)
     n_rows = max(_MOST_SHUFFLED // coded.shape[1], 1000)
     rows = random.permutation(len(coded))[:n_rows]
-    weights = np.ones(len(rows)) if target.cases is None else target.cases[rows]
+    weights = target.all_cases[rows]
+    drawn = target.take(rows)
     shuffled = coded[rows]
     needs = np.zeros(coded.shape[1])
     noise = np.zeros(coded.shape[1])
     for column in np.unique(trees.columns[trees.columns >= 0]):
         shuffled[:, column] = np.roll(coded[rows, column], 1)
-        rises = log_losses(trees.probabilities(shuffled), target.values[rows]) - losses[rows]
+        rises = drawn.losses(trees.scores(shuffled)) - losses[rows]
         rises *= weights / weights.mean()
         needs[column] = rises.mean()
         noise[column] = rises.std() / math.sqrt(len(rows))

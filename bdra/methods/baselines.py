@@ -6,7 +6,7 @@ import numpy as np
 
 from bdra.arrays import Floats
 from bdra.data.dataset import Shape
-from bdra.data.target import Target
+from bdra.data.target import Numbers, Target
 from bdra.methods.method import Context, Inputs, Learner, Model, Preprocessor, Transform
 from bdra.stored import Stored, Vector
 
@@ -28,8 +28,8 @@ class Unreduced(Preprocessor):
 class Majority(Learner):
     kind = "majority"
     title = "the commonest class"
+    is_guess = True
     one_hot = False
-    targets = (Target,)
     warms_up = False
 
     def seconds(self, shape: Shape) -> float:
@@ -39,8 +39,14 @@ class Majority(Learner):
         return Shares(shares=target.guess())
 
 
+class Mean(Majority):
+    kind = "mean"
+    title = "the mean"
+    targets = (Numbers,)
+
+
 class Shares(Stored, Model):
-    """The same probabilities for every row."""
+    """The same probabilities, or the same number, for every row."""
 
     kind: Literal["shares"] = "shares"
     shares: Vector

@@ -10,7 +10,7 @@ from bdra.arrays import Bools, Floats
 from bdra.data.codes import MAX_CODES, Codes
 from bdra.data.dataset import Shape
 from bdra.data.resampling import for_validation
-from bdra.data.target import Target
+from bdra.data.target import Numbers, Target
 from bdra.methods.method import Context, Inputs, Learner
 from bdra.methods.trees import LEAF, Tree, Trees
 
@@ -25,7 +25,9 @@ _PATIENCE = 40
 _COLUMNS_TRIED = 0.6
 """At each node. Without the strongest at times, it finds columns that matter only together."""
 _LEAST_GAIN = 1e-3
-"""The least that is a gain, as a share of a guess's log-loss."""
+"""The least that is a gain, as a share of a guess's loss."""
+_LEAST_SQUARED_GAIN = 1e-5
+"""The same for a number, whose loss may be a very small share of a guess's and still matter."""
 _LEAF_DIGITS = 6
 
 
@@ -33,6 +35,7 @@ class Boosting(Learner):
     kind = "boosting"
     title = "boosted trees"
     version = "2"
+    targets = (Target,)
     one_hot = False
     memorises = True
 
@@ -61,7 +64,7 @@ class Boosting(Learner):
         context.details.backend = "sklearn"
         coded = inputs.encoded(codes)
         trees, rounds = self.grow(codes, coded, target, validation, context.seed)
-        if stops and 0 < rounds <= _FEW_ROUNDS and target.values.max() == 1:
+        if stops and 0 < rounds <= _FEW_ROUNDS and target.n_scores <= 2:
             slower = {"rounds": round(2.5 * rounds), "learning_rate": self.learning_rate / 2}
             trees, rounds = self.with_params(slower).grow(
                 codes, coded, target, np.zeros_like(validation), context.seed
@@ -74,11 +77,18 @@ class Boosting(Learner):
     ) -> tuple[Trees, int]:
         """Return the trees and their rounds. If there are ``validation`` rows, they stop it."""
         from sklearn import config_context
-        from sklearn.ensemble import HistGradientBoostingClassifier
+        from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         stops = bool(validation.any())
-        shares = target.guess()
-        booster = HistGradientBoostingClassifier(
+        if isinstance(target, Numbers):
+            make = HistGradientBoostingRegressor
+            labels = target.standardised()
+            least_gain = _LEAST_SQUARED_GAIN
+        else:
+            make = HistGradientBoostingClassifier
+            labels = target.values
+            least_gain = -_LEAST_GAIN * float(target.guess() @ np.log(target.guess()))
+        booster = make(
             max_iter=self.rounds or (MOST_ROUNDS if stops else FIXED_ROUNDS),
             learning_rate=self.learning_rate,
             max_leaf_nodes=self.leaves,
@@ -86,15 +96,15 @@ class Boosting(Learner):
             min_samples_leaf=min(len(target) // 10 + 1, 20),  # With 20, a small table has no cut.
             categorical_features=np.arange(coded.shape[1]) < len(codes.categories),
             early_stopping=stops,
-            n_iter_no_change=_PATIENCE if len(shares) == 2 else _PATIENCE // 4,
+            n_iter_no_change=_PATIENCE if target.n_scores <= 2 else _PATIENCE // 4,
             max_features=_COLUMNS_TRIED,
-            tol=-_LEAST_GAIN * float(shares @ np.log(shares)),
+            tol=least_gain,
             random_state=seed,
         )
         weights = target.cases
         stopping = {}
         if stops:
-            stopping = {"X_val": coded[validation], "y_val": target.values[validation]}
+            stopping = {"X_val": coded[validation], "y_val": labels[validation]}
             if weights is not None:
                 stopping["sample_weight_val"] = weights[validation]
         learned = ~validation
@@ -103,18 +113,21 @@ class Boosting(Learner):
         with config_context(skip_parameter_validation=True):
             booster.fit(
                 training,
-                target.values[learned],
+                labels[learned],
                 sample_weight=None if weights is None else weights[learned],
                 **stopping,
             )
         rounds = int(np.argmax(booster.validation_score_)) if stops else booster.n_iter_
-        return Trees.of("boosting", [*_trees(booster, rounds)], codes), rounds
+        return Trees.of("boosting", [*_trees(booster, rounds, target)], codes), rounds
 
 
-def _trees(booster: Any, rounds: int) -> Iterator[Tree]:
+def _trees(booster: Any, rounds: int, target: Target) -> Iterator[Tree]:
     """scikit-learn shows these trees only in private attributes. A test holds them to it."""
-    outputs = range(len(booster.classes_))[-booster.n_trees_per_iteration_ :]
-    for output, baseline in zip(outputs, booster._baseline_prediction.ravel(), strict=True):
+    outputs = range(target.n_scores)[-booster.n_trees_per_iteration_ :]
+    baselines = booster._baseline_prediction.ravel()
+    if isinstance(target, Numbers):
+        baselines = target.restored(baselines, _LEAF_DIGITS)
+    for output, baseline in zip(outputs, baselines, strict=True):
         yield Tree(np.array([LEAF]), np.zeros(1), np.zeros(1, int), np.array([[baseline]]), output)
     for predictors in booster._predictors[:rounds]:
         for output, predictor in zip(outputs, predictors, strict=True):
@@ -122,11 +135,14 @@ def _trees(booster: Any, rounds: int) -> Iterator[Tree]:
             words = predictor.raw_left_cat_bitsets.astype("<u4")
             members = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
             is_set = nodes["is_categorical"] > nodes["is_leaf"]
+            values = nodes["value"].round(_LEAF_DIGITS)
+            if isinstance(target, Numbers):
+                values = target.restored(values, _LEAF_DIGITS, is_change=True)
             yield Tree(
                 columns=np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"]),
                 cuts=np.minimum(nodes["num_threshold"], MAX_CODES),
                 rights=nodes["right"],
-                values=nodes["value"].round(_LEAF_DIGITS)[:, None],
+                values=values[:, None],
                 output=output,
                 missing_left=np.flatnonzero(nodes["missing_go_to_left"] > nodes["is_leaf"]),
                 sets=[np.flatnonzero(members[each]) for each in nodes["bitset_idx"][is_set]],

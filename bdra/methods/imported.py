@@ -11,7 +11,7 @@ import pandas as pd
 from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
-from bdra.data.target import Target, Values
+from bdra.data.target import Numbers, Target, Values
 from bdra.errors import InputError
 from bdra.methods.method import (
     Context,
@@ -26,12 +26,14 @@ from bdra.methods.method import (
 
 PACKAGE = " package"
 """It follows a package's name among a result's versions."""
+_SORTS = {"classification": "classifier", "regression": "regressor"}
 
 
 class Imported(Method):
-    """Only `verify` and `fit` import the class, so a plan can be read where it is not installed."""
+    """Only checks and fits import the class, so a plan can be read where it is not installed."""
 
     title = "an imported estimator"
+    targets = (Target,)
     warms_up = False
     verb: ClassVar[str]
     """The method that the class needs beside ``fit``."""
@@ -104,10 +106,20 @@ class ImportedLearner(Imported, Learner):
         super().verify()
         estimator = self._build()
         sort = _sort_of(estimator)
-        if sort not in (None, "classifier"):
+        if sort not in (None, *_SORTS.values()):
             raise InputError(
-                f"{type(estimator).__name__} is not a classifier: its type is {sort!r}, so it does "
-                "not predict classes. Name a classifier."
+                f"{type(estimator).__name__} predicts neither classes nor a number: its type is "
+                f"{sort!r}. Name a classifier or a regressor."
+            )
+
+    def check_target(self, kind: type[Target]) -> None:
+        estimator = self._build()
+        sort = _sort_of(estimator)
+        wanted = _SORTS[kind.task]
+        if sort not in (None, wanted):
+            raise InputError(
+                f"{type(estimator).__name__} is not a {wanted}: its type is {sort!r}, so it does "
+                f"not predict {kind.noun}. Name a {wanted}."
             )
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
@@ -116,6 +128,8 @@ class ImportedLearner(Imported, Learner):
         if target.weights is not None and not _takes_weights(estimator):
             raise InputError(f"{name}.fit takes no sample_weight. Remove the weight, or the model.")
         encoding = self._fit(estimator, inputs, target)
+        if isinstance(target, Numbers):
+            return _Regressor(estimator, encoding)
         if target.needs_probabilities and not hasattr(estimator, "predict_proba"):
             raise InputError(
                 f"Costs need probabilities, and {name} has no predict_proba. Remove the cost, "
@@ -140,6 +154,18 @@ class _Transformer(Transform):
         table = table.set_axis(names, axis=1)
         categorical = table.select_dtypes("category").columns
         return Inputs(table.astype({name: "float64" for name in table if name not in categorical}))
+
+
+@dataclass(frozen=True)
+class _Regressor(Model):
+    estimator: Any
+    encoding: Encoding | None
+
+    def predict(self, inputs: Inputs) -> Floats:
+        numbers = np.asarray(self.estimator.predict(_rows(inputs, self.encoding)), float).ravel()
+        if len(numbers) != len(inputs.features) or not np.isfinite(numbers).all():
+            raise TypeError(f"{type(self.estimator).__name__}.predict must give a number per row.")
+        return numbers[:, None]
 
 
 @dataclass

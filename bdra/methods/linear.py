@@ -1,4 +1,4 @@
-"""Logistic regression. scikit-learn fits it, and a file holds it as one layer of weights."""
+"""Logistic and linear regression. scikit-learn fits them, and a file holds their weights."""
 
 import warnings
 from typing import Literal
@@ -9,9 +9,11 @@ from pydantic import Field
 from bdra.arrays import Floats, softmax
 from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
-from bdra.data.target import Target
+from bdra.data.target import Numbers, Target
 from bdra.methods.method import Context, Inputs, Learner, Model, Native
 from bdra.stored import Matrix, Stored, Vector
+
+_RIDGES = np.geomspace(1e-3, 1e5, 17)
 
 
 class Logistic(Learner):
@@ -44,6 +46,54 @@ class Logistic(Learner):
         return Native(
             encoding, regression.predict_proba, lambda: Softmax(encoding=encoding, layers=[layer])
         )
+
+
+class Linear(Learner):
+    kind = "linear"
+    title = "linear regression"
+    targets = (Numbers,)
+
+    ridge: float | None = Field(
+        None, ge=1e-9, le=1e9, description="a number above 0; unset, leave-one-out chooses it"
+    )
+
+    def seconds(self, shape: Shape) -> float:
+        smaller = min(shape.rows, shape.width)
+        return 0.005 + shape.rows * shape.width * (1e-7 + 1e-9 * smaller) + 1e-6 * shape.rows
+
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
+        from sklearn import config_context
+        from sklearn.linear_model import Ridge, RidgeCV
+
+        encoding = inputs.encoding()
+        numbers = target.numbers
+        regression = RidgeCV(_RIDGES) if self.ridge is None else Ridge(self.ridge)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            regression.fit(inputs.encoded(encoding), numbers.standardised(), target.cases)
+        context.details.backend = "sklearn"
+        least, most = numbers.values.min(), numbers.values.max()
+        reach = most - least
+        return Line(
+            encoding=encoding,
+            slopes=regression.coef_ * numbers.spread,
+            intercept=numbers.mean + regression.intercept_ * numbers.spread,
+            least=max(least - reach, 0) if least >= 0 else least - reach,
+            most=most + reach,
+        )
+
+
+class Line(Stored, Model):
+    kind: Literal["line"] = "line"
+    encoding: Encoding
+    slopes: Vector
+    intercept: float
+    least: float
+    most: float
+    """A trend may be followed some way past the target's range, but a wild feature may not."""
+
+    def predict(self, inputs: Inputs) -> Floats:
+        totals = inputs.encoded(self.encoding) @ self.slopes + self.intercept
+        return np.asarray(totals.clip(self.least, self.most)[:, None])
 
 
 def with_all_classes(layer: Floats) -> Floats:

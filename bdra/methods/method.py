@@ -10,17 +10,31 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats
 from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
 from bdra.data.target import Classes, Target, Values
 from bdra.devices import CPU, Device
+from bdra.errors import InputError
+from bdra.messages import Message, Option
 from bdra.parameters import Parameters
 
 Params = dict[str, Any]
 Value = TypeVar("Value")
 Shared = dict[Hashable, tuple[Any, float]]
 """Values, each with the seconds that it took."""
+_INSTEAD = {
+    "classification": Message(
+        "Use scorecard, logistic, forest, boosting or majority, or predict a number with ",
+        Option("task", "regression"),
+        ".",
+    ),
+    "regression": Message(
+        "Use scorecard, linear, forest, boosting or mean, or take each value as a class with ",
+        Option("task", "classification"),
+        ".",
+    ),
+}
 
 
 @dataclass(eq=False)
@@ -64,7 +78,7 @@ class Model(ABC):
 
     @abstractmethod
     def predict(self, inputs: Inputs) -> Floats:
-        """Return each row's scores. For classes those are (rows, classes): higher is likelier."""
+        """Return each row's scores. For classes, higher is likelier. A number has one."""
 
     def weighed(self, inputs: Inputs, scores: Floats) -> Floats:
         """Return `predict`'s scores as a decision weighs them, before any costs."""
@@ -117,7 +131,7 @@ class Readable(Model):
     def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame: ...
 
     @abstractmethod
-    def reasons(self, features: pd.DataFrame, predicted: Ints) -> pd.Categorical:
+    def reasons(self, features: pd.DataFrame, predicted: Values) -> pd.Categorical:
         """Return for each row the part of the printed form that decided it."""
 
     @abstractmethod
@@ -249,6 +263,16 @@ class Method(Parameters):
     def with_params(self, params: Params) -> Self:
         return self.check(self.model_dump(exclude_defaults=True) | params)
 
+    def check_target(self, kind: type[Target]) -> None:
+        """Refuse a target that it cannot learn."""
+        if not issubclass(kind, self.targets):
+            raise InputError(
+                f"{self.kind} is only for predicting {self.targets[0].noun}, and the target is "
+                f"{kind.noun}. ",
+                _INSTEAD[kind.task],
+                kind="wrong-target",
+            )
+
     def verify(self) -> None:
         """Refuse now what would fail in every task. It may import the user's code."""
 
@@ -270,6 +294,8 @@ class Learner(Method):
 
     fits_together: ClassVar[bool] = False
     """Whether `fit_all` gains from many fits at once on an accelerator."""
+    is_guess: ClassVar[bool] = False
+    """Whether it never looks at a row."""
     memorises: ClassVar[bool] = False
     """Whether it is far surer of its training rows than of new ones."""
 

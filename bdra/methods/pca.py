@@ -29,7 +29,6 @@ _CELLS_AT_ONCE = 2**21
 class PCA(Sized):
     kind = "pca"
     title = "PCA"
-    targets = (Target,)
 
     energy: float = Field(0.9, gt=0, le=1, description="a share above 0 and at most 1")
     scale: bool = True

@@ -19,6 +19,7 @@ from bdra.methods.method import (
     Inputs,
     Learner,
     Method,
+    Model,
     Params,
     Preprocessor,
     Transform,
@@ -102,16 +103,29 @@ class Pipeline(BaseModel, frozen=True, defer_build=True):
         learner = self.learner.with_params(_of_role("model", point))
         return Pipeline(name=self.name, preprocessor=preprocessor, learner=learner)
 
+    def fit(self, inputs: Inputs, target: Target, context: Context) -> tuple[Transform, Model]:
+        """Run the two steps that a split runs, so that what was measured is what is saved."""
+        transform = self.preprocess(inputs, target, context)
+        return transform, self.learning(transform.apply(inputs), target, context).run()
+
     def preprocess(self, inputs: Inputs, target: Target, context: Context) -> Transform:
         """Fit the preprocessor."""
-        _check_target(self.preprocessor, target)
-        return self.preprocessor.fit(inputs, target, context)
+        self.check_target(type(target))
+        return self.preprocessor.fit(inputs, self._given(target), context)
 
     def learning(self, reduced: Inputs, target: Target, context: Context) -> Fit:
         """Return the fit that is left to run. With no column or one class, it is only a guess."""
-        _check_target(self.learner, target)
         can_learn = not reduced.features.empty and target.varies
-        return Fit(self.learner if can_learn else Majority(), reduced, target, context)
+        return Fit(self.learner if can_learn else Majority(), reduced, self._given(target), context)
+
+    def check_target(self, kind: type[Target]) -> None:
+        """Refuse a target that either part cannot learn."""
+        self.preprocessor.check_target(kind)
+        self.learner.check_target(kind)
+
+    def _given(self, target: Target) -> Target:
+        """The user's own estimator gets the values as they are."""
+        return target if self.imported else target.tamed()
 
 
 def combinations(candidates: Mapping[str, list[Any]]) -> list[Params]:
@@ -122,11 +136,6 @@ def combinations(candidates: Mapping[str, list[Any]]) -> list[Params]:
 def _of_role(role: str, values: Params) -> Params:
     prefix = f"{role}."
     return {key.removeprefix(prefix): values[key] for key in values if key.startswith(prefix)}
-
-
-def _check_target(method: Method, target: Target) -> None:
-    if not isinstance(target, method.targets):
-        raise InputError(f"{method.kind} cannot predict {type(target).__name__.lower()}.")
 
 
 def _parse(

@@ -7,11 +7,11 @@ from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
 from bdra.methods.adrs.method import ADRS, EQUAL_PRIORS, ADRSReduction
 from bdra.methods.backward import Backward
-from bdra.methods.baselines import Majority, Unreduced
+from bdra.methods.baselines import Majority, Mean, Unreduced
 from bdra.methods.boosting import Boosting
 from bdra.methods.forest import Forest
 from bdra.methods.imported import PACKAGE, ImportedLearner, ImportedPreprocessor
-from bdra.methods.linear import Logistic
+from bdra.methods.linear import Linear, Logistic
 from bdra.methods.method import Learner, Method, Params, Preprocessor
 from bdra.methods.networks.method import ANN, MLP
 from bdra.methods.networks.minibatch import Minibatch
@@ -26,9 +26,9 @@ _SELECTORS = Univariate, Lasso, Importance, Elimination, Backward, Only
 PREPROCESSORS: dict[str, type[Preprocessor]] = {
     each.kind: each for each in (ADRSReduction, PCA, *_SELECTORS, Unreduced)
 }
+_READABLE = Majority, Mean, Scorecard, ADRS, Logistic, Linear
 MODELS: dict[str, type[Learner]] = {
-    each.kind: each
-    for each in (Majority, Scorecard, ADRS, Logistic, Forest, Boosting, ANN, Minibatch, MLP)
+    each.kind: each for each in (*_READABLE, Forest, Boosting, ANN, Minibatch, MLP)
 }
 """From the easiest to read, which decides a recommendation among equals."""
 TRIAL = {"trial": "2"}

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from bdra.arrays import Floats, Ints, totals
 from bdra.data.dataset import Shape
-from bdra.data.target import Target
+from bdra.data.target import Numbers, Target
 from bdra.methods.adrs.method import ADRSReduction
 from bdra.methods.forest import Forest, importances
 from bdra.methods.method import Context, Inputs, Preprocessor, Selection
@@ -22,10 +22,13 @@ Size = Annotated[int, Field(ge=1)] | Literal["adrs"]
 SIZES = 'a whole number from 1, or "adrs" for as many as ADRS keeps'
 _LASSO_STRENGTHS = 40
 _ELIMINATED_SHARE = 0.1
+_RANGES = 8
 
 
 class Sized(Preprocessor):
     """A preprocessor that passes on a given number of columns, or as many as ADRS keeps."""
+
+    targets = (Target,)
 
     @property
     @abstractmethod
@@ -46,6 +49,10 @@ class Sized(Preprocessor):
     @property
     def most_columns(self) -> int | None:
         return ADRSReduction().most_columns if self.size == "adrs" else self.size
+
+    def check_target(self, kind: type[Target]) -> None:
+        if self.size == "adrs":
+            ADRSReduction().check_target(kind)
 
     def size_on(self, inputs: Inputs, target: Target, context: Context) -> int:
         if isinstance(self.size, int):
@@ -88,6 +95,7 @@ class Only(Preprocessor):
 
     kind = "only"
     title = "the named columns"
+    targets = (Target,)
     one_hot = False
     warms_up = False
 
@@ -118,11 +126,15 @@ class Univariate(Selector):
 
     def rank(self, inputs: Inputs, target: Target, context: Context) -> Floats:
         columns = (column for _, column in inputs.features.items())
-        return np.array([_test(column, target.values, _weights(target)) for column in columns])
+        weights = target.all_cases
+        if isinstance(target, Numbers):
+            values = target.standardised()
+            return np.array([_test_against_number(column, values, weights) for column in columns])
+        return np.array([_test(column, target.values, weights) for column in columns])
 
 
 class Lasso(Selector):
-    """The sooner a column enters a least-squares lasso on the classes' indicators, the better."""
+    """The sooner a column enters a least-squares lasso, the better. A class is its indicator."""
 
     kind = "lasso"
     title = "the lasso"
@@ -135,9 +147,9 @@ class Lasso(Selector):
         from sklearn.linear_model import lasso_path
 
         encoded, owners = _encoded(inputs)
-        shares = _weights(target) / _weights(target).sum()
+        shares = target.all_cases / target.all_cases.sum()
         x = _standardised(encoded, shares)
-        y = _standardised(_indicators(target), shares)
+        y = _standardised(target.ideal_scores(), shares)
         scores = np.zeros(owners.max() + 1)
         strongest = np.linalg.norm(x.T @ y, axis=1).max() / len(x)
         if not strongest:
@@ -164,7 +176,7 @@ class Importance(Selector):
 
     def rank(self, inputs: Inputs, target: Target, context: Context) -> Floats:
         encoded, owners = _encoded(inputs)
-        grown = Forest(min_leaf=3).grow(encoded, target.values, _weights(target), context.seed)
+        grown = Forest(min_leaf=3).grow(encoded, target, target.all_cases, context.seed)
         return totals(owners, importances(grown))
 
 
@@ -183,7 +195,7 @@ class Elimination(Selector):
         from sklearn.preprocessing import StandardScaler
 
         encoded, owners = _encoded(inputs)
-        x = StandardScaler().fit(encoded, sample_weight=_weights(target)).transform(encoded)
+        x = StandardScaler().fit(encoded, sample_weight=target.all_cases).transform(encoded)
         left = np.unique(owners)
         dropped: list[int] = []
         while len(left):
@@ -196,14 +208,6 @@ class Elimination(Selector):
         scores = np.zeros(owners.max() + 1)
         scores[dropped] = np.arange(len(dropped))
         return scores
-
-
-def _weights(target: Target) -> Floats:
-    return np.ones(len(target)) if target.cases is None else target.cases
-
-
-def _indicators(target: Target) -> Floats:
-    return np.asarray(np.eye(target.values.max() + 1)[target.values])
 
 
 def _encoded(inputs: Inputs) -> tuple[Floats, Ints]:
@@ -227,8 +231,8 @@ def _strengths(x: Floats, owners: Ints, target: Target) -> Floats:
     """
     from sklearn.linear_model import Ridge
 
-    weights = _weights(target)
-    ridge = Ridge(alpha=x.shape[1]).fit(x, _indicators(target), weights)
+    weights = target.all_cases
+    ridge = Ridge(alpha=x.shape[1]).fit(x, target.ideal_scores(), weights)
     coefficients = np.atleast_2d(ridge.coef_).T
     order = np.argsort(owners, kind="stable")
     by_column = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
@@ -245,6 +249,21 @@ def _test(column: pd.Series, labels: Ints, weights: Floats) -> float:
         return _anova(numbers, labels, weights)
     by_value = _anova(numbers[usable], labels[usable], weights[usable])
     return max(by_value, _pearson(usable.astype(np.int64), labels, weights))
+
+
+def _test_against_number(column: pd.Series, values: Floats, weights: Floats) -> float:
+    """Compare the target's means by category or by range. Numbers are also tested for a line."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return _anova(values, column.array.codes.astype(np.int64) + 1, weights)
+    numbers = column.to_numpy()
+    usable = np.isfinite(numbers)
+    if not usable.any():
+        return -np.inf
+    cuts = np.quantile(numbers[usable], np.arange(1, _RANGES) / _RANGES, method="lower")
+    by_range = _anova(values, np.where(usable, cuts.searchsorted(numbers), _RANGES), weights)
+    both = np.c_[numbers[usable] / (np.abs(numbers[usable]).max() or 1), values[usable]]
+    x, y = _standardised(both, weights[usable] / weights[usable].sum()).T
+    return max(by_range, _deviate(weights[usable].sum() * np.mean(x * y) ** 2, int(x.any())))
 
 
 def _anova(numbers: Floats, labels: Ints, weights: Floats) -> float:

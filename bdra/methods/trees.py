@@ -34,7 +34,7 @@ class Tree(NamedTuple):
 class Trees(Stored, Model):
     """Each row goes left while it is not above a cut, and the leaves that it reaches are added up.
 
-    A forest compares float32 numbers, and its sums are votes. A booster's are logits.
+    A forest compares float32 numbers, and averages. A booster's sums are logits, or the number.
     """
 
     kind: Literal["forest", "boosting"]
@@ -82,9 +82,9 @@ class Trees(Stored, Model):
         )
 
     def predict(self, inputs: Inputs) -> Floats:
-        return self.probabilities(inputs.encoded(self.encoding))
+        return self.scores(inputs.encoded(self.encoding))
 
-    def probabilities(self, encoded: Floats) -> Floats:
+    def scores(self, encoded: Floats) -> Floats:
         if self.kind == "forest":
             encoded = encoded.astype(np.float32)
         values = np.array(encoded, np.float64, order="C")
@@ -93,7 +93,9 @@ class Trees(Stored, Model):
         sums = _sums(
             values, self.roots, outputs, self.columns, self.links, self.leaves, *self._tests
         )
-        return sums / len(self.roots) if self.kind == "forest" else softmax(sums)
+        if self.kind == "forest":
+            return sums / len(self.roots)
+        return softmax(sums) if sums.shape[1] > 1 else sums
 
     @property
     def _n_categorical(self) -> int:

@@ -1,4 +1,4 @@
-"""The classifier file. docs/reference/classifier-file.md describes the format."""
+"""The model file. docs/reference/model-file.md describes the format."""
 
 import json
 import os
@@ -18,6 +18,7 @@ from bdra.methods.adrs.stored import StoredTable
 from bdra.methods.adrs.table import Table
 from bdra.methods.method import Model, Transform
 from bdra.models.inputs import InputColumn
+from bdra.models.ranges import Ranges
 from bdra.models.upgrade import upgrade
 from bdra.reading.numerals import Mark
 from bdra.reading.schema import Column, Schema
@@ -63,16 +64,11 @@ class _Reading(_Part):
     columns: dict[str, _Column] = {}
 
 
-class File(_Part):
+class _File(_Part):
     version: Literal[4]
     method: str
     target: str
-    classes: list[str] = Field(min_length=1, max_length=MAX_CLASSES)
-    class_rows: list[Annotated[int, Field(ge=0)]]
-    costs: list[Annotated[float, Field(gt=0)]]
-    top: float | None = Field(None, gt=0, lt=1)
     columns: list[str]
-    text_labels: bool = False
     checks: list[Message] = []
     reading: _Reading = Field(alias="schema")
     parameters: dict[str, Any]
@@ -80,41 +76,37 @@ class File(_Part):
     steps: list[Annotated[_AnyStep, Field(discriminator="kind")]]
     model: Annotated[_AnyModel, Field(discriminator="kind")]
 
-    @classmethod
-    def parse(cls, text: str | bytes) -> Self:
-        """Read a file of this or any earlier version."""
-        try:
-            content = json.loads(text)
-        except (ValueError, RecursionError):
-            content = None
-        if not isinstance(content, dict) or content.get("format") != FORMAT:
-            raise InputError("it is not a whole classifier file. `bdra train --out` writes one.")
-        version = content.get("version")
-        if isinstance(version, int) and version > VERSION:
-            raise InputError(
-                f"it was written by a newer bdra: its format is version {version}, and this "
-                f"release reads up to {VERSION}. Upgrade bdra."
-            )
-        try:
-            return cls.model_validate(upgrade(content))
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise damaged(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
+    def parts(self) -> dict[str, Any]:
+        """Return the fields of `Trained`."""
+        return {
+            "method": self.method,
+            "parameters": self.parameters,
+            "model": self.model.as_table() if isinstance(self.model, StoredTable) else self.model,
+            "inputs": tuple(self.inputs),
+            "schema": self._schema(),
+            "steps": tuple(self.steps),
+            "cures": tuple(self.checks),
+        }
 
-    def loaded_model(self) -> Model:
-        return self.model.as_table() if isinstance(self.model, StoredTable) else self.model
-
-    def loaded_schema(self) -> Schema:
+    def _schema(self) -> Schema:
         def column(name: str, numeric: bool) -> Column:
             own = self.reading.columns.get(name, _Column()).model_dump()
             return Column(name=name, kind="numbers" if numeric else "categories", **own)
 
         return Schema(
             names=self.columns,
-            target=column(self.target, numeric=False),
+            target=column(self.target, numeric=isinstance(self, RegressorFile)),
             features=[column(each.name, each.numeric) for each in self.inputs],
             **self.reading.model_dump(exclude={"columns"}),
         )
+
+
+class ClassifierFile(_File):
+    classes: list[str] = Field(min_length=1, max_length=MAX_CLASSES)
+    class_rows: list[Annotated[int, Field(ge=0)]]
+    costs: list[Annotated[float, Field(gt=0)]]
+    top: float | None = Field(None, gt=0, lt=1)
+    text_labels: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -124,6 +116,34 @@ class File(_Part):
         require(self.top is None or len(self.costs) == 2, "a cut-off needs two costs")
         require(len(self.class_rows) == n_classes, "every class needs its rows")
         return self
+
+
+class RegressorFile(_File):
+    task: Literal["regression"]
+    rows: int = Field(ge=1)
+    ranges: Ranges
+
+
+def parse(text: str | bytes) -> ClassifierFile | RegressorFile:
+    """Read a file of this or any earlier version."""
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise InputError("it is not a whole model file. `bdra train --out` writes one.")
+    version = content.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"it was written by a newer bdra: its format is version {version}, and this "
+            f"release reads up to {VERSION}. Upgrade bdra."
+        )
+    form = RegressorFile if "task" in content else ClassifierFile
+    try:
+        return form.model_validate(upgrade(content))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise damaged(f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()) from None
 
 
 def part_keys(part: Model | Transform) -> dict[str, Any]:
@@ -141,7 +161,7 @@ def schema_keys(schema: Schema) -> dict[str, Any]:
 
 
 def damaged(problem: object) -> InputError:
-    return InputError(f"the classifier is damaged ({problem}). Train it again.")
+    return InputError(f"the model is damaged ({problem}). Train it again.")
 
 
 def read(path: Path) -> bytes:
@@ -149,7 +169,7 @@ def read(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(_MAX_BYTES)
     except OSError as error:
-        raise InputError(f"{error.strerror}. `bdra train` writes a classifier.") from None
+        raise InputError(f"{error.strerror}. `bdra train` writes a model.") from None
 
 
 def write(path: Path, text: str) -> None:
@@ -157,7 +177,7 @@ def write(path: Path, text: str) -> None:
     check_writable(path)
     if len(text) >= _MAX_BYTES:
         raise InputError(
-            f"The classifier takes {len(text) / 1e6:,.0f} MB, and a file may have "
+            f"The model takes {len(text) / 1e6:,.0f} MB, and a file may have "
             f"{_MAX_BYTES / 1e6:,.0f}. Use a smaller method, or ",
             Option("sample"),
             ".",
@@ -174,12 +194,10 @@ def write(path: Path, text: str) -> None:
 
 
 def check_writable(path: Path) -> None:
-    """Nothing but a classifier is ever overwritten."""
+    """Nothing but a model is ever overwritten."""
     if path.is_dir() or not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written. Name a file in a folder that exists.")
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as file:
             if FORMAT.encode() not in file.read(200):
-                raise InputError(
-                    f"{path} is not a classifier, and would be lost. Name another file."
-                )
+                raise InputError(f"{path} is not a model, and would be lost. Name another file.")

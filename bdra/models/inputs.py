@@ -1,4 +1,4 @@
-"""The columns that a classifier needs, as training knew them, and whether new rows have moved."""
+"""The columns that a model needs, as training knew them, and whether new rows have moved."""
 
 import math
 from collections.abc import Sequence
@@ -106,6 +106,11 @@ class InputColumn(Stored):
         spread = Spread.of(sample)
         numeric = bool(len(spread.cuts))
         return cls(name=sample.name, numeric=numeric, categories=categories, spread=spread)
+
+    @classmethod
+    def of_sample(cls, sample: pd.Series) -> Self:
+        """For a sample of shards, whose type has the categories of all rows."""
+        return cls.of(sample, [*getattr(sample.dtype, "categories", ())])
 
 
 class DriftMonitor:

@@ -9,13 +9,17 @@ import pandas as pd
 import pyarrow as pa
 
 from bdra.arrays import Floats, Ints
+from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.reading.cells import Cells, Hints, place
 from bdra.reading.files import naming
-from bdra.reading.numerals import BLANK
+from bdra.reading.names import find_all
 from bdra.reading.sampling import Limit
 from bdra.reading.schema import Schema, joined_weights
-from bdra.reading.schema.categories import case_warnings, check_classes, classes_of
-from bdra.reading.schema.inference import ColumnChoice, Columns, LeftOut, as_categories
+from bdra.reading.schema import target as targets
+from bdra.reading.schema.categories import case_warnings, check_classes
+from bdra.reading.schema.inference import ColumnChoice, Columns, LeftOut, settle_marks
+from bdra.reading.schema.target import Task
 from bdra.reading.source import Source
 
 
@@ -24,7 +28,7 @@ class Labelled:
     """Features and labels, row for row.
 
     Every feature is ``float64``, or ``category`` with sorted text categories. The labels are
-    ``category`` too, spelled as in the source, named after their column, and never missing.
+    one of those too, spelled as in the source, named after their column, and never missing.
     """
 
     features: pd.DataFrame
@@ -77,6 +81,7 @@ def read_labelled(
     drop: Columns = (),
     use: Columns = (),
     categorical: Columns = (),
+    task: Task | None = None,
     hints: Hints | None = None,
     head: bool = False,
     limit: Limit | None = None,
@@ -85,7 +90,7 @@ def read_labelled(
 
     A column is given by its name or, failing that, its number from 1. ``use`` keeps columns that
     would be left out. With ``head`` only the first rows are read, and their classes go unchecked.
-    With a ``limit``, a large table gives a sample.
+    With a ``limit``, a large table gives a sample. With no ``task``, the target's values tell it.
     """
     source = table if isinstance(table, Source) else Source(table)
     [target] = source.named([target])
@@ -96,18 +101,24 @@ def read_labelled(
     with naming(source.name):
         all_rows = 0
         if limit and source.is_large and not hints.transpose:
+            if limit.keeps_rare_rows and _starts_as_a_number(source, hints, target, task):
+                limit = limit._replace(keeps_rare_rows=False)
             pieces, all_rows = source.sample(hints, target, limit)
         else:
             pieces = source.head(hints) if head else source.whole(hints)
         first = pieces[0]
         choice = ColumnChoice.of(first, target, source.named(drop), source.named(use), categorical)
         text_labels = source.is_frame and _is_text(first.columns[choice.target].type)
-        column, written = as_categories(pieces, choice.target, BLANK)
-        labels = _labels(written).rename(column.name)
-        declared = column.name in choice.categorical
-        if not head:
+        if choice.target in find_all(categorical, first.names):
+            task = _as_classes(choice.target, task)
+        declared = task == "classification" or choice.target in choice.categorical
+        mark = settle_marks(pieces)
+        column, labels = targets.read(pieces, choice.target, task)
+        if column.numeric and not head:
+            targets.check_numbers(column.name, labels.min(), labels.max())
+        elif not head:
             check_classes(column.name, labels.cat.categories.tolist(), labels.count(), declared)
-        schema, features, left_out = choice.infer(pieces, column)
+        schema, features, left_out = choice.infer(pieces, column, mark)
     if not head:
         first.warnings += case_warnings(column.name, labels)
         first.warnings += _unlabelled_warnings(pieces, labels)
@@ -147,11 +158,25 @@ def _is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(getattr(kind, "value_type", kind)))
 
 
-def _labels(written: pd.Series) -> pd.Series:
-    """Return the target column, with NaN for each spelling that stands for no label."""
-    spellings = written.cat.categories.tolist()
-    class_of = classes_of(spellings)
-    return written.cat.remove_categories([each for each in spellings if each not in class_of])
+def _as_classes(target: str, task: Task | None) -> Task:
+    if task == "regression":
+        raise InputError(
+            f"{target!r} cannot be both categories and a number. Remove ",
+            Option("categorical"),
+            " or ",
+            Option("task"),
+            ".",
+        )
+    return "classification"
+
+
+def _starts_as_a_number(source: Source, hints: Hints, target: str | int, task: Task | None) -> bool:
+    """Tell it from the first rows, since a sample is drawn as the rows are read."""
+    if task:
+        return task == "regression"
+    pieces = source.head(hints)
+    settle_marks(pieces)
+    return targets.is_a_number(pieces, ColumnChoice.of(pieces[0], target, (), (), ()).target)
 
 
 def _unlabelled_warnings(pieces: list[Cells], labels: pd.Series) -> list[str]:

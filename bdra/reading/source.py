@@ -161,7 +161,9 @@ class Source:
         has_labels = set[bool]()
         if self.is_frame:
             with naming(self.name):
-                yield schema.read(formats.read_frame(self._frame, hints), keep)
+                yield schema.read(
+                    formats.read_frame(self._frame, hints), keep, to_predict=given.every_row
+                )
             return
         by_shards = self.is_large and not hints.transpose
         for shard in self.shards if by_shards else self._whole_files():
@@ -169,7 +171,7 @@ class Source:
                 cells = shard.read(hints)
                 if not len(cells.lines):
                     continue
-                rows = schema.read(cells, keep)
+                rows = schema.read(cells, keep, to_predict=given.every_row)
                 has_labels.add(rows.labels is not None)
                 if len(has_labels) > 1:
                     raise InputError(f"only some files have the column {schema.target.name!r}.")

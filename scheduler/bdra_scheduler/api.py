@@ -15,7 +15,7 @@ import pandas as pd
 
 from bdra.errors import InputError
 from bdra.messages import Message, Option, as_keyword
-from bdra.models.classifier import Classifier
+from bdra.models.making import AnyTrained
 from bdra.parameters import suggest
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.options import Options, declared
@@ -102,7 +102,7 @@ def evaluate(table: Any, target: str | int, **keywords: Any) -> EvaluationResult
 
 
 @_shows_options_of("train")
-def train(table: Any, target: str | int, **keywords: Any) -> Classifier:
+def train(table: Any, target: str | int, **keywords: Any) -> AnyTrained:
     """Fit a method on all rows, as ``bdra train`` does.
 
     Parameters
@@ -112,7 +112,7 @@ def train(table: Any, target: str | int, **keywords: Any) -> Classifier:
     **keywords
     """
     with _options("train", keywords | _target(target)) as options:
-        return training.train(Question.of(table, options), _Observer(), options.out).classifier
+        return training.train(Question.of(table, options), _Observer(), options.out).trained
 
 
 @_shows_options_of("run")

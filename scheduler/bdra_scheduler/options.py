@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from pydantic.fields import FieldInfo
@@ -23,6 +23,7 @@ from bdra.messages import Option, as_key
 from bdra.parameters import Parameters
 from bdra.reading.cells import Hints
 from bdra.reading.formats import frames
+from bdra.reading.schema.target import Task
 from bdra.reading.source import hints_of
 
 DUPLICATES = "duplicates"
@@ -33,7 +34,7 @@ NONE = "none"
 LEARNING = ("compare", "evaluate", "train")
 TESTING = ("compare", "evaluate")
 FITTING = ("evaluate", "train")
-APPLYING = ("classify", "transform")
+APPLYING = ("predict", "classify", "transform")
 READING = (*LEARNING, *APPLYING)
 REPORTING = ("compare", "run", "report")
 
@@ -97,7 +98,7 @@ def _method_name(given: Any) -> str:
         raise InputError(
             f"The method must be a name such as 'scorecard', not a {type(given).__name__}. "
             "An estimator of your own can be evaluated by its import path, but cannot be "
-            "stored in a classifier file."
+            "stored in a model file."
         )
     return given
 
@@ -120,7 +121,10 @@ def _methods() -> str:
 
 def _metrics() -> str:
     names = ", ".join(filter(None, _metric_titles()))
-    return f"one of {names} (default: error; cost with costs; average-precision for a rare class)"
+    return (
+        f"one of {names} (default: error; cost with costs; average-precision for a rare class; "
+        "rmse for a number)"
+    )
 
 
 def _metric_titles() -> dict[str, str]:
@@ -158,14 +162,30 @@ class TableOptions(Parameters):
         Flag(
             LEARNING, "the column to predict: its name, or its number from 1", "COL", required=True
         ),
-        OnForm("Column to predict", "It should hold a few outcomes, such as yes and no."),
+        OnForm("Column to predict", "A few outcomes, such as yes and no, or a number."),
+    ] = None
+    task: Annotated[
+        Task | None,
+        BeforeValidator(_lower),
+        Field(description='"classification" or "regression"'),
+        Flag(LEARNING, "predict classes, or a number (default: a number if it has many values)"),
+        OnForm(
+            "Predict it as",
+            "Numbers with over 20 values are taken as a number, and others as outcomes.",
+            {"": "Work it out", "classification": "Outcomes", "regression": "A number"},
+        ),
     ] = None
     drop: Annotated[Columns, Flag(LEARNING, "columns to leave out", "COL"), OnForm("Leave out")] = (
         Field(default_factory=list)
     )
     use: Annotated[
         Columns,
-        Flag(LEARNING, "columns to keep, though they look like leaks, ids, dates or text", "COL"),
+        Flag(
+            LEARNING,
+            "columns to keep, though they look like leaks, ids, dates or text; "
+            "or the target, to keep its wild values",
+            "COL",
+        ),
         OnForm("Keep"),
     ] = Field(default_factory=list)
     categorical: Annotated[
@@ -303,16 +323,18 @@ class Options(TableOptions):
     ] = None
     tolerance: Annotated[
         float | None,
-        Field(ge=0, le=100, description="points of accuracy, from 0 to 100"),
+        Field(ge=0, le=100, description="points or percent, from 0 to 100"),
         Flag(
             REPORTING,
             "the points of accuracy that a simpler method or fewer PCA dimensions may cost "
-            "(default: 1, and for a recommendation at most a quarter of the best error)",
+            "(default: 1, and for a recommendation at most a quarter of the best error); for a "
+            "number, the percent that the error may grow by (default: 2)",
             "POINTS",
         ),
         OnForm(
             "Error to give up",
-            "The percentage points that a simpler model may lose. Empty is 1 at most.",
+            "The percentage points that a simpler model may lose. Empty is 1 at most. For a "
+            "number, the percent by which its error may be larger. Empty is 2.",
         ),
     ] = None
     budget: Annotated[
@@ -370,12 +392,12 @@ class Options(TableOptions):
     ] = None
     save: Annotated[
         Destination,
-        Flag(("compare",), "a file to write the recommended classifier in", "MODEL", local=True),
+        Flag(("compare",), "a file to write the recommended model in", "MODEL", local=True),
     ] = None
     out: Annotated[
         Destination,
         Flag(REPORTING, "the report's folder (in a terminal, NAME-report)", "DIR", local=True),
-        Flag(("train",), "the file to write the classifier in", "MODEL", local=True),
+        Flag(("train",), "the file to write the model in", "MODEL", local=True),
     ] = None
     keep: Annotated[Columns, Flag(APPLYING, "columns to copy to the output", "COL")] = Field(
         default_factory=list
@@ -487,6 +509,8 @@ class Declaration:
             from bdra.methods.registry import built_in
 
             annotation = built_in()[self.flag.method].model_fields[self.name].annotation
+        if get_origin(annotation) is Union:  # It may be left unset.
+            annotation = get_args(annotation)[0]
         return get_args(annotation) if get_origin(annotation) is Literal else ()
 
     def form_choices(self, columns: Iterable[str]) -> list[tuple[str, str]]:

@@ -29,6 +29,11 @@ def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def with_article(phrase: str) -> str:
+    """For a metric's title. RMSE, MAE and R² are spoken letter by letter."""
+    return f"{'an' if phrase[0] in 'aeAMR' else 'a'} {phrase}"
+
+
 def counted(n: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if n == 1 else f"{n:,} {plural or noun + 's'}"
 

@@ -65,9 +65,7 @@ def test_json_agrees_with_classify_a_row_at_a_time_and_all_at_once(trained, bdra
 def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
     trained("--method", "scorecard")
     predictor = Predictor(load_model("churn.json"))
-    ranges = (
-        each for row in predictor.classifier.model.rows for each in getattr(row.term, "all", ())
-    )
+    ranges = (each for row in predictor.trained.model.rows for each in getattr(row.term, "all", ()))
     edges = [CASE | {c.column: n} for c in ranges for n in getattr(c, "span", None) or ()]
     assert edges
     for case in (*edges, CASE | {"plan": 7}, CASE | {"plan": " pro "}, dict.fromkeys(CASE)):

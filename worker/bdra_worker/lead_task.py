@@ -32,6 +32,7 @@ class LeadSpec(BaseModel):
     pipeline: Pipeline
     costs: dict[str, float]
     checks: list[Message] = []
+    keeps_wild: bool = False
 
 
 class _RoundOpenError(Exception):
@@ -55,9 +56,11 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
         raise _RoundOpenError
 
     try:
-        shards = fitting.count_labels(ask, spec.reading, spec.shards, spec.declared_classes)
-        classifier, _ = fitting.fit(ask, shards, spec.pipeline, spec.costs)
+        shards = fitting.count_labels(
+            ask, spec.reading, spec.shards, spec.declared_classes, spec.keeps_wild
+        )
+        trained, _ = fitting.fit(ask, shards, spec.pipeline, spec.costs)
     except _RoundOpenError:
         return Completion(held=True)
-    classifier = classifier.reading(None, spec.checks, text_labels=False)
-    return Completion(output=classifier.to_json().encode())
+    trained = trained.reading(None, spec.checks + shards.checks, text_labels=False)
+    return Completion(output=trained.to_json().encode())

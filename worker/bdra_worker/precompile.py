@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bdra.data.dataset import Dataset
-from bdra.data.target import Classes
+from bdra.data.target import Classes, Numbers
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
 from bdra.reading.formats import float32
 
 _ROWS = 21_000
@@ -20,7 +20,9 @@ def main() -> None:
     labels = ((a > 0.5) ^ (b > 0.5)) & (luck < c)  # It takes both a pair of cuts and a slope.
     data = Dataset.of(table, Classes(labels.astype(np.int64), ("no", "yes")))
     for method in ("adrs", "scorecard", "ann[epochs=1]", "forest[trees=1]"):
-        Classifier.fit(Pipeline.parse(method), data).probabilities(table[:1])
+        making.fit(Pipeline.parse(method), data).scores(table[:1])
+    amounts = Dataset.of(table[:1000], Numbers(((a > 0.5) * b + luck / 10)[:1000]))
+    making.fit(Pipeline.parse("scorecard"), amounts)
 
 
 if __name__ == "__main__":

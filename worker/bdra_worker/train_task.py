@@ -1,4 +1,4 @@
-"""A task that trains one classifier on a table that came through the database."""
+"""A task that trains one model on a table that came through the database."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bdra.messages import Message
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
 from bdra.reading.schema import Schema
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
@@ -29,8 +29,8 @@ class TrainSpec(BaseModel):
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
     spec = TrainSpec.model_validate(claim.spec)
     data = load_data(db, spec.dataset)
-    fitted = Classifier.fit(
+    fitted = making.fit(
         spec.pipeline, data, seed=spec.seed, device=settings.device(), progress=report
     )
-    classifier = fitted.reading(spec.reading, spec.checks, text_labels=spec.text_labels)
-    return Completion(output=classifier.to_json().encode())
+    trained = fitted.reading(spec.reading, spec.checks, text_labels=spec.text_labels)
+    return Completion(output=trained.to_json().encode())

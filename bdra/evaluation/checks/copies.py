@@ -23,7 +23,7 @@ def find(data: Dataset) -> tuple[Finding, Ints] | None:
     kinds, _ = pd.factorize(probing.row_hashes(data.features))
     sizes = np.bincount(kinds)
     is_repeated = (sizes > 1) & (sizes <= _PLACEHOLDER * len(data))
-    labels = data.target.values
+    labels = probing.classes_of(data).values
     if not _are_many(is_repeated[kinds], labels):
         return None
     distinct = data.features.take(np.unique(kinds, return_index=True)[1])

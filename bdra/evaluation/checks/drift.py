@@ -10,6 +10,7 @@ import pandas as pd
 from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import periods_of
+from bdra.data.target import Numbers
 from bdra.errors import InputError
 from bdra.evaluation.checks import probing
 from bdra.evaluation.checks.probing import Agreement, Finding
@@ -27,6 +28,8 @@ _BLOCKS = 8
 _STRETCHES = 20
 _SCREENED_ROWS = 6000
 _PAIRED_COLUMNS = 16
+_OUT_OF_ORDER = 0.05
+"""Numbers that were sorted in a few batches step the other way no more often."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ def _in_time(order: Ints) -> Ints:
 def _changes(data: Dataset, order: Ints) -> bool:
     """Tell whether the classes, or how they go with the columns, depend on the time at all."""
     rows = _in_time(order)
-    labels = data.target.values[rows]
+    labels = probing.classes_of(data).values[rows]
     apart = np.diff(data.groups[rows]) != 0
     if Agreement.of(labels[1:][apart], labels[:-1][apart]).is_sure:
         return True
@@ -106,6 +109,11 @@ def _terms(sample: Dataset) -> Iterator[Floats]:
     places -= places.mean(axis=0)
     first, second = np.triu_indices(min(places.shape[1], _PAIRED_COLUMNS))
     shapes = np.column_stack([np.ones(len(places)), places, places[:, first] * places[:, second]])
+    if isinstance(sample.target, Numbers):  # What a line leaves shows a smaller change.
+        ranks = pd.Series(sample.target.values).rank(pct=True).to_numpy() - 0.5
+        lines = shapes[:, : 1 + min(places.shape[1], len(places) // 10)]
+        yield shapes * (ranks - lines @ np.linalg.lstsq(lines, ranks)[0])[:, None]
+        return
     sizes = np.bincount(sample.target.values)
     for k in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes) - 1, 3)]:
         is_ours = sample.target.values == k
@@ -124,16 +132,21 @@ def _differ(terms: Floats, blocks: Ints, groups: Ints) -> bool:
 
 
 def _is_sorted(data: Dataset) -> bool:
-    """Tell whether the rows are arranged by class or by some feature, and so not by time."""
+    """Tell whether the rows are arranged by the target or by some feature, and so not by time."""
+    columns = data.features.items()
+    by_feature = (_sorts(each) and not leave_out.follows_time(name) for name, each in columns)
+    return _is_sorted_by_target(data) or any(by_feature)
+
+
+def _is_sorted_by_target(data: Dataset) -> bool:
     labels = data.target.values
-    runs = np.count_nonzero(np.diff(labels)) + 1
-    if runs <= 3 * len(data.classes.names):
+    steps = np.diff(labels)
+    if isinstance(data.target, Numbers):
+        return bool(min((steps < 0).sum(), (steps > 0).sum()) <= _OUT_OF_ORDER * (steps != 0).sum())
+    if np.count_nonzero(steps) + 1 <= 3 * len(data.classes.names):
         return True
     values = probing.as_numbers(data.features.iloc[: probing.CELLS // data.features.shape[1]])
-    if Agreement.of(labels[1:], labels[:-1]).kappa > 0.8 and not _moves_slowly(values, labels):
-        return True
-    columns = data.features.items()
-    return any(_sorts(each) and not leave_out.follows_time(name) for name, each in columns)
+    return Agreement.of(labels[1:], labels[:-1]).kappa > 0.8 and not _moves_slowly(values, labels)
 
 
 def _moves_slowly(values: Floats, labels: Ints) -> bool:
@@ -171,14 +184,14 @@ def _misleads(data: Dataset, order: Ints, verdict: Callable[[Iterable[bool]], bo
     def is_misled(learner: Learner) -> bool:
         mixed = probing.cross_validate(sample, learner)
         ahead = probing.predict(timed, parts, learner)
-        return bool(len(ahead)) and _is_worse(ahead, mixed, is_latest[is_later], rates)
+        return _is_worse(ahead, mixed, is_latest[is_later], rates)
 
-    return verdict(map(is_misled, (probing.LOGISTIC, probing.FOREST)))
+    return bool(parts) and verdict(map(is_misled, probing.quick_learners(data)))
 
 
 def _stretches(data: Dataset, order: Ints) -> Ints:
     """Take runs of rows from all through the time. Single rows would have no near neighbours."""
-    rarest = np.bincount(data.target.values)[data.classes.rarest]
+    rarest = probing.classes_of(data).sizes.min()
     share = max(probing.ROWS / len(data), min(300 / max(rarest, 1), 1))
     places = np.arange(len(data)) * _STRETCHES / len(data)
     return _in_time(order)[places % 1 >= 1 - share]
@@ -188,10 +201,10 @@ def _is_worse(ahead: Predictions, mixed: Predictions, is_latest: Bools, rates: F
     """Compare as sampled, where a rare class counts most, and at the classes' true shares."""
     restored = probing.restored(ahead, rates), probing.restored(mixed, rates)
     for later, every in ((ahead, mixed), restored):
-        usual = np.average(probing.brier(every), weights=every.weights)
+        usual = np.average(probing.losses(every), weights=every.weights)
         for rows in (is_latest, slice(None)):
             shares = later.weights[rows] / later.weights[rows].sum()
-            losses = probing.brier(later)[rows]
+            losses = probing.losses(later)[rows]
             loss = losses @ shares
             noise = np.linalg.norm((losses - loss) * shares)
             if loss > max(WORSE * usual, usual + 2 * noise):

@@ -1,4 +1,4 @@
-"""Columns that give the answer away, and those that rightly decide it."""
+"""Columns that give the class away, and those that rightly decide it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -193,10 +193,10 @@ def _is_measurement(values: Floats, labels: Ints) -> bool:
             return False
     step = float(np.median(np.diff(distinct)))
     by_class = sorted((np.sort(values[labels == k]) for k in classes), key=np.median)
-    return not all(_lie_apart(lower, upper, step) for lower, upper in pairwise(by_class))
+    return not all(lie_apart(lower, upper, step) for lower, upper in pairwise(by_class))
 
 
-def _lie_apart(lower: Floats, upper: Floats, step: float) -> bool:
+def lie_apart(lower: Floats, upper: Floats, step: float) -> bool:
     """Where a threshold cuts a measurement, rows crowd up to it from both sides."""
     smaller = min(lower, upper, key=len)
     tenth = len(smaller) // 10
@@ -208,9 +208,9 @@ def _confirmed(data: Dataset, found: Sequence[Suspect]) -> list[Suspect]:
     """Return those that do far better than the rest. The only one that predicts at all stays."""
     rows = probing.sampled_rows(data)
     sample = data.take(rows)
-    rest = _best(sample.without([each.name for each in found]))
+    rest = probing.best_quick_fit(sample.without([each.name for each in found]))
     guess = Predictions.guessed(sample.target)
-    others_predict = probing.is_more(probing.brier(guess), probing.brier(rest), 1)
+    others_predict = probing.is_more(probing.losses(guess), probing.losses(rest), 1)
     if not others_predict and [each.sign for each in found] == [Sign.MIRROR]:
         return []
 
@@ -244,7 +244,7 @@ def _is_far_better(
 ) -> bool:
     def losses(predictions: Predictions) -> Floats:
         if told is None:
-            return probing.brier(predictions)
+            return probing.losses(predictions)
         return np.asarray((predictions.scores[:, told] - (predictions.truth == told)) ** 2)
 
     column = sample.features[[name]]
@@ -258,14 +258,9 @@ def _is_far_better(
     return is_far and probing.is_more(without, alone)
 
 
-def _best(sample: Dataset) -> Predictions:
-    both = (probing.cross_validate(sample, each) for each in (probing.LOGISTIC, probing.FOREST))
-    return min(both, key=lambda each: probing.brier(each).sum())
-
-
 def _decisive(data: Dataset, names: list[str], target: str) -> list[Finding]:
     sample = probing.sample(data)
-    rest = _best(sample.without(names))
+    rest = probing.best_quick_fit(sample.without(names))
     # Several good measurements of one thing are usual. Several that make no mistake are not.
     far = FAR_WORSE if len(names) == 1 else 4 * FAR_WORSE
     if not any(_is_far_better(sample, name, rest, far=far) for name in names):

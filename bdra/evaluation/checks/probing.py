@@ -13,10 +13,11 @@ from threadpoolctl import ThreadpoolController
 from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, deal, stream
+from bdra.data.target import Classes, Numbers
 from bdra.evaluation.predictions import Predictions
 from bdra.evaluation.trial import Trial
 from bdra.methods.forest import Forest
-from bdra.methods.linear import Logistic
+from bdra.methods.linear import Linear, Logistic
 from bdra.methods.method import Learner
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.selectors import Univariate
@@ -25,7 +26,6 @@ ROWS = 2400
 FOLDS = 3
 CELLS = 2_000_000
 FOREST = Forest(trees=20)
-LOGISTIC = Logistic()
 _FEWEST_ROWS = 300
 _SELECTION = Univariate(columns=50)
 
@@ -63,6 +63,20 @@ def chance_to_differ(sizes: Ints) -> float:
     return float(1 - ((sizes / sizes.sum()) ** 2).sum())
 
 
+def classes_of(data: Dataset) -> Classes:
+    """Return the classes by which rows are screened. A number's are its lower and upper half."""
+    if isinstance(data.target, Classes):
+        return data.target
+    values = data.target.values
+    median = np.median(values)
+    is_high = values >= median if median == values.max() else values > median
+    return Classes(is_high.astype(np.int64), ("low", "high"))
+
+
+def quick_learners(data: Dataset) -> tuple[Learner, Learner]:
+    return Linear() if isinstance(data.target, Numbers) else Logistic(), FOREST
+
+
 def lots(numbers: Ints) -> Floats:
     """Return a value from 0 to 1 for each number, as if drawn at random."""
     return np.asarray(pd.util.hash_array(numbers + 1) / 2.0**64)
@@ -71,14 +85,15 @@ def lots(numbers: Ints) -> Floats:
 def rates(data: Dataset, rows: int = ROWS) -> Floats:
     """Return each class's share to take for a sample that has as much of a rare one as it can."""
     rows = min(rows, max(CELLS // max(data.features.shape[1], 1), _FEWEST_ROWS))
-    sizes = np.bincount(data.target.values, minlength=len(data.classes.names))
-    if len(data) <= rows:
-        return np.ones(len(sizes))
+    classes = classes_of(data)
+    sizes = np.bincount(classes.values, minlength=len(classes.names))
+    if len(data) <= rows or isinstance(data.target, Numbers):
+        return np.full(len(sizes), min(rows / len(data), 1))
     return np.asarray(np.minimum(rows / np.count_nonzero(sizes) / np.maximum(sizes, 1), 1))
 
 
 def sampled_rows(data: Dataset, rows: int = ROWS) -> Ints:
-    return np.flatnonzero(lots(np.arange(len(data))) <= rates(data, rows)[data.target.values])
+    return np.flatnonzero(lots(np.arange(len(data))) <= rates(data, rows)[classes_of(data).values])
 
 
 def sample(data: Dataset, rows: int = ROWS) -> Dataset:
@@ -108,12 +123,16 @@ def row_hashes(features: pd.DataFrame) -> Ints:
 def predict(data: Dataset, held_out: Iterable[Bools], learner: Learner) -> Predictions:
     """Predict each part when it is held out. The rows come back in their own order."""
     pipeline = Pipeline(preprocessor=_SELECTION, learner=learner)
-    scores = np.zeros((len(data), len(data.classes.names)), np.float32)
+    parts = []
+    places = []
     with _libraries().limit(limits=1):  # On so few rows, threads only wait for each other.
         for rows in held_out:
-            scores[rows] = Trial(data, rows, 0, 0).run(pipeline).predictions.scores
-    tested = np.flatnonzero(scores.any(axis=1))
-    return Predictions.of(data.target, tested, scores[tested].argmax(axis=1), scores[tested])
+            parts.append(Trial(data, rows, 0, 0).run(pipeline).predictions)
+            places.append(np.flatnonzero(rows))
+    tested = Predictions.joined(parts)
+    order = np.argsort(np.concatenate(places))
+    rows_in_order = np.concatenate(places)[order]
+    return Predictions.of(data.target, rows_in_order, tested.predicted[order], tested.scores[order])
 
 
 @cache
@@ -127,20 +146,29 @@ def cross_validate(data: Dataset, learner: Learner) -> Predictions:
     """Predict every row, with its group held out."""
     if data.n_groups < FOLDS:
         data = replace(data, groups=np.arange(len(data)))
-    dealt = deal(data.groups, data.target.values, FOLDS, stream(0, 0, Use.SEARCH))
+    dealt = deal(data.groups, data.target.strata, FOLDS, stream(0, 0, Use.SEARCH))
     return predict(data, (dealt == fold for fold in range(FOLDS)), learner)
+
+
+def best_quick_fit(data: Dataset) -> Predictions:
+    both = (cross_validate(data, each) for each in quick_learners(data))
+    return min(both, key=lambda each: losses(each).sum())
 
 
 def restored(predictions: Predictions, rates: Floats) -> Predictions:
     """Return what a sample's predictions would be with the classes at their true shares."""
+    if isinstance(predictions.target, Numbers):
+        return predictions
     scores = predictions.scores / rates
     scores = (scores / scores.sum(axis=1, keepdims=True)).astype(np.float32)
     weights = 1 / rates[predictions.truth]
     return replace(predictions, predicted=scores.argmax(axis=1), scores=scores, weights=weights)
 
 
-def brier(predictions: Predictions) -> Floats:
-    """Return each row's squared error. It tells more than a mistake does, above all if rare."""
+def losses(predictions: Predictions) -> Floats:
+    """Return each row's squared error. Of classes it tells more than a mistake does."""
+    if isinstance(predictions.target, Numbers):
+        return np.asarray((predictions.predicted - predictions.truth) ** 2)
     wrong_by = predictions.scores.astype(float)
     wrong_by[np.arange(len(wrong_by)), predictions.truth] -= 1
     return np.asarray((wrong_by**2).sum(axis=1))

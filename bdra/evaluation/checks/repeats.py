@@ -9,6 +9,7 @@ import pandas as pd
 
 from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
+from bdra.data.target import Numbers
 from bdra.evaluation.checks import probing
 from bdra.evaluation.checks.probing import Agreement, Finding
 from bdra.reading.schema.inference import LeftOut
@@ -54,7 +55,7 @@ class _Suspect:
 
 def find(data: Dataset, left_out: Mapping[str, LeftOut]) -> Repeats | None:
     """Look among the features and the columns that were left out."""
-    suspects = _suspects(data, left_out)
+    suspects = _suspects(replace(data, target=probing.classes_of(data)), left_out)
     for suspect in suspects[:_MOST_TESTED]:
         # To group by what is no feature anyway can only make a test stricter.
         is_harmless = suspect.is_known and suspect.name not in data.features
@@ -62,7 +63,8 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut]) -> Repeats | None:
         if is_harmless or is_plain or _is_memorised(data, suspect):
             same = [each for each in suspects if _is_within(each.groups, suspect.groups)]
             names = [each.name for each in same if not each.is_measured]
-            reason = f"rows with the same {suspect.name!r} tend to share a class"
+            alike = "have like values" if isinstance(data.target, Numbers) else "share a class"
+            reason = f"rows with the same {suspect.name!r} tend to {alike}"
             finding = Finding("repeating-id", [suspect.name], reason)
             return Repeats(finding, suspect.groups, [n for n in names if n in data.features])
     return None
@@ -150,7 +152,7 @@ def row_worth(data: Dataset) -> float:
     most = probing.CELLS // (2 * data.features.shape[1]) + 1
     paired = paired[:: len(paired) // most + 1]
     both = np.concatenate([rows[paired], rows[paired + 1]])
-    labels = data.target.values[both]
+    labels = probing.classes_of(data).values[both]
     kappa = Agreement.of(*np.split(labels, 2)).kappa
     if kappa < ALIKE / 2:
         return 1.0
@@ -187,10 +189,10 @@ def _is_memorised(data: Dataset, suspect: _Suspect) -> bool:
     if data.features.empty:
         return False
     shares = np.maximum(probing.rates(data), 3 * FEWEST_GROUPS / (groups.max() + 1))
-    whole_groups = np.flatnonzero(probing.lots(groups) <= shares[data.target.values])
+    whole_groups = np.flatnonzero(probing.lots(groups) <= shares[probing.classes_of(data).values])
     grouped = probing.sample(replace(data, groups=groups).take(whole_groups))
     mixed = replace(grouped, groups=np.arange(len(grouped)))
     new, known = (
-        probing.brier(probing.cross_validate(d, probing.FOREST)) for d in (grouped, mixed)
+        probing.losses(probing.cross_validate(d, probing.FOREST)) for d in (grouped, mixed)
     )
     return bool(new.mean() > MUCH_WORSE * known.mean()) and probing.is_more(new, known)

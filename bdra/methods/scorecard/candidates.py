@@ -24,8 +24,6 @@ _SLOPES_PER_FEATURE = 3
 _KEPT_VALUES = 1_000_000
 
 MAX_FEATURES = 3
-FURTHER = 5.0
-"""The nats that a row pays for each feature after its first."""
 _LISTED = 20
 _PER_PARENT = 4
 _RESCANNED = 4
@@ -52,8 +50,19 @@ class Side:
 
 Box = tuple[Side, ...]
 """The rows that are on all of these sides. No two are of one feature."""
-Key = Box | int
-"""A box, or a slope's number."""
+
+
+@dataclass(frozen=True)
+class Product:
+    """A slope within a box."""
+
+    slope: int
+    box: Box
+    falls: bool = False
+
+
+Key = Box | int | Product
+"""A number is that of a slope."""
 
 
 @dataclass(frozen=True)
@@ -70,19 +79,22 @@ class Slopes:
 
     def __init__(self, binned: Binned) -> None:
         self._columns = binned.columns
+        self._feature_length = math.log(len(binned.columns))
         self._all: list[tuple[int, float, float]] = []
         self._made: dict[int, CandidateRow] = {}
         values = [np.empty(0)]
+        rising = [np.empty(0)]
         for feature, column in enumerate(binned.columns):
             if spans := column.spans:
                 lows, highs = np.array(spans).T[:, :, None]
                 held = (column.means.clip(lows, highs) - lows) / (highs - lows)
                 shares = column.rows[:-1] / column.rows[:-1].sum()
-                held -= (held[:, :-1] @ shares)[:, None]
-                held[:, -1] = 0
-                spreads = np.sqrt(held**2 @ column.rows / column.rows.sum())
+                held[:, -1] = held[:, :-1] @ shares
+                centred = held - held[:, -1:]
+                spreads = np.sqrt(centred**2 @ column.rows / column.rows.sum())
                 varies = spreads > 1e-6
-                values += list(held[varies] * (SPREAD / spreads[varies, None]))
+                values += list(centred[varies] * (SPREAD / spreads[varies, None]))
+                rising.append(held[varies].ravel())
                 self._all += [
                     (feature, *span) for span, kept in zip(spans, varies, strict=True) if kept
                 ]
@@ -90,8 +102,10 @@ class Slopes:
         self._firsts = binned.starts[self._features]
         self._starts = np.cumsum([*map(len, values)])
         self._values = np.concatenate(values)
+        self._rising = np.concatenate(rising)
+        """The same from 0 to 1."""
 
-    def best(self, sums: Floats, ridge: float, feature_length: float) -> list[CandidateRow]:
+    def best(self, sums: Floats, ridge: float) -> list[CandidateRow]:
         """Return the most promising slopes, given the histograms of all cases."""
         merits = scanning.slope_merits(sums, self._firsts, self._starts, self._values, ridge)
         taken = [0] * len(self._columns)
@@ -100,21 +114,43 @@ class Slopes:
             feature = self._all[number][0]
             taken[feature] += 1
             if taken[feature] <= _SLOPES_PER_FEATURE and len(best) < _LISTED:
-                best.append(self._candidate(number, feature_length))
+                best.append(self._candidate(number))
         return best
+
+    def best_within(
+        self, sums: Floats, ridge: float, taken: list[int], count: int
+    ) -> list[tuple[int, float]]:
+        """Return the best slopes of other features with their merits, given a box's histograms."""
+        merits = scanning.slope_merits_within(sums, self._firsts, self._starts, self._rising, ridge)
+        for feature in taken:
+            merits[self._features == feature] = 0
+        best = np.argsort(-merits.round(6), kind="stable")[:count].tolist()
+        return [(number, merits[number]) for number in best if merits[number] > 0]
+
+    def feature(self, number: int) -> int:
+        return self._all[number][0]
+
+    def length(self, number: int) -> float:
+        return self._feature_length + math.log(len(self._columns[self.feature(number)].spans))
+
+    def shares(self, number: int, *, falls: bool) -> Floats:
+        """Return how far each case is along a slope, from 0 to 1."""
+        rising = self._rising[self._starts[number] : self._starts[number + 1]]
+        return (1 - rising if falls else rising).take(self._columns[self.feature(number)].slots)
 
     def term(self, number: int) -> Term:
         feature, low, high = self._all[number]
         return self._columns[feature].slope(low, high)
 
-    def _candidate(self, number: int, feature_length: float) -> CandidateRow:
+    def _candidate(self, number: int) -> CandidateRow:
         if number not in self._made:
-            column = self._columns[self._all[number][0]]
+            column = self._columns[self.feature(number)]
             values = self._values[self._starts[number] : self._starts[number + 1]]
-            length = feature_length + math.log(len(column.spans))
             if len(self._made) > min(4 * _LISTED, _KEPT_VALUES // len(column.slots)):
                 del self._made[next(iter(self._made))]
-            self._made[number] = CandidateRow(number, values.take(column.slots), length)
+            self._made[number] = CandidateRow(
+                number, values.take(column.slots), self.length(number)
+            )
         return self._made[number]
 
 
@@ -127,13 +163,16 @@ class _Scan(NamedTuple):
     left: Bools
 
 
-class _Child(NamedTuple):
+class Child(NamedTuple):
     merit: float
     scan: _Scan
     feature: int
 
 
 class RowFinder:
+    further = 5.0
+    """The nats that a row pays for each feature after its first."""
+
     def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
         """``charge`` turns a length into the sum of G²/H that would pay for it."""
         self._binned = binned
@@ -145,6 +184,8 @@ class RowFinder:
         self._last_merit: dict[Box, float] = {}
         """The merit of each parent's best child, when it was last scanned."""
         self._paired: list[Box] = []
+        self._everyone = np.ones(len(weights), np.bool_)
+        self._insides: dict[Side, Bools] = {}
 
     def shortlist(
         self, card: Sequence[Key], derivatives: Floats, *, thorough: bool
@@ -157,19 +198,18 @@ class RowFinder:
         )
         scanned = [p for p in parents if p not in self._last_merit]
         scanned += known if thorough else known[-_RESCANNED:]
-        everyone = self._members(())
-        root = self._histograms(everyone, derivatives)
-        found = self._children((), everyone, root)
+        root = self._histograms(self._everyone, derivatives)
+        found = self._scan((), self._everyone, root)
         for parent in scanned:
             members = self._members(parent)
-            found += self._children(parent, members, self._histograms(members, derivatives))
+            found += self._scan(parent, members, self._histograms(members, derivatives))
         found.sort(key=lambda child: -child.merit)
         listed = {each.key: each for child in found[:_LISTED] for each in self._both_sides(child)}
-        return [*listed.values(), *self._slopes.best(root, self._ridge, self._feature_length)]
+        return [*listed.values(), *self._slopes.best(root, self._ridge)]
 
     def recut(self, key: Key, derivatives: Floats) -> CandidateRow | None:
         """Return the row with the one cut moved that gains most, or None if none gains enough."""
-        if isinstance(key, int):
+        if not isinstance(key, tuple):
             return None
         best = key
         most = _WORTH_RECUTTING
@@ -212,12 +252,13 @@ class RowFinder:
     def term(self, key: Key) -> Term:
         if isinstance(key, int):
             return self._slopes.term(key)
+        assert isinstance(key, tuple)
         columns = self._binned.columns
         return Conditions(all=[columns[side.feature].condition(side.mask) for side in key])
 
     def _parents(self, key: Key) -> Iterator[Box]:
         """Yield the row, the row less each condition, and the row with each one reversed."""
-        if isinstance(key, int):
+        if not isinstance(key, tuple):
             return
         yield key
         for place, side in enumerate(key):
@@ -225,13 +266,19 @@ class RowFinder:
             for opposite in self._opposite(side):
                 yield (*key[:place], opposite, *key[place + 1 :])
 
-    def _children(self, parent: Box, members: Bools, sums: Floats) -> list[_Child]:
+    def _scan(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
+        """Return a parent's children, and remember how good they were."""
+        children = self._children(parent, members, sums)
+        self._last_merit[parent] = children[0].merit
+        return [child for child in children if child.merit > -math.inf]
+
+    def _children(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
         """Return the best cuts of a parent's cases, at most one for each feature."""
         binned = self._binned
         merits, lengths, left = scanning.best_cuts(
             sums, binned.starts, binned.numeric, self._ridge, self._charge
         )
-        further = np.full(len(merits), self._feature_length + (FURTHER if parent else 0))
+        further = np.full(len(merits), self._feature_length + (self.further if parent else 0))
         if len(parent) == MAX_FEATURES:
             further[:] = np.inf
         further[[side.feature for side in parent]] = 0
@@ -239,18 +286,17 @@ class RowFinder:
         rounded = merits.round(6)
         scan = _Scan(parent, members, lengths, left)
         best = np.argsort(-rounded, kind="stable")[: _PER_PARENT if parent else _LISTED]
-        self._last_merit[parent] = merits[best[0]]
         found = zip(rounded[best].tolist(), best.tolist(), strict=True)
-        return [_Child(merit, scan, feature) for merit, feature in found if merit > -math.inf]
+        return [Child(merit, scan, feature) for merit, feature in found]
 
-    def _both_sides(self, child: _Child) -> Iterator[CandidateRow]:
+    def _both_sides(self, child: Child) -> Iterator[CandidateRow]:
         """Yield a row for each side of a cut, or for the smaller side if there is no parent.
 
         With no parent, the two would differ only in the base.
         """
         _, (parent, members, lengths, lefts), f = child
         side = Side(f, lefts[slice(*self._binned.starts[f : f + 2])].tobytes(), float(lengths[f]))
-        left = members & side.mask.take(self._binned.slots[f])
+        left = members & self._inside(side)
         both = [(side, left), *((each, members ^ left) for each in self._opposite(side))]
         if not parent and both[1:]:
             left_is_larger = 2 * (self._weights @ left) > self._weights.sum()
@@ -275,14 +321,21 @@ class RowFinder:
         return [Side(side.feature, mask.tobytes(), side.length)]
 
     def _length(self, box: Box) -> float:
-        further = FURTHER * max(len(box) - 1, 0)
+        further = self.further * max(len(box) - 1, 0)
         return float(sum(self._feature_length + side.length for side in box) + further)
 
     def _members(self, box: Box) -> Bools:
-        members = np.ones(len(self._weights), np.bool_)
+        members = self._everyone
         for side in box:
-            members &= side.mask.take(self._binned.slots[side.feature])
+            members = members & self._inside(side)
         return members
+
+    def _inside(self, side: Side) -> Bools:
+        if side not in self._insides:
+            if len(self._insides) > 8 * _KEPT_VALUES // len(self._weights):
+                self._insides.clear()
+            self._insides[side] = side.mask.take(self._binned.slots[side.feature])
+        return self._insides[side]
 
     def _histograms(self, members: Bools, derivatives: Floats) -> Floats:
         rows = np.flatnonzero(members)

@@ -1,6 +1,7 @@
-"""The fitted card. It holds nothing that is not printed."""
+"""The fitted card for classes. It holds nothing that is not printed."""
 
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -23,21 +24,14 @@ TIE = 10.0**-_DIGITS
 _ROWS_AT_ONCE = 50_000
 
 
-class Row(Stored):
-    term: Term
-    points: tuple[Annotated[int, Field(ge=-MAX_POINTS, le=MAX_POINTS)], ...]
-    """One per class. With two classes there is one, which is the second's."""
+class CardOfTerms(Readable):
+    """What the cards for classes and for a number share. The first term is the base."""
 
-
-class Card(Stored, Readable):
     noun: ClassVar[str] = "card"
 
-    kind: Literal["scorecard"] = "scorecard"
-    rows: tuple[Row, ...] = Field(min_length=1, max_length=MAX_ROWS)
-
     @property
-    def terms(self) -> list[Term]:
-        return [row.term for row in self.rows]
+    @abstractmethod
+    def terms(self) -> list[Term]: ...
 
     @property
     def names(self) -> list[str]:
@@ -46,6 +40,43 @@ class Card(Stored, Readable):
     @property
     def kept(self) -> list[str]:
         return self.names
+
+    def conditions(self) -> dict[str, list[str]]:
+        terms = self.terms
+        return {name: [str(term) for term in terms if name in term.names] for name in self.names}
+
+    def _designs(self, rows: pd.DataFrame) -> Iterator[Floats]:
+        for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
+            yield design(self.terms, rows.iloc[start : start + _ROWS_AT_ONCE])
+
+    def _reasons(self, given: Floats, written: Callable[[int, float], str]) -> pd.Categorical:
+        """List for each case the rows that gave it something. ``written`` takes a row's place."""
+        bases, codes = np.unique(given[0], return_inverse=True)
+        texts = np.array([f"base: {written(0, each)}" for each in bases], object)
+        for place, term in enumerate(self.terms[1:], 1):
+            amounts, places = np.unique(given[place], return_inverse=True)
+            rule = str(term)
+            more = np.array(
+                [f"; {rule}: {written(place, n)}" if n else "" for n in amounts], object
+            )
+            codes, pairs = pd.factorize(codes * len(more) + places)
+            texts = texts[pairs // len(more)] + more[pairs % len(more)]
+        return pd.Categorical(texts).take(codes)
+
+
+class Row(Stored):
+    term: Term
+    points: tuple[Annotated[int, Field(ge=-MAX_POINTS, le=MAX_POINTS)], ...]
+    """One per class. With two classes there is one, which is the second's."""
+
+
+class Card(Stored, CardOfTerms):
+    kind: Literal["scorecard"] = "scorecard"
+    rows: tuple[Row, ...] = Field(min_length=1, max_length=MAX_ROWS)
+
+    @property
+    def terms(self) -> list[Term]:
+        return [row.term for row in self.rows]
 
     @property
     def points(self) -> Floats:
@@ -81,15 +112,7 @@ class Card(Stored, Readable):
 
     def reasons(self, features: pd.DataFrame, predicted: Ints) -> pd.Categorical:
         """Return for each case the rows of the card that gave it points."""
-        given = self.given(features, predicted)
-        texts = np.array([f"base: {each:+.0f}" for each in np.unique(given[0])], object)
-        codes = np.unique(given[0], return_inverse=True)[1]
-        for term, each in zip(self.terms[1:], given[1:].round(1), strict=True):
-            amounts, places = np.unique(each, return_inverse=True)
-            more = np.array([f"; {term}: {n:+g}" if n else "" for n in amounts], object)
-            codes, pairs = pd.factorize(codes * len(more) + places)
-            texts = texts[pairs // len(more)] + more[pairs % len(more)]
-        return pd.Categorical(texts).take(codes)
+        return self._reasons(self.given(features, predicted).round(1), lambda _, n: f"{n:+g}")
 
     def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
         """Return ``rule``, and then a column of points for each class that has any."""
@@ -99,14 +122,6 @@ class Card(Stored, Readable):
         )
         frame.insert(0, "rule", [*map(str, self.terms)])
         return frame
-
-    def conditions(self) -> dict[str, list[str]]:
-        terms = self.terms
-        return {name: [str(term) for term in terms if name in term.names] for name in self.names}
-
-    def _designs(self, rows: pd.DataFrame) -> Iterator[Floats]:
-        for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
-            yield design(self.terms, rows.iloc[start : start + _ROWS_AT_ONCE])
 
     @model_validator(mode="after")
     def _check(self) -> Self:

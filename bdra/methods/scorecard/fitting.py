@@ -1,8 +1,10 @@
-"""From parameters and training rows to a card."""
+"""From parameters and training rows to a card for classes."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,11 +14,11 @@ from threadpoolctl import ThreadpoolController
 from bdra.arrays import Floats, Ints
 from bdra.data.resampling import in_sample
 from bdra.data.target import check_class_count
-from bdra.methods.scorecard import search
 from bdra.methods.scorecard.binning import Binned
 from bdra.methods.scorecard.card import MAX_ROWS, Card
-from bdra.methods.scorecard.loss import Cases
+from bdra.methods.scorecard.cases import Cases, ClassCases
 from bdra.methods.scorecard.points import Summing, Sums, Unrounded
+from bdra.methods.scorecard.search import Search
 from bdra.methods.scorecard.terms import Term, design
 from bdra.parameters import Parameters
 
@@ -28,6 +30,8 @@ _ROWS_AT_ONCE = 25_000
 
 class ScorecardParameters(Parameters):
     max_rows: int = Field(40, ge=1, le=MAX_ROWS, description=f"a whole number from 1 to {MAX_ROWS}")
+    form: Literal["auto", "add", "multiply"] = "auto"
+    """Of a card for a number."""
 
 
 def fit_card(
@@ -41,14 +45,14 @@ def fit_card(
     ``labels`` number the classes from 0. Every class occurs, and every weight is above 0.
     """
     class_rows = np.bincount(labels)
-    cases = Cases(labels, np.ones(len(labels)) if weights is None else weights, len(class_rows))
+    cases = ClassCases(
+        labels, np.ones(len(labels)) if weights is None else weights, len(class_rows)
+    )
     rates = sampling_rates(class_rows, features.shape[1])
     if rates.min() == 1:
         return rounded(*draft(features, cases, parameters))
     sample = in_sample(0, len(labels), rates[labels])
-    card, _ = draft(
-        features[sample], Cases(labels[sample], cases.weights[sample], len(rates)), parameters
-    )
+    card, _ = draft(features[sample], cases.take(sample), parameters)
     return on_all_rows(card, rates, partial(sums, card.terms, features, cases))
 
 
@@ -69,12 +73,12 @@ def draft(
     features: pd.DataFrame, cases: Cases, parameters: ScorecardParameters
 ) -> tuple[Unrounded, Summing]:
     """Choose a card's rows and fit their points. Also return what sums over these cases."""
-    # The products are small, so a second thread would only spin.
-    with _threads().limit(limits=1, user_api="blas"):
-        terms, found = search.choose(Binned.of(features, cases.weights), cases, parameters.max_rows)
+    with one_thread():
+        found = Search(Binned.of(features, cases.weights), cases, parameters.max_rows).run()
+        terms = found.terms
         values = design(terms, features)
         summing = partial(Sums.of, values, cases)
-        card = Unrounded.of(terms, values, cases, found.points).refitted(summing)
+        card = Unrounded.of(terms, values, cases, found.best.points).refitted(summing)
         return card.thinned(summing), summing
 
 
@@ -89,7 +93,7 @@ def on_all_rows(card: Unrounded, rates: Floats, summing: Summing) -> Card:
 
 
 def rounded(card: Unrounded, summing: Summing) -> Card:
-    with _threads().limit(limits=1, user_api="blas"):
+    with one_thread():
         return card.rounded(summing(card.points, True).blocks)
 
 
@@ -99,9 +103,15 @@ def sums(
     parts = []
     for start in range(0, max(len(features), 1), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        part = Cases(cases.labels[rows], cases.weights[rows], cases.n_classes)
-        parts.append(Sums.of(design(terms, features.iloc[rows]), part, points, with_blocks))
+        values = design(terms, features.iloc[rows])
+        parts.append(Sums.of(values, cases.take(rows), points, with_blocks))
     return Sums._make(np.sum(each, axis=0) for each in zip(*parts, strict=True))
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """The products are small, so a second thread would only spin."""
+    limit: AbstractContextManager[object] = _threads().limit(limits=1, user_api="blas")
+    return limit
 
 
 @cache

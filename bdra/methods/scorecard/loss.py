@@ -1,69 +1,21 @@
-"""The log-loss of a card's points, and how to lower it.
+"""The derivatives of a card's loss by its points, and how to lower it.
 
-Points are in logits here, with the shape (logits, rows of the card). Two classes have one logit.
+Points have the shape (totals, rows of the card). `cases` says what a total is.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats
 
 FREEDOM = 8.0
 """The degrees of freedom of the points' prior."""
-_FLATTEST = 1e-12
-
-
-class LogLoss(NamedTuple):
-    """The log-loss of some points, with what its derivatives are made from."""
-
-    loss: float
-    gradients: Floats
-    """Shape (logits, rows): the loss's derivative by each logit."""
-    probabilities: Floats
-
-
-@dataclass(frozen=True)
-class Cases:
-    """The training rows' labels and weights. In this package a *row* is one of the card's."""
-
-    labels: Ints
-    weights: Floats
-    n_classes: int
-
-    @property
-    def n_logits(self) -> int:
-        return self.n_classes if self.n_classes > 2 else 1
-
-    def log_loss(self, logits: Floats) -> LogLoss:
-        """Return the loss of ``logits``, of shape (logits, cases), which it overwrites."""
-        if len(logits) == 1:
-            odds = np.exp(logits.clip(-700, 700, out=logits))
-            loss = self.weights @ (np.log1p(odds[0]) - self.labels * logits[0])
-            probabilities = odds / (1 + odds)
-            return LogLoss(float(loss), (probabilities - self.labels) * self.weights, probabilities)
-        own = self.labels * len(self.labels) + np.arange(len(self.labels))
-        logits -= logits.max(axis=0)
-        own_logits = logits.take(own)
-        probabilities = np.exp(logits, out=logits)
-        totals = probabilities.sum(axis=0)
-        probabilities *= 1 / totals
-        gradients = probabilities * self.weights
-        gradients.ravel()[own] -= self.weights
-        return LogLoss(
-            float(self.weights @ (np.log(totals) - own_logits)), gradients, probabilities
-        )
-
-    def curvatures(self, fit: LogLoss) -> Floats:
-        """Return the loss's second derivative by each logit, of shape (logits, cases)."""
-        return np.asarray((fit.probabilities * (1 - fit.probabilities) + _FLATTEST) * self.weights)
 
 
 def hessian_blocks(design: Floats, curvatures: Floats) -> Floats:
-    """Return each logit's own block of the loss's Hessian, of shape (logits, terms, terms)."""
+    """Return each total's own block of the loss's Hessian, of shape (totals, terms, terms)."""
     if design.size * len(curvatures) < 2**16:
         rooted = design * np.sqrt(curvatures)[:, None]
         return np.asarray(rooted @ rooted.transpose(0, 2, 1))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,9 @@ from bdra.arrays import Floats
 from bdra.methods.scorecard import loss
 from bdra.methods.scorecard.candidates import SPREAD
 from bdra.methods.scorecard.card import DOUBLING, MAX_POINTS, Card, Row
-from bdra.methods.scorecard.loss import Cases
-from bdra.methods.scorecard.search import BASE_RIDGE, ridge_for
-from bdra.methods.scorecard.terms import Slope, Term
+from bdra.methods.scorecard.cases import Cases
+from bdra.methods.scorecard.search import BASE_RIDGE
+from bdra.methods.scorecard.terms import Slope, SlopeWhere, Term
 
 _PER_LOGIT = DOUBLING / math.log(2)
 _WALD = 1.0
@@ -37,18 +37,28 @@ class Sums(NamedTuple):
 
     @classmethod
     def of(cls, design: Floats, cases: Cases, points: Floats, with_blocks: bool) -> "Sums":
-        fit = cases.log_loss(points @ design)
+        fit = cases.loss(points @ design)
         blocks = loss.hessian_blocks(design, cases.curvatures(fit)) if with_blocks else np.zeros(0)
         return cls(fit.loss, fit.gradients @ design.T, blocks)
 
 
 Summing = Callable[[Floats, bool], Sums]
 """The training rows, wherever they are: from points, and whether the blocks are wanted."""
+Rounding = Callable[[int, Floats, Floats], Floats]
+"""From a row's place, its points and their variances to the points that are printed."""
+
+
+class _HasTerm(Protocol):
+    @property
+    def term(self) -> Term: ...
+
+
+AnyRow = TypeVar("AnyRow", bound=_HasTerm)
 
 
 @dataclass(frozen=True)
 class Unrounded:
-    """A card with its points in logits, of the shape (logits, terms)."""
+    """A card with its points as they are fitted, of the shape (totals, terms)."""
 
     terms: Sequence[Term]
     points: Floats
@@ -58,14 +68,15 @@ class Unrounded:
 
     @classmethod
     def of(cls, terms: Sequence[Term], design: Floats, cases: Cases, points: Floats) -> "Unrounded":
-        """Convert the search's points, whose slopes were centred and scaled."""
+        """Convert the search's points, whose slopes were centred and scaled, or ran from 0 to 1."""
         means = design @ cases.weights / cases.weights.sum()
         spreads = np.sqrt((design - means[:, None]) ** 2 @ cases.weights / cases.weights.sum())
         sloped = np.array([isinstance(term, Slope) for term in terms])
         scales = np.where(sloped, np.maximum(spreads, 1e-6) / SPREAD, 1)
+        scales *= [term.largest if isinstance(term, SlopeWhere) else 1 for term in terms]
         points = points / scales
         points[:, 0] -= points @ (means * sloped)
-        ridges = ridge_for(cases.n_classes) * scales**2
+        ridges = cases.ridge * scales**2
         ridges[0] = BASE_RIDGE
         return cls(terms, points, ridges, np.ones(points.shape, np.bool_))
 
@@ -122,19 +133,26 @@ class Unrounded:
         return card
 
     def rounded(self, blocks: Floats) -> Card:
+        """Return the card for classes, whose points are whole."""
+        points = self.rounded_by(
+            lambda _, points, __: points.round(), self.points * _PER_LOGIT, blocks
+        )
+        whole = points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist()
+        base, *rows = (Row(term=t, points=p) for t, p in zip(self.terms, whole, strict=True))
+        return Card(rows=[base, *in_reading_order([row for row in rows if any(row.points)])])
+
+    def rounded_by(self, nearest: Rounding, points: Floats, blocks: Floats) -> Floats:
         """Round each row in turn, the base last. The rows that are left make up for each."""
-        points = self.points * _PER_LOGIT
         inverses = loss.inverse_blocks(blocks, self.ridges, self.free)
         for row in reversed(range(len(self.terms))):
             if row == 0 and len(points) > 1:
                 points[:, 0] -= np.sort(points[:, 0])[len(points) // 2]
             column = inverses[:, :, row]
             taken_over = column / np.where(self.free[:, row], column[:, row], 1)[:, None]
-            points = points - taken_over * (points[:, row] - points[:, row].round())[:, None]
+            change = nearest(row, points[:, row], column[:, row]) - points[:, row]
+            points = points + taken_over * change[:, None]
             inverses = inverses - column[:, :, None] * taken_over[:, None, :]
-        whole = points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist()
-        base, *rows = (Row(term=t, points=p) for t, p in zip(self.terms, whole, strict=True))
-        return Card(rows=[base, *_in_reading_order([row for row in rows if any(row.points)])])
+        return points
 
 
 def _held(points: Floats, held: NDArray[np.bool_], inverses: Floats) -> Floats:
@@ -145,7 +163,7 @@ def _held(points: Floats, held: NDArray[np.bool_], inverses: Floats) -> Floats:
     return np.asarray(np.where(held, 0, points - moves[:, :, 0]))
 
 
-def _in_reading_order(rows: list[Row]) -> list[Row]:
+def in_reading_order(rows: list[AnyRow]) -> list[AnyRow]:
     """Sort the rows so that those on one column stand together, and those on several come last."""
     names = dict.fromkeys(name for row in rows for name in row.term.names)
     places = {name: place for place, name in enumerate(names)}

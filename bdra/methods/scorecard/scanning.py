@@ -228,6 +228,27 @@ def slope_merits(sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge
     return merits
 
 
+@compiled
+def slope_merits_within(
+    sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge: float
+) -> Floats:
+    """Return the same for some of the cases, of a slope that is centred on those. One total."""
+    merits = np.zeros(len(firsts))
+    for slope in range(len(firsts)):
+        gradient = curvature = weighted = tilt = square = 0.0
+        for at in range(starts[slope], starts[slope + 1]):
+            slot = np.uint64(firsts[slope] + at - starts[slope])
+            value = values[at]
+            gradient += sums[slot, 0]
+            curvature += sums[slot, 1]
+            tilt += value * sums[slot, 0]
+            weighted += value * sums[slot, 1]
+            square += value * value * sums[slot, 1]
+        mean = weighted / (curvature + ridge)
+        merits[slope] = (tilt - mean * gradient) ** 2 / (square - mean * weighted + ridge)
+    return merits
+
+
 @inner
 def _gain(part: Floats, whole: Floats, ridge: float) -> float:
     """Return the sum of G²/H over a part of the cases and over the rest."""

@@ -1,8 +1,10 @@
 """Choose a card's rows: add the best, refit, and delete those that have lost their worth."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -10,24 +12,24 @@ from bdra.arrays import Floats
 from bdra.methods.scorecard import loss
 from bdra.methods.scorecard.binning import Binned
 from bdra.methods.scorecard.candidates import CandidateRow, Key, RowFinder
-from bdra.methods.scorecard.loss import Cases, LogLoss
+from bdra.methods.scorecard.cases import Cases, Loss, NumberCases
+from bdra.methods.scorecard.products import ProductFinder
 from bdra.methods.scorecard.terms import BASE, Term
 
 BASE_RIDGE = 1e-3
-SEARCH_PENALTY = 0.36
-"""The share of its price that the search charges a row."""
-KEEPING_PENALTY = 0.9
 KEEPING_MARGIN = 1.5
-"""The base alone is kept unless some card beats it at that share, and by so many nats."""
-PATIENCE = 5
-"""The search ends after so many steps that gain less than `PROGRESS` nats."""
+"""The base alone is kept unless some card beats it by so many nats."""
 PROGRESS = 0.3
+"""In nats."""
 _REFIT_STEPS = 8
 _REFIT_NATS = 0.02
+_SUPPORT = 10.0
+"""For a number: the score test of a new row, with the variance that its own cases' errors have.
 
-
-def ridge_for(n_classes: int) -> float:
-    return 1.5 if n_classes == 2 else 0.75
+It cannot pass the number of those cases, so `_FEW_CASES` will do where they plainly agree.
+"""
+_FEW_CASES = 4.0
+_PLAINLY = 100.0
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Draft:
     design: Floats
     points: Floats
     loss: float
-    fit: LogLoss
+    fit: Loss
 
     @classmethod
     def fitted(
@@ -50,10 +52,10 @@ class Draft:
         start: Floats,
         inverses: Floats,
     ) -> "Draft":
-        fits: list[LogLoss] = []
+        fits: list[Loss] = []
 
         def objective(points: Floats) -> tuple[float, Floats]:
-            fits[:] = [cases.log_loss(points @ design)]
+            fits[:] = [cases.loss(points @ design)]
             return fits[0].loss, fits[0].gradients @ design.T
 
         ridged = loss.with_ridge(objective, _ridges(cases, len(rows)))
@@ -62,8 +64,7 @@ class Draft:
 
     @classmethod
     def of_base(cls, cases: Cases) -> "Draft":
-        logs = np.log(np.bincount(cases.labels, cases.weights))
-        start = (logs - logs.mean() if len(logs) > 2 else np.diff(logs))[:, None]
+        start = cases.base()[:, None]
         base = CandidateRow((), np.ones(len(cases.labels)), 0.0)
         inverses = np.zeros((len(start), 1, 1))
         return cls.fitted(cases, (base,), np.array([base.values]), start, inverses)
@@ -95,24 +96,30 @@ class Draft:
     @property
     def net_gains(self) -> Floats:
         """What each row but the base takes off the loss, by Wald's test, less its charge."""
-        gains = _gain_factor(self.cases) * (self.points**2 * self.precisions).sum(axis=0)
-        return np.asarray(gains[1:] - SEARCH_PENALTY * self.prices)
+        gains = self.cases.gain_factor * (self.points**2 * self.precisions).sum(axis=0)
+        return np.asarray(gains[1:] - self.cases.search_penalty * self.prices)
 
-    def cost(self, penalty: float) -> float:
-        return self.loss + penalty * float(self.prices.sum())
+    def cost(self, penalty: float | None = None) -> float:
+        return self.loss + (penalty or self.cases.search_penalty) * float(self.prices.sum())
 
-    def with_best_of(self, candidates: list[CandidateRow]) -> "Draft":
-        """Add the best candidate, judged by what the present rows cannot stand in for."""
+    def with_best_of(self, candidates: list[CandidateRow]) -> "Draft | None":
+        """Add the best candidate, judged by what the present rows cannot stand in for.
+
+        Returns None if none has the support.
+        """
         values = np.array([each.values for each in candidates], np.float64)
-        ridge = ridge_for(self.cases.n_classes)
         gradients = self.fit.gradients @ values.T
         crossed = np.array([(self.design * curvature) @ values.T for curvature in self.curvatures])
         through = self.inverses @ crossed
         alone = self.curvatures @ np.square(values, out=values).T
-        precisions = np.maximum(alone - (crossed * through).sum(axis=1), 0) + ridge
-        gains = _gain_factor(self.cases) * (gradients**2 / precisions).sum(axis=0)
-        net_gains = gains - SEARCH_PENALTY * _prices(self.cases, candidates, precisions)
-        best = int(net_gains.round(6).argmax())
+        precisions = np.maximum(alone - (crossed * through).sum(axis=1), 0) + self.cases.ridge
+        gains = self.cases.gain_factor * (gradients**2 / precisions).sum(axis=0)
+        net_gains = gains - self.cases.search_penalty * _prices(self.cases, candidates, precisions)
+        for best in np.argsort(-net_gains.round(6), kind="stable").tolist():
+            if self._supports(candidates[best], through[0, :, best]):
+                break
+        else:
+            return None
 
         logits, size = self.points.shape
         inverses = np.zeros((logits, size + 1, size + 1))
@@ -122,6 +129,23 @@ class Draft:
         design = np.concatenate([self.design, [candidates[best].values]])
         start = np.concatenate([self.points, np.zeros((logits, 1))], axis=1)
         return Draft.fitted(self.cases, (*self.rows, candidates[best]), design, start, inverses)
+
+    def _supports(self, candidate: CandidateRow, through: Floats) -> bool:
+        """Tell whether more than a few large errors speak for a row. A class's cannot be large."""
+        if not isinstance(self.cases, NumberCases):
+            return True
+        weights = self.cases.weights
+        own = candidate.values - through @ self.design
+        pulls = own * self.fit.gradients[0]
+        pull = pulls.sum()
+        support = pull**2 / ((pulls**2 / weights).sum() or 1)
+        if support >= min(_SUPPORT, weights.sum() / 8):
+            return True
+        if support < _FEW_CASES:
+            return False
+        stiffness = own**2 * self.curvatures[0]
+        left = pulls - pull * stiffness / stiffness.sum()
+        return bool(pull**2 >= _PLAINLY * (left**2 / weights).sum())
 
     def without(self, row: int) -> "Draft":
         """Delete a row, and refit from where the others best make up for it."""
@@ -136,39 +160,62 @@ class Draft:
         )
 
 
-def choose(binned: Binned, cases: Cases, max_rows: int) -> tuple[list[Term], Draft]:
-    """Return the terms of the best draft that the search meets, base first, and that draft."""
-    best = draft = base = Draft.of_base(cases)
-    if not binned.columns or max_rows == 1:
-        return [BASE], base
-    charge = SEARCH_PENALTY / _gain_factor(cases)
-    candidates = RowFinder(binned, cases.weights, ridge_for(cases.n_classes), charge)
-    deleted: set[Key] = set()
-    stalled = 0
-    beats_base = False
-    for step in range(3 * max_rows):
-        thorough = stalled == 1
-        if thorough or step % 10 == 0:
+class Search:
+    """It can be run a few steps at a time, to see which of two is worth going on with."""
+
+    def __init__(self, binned: Binned, cases: Cases, max_rows: int) -> None:
+        self._cases = cases
+        self._max_rows = max_rows
+        self._best = self._draft = self._base = Draft.of_base(cases)
+        self._deleted: set[Key] = set()
+        self._stalled = 0
+        self._beats_base = False
+        self._steps = 0
+        self._is_over = not binned.columns or max_rows == 1
+        if not self._is_over:
+            finder = ProductFinder if isinstance(cases, NumberCases) else RowFinder
+            charge = cases.search_penalty / cases.gain_factor
+            self._candidates = finder(binned, cases.weights, cases.ridge, charge)
+
+    @property
+    def best(self) -> Draft:
+        """The best draft that it has met."""
+        return self._best if self._beats_base else self._base
+
+    @property
+    def terms(self) -> list[Term]:
+        """Those of the best draft, base first."""
+        return [BASE, *(self._candidates.term(row.key) for row in self.best.rows[1:])]
+
+    def run(self, steps: int | None = None) -> Self:
+        while not self._is_over and self._steps < min(steps or math.inf, 3 * self._max_rows):
+            self._step()
+            self._steps += 1
+        return self
+
+    def _step(self) -> None:
+        draft = self._draft
+        candidates = self._candidates
+        thorough = self._stalled == 1
+        if thorough or self._steps % 10 == 0:
             candidates.look_for_pairs(draft.fit.gradients)
         present = [row.key for row in draft.rows]
         listed = candidates.shortlist(present, draft.derivatives, thorough=thorough)
-        barred = deleted.union(present)
+        barred = self._deleted.union(present)
         listed = [each for each in listed if each.key not in barred]
-        if not listed:
-            break
-        draft = _recut(draft.with_best_of(listed), candidates)
-        draft = _pruned(draft, max_rows, deleted)
-        beats_base |= draft.cost(KEEPING_PENALTY) + KEEPING_MARGIN < base.loss
-        stalled += 1
-        if draft.cost(SEARCH_PENALTY) < best.cost(SEARCH_PENALTY) - PROGRESS:
-            best = draft
-            stalled = 0
-            deleted.clear()
-        if stalled == PATIENCE:
-            break
-    if not beats_base:
-        best = base
-    return [candidates.term(row.key) for row in best.rows], best
+        longer = draft.with_best_of(listed) if listed else None
+        if longer is None:
+            self._is_over = True
+            return
+        self._draft = draft = _pruned(_recut(longer, candidates), self._max_rows, self._deleted)
+        if draft.cost(self._cases.keeping_penalty) + KEEPING_MARGIN < self._base.loss:
+            self._beats_base = True
+        self._stalled += 1
+        if draft.cost() < self._best.cost() - max(PROGRESS, self._cases.least_gain):
+            self._best = draft
+            self._stalled = 0
+            self._deleted.clear()
+        self._is_over = self._stalled == self._cases.patience
 
 
 def _recut(draft: Draft, candidates: RowFinder) -> Draft:
@@ -176,7 +223,10 @@ def _recut(draft: Draft, candidates: RowFinder) -> Draft:
     while moved := candidates.recut(draft.rows[-1].key, draft.derivatives):
         if any(row.key == moved.key for row in draft.rows):
             break
-        after = draft.with_best_of([moved]).without(len(draft.rows) - 1)
+        with_both = draft.with_best_of([moved])
+        if with_both is None:
+            break
+        after = with_both.without(len(draft.rows) - 1)
         if after.loss > draft.loss - PROGRESS:
             break
         draft = after
@@ -192,7 +242,7 @@ def _pruned(draft: Draft, max_rows: int, deleted: set[Key]) -> Draft:
             break
         shorter = draft.without(weakest + 1)
         # Wald's test misjudges a row that all but decides the class, so the refit decides.
-        if shorter.cost(SEARCH_PENALTY) > draft.cost(SEARCH_PENALTY) and not too_long:
+        if shorter.cost() > draft.cost() and not too_long:
             break
         deleted.add(draft.rows[weakest + 1].key)
         draft = shorter
@@ -200,18 +250,14 @@ def _pruned(draft: Draft, max_rows: int, deleted: set[Key]) -> Draft:
 
 
 def _ridges(cases: Cases, n_rows: int) -> Floats:
-    ridges = np.full(n_rows, ridge_for(cases.n_classes))
+    ridges = np.full(n_rows, cases.ridge)
     ridges[0] = BASE_RIDGE
     return ridges
 
 
-def _gain_factor(cases: Cases) -> float:
-    """Return the nats per unit of G²/H. Many logits gain less together than each would alone."""
-    return 0.5 if cases.n_classes == 2 else 0.3
-
-
 def _prices(cases: Cases, rows: Sequence[CandidateRow], precisions: Floats) -> Floats:
     """Return the nats that it takes to name each row, and its points as well as they are known."""
-    share = (cases.n_classes - 1) / cases.n_logits
-    exactness = np.log(precisions / ridge_for(cases.n_classes)).sum(axis=0) * share / 2
-    return np.asarray(np.array([row.length for row in rows]) + exactness)
+    exactness = np.log(precisions / cases.ridge).sum(axis=0) * cases.free_share / 2
+    shares = [cases.slope_share if isinstance(row.key, int) else 1.0 for row in rows]
+    prices = (np.array([row.length for row in rows]) + exactness) * shares
+    return np.asarray(prices + cases.least_gain)

@@ -81,6 +81,10 @@ class Conditions(Stored):
     def names(self) -> list[str]:
         return [condition.column for condition in self.all]
 
+    @property
+    def largest(self) -> float:
+        return 1.0
+
     def values(self, rows: pd.DataFrame) -> Bools:
         met = np.ones(len(rows), np.bool_)
         for condition in self.all:
@@ -112,6 +116,10 @@ class Slope(Stored):
     def names(self) -> list[str]:
         return [self.column]
 
+    @property
+    def largest(self) -> float:
+        return (self.high - self.low) / self.per
+
     def values(self, rows: pd.DataFrame) -> Floats:
         return self.steps(columns.as_numbers(rows[self.column]))
 
@@ -125,17 +133,52 @@ class Slope(Stored):
         return (held - self.low) / self.per
 
     def __str__(self) -> str:
-        ends = f"from {short(self.low)} to {short(self.high)}"
+        return self.in_words(f"from {short(self.low)} to {short(self.high)}")
+
+    def in_words(self, ends: str) -> str:
         return f"{self.column}, per {short(self.per)} {ends} ({short(self.fill)} if missing)"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         require(self.low <= self.fill <= self.high, "a slope's ends must rise")
-        require((self.high - self.low) / self.per <= 1000, "a slope has too many steps")
+        require(self.largest <= 1000, "a slope has too many steps")
         return self
 
 
-Term = Annotated[Conditions | Slope, Field(discriminator="kind")]
+class SlopeWhere(Stored):
+    """A slope that counts only where some conditions hold."""
+
+    kind: Literal["slope-where"] = "slope-where"
+    where: Conditions
+    slope: Slope
+    falls: bool = False
+    """Whether its steps are counted down from the high end."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.where.names, *self.slope.names]
+
+    @property
+    def largest(self) -> float:
+        return self.slope.largest
+
+    def values(self, rows: pd.DataFrame) -> Floats:
+        steps = self.slope.values(rows)
+        return np.asarray((self.largest - steps if self.falls else steps) * self.where.values(rows))
+
+    def value(self, case: Case) -> float:
+        steps = self.slope.value(case)
+        return (self.largest - steps if self.falls else steps) * self.where.value(case)
+
+    def __str__(self) -> str:
+        slope = self.slope
+        if not self.falls:
+            return f"{self.where}: {slope}"
+        ends = f"from {short(slope.high)} down to {short(slope.low)}"
+        return f"{self.where}: {slope.in_words(ends)}"
+
+
+Term = Annotated[Conditions | Slope | SlopeWhere, Field(discriminator="kind")]
 BASE = Conditions()
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from bdra.arrays import Floats
 from bdra.methods.adrs.feature import short
-from bdra.methods.scorecard.card import DOUBLING, TIE, Card
-from bdra.methods.scorecard.terms import Among, Range, Slope, Term
+from bdra.methods.scorecard.card import DOUBLING, MAX_POINTS, TIE, Card, CardOfTerms
+from bdra.methods.scorecard.number_card import NumberCard
+from bdra.methods.scorecard.terms import Among, Conditions, Range, Slope, SlopeWhere, Term
 from bdra.models.sql.writer import Writer, double
 
 _MOST_ARGUMENTS = 100
@@ -19,11 +20,11 @@ def decision(card: Card, writer: Writer, labels: Sequence[str], costs: Sequence[
     points = card.points
     points[0] += DOUBLING * np.log2(costs or 1)
     last = len(labels) - 1
-    greatest = writer.dialect.greatest
-    if greatest and 2 < len(labels) <= _MOST_ARGUMENTS:
+    functions = writer.dialect.greatest_and_least
+    if functions and 2 < len(labels) <= _MOST_ARGUMENTS:
         points[0] -= np.arange(len(labels)) * TIE
         totals = [_total(card, each, writer) for each in points.T]
-        head = f"CASE {greatest}({', '.join(totals)})"
+        head = f"CASE {functions[0]}({', '.join(totals)})"
         tests = totals[:last]
     else:
         head = "CASE"
@@ -38,12 +39,22 @@ def probability(card: Card, writer: Writer, label: int) -> str:
     return f"1e0 / (1 + {' + '.join(odds)})"
 
 
+def number(card: NumberCard, writer: Writer) -> str:
+    """A card that multiplies sums logarithms, so that a line per row is all that it takes."""
+    if card.multiplies:
+        logs = _total(card, np.r_[0, card.effects], writer)
+        total = f"{double(card.base)} * EXP{logs}"
+    else:
+        total = _total(card, np.r_[card.base, card.effects], writer)
+    return writer.as_double(writer.held(total, card.least, card.most))
+
+
 def _beats_the_later(card: Card, points: Floats, label: int, writer: Writer) -> str:
     leads = (later - points[:, label] for later in points.T[label + 1 :])
     return " AND ".join(f"{_total(card, each, writer)} < {double(TIE / 2)}" for each in leads)
 
 
-def _total(card: Card, points: Floats, writer: Writer) -> str:
+def _total(card: CardOfTerms, points: Floats, writer: Writer) -> str:
     base, *others = points.tolist()
     rows = zip(card.terms[1:], others, strict=True)
     lines = [_row(term, each, writer) for term, each in rows if each]
@@ -51,16 +62,29 @@ def _total(card: Card, points: Floats, writer: Writer) -> str:
 
 
 def _row(term: Term, points: float, writer: Writer) -> str:
-    if not isinstance(term, Slope):
-        test = " AND ".join(_test(condition, writer) for condition in term.all) or "1 = 1"
-        return f"CASE WHEN {test} THEN {short(points)} ELSE 0 END"
-    number = writer.number(term.column)
-    low, high, fill = map(double, (term.low, term.high, term.fill))
+    if isinstance(term, Slope):
+        return f"{_steps(term, writer)} * {double(points)}"
+    if isinstance(term, SlopeWhere):
+        steps = _steps(term.slope, writer, falls=term.falls)
+        return f"CASE WHEN {_all(term.where, writer)} THEN {steps} * {double(points)} ELSE 0 END"
+    is_small_and_whole = points.is_integer() and abs(points) <= MAX_POINTS
+    written = short(points) if is_small_and_whole else double(points)
+    return f"CASE WHEN {_all(term, writer)} THEN {written} ELSE 0 END"
+
+
+def _all(conditions: Conditions, writer: Writer) -> str:
+    return " AND ".join(_test(each, writer) for each in conditions.all) or "1 = 1"
+
+
+def _steps(slope: Slope, writer: Writer, *, falls: bool = False) -> str:
+    number = writer.number(slope.column)
+    low, high, fill = map(double, (slope.low, slope.high, slope.fill))
     held = (
         f"CASE WHEN {number} < {low} THEN {low} WHEN {number} > {high} THEN {high} ELSE "
         f"COALESCE({number}, {fill}) END"
     )
-    return f"({held} - {low}) / {double(term.per)} * {double(points)}"
+    distance = f"{high} - {held}" if falls else f"{held} - {low}"
+    return f"({distance}) / {double(slope.per)}"
 
 
 def _test(condition: Range | Among, writer: Writer) -> str:

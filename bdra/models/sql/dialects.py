@@ -16,7 +16,7 @@ class Dialect:
     """Text without the white space around it."""
     as_number: str
     """A numeric column, NULL where it is missing or NaN."""
-    greatest: str | None = "GREATEST"
+    greatest_and_least: tuple[str, str] | None = "GREATEST", "LEAST"
     deepest_case: int = 1000
 
 
@@ -25,7 +25,7 @@ _BY_TEXT = "NULLIF(CAST(CAST({} AS TEXT) AS DOUBLE PRECISION), 'NaN')"
 
 _SPACES = "' ' || CHR(9) || CHR(10) || CHR(13) || CHR(160)"
 
-STANDARD = Dialect("", "DOUBLE PRECISION", "CAST({} AS VARCHAR)", "TRIM({})", "{}", greatest=None)
+STANDARD = Dialect("", "DOUBLE PRECISION", "CAST({} AS VARCHAR)", "TRIM({})", "{}", None)
 DIALECTS = {
     "postgresql": Dialect(
         "postgres", "DOUBLE PRECISION", "CAST({} AS TEXT)", r"BTRIM({}, E' \t\n\r\u00a0')", _BY_TEXT
@@ -36,7 +36,7 @@ DIALECTS = {
         "CAST({} AS TEXT)",
         "TRIM({}, CHAR(32, 9, 10, 13, 160))",
         "CAST(NULLIF({}, '') AS REAL)",  # Its own import of a CSV file stores a gap as ''.
-        "MAX",
+        ("MAX", "MIN"),
     ),
     "duckdb": Dialect("duckdb", "DOUBLE", "CAST({} AS TEXT)", f"TRIM({{}}, {_SPACES})", _BY_TEXT),
     "mysql": Dialect(
@@ -48,7 +48,7 @@ DIALECTS = {
         "CAST({} AS NVARCHAR(4000)) COLLATE Latin1_General_BIN2",
         "LTRIM(RTRIM({}))",
         "CAST({} AS FLOAT)",
-        greatest=None,  # It came in 2022.
+        greatest_and_least=None,  # They came in 2022.
         deepest_case=10,
     ),
     "bigquery": Dialect(

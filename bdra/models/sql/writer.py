@@ -49,6 +49,19 @@ class Writer:
     def as_double(self, expression: str) -> str:
         return f"CAST({expression} AS {self.dialect.double})"
 
+    def held(self, expression: str, least: float | None, most: float | None) -> str:
+        """Hold a number to these limits."""
+        functions = self.dialect.greatest_and_least
+        for place, (sign, limit) in enumerate((("<", least), (">", most))):
+            if limit is None:
+                continue
+            end = double(limit)
+            if functions:
+                expression = f"{functions[place]}({end}, {expression})"
+            else:
+                expression = f"CASE WHEN {expression} {sign} {end} THEN {end} ELSE {expression} END"
+        return expression
+
     def within(self, name: str, span: Span) -> str:
         """NULL for a missing number."""
         number = self.number(name)

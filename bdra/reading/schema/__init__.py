@@ -1,7 +1,7 @@
 """What each column means. It is inferred once, saved with the model, and reads all later rows.
 
-`inference` works it out from the training table, with the help of `numbers`, `categories` and
-`leave_out`. This module applies it to a later file, and `records` to rows given as JSON.
+`inference` and `target` work it out from the training table, with the help of `numbers`,
+`categories` and `leave_out`. This module applies it to a later file, and `records` to JSON rows.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -22,6 +22,9 @@ from bdra.reading.layout import NO_HEADER
 from bdra.reading.names import column_names, find_all, fold, listed, match
 from bdra.reading.numerals import ABSENT, Mark, Parsed
 from bdra.reading.schema import categories, numbers
+
+LARGEST_TARGET = 1e100
+"""Sums of squares stay finite below it."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Rows:
         labelled = [each.labels for each in pieces if each.labels is not None]
         return cls(
             stacked([each.features for each in pieces]),
-            pd.concat(labelled, ignore_index=True).astype("category") if labelled else None,
+            stacked_labels(labelled) if labelled else None,
             pd.concat([each.kept for each in pieces], ignore_index=True),
             tuple(dict.fromkeys(note for each in pieces for note in each.notes)),
             tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
@@ -67,6 +70,21 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True).astype(coded)
 
 
+def stacked_labels(labels: Sequence[pd.Series]) -> pd.Series:
+    joined = pd.concat(labels, ignore_index=True)
+    return joined if labels[0].dtype == np.float64 else joined.astype("category")
+
+
+def as_target(pieces: list[Cells], name: str, values: Floats) -> pd.Series:
+    """Return numbers to predict. Refuse one that no model could."""
+    is_too_large = np.abs(values) > LARGEST_TARGET
+    if is_too_large.any():
+        expected = "a finite number" if np.isinf(values[is_too_large][0]) else "one below 1e100"
+        fault = _fault(pieces, name, int(is_too_large.argmax()), expected)
+        raise InputError(f"{fault}. Correct or empty the cell.", option="target")
+    return pd.Series(values, name=name, copy=False)
+
+
 class Column(BaseModel, frozen=True):
     name: str
     kind: Literal["numbers", "categories"]
@@ -84,6 +102,18 @@ class Column(BaseModel, frozen=True):
 
     def as_categories(self, cells: Cells, own: str, missing: Collection[str] = ABSENT) -> pd.Series:
         return categories.read([cells], own, missing, self.categories, self.value_labels)
+
+    def as_target(self, cells: Cells, own: str, mark: Mark, *, is_optional: bool) -> pd.Series:
+        """Read a later file's target. Where it is optional, a fault in it only leaves it unused."""
+        if not self.numeric:
+            return self.as_categories(cells, own, categories.no_label(self.categories))
+        try:
+            return as_target([cells], own, self.as_numbers(cells, own, mark).to_numpy())
+        except InputError as error:
+            if not is_optional:
+                raise
+            cells.warnings.append(f"The predictions are not compared with {own!r}: {error}")
+            return pd.Series(np.full(len(cells.lines), np.nan))
 
     def as_numbers(self, cells: Cells, own: str, mark: Mark) -> pd.Series:
         """Read the column that a later file calls ``own``. Refuse a word, or another unit."""
@@ -122,12 +152,20 @@ class Schema(BaseModel, frozen=True):
     """Whether a float32 0.7 is 0.699999988, as it was for version 1 of the classifier file."""
 
     @classmethod
-    def plain(cls, names: Sequence[str], target: str, numeric: Mapping[str, bool]) -> Self:
+    def plain(
+        cls,
+        names: Sequence[str],
+        target: str,
+        numeric: Mapping[str, bool],
+        *,
+        of_numbers: bool = False,
+    ) -> Self:
         """Return a schema for columns of which only the kind is known."""
         features = [
             Column(name=name, kind="numbers" if numeric[name] else "categories") for name in numeric
         ]
-        return cls(names=names, target=Column(name=target, kind="categories"), features=features)
+        predicted = Column(name=target, kind="numbers" if of_numbers else "categories")
+        return cls(names=names, target=predicted, features=features)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -154,25 +192,31 @@ class Schema(BaseModel, frozen=True):
         }
         return given.model_copy(update=shown)
 
-    def read(self, cells: Cells, keep: Sequence[str | int] = ()) -> Rows:
+    def read(
+        self, cells: Cells, keep: Sequence[str | int] = (), *, to_predict: bool = False
+    ) -> Rows:
         """Read a later file's cells. The columns in ``keep`` are also returned as text."""
         needed = [column.name for column in self.features]
         own = _locate(cells, self.names, self.target.name, needed)
         numbers.settle_mark(cells, self.decimal_mark)
         mark = cells.mark or "."
         as_in_training = mark == (self.decimal_mark or ".")
+
+        def mark_of(column: Column) -> Mark:
+            return (column.decimal_mark or mark) if as_in_training else mark
+
         features = {}
         for column in self.features:
             if column.numeric:
-                own_mark = (column.decimal_mark or mark) if as_in_training else mark
-                features[column.name] = column.as_numbers(cells, own[column.name], own_mark)
+                features[column.name] = column.as_numbers(cells, own[column.name], mark_of(column))
             else:
                 features[column.name] = column.as_categories(cells, own[column.name])
         written = None
         target = self.target
         if target.name in own:
-            missing = categories.no_label(target.categories)
-            written = target.as_categories(cells, own[target.name], missing).rename(target.name)
+            written = target.as_target(
+                cells, own[target.name], mark_of(target), is_optional=to_predict
+            ).rename(target.name)
         kept = {name: cells.text(name).to_pandas() for name in find_all(keep, cells.names)}
         index = pd.RangeIndex(len(cells.lines))
         return Rows(
@@ -193,9 +237,12 @@ class Schema(BaseModel, frozen=True):
 
 def first_word_fault(pieces: list[Cells], name: str, parsed: Parsed, unit: str) -> str:
     """Say where a column of numbers first has something else."""
-    row = int(np.argmax(parsed.words))
-    word = pa.chunked_array([cells.text(name) for cells in pieces])[row].as_py()
     expected = f"a number in {unit!r}" if unit else "a number"
+    return _fault(pieces, name, int(np.argmax(parsed.words)), expected)
+
+
+def _fault(pieces: list[Cells], name: str, row: int, expected: str) -> str:
+    word = pa.chunked_array([cells.text(name) for cells in pieces])[row].as_py()
     return (
         f"{place(pieces, row)} has {word[:40]!r} in column {name!r}, where {expected} is expected"
     )
@@ -216,8 +263,7 @@ def _locate(
             found[name] = own
     if missing := [name for name in needed if name not in found]:
         raise InputError(
-            f"the classifier needs {listed(missing)}, but the table has only "
-            f"{listed(cells.names)}. ",
+            f"the model needs {listed(missing)}, but the table has only {listed(cells.names)}. ",
             advice_to_transpose(cells, missing[0]) or "Add or rename the columns.",
         )
     return found

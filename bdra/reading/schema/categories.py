@@ -13,14 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bdra.errors import InputError
-from bdra.messages import Message, Option
+from bdra.messages import Option
 from bdra.reading.cells import Cells
 from bdra.reading.names import listed
 from bdra.reading.numerals import ABSENT, BLANK, is_numeral
 
 FEW_FRACTIONS = 10
 FEW_CLASSES = 20
-MAX_NUMBERED_CLASSES = 100
 _WHOLE = re.compile(r"([-+]?\d+)[.,]00?")
 _DECIMAL = re.compile(r"[-+]?\d{0,30}[.,]?\d{1,30}(e[-+]?\d{1,3})?", re.ASCII | re.IGNORECASE)
 _NO_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)[ T]00:00:00(\.0+)?$|(?<=:\d\d)\.0+$")
@@ -184,34 +183,25 @@ def classes_of(written: Collection[str]) -> dict[str, str]:
 
 
 def check_classes(target: str, classes: list[str], rows: int, declared: bool) -> None:
-    """Refuse labels that leave nothing to learn. ``declared`` ones are never a measurement."""
+    """Refuse labels that leave nothing to learn. ``declared`` ones are never too many."""
     column = f"the target {target!r}"
     if len(classes) < 2:
-        found = f"only the class {classes[0]!r}" if classes else "no labels"
+        found = f"only the value {classes[0]!r}" if classes else "no labels"
         raise InputError(
-            f"{column} has {found}. Choose a column with two classes or more.", option="target"
+            f"{column} has {found}. Choose a column whose values differ.", option="target"
         )
-    if declared:
-        return
-    insist = Message("If each value is a class, name it with ", Option("categorical"), " too.")
-    rarely_repeats = 2 * len(classes) > rows
-    if all(map(is_numeral, classes)) and _is_measurement(classes, rows):
-        raise InputError(
-            f"{column} looks continuous, with {len(classes):,} different numbers. "
-            f"Group them into classes, such as low and high, or choose another column. ",
-            insist,
-            option="target",
-        )
-    if rarely_repeats and len(classes) > FEW_CLASSES:
+    if not declared and 2 * len(classes) > rows and len(classes) > FEW_CLASSES:
         raise InputError(
             f"{column} has {len(classes):,} different values in {rows:,} rows, "
-            f"too many to be classes. Choose another column. ",
-            insist,
+            "too many to be classes. Choose another column. If each value is a class, give ",
+            Option("task", "classification"),
+            ".",
             option="target",
         )
 
 
-def _is_measurement(classes: list[str], rows: int) -> bool:
-    if any(re.search(r"[.,]\d*[1-9]", label) for label in classes):
-        return len(classes) > min(FEW_FRACTIONS, max(2, rows // 2))
-    return len(classes) > int(np.clip(rows // 10, FEW_CLASSES, MAX_NUMBERED_CLASSES))
+def is_measurement(numerals: Iterable[str], distinct: int, rows: int) -> bool:
+    """Tell whether numbers that are so written have too many values to be classes."""
+    if any(re.search(r"[.,]\d*[1-9]", each) for each in numerals):
+        return distinct > min(FEW_FRACTIONS, max(2, rows // 2))
+    return distinct > FEW_CLASSES

@@ -226,11 +226,10 @@ class ColumnChoice:
         return cls(name, dropped, coded | declared, used | coded)
 
     def infer(
-        self, pieces: list[Cells], target: Column
+        self, pieces: list[Cells], target: Column, mark: Mark | None
     ) -> tuple[Schema, pd.DataFrame, dict[str, LeftOut]]:
         """Return the schema, the features, and the other columns. It frees the cells."""
         first = pieces[0]
-        mark = settle_marks(pieces)
         names = first.names
         row_names = names[0] if first.has_row_names else None
         used = [name for name in names if name != self.target]

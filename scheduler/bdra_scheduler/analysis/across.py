@@ -1,12 +1,13 @@
 """Compare methods across data sets, as Demšar (2006) recommends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 import scipy  # Its parts load on first use.
 
 from bdra.arrays import Floats
+from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import LEVEL, Friedman, friedman, holm
 from bdra_scheduler.analysis.aggregate import Summary
 
@@ -39,6 +40,8 @@ class PairAcross:
 
 @dataclass(frozen=True)
 class Across:
+    metric: Metric
+    """The report's or, if that is in each target's own units, its share of a guess's RMSE."""
     datasets: list[str]
     """Those on which every method has a result."""
     means: dict[str, float]
@@ -74,11 +77,16 @@ def compare(summary: Summary) -> Across | None:
     if len(datasets) < 2 or len(names) < 2:
         return None
     values = np.array([[method.value for method in summary.on(name)] for name in datasets])
+    metric = summary.metric
+    if metric.is_in_units:
+        values /= [[summary.on(name)[0].data.guessed_error or 1] for name in datasets]
+        metric = replace(metric, title=f"relative {metric.title}")
     used = np.mean([[method.n_used for method in summary.on(name)] for name in datasets], axis=0)
     # Rounded, so that the order in which equal errors were added does not break their tie.
     losses = (summary.metric.sign * values).round(12)
     ranks = scipy.stats.rankdata(losses, axis=1).mean(axis=0)
     return Across(
+        metric=metric,
         datasets=datasets,
         means=dict(zip(names, values.mean(axis=0).tolist(), strict=True)),
         dimensions=dict(zip(names, used.tolist(), strict=True)),

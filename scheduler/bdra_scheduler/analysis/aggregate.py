@@ -1,31 +1,27 @@
 """From stored results to means, intervals and paired tests. The unit is the split."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from bdra.arrays import Floats, Ints
-from bdra.errors import InputError
+from bdra.arrays import Floats
 from bdra.evaluation import statistics
-from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR
-from bdra.evaluation.predictions import Metric, Predictions
+from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval, PairedTest
-from bdra.messages import Option
 from bdra_db.database import Database
+from bdra_scheduler.analysis import estimates
 from bdra_scheduler.analysis.stored import ResultArrays, StoredResults
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 
 FAILED = "one of the two failed to learn"
 OTHER_RUNGS = "they learned from different numbers of rows"
 _PLAINLY_WORSE = 1.05
-BLOCKS = 20
-"""The tested groups of a single split are dealt into so many, which stand in for splits."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ class MethodResult:
 
     @property
     def is_guess(self) -> bool:
-        return self.candidate.kinds[1] == "majority"
+        return self.candidate.is_guess
 
     @property
     def is_on_a_sample(self) -> bool:
@@ -123,9 +119,8 @@ class Summary:
 
     def ranked(self, dataset: str) -> list[MethodResult]:
         """Return its methods with the best mean first."""
-        return sorted(
-            self.on(dataset), key=lambda method: round(self.metric.sign * method.value, 12)
-        )
+        sign = self.metric.sign
+        return sorted(self.on(dataset), key=lambda method: sign * float(f"{method.value:.12g}"))
 
     def pair(self, dataset: str, one: str, other: str) -> Pair | None:
         return self._pairs.get((dataset, frozenset((one, other))))
@@ -160,9 +155,10 @@ class _Measured:
 
 
 def aggregate(
-    db: Database, plan: Plan, metric: Metric = ERROR, given: StoredResults | None = None
+    db: Database, plan: Plan, metric: Metric | None = None, given: StoredResults | None = None
 ) -> Summary:
     """``given`` are the results of a plan with one data set, if its rows have been read already."""
+    metric = metric or plan.error_metric
     methods = []
     cut = []
     pairs = []
@@ -192,12 +188,12 @@ def aggregate(
 
 def _with_failures(data: DatasetProfile, scored: list[_Measured]) -> list[_Measured]:
     errs_on_purpose = data.costs or data.top
-    if errs_on_purpose or not any(each.result.ci[1] < data.majority_error for each in scored):
+    if errs_on_purpose or not any(each.result.ci[1] < data.guessed_error for each in scored):
         return scored
 
     def failed(result: MethodResult) -> bool:
         is_network = result.candidate.kinds[1] in ("ann", "mlp")
-        return is_network and result.error > data.majority_error * _PLAINLY_WORSE
+        return is_network and result.error > data.guessed_error * _PLAINLY_WORSE
 
     return [
         replace(each, result=replace(each.result, failed=failed(each.result))) for each in scored
@@ -210,60 +206,23 @@ def _score(
     data = stored.about
     complete = numbers.complete
     by_split = {name: column.mean(axis=0) for name, column in numbers.columns.items()}
-    sizes = np.array([by_split["n_test"], by_split["n_train"]])
-    overlap = _overlap(data, sizes[:, complete])
-    errors = by_split["error"][complete]
+    sizes = numbers.sizes
     seconds = (by_split["preprocess_seconds"] + by_split["train_seconds"])[complete]
     devices = numbers.devices[complete]
-
-    by_cut = errors
-    if (data.weight or data.cuts) and not data.fixed_test:
-        errors = _by_weight(errors, stored.weight_shares(complete))
-    error = float(errors.mean())
-    ci = statistics.interval(errors, overlap)
-    if data.fixed_test:  # Its splits differ only in their seeds, so the test rows are the sample.
-        ci = statistics.wilson(error, data.test_rows * data.effective_share)
-    elif data.cuts:
-        on_rows = statistics.wilson(error, sizes[0, complete].sum() * data.effective_share)
-        ci = statistics.widest(_over_cuts(errors), on_rows)
-    elif ci[1] - ci[0] < 1e-9 and method.kinds[1] != "majority":  # That is no certainty.
-        tested = len(errors) if stored.plan.resampling.kind == "loo" else data.test_rows
-        ci = statistics.wilson(error, tested * data.effective_share)
-
-    value = error
-    value_ci: Interval | None = ci
-    untested = None
-    if stored.plan.has_one_large_split:
-        [[part]] = (stored.tested(key) for key in stored.plan.series(data, method))
-        blocks = pd.factorize(stored.data.groups[part.rows])[0] % BLOCKS
-        ci = statistics.interval(_by_block(part.predictions, blocks, ERROR))
-        ci = statistics.widest(ci, statistics.wilson(error, data.test_rows * data.effective_share))
-        values = _by_block(part.predictions, blocks, metric)
-        value = part.predictions.score(metric)
-        value_ci = ci if metric is ERROR else statistics.interval(values, bounds=metric.bounds)
-    elif metric is not ERROR:
-        values, untested = _metric_values(stored, method, complete, metric)
-        by_cut = values[complete]
-        known = values[~np.isnan(values)]
-        value = float(known.mean())
-        value_ci = None if untested else statistics.interval(known, overlap, metric.bounds)
-    elif data.fixed_test:
-        values = _row_errors(stored, method, complete)
-    else:
-        values = by_split["error"].copy()
-        values[complete] = errors
+    estimate = estimates.of_classes if data.classes else estimates.of_a_number
+    found = estimate(stored, method, numbers, metric)
     n_results = int(np.count_nonzero(~np.isnan(numbers.columns["error"])))
     kept = {name: n / n_results for name, n in numbers.kept.most_common()}
     result = MethodResult(
         data=data,
         candidate=method,
-        splits=len(errors),
+        splits=int(complete.sum()),
         train_rows=round(sizes[1, complete].mean()),
-        error=error,
-        ci=ci,
-        plain_ci=statistics.interval(errors),
-        value=value,
-        value_ci=value_ci,
+        error=found.error,
+        ci=found.ci,
+        plain_ci=found.plain_ci,
+        value=found.value,
+        value_ci=found.value_ci,
         seconds=float(seconds.mean()),
         seconds_ci=statistics.interval(seconds, bounds=(0.0, math.inf)),
         seconds_by_device={name: float(seconds[devices == name].mean()) for name in set(devices)},
@@ -273,87 +232,9 @@ def _score(
         kept=kept if numbers.selects else None,
         measures=numbers.measures,
         origins=numbers.origins,
-        by_cut=by_cut.tolist() if data.cuts and complete.all() else [],
+        by_cut=found.by_cut.tolist() if data.cuts and complete.all() else [],
     )
-    return _Measured(result, values, sizes, untested)
-
-
-def _by_block(tested: Predictions, blocks: Ints, metric: Metric) -> Floats:
-    """Return a value for each block, whose mean is the metric of all rows."""
-    parts = (tested.resampled((blocks == block).astype(float)) for block in range(BLOCKS))
-    whole = tested.score(metric)
-    values = np.nan_to_num([part.score(metric) for part in parts], nan=whole)
-    return np.asarray(values - values.mean() + whole)
-
-
-def _overlap(data: DatasetProfile, sizes: Floats) -> float:
-    """Return test rows over training rows, or 0 for periods, which share no tested row."""
-    test, train = sizes.mean(axis=1)
-    return 0.0 if data.cuts else float(test / train)
-
-
-def _over_cuts(values: Floats) -> Interval:
-    """Two periods give no variance to speak of, so their range stands in for the interval."""
-    if len(values) > 2:
-        return statistics.interval(values)
-    return float(values.min()), float(values.max())
-
-
-def _row_errors(stored: StoredResults, method: Candidate, complete: Any) -> Floats:
-    """Return how often each row of a fixed test set was wrong."""
-    keys = stored.plan.series(stored.about, method)
-    parts = (
-        part.predictions for key in keys for part in stored.tested(key) if complete[part.iteration]
-    )
-    each = (part.losses(ERROR) * part.weights / part.weights.mean() for part in parts)
-    wrong = sum(each, np.zeros(stored.about.test_rows))
-    return np.asarray(wrong / (len(keys) * complete.sum()))
-
-
-def _metric_values(
-    stored: StoredResults, method: Candidate, complete: Any, metric: Metric
-) -> tuple[Floats, str | None]:
-    """Return the metric by split, and why it cannot be tested, if it cannot."""
-    keys = stored.plan.series(stored.about, method)
-    values = np.where(complete, 0.0, np.nan)
-    untested = "a fixed test set has no splits to test by" if stored.about.fixed_test else None
-    for key in keys:
-        parts = [part.predictions for part in stored.tested(key) if complete[part.iteration]]
-        if is_pooled(parts, metric):
-            values += Predictions.joined(parts).score(metric)
-            untested = "some test parts lack a class, so the splits are pooled"
-            continue
-        by_split = np.array([part.score(metric) for part in parts])
-        if metric is AVERAGE_PRECISION and not (stored.about.cuts or np.isnan(by_split).all()):
-            # For a rare class it is not the mean of the splits, which then give only its spread.
-            by_split += Predictions.joined(parts).score(metric) - np.nanmean(by_split)
-        values[complete] += by_split
-    if np.isnan(values).all():
-        raise InputError(
-            f"{stored.about.name}: no test part has the classes that {metric.title} compares, and "
-            "the scores of different fits cannot be ranked together. Test on more rows at a "
-            "time, or give another ",
-            Option("metric"),
-            ".",
-        )
-    if stored.about.cuts and np.count_nonzero(~np.isnan(values)) < 3:
-        untested = "fewer than 3 periods"
-    if (stored.about.weight or stored.about.cuts) and metric.by_row:
-        values[complete] = _by_weight(values[complete], stored.weight_shares(complete))
-    return values / len(keys), untested
-
-
-def is_pooled(parts: Sequence[Predictions], metric: Metric) -> bool:
-    """Tell whether a metric that averages over the classes' decisions lacks a class in a part."""
-    if metric.by_row or metric.ranks:
-        return False
-    return any(len(np.unique(part.truth)) < part.scores.shape[1] for part in parts)
-
-
-def _by_weight(means: Floats, shares: Floats) -> Floats:
-    """Return values whose plain mean and variance are those of the weighted mean of the splits."""
-    mean = np.average(means, weights=shares)
-    return np.asarray(mean + (means - mean) * shares / shares.mean())
+    return _Measured(result, found.values, sizes, found.untested)
 
 
 def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Measured], metric: Metric) -> list[Pair]:
@@ -380,23 +261,25 @@ def _test(
         both &= ~np.isnan(differences)
     if not both.any():
         return None
+    paired_test = partial(statistics.paired_test, largest=1.0 if metric.is_share else math.inf)
+    if metric.is_in_units:
+        paired_test = partial(paired_test, size=a.result.value + b.result.value)
     if why := _misleading(plan, data, a.result, b.result) or a.untested or b.untested:
-        widest = 1.0 if metric.is_share else max(a.result.value, b.result.value)
+        widest = 1.0 if metric.is_share else abs(a.result.value) + abs(b.result.value)
         test = PairedTest(float(np.nanmean(differences)), (-widest, widest), 1.0, why)
     elif by_blocks:
-        test = statistics.paired_test(differences, 0.0, units="rows", largest=metric.bounds[1])
+        test = paired_test(differences, 0.0, units="rows")
     elif data.fixed_test:
-        test = statistics.paired_test(differences, 0.0, units="test rows")
+        test = paired_test(differences, 0.0, units="test rows")
     else:
         differences = differences[both]
         sizes = a.sizes.compress(both, axis=1)
         # A row's difference is -1, 0 or 1, and is not 0 only where one of the two is wrong.
         per_row = a.result.error + b.result.error - differences.mean() ** 2
         tested = sizes[0].mean() * data.effective_share
-        test = statistics.paired_test(
+        test = paired_test(
             differences,
-            _overlap(data, sizes),
-            largest=metric.bounds[1],
+            estimates.overlap(data, sizes),
             if_constant=per_row / tested if metric is ERROR else 0.0,
         )
     return int(both.sum()), test
@@ -410,7 +293,7 @@ def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str
         return OTHER_RUNGS
     if data.groups is not None and data.groups < statistics.MIN_SPLITS:
         return f"fewer than {statistics.MIN_SPLITS} groups, so the splits repeat"
-    guessing = all(method.ci[1] >= data.majority_error for method in methods)
+    guessing = all(method.ci[1] >= data.guessed_error for method in methods)
     if (
         plan.resampling.kind == "loo"
         and data.tied_majority

@@ -86,7 +86,8 @@ def _near_majority(summary: Summary) -> Iterator[str]:
         if summary.plan.has_many_sets and len(found) > _MOST_CASES:
             found[_MOST_CASES:] = [f"and {counted(len(found) - _MOST_CASES, 'more case')}"]
         cases = "; ".join(found)
-        yield f"Not shown to be better than always predicting the commonest class: {cases}."
+        guess = "the commonest class" if summary.plan.datasets[0].classes else "the mean"
+        yield f"Not shown to be better than always predicting {guess}: {cases}."
 
 
 def _beats(summary: Summary, method: MethodResult, floor: MethodResult | None) -> bool:
@@ -94,7 +95,7 @@ def _beats(summary: Summary, method: MethodResult, floor: MethodResult | None) -
     fair = summary.plan.resampling.kind != "loo"  # There the majority can be wrong on every row.
     if fair and pair and (summary.metric is ERROR or not pair.test.untested):
         return pair.winner == method.name
-    return method.ci[1] < method.data.majority_error
+    return method.ci[1] < method.data.guessed_error
 
 
 def _diverged(summary: Summary) -> Iterator[str]:

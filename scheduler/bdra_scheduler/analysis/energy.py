@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bdra.data.target import Classes
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval
@@ -104,7 +105,7 @@ class EnergyCurve:
 
 def curves(summary: Summary, tolerance: float) -> list[EnergyCurve]:
     groups: dict[str, dict[float, MethodResult]] = defaultdict(dict)
-    for method in summary.methods:
+    for method in summary.methods if summary.plan.kind is Classes else []:  # They are of accuracy.
         pca = method.candidate.preprocessor
         if method.candidate.kinds[0] == "pca" and "energy" in pca.point:
             rest = spell({key: value for key, value in pca.point.items() if key != "energy"})

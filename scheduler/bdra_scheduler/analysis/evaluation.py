@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from bdra.data.target import Numbers
 from bdra.errors import InputError
-from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.metrics import ERROR, MAE, R2, RMSE
+from bdra.evaluation.pooling import pooled
 from bdra.evaluation.predictions import Confusion, Metric, Predictions
 from bdra.evaluation.statistics import MIN_SPLITS, Interval, interval, wilson
 from bdra.messages import Message, Option
 from bdra.methods.adrs.bins import Bins
 from bdra.methods.method import Readable
-from bdra_scheduler.analysis.aggregate import aggregate
+from bdra_scheduler.analysis.aggregate import MethodResult, aggregate
 from bdra_scheduler.analysis.stored import StoredResults
 
 HOLD_OUT_MORE = Message("Give a larger ", Option("holdout"), ".")
@@ -24,30 +26,27 @@ Kept = Mapping[str, float] | None
 
 @dataclass(frozen=True)
 class Estimate:
+    rows: int
     classes: dict[str, int]
-    """Each one's rows."""
+    """Each one's rows. A number has none."""
     time: str | None
     by_cut: dict[str, float]
     """Where later rows are tested: the metric in each period, by its start."""
     holdout: int
     splits: int
-    confusion: Confusion
-    """Over all splits."""
+    confusion: Confusion | None
+    """Of classes, over all splits."""
+    error: float
+    """For a number, the RMSE."""
     ci: Interval
     metric: Metric
     value: float
     value_ci: Interval | None
     baseline: float
-    """The metric's value for a model that knows only the classes' shares."""
-    majority_error: float
-
-    @property
-    def rows(self) -> int:
-        return sum(self.classes.values())
-
-    @property
-    def error(self) -> float:
-        return self.confusion.error
+    """The metric's value for a guess, which knows only the classes' shares or the mean."""
+    guess_error: float
+    scores: dict[Metric, float] = field(default_factory=dict)
+    """Of a number: every metric."""
 
     @property
     def beats_baseline(self) -> bool | None:
@@ -89,6 +88,9 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
         return None
     [result] = summary.methods
     [series] = stored.plan.series(about, result.candidate)
+    if not about.classes:
+        tested_parts = [part.predictions for part in stored.tested(series)]
+        return _of_a_number(stored, result, Predictions.joined(tested_parts), metric)
     counts = np.zeros((len(about.classes), len(about.classes)))
     tested = 0
     for part in stored.tested(series):
@@ -105,18 +107,72 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
     value = confusion.error if metric is ERROR else result.value
     value_ci = ci if metric is ERROR else _if_it_varies(result.value_ci, about.splits)
     return Estimate(
+        rows=about.rows,
         classes=about.classes,
         time=about.time,
         by_cut=dict(zip(about.cuts, result.by_cut, strict=True)),
         holdout=tested if about.cuts else size,
         splits=about.splits,
         confusion=confusion,
+        error=confusion.error,
         ci=ci,
         metric=metric,
         value=value,
         value_ci=value_ci,
-        baseline=about.majority_error if metric is ERROR else _baseline(stored, metric),
-        majority_error=about.majority_error,
+        baseline=about.guessed_error if metric is ERROR else _baseline(stored, metric),
+        guess_error=about.guessed_error,
+    )
+
+
+def _of_a_number(
+    stored: StoredResults, result: MethodResult, tested: Predictions, metric: Metric
+) -> Estimate:
+    about = stored.about
+    return Estimate(
+        rows=about.rows,
+        classes={},
+        time=about.time,
+        by_cut=dict(zip(about.cuts, result.by_cut, strict=True)),
+        holdout=len(tested) if about.cuts else round(len(tested) / about.splits),
+        splits=about.splits,
+        confusion=None,
+        error=result.error,
+        ci=result.ci,
+        metric=metric,
+        value=result.value,
+        value_ci=result.value_ci,
+        baseline=Predictions.joined(stored.guessed()).score(metric),
+        guess_error=about.guessed_error,
+        scores={each: tested.score(each) for each in (RMSE, MAE, R2)},
+    )
+
+
+def of_held_out_numbers(
+    rows: int, size: int, parts: Sequence[Predictions], metric: Metric
+) -> Estimate:
+    """Estimate from large data's hold-outs of so many rows each."""
+    tested = Predictions.joined(parts)
+    error, asked = (
+        pooled(tested, tested.losses(each), each, np.arange(len(tested)), size / (rows - size))
+        for each in (RMSE, metric)
+    )
+    guessed = Predictions.guessed(Numbers(tested.truth))
+    return Estimate(
+        rows=rows,
+        classes={},
+        time=None,
+        by_cut={},
+        holdout=size,
+        splits=len(parts),
+        confusion=None,
+        error=error.value,
+        ci=error.ci,
+        metric=metric,
+        value=asked.value,
+        value_ci=asked.ci,
+        baseline=guessed.score(metric),
+        guess_error=guessed.score(RMSE),
+        scores={each: tested.score(each) for each in (RMSE, MAE, R2)},
     )
 
 
@@ -149,18 +205,20 @@ def of_hold_outs(
         value_ci = _if_it_varies(interval(values, overlap, metric.bounds), len(parts))
     target = samples[0].target.classes
     return Estimate(
+        rows=sum(class_rows.values()),
         classes=class_rows,
         time=None,
         by_cut={},
         holdout=size,
         splits=len(parts),
         confusion=confusion,
+        error=confusion.error,
         ci=ci,
         metric=metric,
         value=value,
         value_ci=value_ci,
         baseline=Predictions.guessed(target).score(metric),
-        majority_error=target.majority_error,
+        guess_error=target.majority_error,
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from bdra.data.target import Values
 from bdra.evaluation.predictions import Predictions
 from bdra_db.database import Database
 from bdra_scheduler.analysis.stored import StoredResults
@@ -70,9 +71,13 @@ def predictions(db: Database, plan: Plan) -> Iterator[pd.DataFrame]:
                 **dict(zip(_KEYS, keys, strict=True)),
                 iteration=np.repeat(iterations, [len(each) for each in rows]),
                 row=np.concatenate(rows) + 1,
-                label=pd.Categorical.from_codes(tested.truth, names),
-                prediction=pd.Categorical.from_codes(tested.predicted, names),
+                label=_as_written(tested.truth, names),
+                prediction=_as_written(tested.predicted, names),
             ).reindex(columns=columns)
+
+
+def _as_written(values: Values, classes: list[str]) -> pd.Categorical | Values:
+    return pd.Categorical.from_codes(values, classes) if classes else values
 
 
 def _series(db: Database, plan: Plan) -> Iterator[tuple[tuple[str | int, ...], StoredResults, str]]:

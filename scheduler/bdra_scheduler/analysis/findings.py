@@ -76,7 +76,8 @@ def _of_sweep(
 ) -> Findings:
     # Where only some data sets have costs, the others' cost is their error.
     costly = max(plan.datasets, key=lambda data: bool(data.costs))
-    metric = metrics.find(options.metric or plan.metric or costly.target.default_metric)
+    metric = metrics.find(options.metric or plan.metric or costly.default_metric)
+    metrics.check_target(metric, plan.kind)
     summary = aggregate(db, plan, metric, stored)
     over_sets = across.compare(summary)
     tolerance = options.tolerated_share

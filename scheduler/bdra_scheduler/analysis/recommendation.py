@@ -9,16 +9,19 @@ import numpy as np
 
 from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
-from bdra.evaluation.calibration import Reliability
-from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR, captured
-from bdra.evaluation.predictions import Metric
+from bdra.data.resampling import sample
+from bdra.data.target import Classes
+from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR, R2, captured
+from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import LEVEL, Interval, widest, wilson
-from bdra.models.classifier import Classifier
+from bdra.models import making
+from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.standings import Rule, Scorer, Standings, is_a_scout, known
 from bdra_scheduler.analysis.stored import StoredResults
 
 TOP_SHARES = 0.01, 0.1
+_SAMPLE_ROWS = 2000
 _FEWEST_TOP_ROWS = 3
 """Of a split. A smaller top is not worth telling of."""
 
@@ -32,12 +35,14 @@ class Recommendation:
     """Whether its gain over the guess is above the noise. If not, it is promised no more."""
     only_ranks: bool
     """Whether it was chosen by AUC, since the metric told no method from a guess."""
-    classifier: Classifier
+    trained: AnyTrained
     error: float
     ci: Interval
     value: float
     value_ci: Interval
     """These four are expected on new rows. The last two are of the report's metric."""
+    explained: float | None
+    """Of a number: the R² to expect."""
     guess_value: float
     """Of a guess, on the same rows."""
     given_up: float
@@ -48,11 +53,14 @@ class Recommendation:
     finalists: list[MethodResult]
     curve: list[MethodResult]
     """All methods, those that left a race among them."""
-    reliability: Reliability
+    tested: Predictions
+    """What the chosen method said of the held-out rows, over all splits."""
+    sample: Dataset
+    """Some of the table's rows."""
 
     @property
     def columns(self) -> list[str]:
-        return self.classifier.selected_features_
+        return self.trained.selected_features_
 
 
 class _Evidence(NamedTuple):
@@ -88,8 +96,8 @@ def recommend(
     rule = standings.rule(tolerance)
     while True:
         place = standings.choose(rule)
-        classifier = _fitted(stored, results[place], plan.choice.target)
-        if len(classifier.inputs) <= (plan.choice.most_columns or math.inf):
+        trained = _fitted(stored, results[place], plan.choice.target)
+        if len(trained.inputs) <= (plan.choice.most_columns or math.inf):
             break
         rule = rule.without([place])  # It kept more than it usually does.
 
@@ -100,24 +108,11 @@ def recommend(
         evidence = _by_bootstrap(standings, rule)
     only_ranks = rule.metric is not metric
     is_proven = place != standings.guess and _is_proven(standings, rule, evidence)
-    guess_error = evidence.scorer.loss(ERROR, standings.guess)
-    guess_value = metric.sign * evidence.scorer.loss(metric, standings.guess)
-    error, ci = _estimate(evidence.chosen(ERROR), guess_error)
-    value, value_ci = _estimate(metric.sign * evidence.chosen(metric), guess_value)
-    if not is_proven:
-        error = max(error, guess_error) if about.top else guess_error
-        value = guess_value
-        value_ci = widest(value_ci, (value, value))
-    # No error on any row must not give an interval of no width.
-    ci = widest(ci, wilson(error, evidence.scorer.n_groups * about.effective_share))
-    if metric is AVERAGE_PRECISION or (
-        metric.is_share and value_ci[0] == value_ci[1] != guess_value
-    ):
-        cases = evidence.scorer.n_groups * min(about.classes.values()) / about.rows
-        value_ci = widest(value_ci, wilson(value, cases))
-    if about.cuts:  # Periods differ by more than their rows do.
-        ci = widest(ci, results[place].ci)
-        value_ci = widest(value_ci, results[place].value_ci or value_ci)
+    error, ci = _expected(stored, standings, evidence, about.error_metric, place, is_proven)
+    value, value_ci = _expected(stored, standings, evidence, metric, place, is_proven)
+    explained = None
+    if not about.classes:
+        explained, _ = _expected(stored, standings, evidence, R2, place, is_proven)
     given_up, given_up_ci = _estimate(evidence.chosen(metric) - evidence.best(metric), 0.0)
     shares = _top_shares(stored, rule) if is_proven else []
     return Recommendation(
@@ -125,25 +120,56 @@ def recommend(
         best=results[best],
         is_proven=is_proven,
         only_ranks=only_ranks,
-        classifier=classifier,
+        trained=trained,
         error=error,
         ci=ci,
-        value=error if metric is ERROR else value,
-        value_ci=ci if metric is ERROR else value_ci,
-        guess_value=guess_value,
+        value=value,
+        value_ci=value_ci,
+        explained=explained,
+        guess_value=metric.sign * evidence.scorer.loss(metric, standings.guess),
         given_up=given_up,
         given_up_ci=given_up_ci,
         captured={each: _estimate(-evidence.chosen(captured(each)), each)[0] for each in shares},
         finalists=results,
         curve=curve,
-        reliability=Reliability.of(evidence.scorer.predictions(place)),
+        tested=evidence.scorer.predictions(place),
+        sample=stored.data.take(sample(stored.data.target, _SAMPLE_ROWS, plan.seed)[0]),
     )
+
+
+def _expected(
+    stored: StoredResults,
+    standings: Standings,
+    evidence: _Evidence,
+    metric: Metric,
+    place: int,
+    is_proven: bool,
+) -> tuple[float, Interval]:
+    """Return what to promise of the choice on new rows. If it is unproven, that is the guess's."""
+    about = stored.about
+    guessed = metric.sign * evidence.scorer.loss(metric, standings.guess)
+    value, ci = _estimate(metric.sign * evidence.chosen(metric), guessed)
+    if not is_proven:
+        value = max(value, guessed) if about.top and metric is ERROR else guessed
+        ci = widest(ci, (value, value))
+    n_groups = evidence.scorer.n_groups
+    if metric is ERROR:  # No error on any row must not give an interval of no width.
+        ci = widest(ci, wilson(value, n_groups * about.effective_share))
+    elif metric is AVERAGE_PRECISION or (metric.is_share and ci[0] == ci[1] != guessed):
+        ci = widest(ci, wilson(value, n_groups * min(about.classes.values()) / about.rows))
+    if about.cuts:  # Periods differ by more than their rows do.
+        result = standings.results[place]
+        over_periods = result.value_ci if metric is standings.metric else result.ci
+        if metric in (standings.metric, about.error_metric):
+            ci = widest(ci, over_periods or ci)
+    return value, ci
 
 
 def _as_a_constant(stored: StoredResults, result: MethodResult, metric: Metric) -> MethodResult:
     """Restate the guess as `Scorer` has it, where its random splits made it seem worse."""
     assert stored.plan.choice
-    if not result.is_guess or stored.about.has_own_splits or stored.plan.choice.reserves:
+    is_fair = stored.about.has_own_splits or stored.plan.choice.reserves or not stored.about.classes
+    if is_fair or not result.is_guess:
         return result
     scorer = Scorer(stored, [result], resamples=0)
     error = scorer.loss(ERROR, 0)
@@ -160,13 +186,13 @@ def all_rows(data: Dataset, *, timed: bool) -> Dataset:
     return data if timed else data.without_fixed_test()
 
 
-def _fitted(stored: StoredResults, result: MethodResult, target: str) -> Classifier:
-    def fit() -> Classifier:
+def _fitted(stored: StoredResults, result: MethodResult, target: str) -> AnyTrained:
+    def fit() -> AnyTrained:
         data = all_rows(stored.data, timed=bool(stored.about.time))
-        return Classifier.fit(result.candidate.pipeline, data, target, seed=stored.plan.seed)
+        return making.fit(result.candidate.pipeline, data, target, seed=stored.plan.seed)
 
     [series] = stored.plan.series(stored.about, result.candidate)
-    return stored.classifier(series, f"{target!r} on all rows, by time {stored.about.time!r}", fit)
+    return stored.trained(series, f"{target!r} on all rows, by time {stored.about.time!r}", fit)
 
 
 def _by_bootstrap(standings: Standings, rule: Rule) -> _Evidence:
@@ -207,8 +233,10 @@ def _is_proven(standings: Standings, rule: Rule, evidence: _Evidence) -> bool:
 
 
 def _top_shares(stored: StoredResults, rule: Rule) -> list[float]:
-    target = stored.data.classes
-    if len(target.names) != 2 or not (rule.metric.ranks or target.rare.any() or target.top):
+    target = stored.data.target
+    if not isinstance(target, Classes) or len(target.names) != 2:
+        return []
+    if not (rule.metric.ranks or target.rare.any() or target.top):
         return []
     shares = [target.top] if target.top else TOP_SHARES
     return [each for each in shares if each * stored.about.test_rows >= _FEWEST_TOP_ROWS]

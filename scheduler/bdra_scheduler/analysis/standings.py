@@ -9,7 +9,8 @@ import pandas as pd
 
 from bdra.arrays import Floats, Ints
 from bdra.data.resampling import Use, in_sample, stream
-from bdra.evaluation.metrics import AUC
+from bdra.data.target import Numbers
+from bdra.evaluation.metrics import AUC, R2
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import RESAMPLES, bootstrap
 from bdra.methods.registry import MODELS
@@ -20,6 +21,8 @@ from bdra_scheduler.planning.plan import Plan
 TOLERANCE = 0.01
 TOLERATED_SHARE = 0.25
 """Unless the user says otherwise: a point, or this share of the best one's loss if that is less."""
+TOLERATED_GROWTH = 0.02
+"""For a number: this share of the best one's error, but at most `TOLERATED_SHARE` of its gain."""
 TOLERATED_GAIN = 0.04
 """A ranking metric may be low throughout, so it also gives up at most this share of its gain."""
 _CLEARLY = 1.5
@@ -101,7 +104,8 @@ class Scorer:
 
     def _by_row(self, metric: Metric, tested: Predictions, draws: Floats) -> Floats:
         losses = np.bincount(self._units, tested.losses(metric) * tested.weights)
-        return np.asarray(draws @ losses / (draws @ np.bincount(self._units, tested.weights)))
+        means = draws @ losses / (draws @ np.bincount(self._units, tested.weights))
+        return np.asarray(metric.of_mean(means, tested))
 
     def _of_all(self, metric: Metric, tested: Predictions, draws: Floats) -> Floats:
         """Such a metric depends on how many rows it sees, so resamples give only its spread."""
@@ -148,6 +152,8 @@ class Rule:
     def reach(self, losses: Floats) -> float:
         """Return the largest loss that is near the best."""
         least = float(losses[self.allowed].min())
+        if self.metric.target is Numbers:
+            return self._reach_of_a_number(least, losses[self.guess])
         if self.tolerance is not None:
             return least + self.tolerance + 1e-12
         shortfall = least if self.metric.lower_is_better else 1 + least
@@ -156,6 +162,16 @@ class Rule:
             tolerance = min(tolerance, TOLERATED_GAIN * (losses[self.guess] - least))
         tolerance = max(tolerance, 0)
         return least + min(self.luck, tolerance) + tolerance + 1e-12
+
+    def _reach_of_a_number(self, least: float, guess: float) -> float:
+        """The tolerance is a share of the error. For R², that is the RMSE behind it."""
+        share = TOLERATED_GROWTH if self.tolerance is None else self.tolerance
+        share += 1e-12
+        room = (1 + least) * ((1 + share) ** 2 - 1) if self.metric is R2 else least * share
+        if self.tolerance is not None:
+            return least + room
+        room = min(room, max(TOLERATED_SHARE * (guess - least), 0))
+        return least + min(self.luck, room) + room
 
     def choose(self, losses: Floats, doubts: Floats | float = 0.0) -> int:
         """A method must be near the best even if its loss is greater by its doubt."""
@@ -219,7 +235,7 @@ class Standings:
         )
         if not gains_nothing and self.choose(asked) not in constants:
             return asked
-        if not self.ranks_clearly(asked):
+        if self.metric.target is Numbers or not self.ranks_clearly(asked):
             return asked.allowing([]) if gains_nothing else asked
         rule = asked.without(constants)
         if self.metric.ranks or not (gains_nothing or self.choose(usual) in constants):

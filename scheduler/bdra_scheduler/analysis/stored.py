@@ -14,7 +14,8 @@ from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import random_state, training_part
 from bdra.evaluation.predictions import Predictions
-from bdra.models.classifier import Classifier
+from bdra.models import making
+from bdra.models.making import AnyTrained
 from bdra_db import jobs, results
 from bdra_db.database import Database
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
@@ -59,6 +60,11 @@ class ResultArrays:
     def complete(self) -> NDArray[np.bool_]:
         """The splits that every configuration has."""
         return np.asarray(~np.isnan(self.columns["error"]).any(axis=0))
+
+    @property
+    def sizes(self) -> Floats:
+        """Shape (2, splits): test rows and training rows."""
+        return np.array([self.columns[name].mean(axis=0) for name in ("n_test", "n_train")])
 
 
 @dataclass(frozen=True)
@@ -137,10 +143,10 @@ class StoredResults:
             rows = self.test_rows(iteration)
             yield TestPart(iteration, rows, Predictions.from_bytes(self.data.target, rows, *stored))
 
-    def classifier(self, series: str, name: str, fit: Callable[[], Classifier]) -> Classifier:
+    def trained(self, series: str, name: str, fit: Callable[[], AnyTrained]) -> AnyTrained:
         """Return a model that a report shows. It is fitted only the first time it is asked for."""
         if file := results.model(self.db, series, name):
-            return Classifier.from_json(file)
+            return making.from_json(file)
         fitted = fit()
         results.keep_model(self.db, series, name, fitted.to_json().encode())
         return fitted

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from bdra.methods.adrs.method import ADRSReduction
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
+from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.stored import StoredResults
 from bdra_scheduler.planning.plan import Candidate
 
 
 @dataclass(frozen=True)
 class TypicalTable:
-    classifier: Classifier
+    classifier: AnyTrained
     method: str
     iteration: int
     splits: int
@@ -41,12 +42,12 @@ def typical_table(stored: StoredResults) -> TypicalTable | None:
 
 def _fitted(
     stored: StoredResults, method: Candidate, iteration: int, pipeline: Pipeline
-) -> Classifier:
-    def fit() -> Classifier:
+) -> AnyTrained:
+    def fit() -> AnyTrained:
         first = pipeline.preprocessor
         adrs = first.learner if isinstance(first, ADRSReduction) else pipeline.learner
         rows = stored.training_part(method, iteration)
-        return Classifier.fit(Pipeline.of(adrs), rows.narrowed(), "the class")
+        return making.fit(Pipeline.of(adrs), rows.narrowed(), "the class")
 
     series = stored.plan.series(stored.about, method)[0]
-    return stored.classifier(series, f"ADRS on the training part of {iteration}", fit)
+    return stored.trained(series, f"ADRS on the training part of {iteration}", fit)

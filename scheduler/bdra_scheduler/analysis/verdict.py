@@ -5,7 +5,7 @@ from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.energy import EnergyCurve
 from bdra_scheduler.planning.plan import MANY_SETS
-from bdra_scheduler.wording import joined, p_value
+from bdra_scheduler.wording import joined, p_value, with_article
 
 _MOST_ANSWERS = 3
 
@@ -32,6 +32,8 @@ def _untested(summary: Summary, n_sets: int) -> list[str]:
     first, *others = summary.plan.methods
     metric = summary.metric
     mean = summary.mean(first.name, lambda method: method.value)
+    if mean is not None and metric.is_in_units and not others:
+        return [f"{first.name} has results on {n_sets} data sets, each in its own units."]
     if others or mean is None:
         return [f"Of the {n_sets} data sets with results, too few are complete to compare methods."]
     level = f"{metric.title} of {metric.level(mean)}"
@@ -52,7 +54,7 @@ def _on_one(summary: Summary, dataset: str) -> list[str]:
     reasons = {pair and pair.test.untested for _, pair in pairs}
     if len(reasons) == 1 and (reason := reasons.pop()):
         headline = f"On {dataset} the methods cannot be tested: {reason}."
-        return [headline, f"{best.name} has the best mean, with {_article(level)}."]
+        return [headline, f"{best.name} has the best mean, with {with_article(level)}."]
     if not rivals:
         headline = f"On {dataset}, {best.name} is better than every other method"
         if len(others) + 1 < len(learned):
@@ -65,7 +67,7 @@ def _on_one(summary: Summary, dataset: str) -> list[str]:
     else:
         names = joined([best.name, *(rival.name for rival in rivals)])
         headline = f"On {dataset} there is no clear winner among {names}."
-    found = [headline, f"{best.name} has the best mean, with {_article(level)}."]
+    found = [headline, f"{best.name} has the best mean, with {with_article(level)}."]
     if beaten and rivals:
         found.append(f"It is better than {joined(beaten)}.")
     return found + [_difference(summary, best, other) for other in (rivals or others[:1])[:4]]
@@ -100,7 +102,7 @@ def _across(summary: Summary, across: Across) -> list[str]:
         rivals = joined([first, *(other for other in others if other not in beaten)], 4)
         among = f" among {rivals}" if beaten else ""
         found = [f"{sets} there is no clear winner{among}."]
-    mean = f"a mean {summary.metric.title} of {summary.metric.level(across.means[first])}"
+    mean = f"a mean {across.metric.title} of {across.metric.level(across.means[first])}"
     found.append(f"{first} has the best mean rank, {across.ranks[first]:.2f}, and {mean}.")
     if across.friedman:
         finding = "that the methods differ" if differ else "no evidence that the methods differ"
@@ -114,12 +116,8 @@ def _across(summary: Summary, across: Across) -> list[str]:
     pair = pairs[others[0]]
     wins, ties, losses = pair.record(first)
     found.append(
-        f"Against {others[0]} ({summary.metric.level(across.means[others[0]])}), "
+        f"Against {others[0]} ({across.metric.level(across.means[others[0]])}), "
         f"Wilcoxon's test gives p {p_value(pair.p_holm)}. Set by set it wins {wins} and "
         f"loses {losses}, and on {ties} there is no evidence of a difference."
     )
     return found
-
-
-def _article(phrase: str) -> str:
-    return f"{'an' if phrase[0] in 'aeA' else 'a'} {phrase}"

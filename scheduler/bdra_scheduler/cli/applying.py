@@ -1,34 +1,38 @@
-"""classify, transform and show."""
+"""predict, transform and show."""
 
 import contextlib
 import sys
 from argparse import Namespace
 
 from bdra.errors import InputError
-from bdra.models.classifier import load_model
+from bdra.models.making import load_model
 from bdra_scheduler.cli.console import STDERR, options_of
-from bdra_scheduler.report import classifiers
+from bdra_scheduler.report import models
 from bdra_scheduler.report.csv_output import write_csv
-from bdra_scheduler.report.predictions import classified_sentences, confusion_sheet
+from bdra_scheduler.report.predictions import confusion_sheet, predicted_sentences
 from bdra_scheduler.report.sheet import to_markdown
 from bdra_scheduler.report.terminal import print_sheet, say
 from bdra_scheduler.workflows import classify as classifying
 
 
-def classify(arguments: Namespace) -> None:
+def predict(arguments: Namespace) -> None:
     options = options_of(arguments)
-    predictions, classified = classifying.classify(arguments.model, arguments.file, options, STDERR)
+    predictions, predicted = classifying.classify(arguments.model, arguments.file, options, STDERR)
     write_csv(predictions, sys.stdout.buffer)
     sys.stdout.flush()
-    how_many, *error = classified_sentences(classified)
+    how_many, *error = predicted_sentences(predicted)
     STDERR.note(how_many)
-    for warning in classified.warnings:
+    for warning in predicted.warnings:
         STDERR.warn(warning)
-    confusion = classified.confusion
-    if confusion:
-        with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr):
+        if confusion := predicted.confusion:
             say(*error, "")
             print_sheet(confusion_sheet(confusion))
+        elif error:
+            say(*error)
+
+
+classify = predict
 
 
 def transform(arguments: Namespace) -> None:
@@ -37,18 +41,18 @@ def transform(arguments: Namespace) -> None:
 
 
 def show(arguments: Namespace) -> None:
-    classifier = load_model(arguments.model)
+    trained = load_model(arguments.model)
     for_sql = arguments.dialect, arguments.score
     form = arguments.format or ("text" if for_sql == (None, None) else "sql")
     if form != "sql" and for_sql != (None, None):
         raise InputError("--dialect and --score are for --format sql.")
     if form == "text":
-        print_sheet(classifiers.sheet(classifier))
+        print_sheet(models.sheet(trained))
     elif form == "csv":
-        write_csv([classifier.printed()], sys.stdout.buffer)
+        write_csv([trained.printed()], sys.stdout.buffer)
     elif form == "markdown":
-        print(to_markdown(classifiers.sheet(classifier)))
+        print(to_markdown(models.sheet(trained)))
     elif sys.stdout.isatty():
-        say(*classifier.to_sql(*for_sql).split("\n"))
+        say(*trained.to_sql(*for_sql).split("\n"))
     else:
-        print(classifier.to_sql(*for_sql))
+        print(trained.to_sql(*for_sql))

@@ -13,7 +13,7 @@ from bdra_scheduler.report.terminal import print_json, print_sheet, say
 
 if TYPE_CHECKING:
     from bdra_scheduler.planning.question import Question
-    from bdra_scheduler.workflows.train import Trained
+    from bdra_scheduler.workflows.train import Training
 
 
 def example(arguments: Namespace) -> None:
@@ -60,8 +60,8 @@ def fetch(arguments: Namespace) -> None:
     with uncollected():
         from bdra_scheduler.workflows import detached
 
-    trained = detached.fetch(arguments.name, STDERR, arguments.out)
-    _present(trained, arguments.out, as_json=arguments.json)
+    training = detached.fetch(arguments.name, STDERR, arguments.out)
+    _present(training, arguments.out, as_json=arguments.json)
 
 
 def _detach(question: "Question", *, as_json: bool) -> None:
@@ -76,12 +76,12 @@ def _detach(question: "Question", *, as_json: bool) -> None:
     STDERR.note(f"When it is done: bdra fetch {shlex.quote(name)} --out {out}")
 
 
-def _present(trained: "Trained", out: Path, *, as_json: bool) -> None:
-    from bdra_scheduler.report import classifiers
+def _present(training: "Training", out: Path, *, as_json: bool) -> None:
+    from bdra_scheduler.report import models
 
     if as_json:
-        checks = [each.to_dict() for each in trained.checks]
-        print_json(classifiers.as_json(trained.classifier) | {"checks": checks})
+        checks = [each.to_dict() for each in training.checks]
+        print_json(models.as_json(training.trained) | {"checks": checks})
     else:
-        print_sheet(classifiers.sheet(replace(trained.classifier, cures=())))  # Those are told.
+        print_sheet(models.sheet(replace(training.trained, cures=())))  # Those are told.
     STDERR.note(f"Wrote {out}. `bdra evaluate` estimates its error on new rows.")

@@ -38,11 +38,12 @@ def build_parser(words: Collection[str] | None = None) -> argparse.ArgumentParse
     add("sweeps.compare", "Recommend the simplest method that predicts as well as the best.",
         *learning, _device)  # fmt: skip
     add("learning.evaluate", "Estimate a method's error, and analyse the features.", *learning)
-    add("learning.train", "Write a classifier file, and print its rules.", *learning, _detach)
-    add("learning.fetch", "Write the classifier of a detached fit.", _name, _model_out, _json)
-    add("applying.classify", "Classify a table's rows, as CSV.", _model, _table, _options)
+    add("learning.train", "Write a model file, and print its rules.", *learning, _detach)
+    add("learning.fetch", "Write the model of a detached fit.", _name, _model_out, _json)
+    add("applying.predict", "Predict a table's rows, as CSV.", _model, _table, _options)
+    add("applying.classify", "The same as predict.", _model, _table, _options)
     add("applying.transform", "Reduce a table, as CSV.", _model, _table, _options)
-    add("applying.show", "Print a classifier's table or card, or its SQL.", _model, _showing)
+    add("applying.show", "Print a model's table or card, or its SQL.", _model, _showing)
     add("services.serve", "Compare and predict in a browser, or over HTTP.", _serving, _processes)
     add("sweeps.init", "Write a commented sweep file to edit.", _study)
     add("sweeps.check", "Validate a sweep, and estimate its time.", _sweep, _options)
@@ -139,7 +140,7 @@ def _serving(command: Command) -> None:
     add("--port", type=_at_least(0), default=8000, metavar="P", help="(default: 8000)")
     add("--host", default="127.0.0.1", metavar="ADDRESS",
         help="where to listen (default: 127.0.0.1, which only this machine can reach)")  # fmt: skip
-    add("--model", type=Path, action="append", default=[], help="also predict with this classifier")
+    add("--model", type=Path, action="append", default=[], help="also predict with this model")
     add("--folder", type=Path, metavar="DIR",
         help="for uploads and what comes of them (default: bdra-web, beside bdra.db)")  # fmt: skip
     _setting(command, "hosts", "NAME", "also answer to this host name", "append")
@@ -162,7 +163,7 @@ def _flag(*names: str, **how: Any) -> Flags:
 _table = _flag("file", metavar="FILE", help="a table: a file, a folder, a glob or a URL")
 _sweep = _flag("sweep", metavar="SWEEP", help=f"a sweep file, or {_STUDIES}")
 _name = _flag("name", metavar="NAME", help="a sweep or a fit, as `bdra status` lists it")
-_model = _flag("model", metavar="MODEL", type=Path, help="a classifier file")
+_model = _flag("model", metavar="MODEL", type=Path, help="a model file")
 _model_out = _flag("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
 _table_out = _flag(
     "--out", type=Path, default=Path("tumours.csv"), metavar="FILE", help="(default: tumours.csv)"

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bdra.large import fitting
-from bdra.large.dataset import Part, Reading
+from bdra.large.dataset import Part, Reading, Shards
 from bdra.large.passes import Pass
 from bdra.large.rounds import ShardedFit
 from bdra.methods import registry
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
+from bdra.models.making import AnyTrained
 from bdra.reading.source import Shard
 from bdra_db import jobs, rounds, status
 from bdra_db.database import Database
@@ -27,14 +28,14 @@ from bdra_worker import lead_task, settings, shard_cache, shard_task, train_task
 KIND = "fit"
 
 
-def on_a_worker(job: NewJob, show: Show) -> Classifier:
-    """Have the cluster run a `whole_job`, and wait for its classifier."""
+def on_a_worker(job: NewJob, show: Show) -> AnyTrained:
+    """Have the cluster run a `whole_job`, and wait for its model."""
     with Runner.open() as runner, runner.start(job) as running:
         running.wait(show)
         stored = rounds.outcome(runner.db, running.job.id)
         if stored is None:
             raise running.failure()
-    return Classifier.from_json(stored)
+    return making.from_json(stored)
 
 
 def whole_job(name: str, table: Arranged, pipeline: Pipeline, seed: int) -> NewJob:
@@ -118,11 +119,11 @@ class Rounds:
         return total
 
     def fit(
-        self, shards: fitting.Shards, pipeline: Pipeline, costs: Mapping[str, float]
-    ) -> tuple[Classifier, ShardedFit]:
-        classifier, found = fitting.fit(self, shards, pipeline, costs)
+        self, shards: Shards, pipeline: Pipeline, costs: Mapping[str, float]
+    ) -> tuple[AnyTrained, ShardedFit]:
+        trained, found = fitting.fit(self, shards, pipeline, costs)
         shard_cache.of(self.running.db, self.running.job.id).forget(found.cache_key)
-        return classifier, found
+        return trained, found
 
 
 def _supersede(db: Database, new: NewJob) -> list[str]:

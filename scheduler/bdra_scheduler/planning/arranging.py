@@ -11,14 +11,14 @@ from bdra.arrays import Floats, Ints
 from bdra.data import weights
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, draw, periods_of, stream
-from bdra.data.target import Classes, costs_by_class, find_class
+from bdra.data.target import Classes, Target, costs_by_class, find_class
 from bdra.errors import InputError, at
 from bdra.evaluation.checks.probing import row_hashes
 from bdra.evaluation.checks.repeats import groups_of
 from bdra.messages import Message, Option
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, match
-from bdra.reading.schema import Rows, joined_weights, stacked, times
+from bdra.reading.schema import Rows, joined_weights, stacked, stacked_labels, times
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
 from bdra_scheduler.wording import counted
 
@@ -74,13 +74,19 @@ class Arranged:
             features=data.features.reset_index(drop=True),
             fixed_test_rows=int(np.count_nonzero(rows >= n_training)),
         )
-        return replace(self, labelled=self.labelled.take(rows[rows < n_training]), dataset=data)
+        taken = replace(self, labelled=self.labelled.take(rows[rows < n_training]), dataset=data)
+        if self.origins is not None:
+            taken = replace(taken, origins=np.unique(self.origins[rows], return_inverse=True)[1])
+        if data.periods is not None and self.dataset.periods is not None:
+            tested = np.unique(self.dataset.periods[rows])[1:]
+            taken = replace(taken, cuts=tuple(self.cuts[period - 1] for period in tested))
+        return taken
 
 
 def sampled(labelled: Labelled, rows: int | None, seed: int) -> Labelled:
     if not rows or rows >= len(labelled.labels):
         return labelled
-    strata = Classes.of(labelled.labels).strata
+    strata = Target.of(labelled.labels).strata
     chosen = draw(np.arange(len(strata)), strata, rows, stream(seed, 0, Use.SAMPLE))
     return labelled.take(np.flatnonzero(chosen))
 
@@ -106,12 +112,27 @@ def arrange(labelled: Labelled, tested: Rows | None, options: TableOptions) -> A
     if options.time not in (None, NONE):
         with at("time", option="time"):
             table = _timed(table, options.time)
-    target = _with_stakes(table.dataset.classes, options)
+    target = _with_stakes(table.dataset.target, options)
     return replace(table, dataset=replace(table.dataset, target=target))
 
 
-def _with_stakes(target: Classes, options: TableOptions) -> Classes:
+def refuse_stakes(options: TableOptions) -> None:
+    """For a number, refuse the options that are about classes."""
+    for name in ("cost", "positive", "top"):
+        if name in options.table_keys:
+            raise InputError(
+                Option(name, subject=True),
+                " is for classes, and the target is a number. Remove it, or give ",
+                Option("task", "classification"),
+                ".",
+            )
+
+
+def _with_stakes(target: Target, options: TableOptions) -> Target:
     """Apply ``cost``, ``positive`` and ``top``."""
+    if not isinstance(target, Classes):
+        refuse_stakes(options)
+        return target
     with at("cost", option="cost"):
         target = replace(target, costs=costs_by_class(options.cost, target.names))
     if options.positive is not None:
@@ -141,8 +162,8 @@ def _with_test_rows(labelled: Labelled, tested: Rows | None) -> Arranged:
         theirs = None if tested.weights is None else tested.weights[usable]
         given = joined_weights([(given, len(labels)), (theirs, int(usable.sum()))])
         features = stacked([features, tested.features[usable]])
-        labels = pd.concat([labels, tested.labels[usable]], ignore_index=True).astype("category")
-    target = replace(Classes.of(labels.cat.remove_unused_categories()), weights=given)
+        labels = stacked_labels([labels, tested.labels[usable]])
+    target = replace(Target.of(labels).narrowed(), weights=given)
     data = Dataset.of(features.reset_index(drop=True), target)
     return Arranged(labelled, replace(data, fixed_test_rows=len(labels) - len(labelled.labels)))
 
@@ -255,8 +276,8 @@ def _taken(table: Arranged, name: str, rows: Ints) -> Arranged:
         return table
     table = table.take(rows)
     if not table.dataset.target.varies:
-        only = table.dataset.classes.names[0]
-        raise InputError(f"only the class {only!r} has rows above 0 in {name}. Check that column.")
+        only = str(table.labelled.labels.iloc[0])
+        raise InputError(f"only the value {only!r} has rows above 0 in {name}. Check that column.")
     return table
 
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bdra.arrays import Ints
+from bdra.data import wild
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes, Numbers
 from bdra.errors import InputError
-from bdra.evaluation.checks import copies, drift, leaks, repeats
+from bdra.evaluation.checks import copies, drift, leaks, number_leaks, repeats
 from bdra.evaluation.checks.probing import Finding
 from bdra.messages import Message, Option
+from bdra.reading.labelled import Labelled
 from bdra.reading.names import find_all, listed
 from bdra.reading.schema.leave_out import is_named_as_identifier
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
@@ -33,8 +36,9 @@ class _Diagnosis:
 
 def cured(table: Arranged, options: TableOptions, name: str) -> Arranged:
     """Return the table as `compare`, `evaluate` and `train` use it, with what was done to it."""
+    used = _used(table.labelled, options)
+    table = _tamed(table, keeps=keeps_wild(table.labelled, options))
     found = _diagnose(table)
-    used = find_all([str(each) for each in options.use], table.labelled.columns)
     leaking = [f for f in found.of_columns if f.kind == "leak" and f.columns[0] not in used]
     if leaking:
         table = _without_leaks(table, leaking)
@@ -49,7 +53,7 @@ def cured(table: Arranged, options: TableOptions, name: str) -> Arranged:
     if table.group and table.origins is None and not data.features.empty:
         target = replace(data.target, row_worth=repeats.row_worth(data))
         table = replace(table, dataset=replace(data, target=target))
-    return table.telling(*of_classes(name, data.classes.rows), *_of_tested_rows(data))
+    return table.telling(*of_classes(name, data.target.rows), *_of_tested_rows(data))
 
 
 def warnings(table: Arranged) -> list[Message]:
@@ -62,7 +66,35 @@ def warnings(table: Arranged) -> list[Message]:
         findings.append(found.copied[0])
     if found.drifting:
         findings.append(found.drifting.finding)
-    return [_uncured(each, table) for each in findings]
+    return [*_tamed(table, keeps=True).checks, *(_uncured(each, table) for each in findings)]
+
+
+def keeps_wild(labelled: Labelled, options: TableOptions) -> bool:
+    return labelled.labels.name in _used(labelled, options)
+
+
+def _used(labelled: Labelled, options: TableOptions) -> list[str]:
+    return find_all([str(each) for each in options.use], labelled.columns)
+
+
+def _tamed(table: Arranged, *, keeps: bool) -> Arranged:
+    """Leave out the rows whose number is wild, or only say that there are some."""
+    data = table.dataset
+    if not isinstance(data.target, Numbers):
+        return table
+    own = np.arange(len(data))
+    if table.origins is not None:  # A row that is counted many times is still one value.
+        own = np.unique(table.origins, return_index=True)[1]
+    limits = wild.tame_limits(data.target.values[own])
+    is_wild = wild.are_outside(data.target.values, limits)
+    if not is_wild.any():
+        return table
+    rows = np.flatnonzero(~is_wild)
+    is_tested = rows >= len(data) - data.fixed_test_rows
+    keeps |= bool(data.fixed_test_rows) and not is_tested.any()
+    name = str(table.labelled.labels.name)
+    told = wild.told(name, data.target.values[own][is_wild[own]], limits, kept=keeps)
+    return (table if keeps else table.take(rows)).telling(told)
 
 
 def of_classes(name: str, class_rows: Mapping[str, int]) -> list[Message]:
@@ -82,7 +114,7 @@ def _of_tested_rows(data: Dataset) -> list[Message]:
     """Find the classes that the latest rows lack."""
     if data.periods is None:
         return []
-    tested = data.target.take(np.flatnonzero(data.periods)).classes.rows
+    tested = data.target.take(np.flatnonzero(data.periods)).rows
     absent = [label for label, rows in tested.items() if not rows]
     text = f"The latest rows have no {listed(absent)}, so the error says nothing about that."
     return [Message(text, kind="tiny-class")] if absent else []
@@ -93,13 +125,16 @@ def _diagnose(table: Arranged) -> _Diagnosis:
     whole = table.dataset
     data = whole.without_fixed_test()
     # A check is about the columns, whatever the weights, the costs and the time.
-    plain = replace(data.classes, weights=None, costs=(), top=None)
+    plain = replace(data.target, weights=None).tamed()
+    if isinstance(plain, Classes):
+        plain = replace(plain, costs=(), top=None)
     data = replace(data, target=plain, periods=None)
     if len(data) < FEWEST_ROWS or data.features.empty or not data.target.varies:
         return found
     target = str(table.labelled.labels.name)
     left_out = table.labelled.left_out
-    suspects = leaks.suspects(data, target)
+    finder = number_leaks if isinstance(plain, Numbers) else leaks
+    suspects = finder.suspects(data, target)
     if not whole.fixed_test_rows:
         # A leak would hide what a model memorises. One with many values may be the identifier.
         hiding = [each.name for each in suspects if not _may_be_identifier(data, each)]
@@ -111,7 +146,7 @@ def _diagnose(table: Arranged) -> _Diagnosis:
         found.copied = _copies(whole if whole.fixed_test_rows else data)
     if found.copied and not whole.fixed_test_rows:
         data = replace(data, groups=_merged(data.groups, found.copied[1]))
-    found.of_columns = leaks.find(data, suspects, target)
+    found.of_columns = finder.find(data, suspects, target)
     if not whole.has_own_splits:
         data = data.without([each.columns[0] for each in found.of_columns if each.kind == "leak"])
         if table.origins is not None and not (table.group or found.repeated):

@@ -15,6 +15,7 @@ import numpy as np
 
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling, sample
+from bdra.data.target import Classes
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message, Option
 from bdra_scheduler.planning import blocks, ladder, lineup, sweep
@@ -67,11 +68,11 @@ def plan(question: Question, table: Arranged) -> Planned:
     shape = whole.shape
     is_race = options.is_race
     budget = options.budget or ladder.BUDGET
-    compared = lineup.on_all_columns(adrs, shape.rows)
-    cut = lineup.on_fewer_columns(adrs, shape.columns, options.columns)
+    compared = lineup.on_all_columns(adrs, shape)
+    cut = lineup.on_fewer_columns(adrs, shape, options.columns)
     if is_race and shape.rows >= ladder.ELIMINATING_FROM:  # That leaves these little to add.
         cut = [each for each in cut if each.kinds[0] == "univariate"]
-    smallest = shape._replace(rows=min(shape.rows, ladder.fewest_rows(whole.classes.rows)))
+    smallest = shape._replace(rows=min(shape.rows, ladder.fewest_rows(whole.target.rows)))
     slow = ladder.too_slow(compared + cut, smallest, budget) if is_race else []
     compared = [each for each in compared if each not in slow]
     cut = [each for each in cut if each not in slow]
@@ -222,7 +223,9 @@ def _tested_share(data: Dataset) -> float:
 
 def _has_few_cases(data: Dataset) -> bool:
     """Tell whether a rare class matters, and one split would test too few of its rows."""
-    target = data.classes
+    target = data.target
+    if not isinstance(target, Classes):
+        return False
     matters = target.is_to_be_ranked or (target.costs and target.rare.any())
     share = _tested_share(data) if data.has_own_splits else min(TESTED, MOST_TESTED / len(data))
     return bool(matters) and share * min(target.rows.values()) < FEWEST_TESTED_CASES

@@ -10,10 +10,12 @@ import numpy as np
 from bdra.data import catalogue, weights
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
-from bdra.data.target import MAX_CLASSES
+from bdra.data.target import MAX_CLASSES, Classes, Numbers
+from bdra.data.wild import Limits
 from bdra.errors import InputError, at
-from bdra.evaluation.metrics import ERROR
+from bdra.evaluation import metrics
 from bdra.evaluation.predictions import Predictions
+from bdra.large.dataset import Shards
 from bdra.messages import Message, Option
 from bdra.methods.adrs.bins import MAX_CATEGORIES
 from bdra.reading import read_labelled
@@ -31,7 +33,7 @@ from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DatasetEntry, Published
 
 _FILE_KEYS = (
-    *("target", "use", "categorical", "test_path"),
+    *("target", "task", "use", "categorical", "test_path"),
     *("sheet", "header", "encoding", "decimal", "transpose"),
 )
 
@@ -74,11 +76,10 @@ def profile(
     _check(dataset, resampling)
     with at("published"):
         published = {name: Published.check(values) for name, values in entry.published.items()}
-    target = dataset.classes
-    class_weights = []
+    target = dataset.target
+    schema = table.labelled.schema
     effective_share = 1.0
     if target.weights is not None:
-        class_weights = np.bincount(target.values, target.weights / target.weights.max()).tolist()
         tested = target.weights[-dataset.fixed_test_rows :]
         effective_share = weights.effective_rows(tested) / len(tested)
     return DatasetProfile(
@@ -96,15 +97,22 @@ def profile(
         time=table.time,
         cuts=table.cuts,
         weight=table.weight,
-        class_weights=class_weights,
+        unit=schema.target.unit if schema else "",
         effective_share=effective_share,
-        costs=target.costs,
-        top=target.top,
         guess_error=_guess_error(dataset, resampling),
         warnings=table.labelled.warnings,
         checks=table.checks,
         published=published,
+        **(_of_classes(target) if isinstance(target, Classes) else {}),
     )
+
+
+def _of_classes(target: Classes) -> dict[str, Any]:
+    keys: dict[str, Any] = {"costs": target.costs, "top": target.top}
+    if target.weights is not None:
+        relative = target.weights / target.weights.max()
+        keys["class_weights"] = np.bincount(target.values, relative).tolist()
+    return keys
 
 
 def _from_catalogue(entry: DatasetEntry) -> Labelled:
@@ -124,7 +132,7 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
     known = {}
     for name, column in training.features.items():
         known[name] = column.cat.categories.tolist() if column.dtype == "category" else []
-    schema = training.schema.knowing(known, training.labels.cat.categories.tolist())
+    schema = training.schema.knowing(known, [*getattr(training.labels.dtype, "categories", ())])
     hints = entry.hints.model_copy(update={"sheet": None, "header": None})
     rows = table.all_rows(schema, Hints() if table.is_frame else hints)
     if rows.labels is None or rows.labels.isna().all():
@@ -134,7 +142,8 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
         )
     warnings = [*table.warnings, *rows.warnings]
     warnings += (unseen_warning(*each) for each in schema.unseen(rows.features).items())
-    if new := sorted(unseen(rows.labels, schema.target.categories)):
+    new = [] if schema.target.numeric else sorted(unseen(rows.labels, schema.target.categories))
+    if new:
         warnings.append(f"Training did not have the labels {listed(new)}, so they count as errors.")
     return replace(
         training,
@@ -146,7 +155,10 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
 def _check(dataset: Dataset, resampling: Resampling) -> None:
     if dataset.features.empty:
         raise InputError("no feature is left. Drop fewer columns.", option="drop")
-    if not 2 <= len(dataset.classes.names) <= MAX_CLASSES:
+    if isinstance(dataset.target, Numbers):
+        if not dataset.target.varies:
+            raise InputError("its rows have one value. Take a larger sample.", option="sample")
+    elif not 2 <= len(dataset.classes.names) <= MAX_CLASSES:
         raise InputError(
             f"it has {len(dataset.classes.names):,} classes, and needs from 2 to {MAX_CLASSES:,}. "
             "Check the target, and any sample.",
@@ -182,22 +194,27 @@ def _check_periods(dataset: Dataset, resampling: Resampling) -> None:
 
 def _guess_error(dataset: Dataset, resampling: Resampling) -> float | None:
     """Return a guess's error on the tested rows, unless every row is as likely to be tested."""
+    target = dataset.target
     if not dataset.has_own_splits:
-        return None
+        return target.spread if isinstance(target, Numbers) else None
     splits = range(1 if dataset.fixed_test_rows else resampling.n_splits(dataset))
-    target = replace(dataset.classes, costs=())
+    if isinstance(target, Classes):
+        target = replace(target, costs=())
     parts = []
     for split in splits:
         held_out = resampling.held_out(dataset, 0, split)
         rows = np.flatnonzero(held_out)
         parts.append(Predictions.guessed(target, dataset.training_rows(held_out), rows))
-    return Predictions.joined(parts).score(ERROR)
+    return Predictions.joined(parts).score(metrics.error_of(type(target)))
 
 
 @dataclass(frozen=True)
 class Description:
     name: str
+    rows: int
     class_rows: Mapping[str, int]
+    span: Limits | None
+    """Of a number: the least and the greatest."""
     numeric: list[str]
     categorical: list[str]
     missing_cells: int | None
@@ -207,19 +224,39 @@ class Description:
 
     @classmethod
     def of(cls, name: str, labelled: Labelled) -> "Description":
-        class_rows = labelled.labels.value_counts(sort=False).to_dict()
-        return cls.of_head(name, labelled, class_rows, int(labelled.features.isna().sum().sum()))
+        labels = labelled.labels
+        missing_cells = int(labelled.features.isna().sum().sum())
+        if labels.dtype == np.float64:
+            span = labels.min(), labels.max()
+            return cls._of(name, labelled, len(labels), {}, span, missing_cells)
+        class_rows = labels.value_counts(sort=False).to_dict()
+        return cls._of(name, labelled, len(labels), class_rows, None, missing_cells)
 
     @classmethod
-    def of_head(
-        cls, name: str, head: Labelled, class_rows: Mapping[str, int], missing_cells: int | None
+    def of_shards(
+        cls, name: str, head: Labelled, shards: Shards, missing_cells: int | None
     ) -> "Description":
         """For large data: ``head`` is the first rows, and the counts are of all."""
+        counted = shards.dataset
+        return cls._of(name, head, counted.n_rows, shards.class_rows, counted.kept, missing_cells)
+
+    @classmethod
+    def _of(
+        cls,
+        name: str,
+        head: Labelled,
+        rows: int,
+        class_rows: Mapping[str, int],
+        span: Limits | None,
+        missing_cells: int | None,
+    ) -> "Description":
         types = head.features.dtypes.items()
         numeric = {column: dtype == "float64" for column, dtype in types}
         return cls(
             name,
+            rows,
             class_rows,
+            span,
             [column for column in numeric if numeric[column]],
             [column for column in numeric if not numeric[column]],
             missing_cells,

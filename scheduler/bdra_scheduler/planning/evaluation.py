@@ -34,7 +34,7 @@ def hold_outs(options: Options, rows: int) -> list[HoldOut]:
 
 def in_proportion(options: Options, dataset: Dataset) -> Resampling:
     """Return hold-outs that keep the classes' shares."""
-    share = min(max(0.1, len(dataset.classes.names) / len(dataset)), 0.5)
+    share = min(max(0.1, dataset.target.n_scores / len(dataset)), 0.5)
     return Resampling.check({"repeats": options.repeats or REPEATS, "test_fraction": share})
 
 
@@ -45,12 +45,12 @@ def as_asked(question: Question, dataset: Dataset) -> Resampling:
     size = _holdout_size(options.holdout, rows)
     if dataset.has_own_splits:
         return Resampling(repeats=1)
-    target = dataset.classes
-    if size == 1 and options.holdout and target.top:
+    target = dataset.target
+    if size == 1 and options.holdout and options.top:
         raise InputError("One row has no top share. Give a larger ", Option("holdout"), ".")
-    by_error = not (target.is_to_be_ranked or target.costs)
+    by_error = target.default_metric == "error" and not target.is_to_be_ranked
     if options.metric:
-        by_error = options.metric == "error" and not target.top
+        by_error = options.metric == "error" and not options.top
     plain = by_error and question.pipeline.kinds == ("none", "adrs") and target.weights is None
     if not (plain or options.holdout):
         return in_proportion(options, dataset)

@@ -12,11 +12,7 @@ from bdra_scheduler.planning import methods
 from bdra_scheduler.planning.plan import Candidate, GridPoint, Plan
 
 _ALONE = "majority", "logistic", "forest", "boosting", "scorecard"
-_BEHIND_SELECTORS = {
-    "univariate": ["logistic"],
-    "lasso": ["logistic", "scorecard"],
-    "importance": ["forest"],
-}
+_ALONE_FOR_A_NUMBER = "mean", "linear", "forest", "boosting", "scorecard"
 _SIZES = 6
 _MOST_COLUMNS = 100
 _FOREST_ROWS = 20_000
@@ -27,7 +23,10 @@ _BOOSTING: list[Params] = [{"leaves": 6, "ridge": 10.0}, {}, {"leaves": 127}, {"
 _ROWS_PER_LEAF = 300
 
 
-def on_all_columns(adrs: Params, rows: int) -> list[Candidate]:
+def on_all_columns(adrs: Params, shape: Shape) -> list[Candidate]:
+    rows = shape.rows
+    if shape.is_of_a_number:
+        return methods.of([{"kind": "none"}], [_model(kind, rows) for kind in _ALONE_FOR_A_NUMBER])
     kinds = [*_ALONE, "minibatch"] if rows >= _NETWORK_ROWS else _ALONE
     alone = [_model(kind, rows) | {"preprocessors": ["none"]} for kind in kinds]
     return methods.of(
@@ -36,15 +35,24 @@ def on_all_columns(adrs: Params, rows: int) -> list[Candidate]:
     )
 
 
-def on_fewer_columns(adrs: Params, n_columns: int, most: int | None) -> list[Candidate]:
+def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candidate]:
     """Try a few numbers of columns, up to a bound that the user gave, which is among them."""
+    n_columns = shape.columns
     top = min(most or n_columns * 3 // 4, n_columns - 1, most or _MOST_COLUMNS)
-    cut = methods.of([{"kind": "adrs", "params": adrs}], [{"kind": "logistic"}, {"kind": "forest"}])
+    line = "linear" if shape.is_of_a_number else "logistic"
+    cut = []
+    if not shape.is_of_a_number:
+        cut += methods.of([{"kind": "adrs", "params": adrs}], [{"kind": line}, {"kind": "forest"}])
     if top < 1:
         return cut
     steps = np.geomspace(min(max(top / 16, 1), 2), top, _SIZES).round().astype(int).tolist()
     sizes = sorted(set(range(1, top + 1) if top <= _SIZES else steps))
-    for selector, models in _BEHIND_SELECTORS.items():
+    behind_selectors = {
+        "univariate": [line],
+        "lasso": [line, "scorecard"],
+        "importance": ["forest"],
+    }
+    for selector, models in behind_selectors.items():
         cut += methods.of(
             [{"kind": selector, "grid": {"columns": sizes}}],
             [{"kind": kind} for kind in models],
@@ -87,7 +95,8 @@ def selector_for(candidate: Candidate, *, is_large: bool) -> str:
     """Return the kind of selector that suits its model."""
     if is_large:
         return "backward"
-    return "lasso" if candidate.kinds[1] in ("logistic", "scorecard", "ann") else "importance"
+    is_smooth = candidate.kinds[1] in ("logistic", "linear", "scorecard", "ann")
+    return "lasso" if is_smooth else "importance"
 
 
 def heading(method: Method | type[Method]) -> str:

@@ -10,7 +10,9 @@ from pydantic import BaseModel, Field
 
 from bdra.data.dataset import Shape
 from bdra.data.resampling import Resampling
-from bdra.data.target import Classes
+from bdra.data.target import Classes, Numbers, Target
+from bdra.evaluation import metrics
+from bdra.evaluation.predictions import Metric
 from bdra.messages import Message
 from bdra.methods import registry
 from bdra.methods.imported import PACKAGE
@@ -33,6 +35,9 @@ class DatasetProfile(BaseModel):
     width: int
     """The number of columns after one-hot encoding."""
     classes: dict[str, int]
+    """A number has none."""
+    unit: str = ""
+    """Of a number."""
     splits: int
     test_rows: int
     """In the first split."""
@@ -51,14 +56,30 @@ class DatasetProfile(BaseModel):
     costs: list[float] = []
     top: float | None = None
     guess_error: float | None = None
-    """Where a file or the time says which rows are tested: a guess's error on those."""
+    """Where a file or the time says which rows are tested: a guess's error on those.
+
+    For a number it is always known.
+    """
     warnings: list[Message] = []
     checks: list[Message] = []
     published: dict[str, Published] = {}
 
     @property
     def shape(self) -> Shape:
-        return Shape(self.rows - self.test_rows, len(self.features), self.width, len(self.classes))
+        rows = self.rows - self.test_rows
+        return Shape(rows, len(self.features), self.width, len(self.classes) or 1)
+
+    @property
+    def kind(self) -> type[Target]:
+        return Classes if self.classes else Numbers
+
+    @property
+    def error_metric(self) -> Metric:
+        return metrics.error_of(self.kind)
+
+    @property
+    def default_metric(self) -> str:
+        return self.target.default_metric if self.classes else self.error_metric.name
 
     @property
     def target(self) -> Classes:
@@ -69,11 +90,13 @@ class DatasetProfile(BaseModel):
     @property
     def tied_majority(self) -> bool:
         """Whether leaving one row out can change the commonest class."""
+        if not self.classes:
+            return False
         first, second, *_ = sorted(self.classes.values(), reverse=True)
         return first - second <= 1
 
     @property
-    def majority_error(self) -> float:
+    def guessed_error(self) -> float:
         return self.target.majority_error if self.guess_error is None else self.guess_error
 
     @property
@@ -132,6 +155,10 @@ class Candidate(BaseModel):
     @property
     def kinds(self) -> tuple[str, str]:
         return self.pipelines[0].kinds
+
+    @property
+    def is_guess(self) -> bool:
+        return self.pipelines[0].learner.is_guess
 
     def on(self, rung: Rung) -> Self:
         return self.model_copy(update={"rung": rung})
@@ -197,6 +224,15 @@ class Plan(BaseModel):
     @property
     def all_methods(self) -> list[Candidate]:
         return self.methods + (self.choice.cut if self.choice else [])
+
+    @property
+    def kind(self) -> type[Target]:
+        """Of its data sets' targets, which are all of one kind."""
+        return self.datasets[0].kind
+
+    @property
+    def error_metric(self) -> Metric:
+        return metrics.error_of(self.kind)
 
     @property
     def race(self) -> Race | None:

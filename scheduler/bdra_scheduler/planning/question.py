@@ -11,7 +11,9 @@ import numpy as np
 
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
+from bdra.data.target import Numbers, Target
 from bdra.errors import InputError, at
+from bdra.evaluation import metrics
 from bdra.evaluation.metrics import AVERAGE_PRECISION
 from bdra.large.fitting import METHODS
 from bdra.messages import Option
@@ -21,12 +23,22 @@ from bdra.methods.user_code import allow_imports_from
 from bdra.reading.formats import frames
 from bdra.reading.source import Source
 from bdra_scheduler.options import NONE, Options
-from bdra_scheduler.planning import checks, datasets
+from bdra_scheduler.planning import arranging, checks, datasets
 from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.plan import DatasetProfile
 from bdra_scheduler.planning.sweep_file import DatasetEntry, stem_of
 
-_FOR_SHARDS = {"target", "drop", "use", "categorical", "header", "encoding", "decimal", "cost"}
+_FOR_SHARDS = {
+    "target",
+    "task",
+    "drop",
+    "use",
+    "categorical",
+    "header",
+    "encoding",
+    "decimal",
+    "cost",
+}
 """The options that apply to one shard at a time. Any other needs the table whole."""
 _UNDOING = ("group", NONE), ("time", NONE)
 _FIRST_SPLITS = 10
@@ -95,13 +107,32 @@ class Question:
         labelled = datasets.read(self.entry, self.table, most_cells)
         with at(self.source):
             table = datasets.arrange(labelled, self.entry, Path(), self.options.seed)
+            self.check_options(type(table.dataset.target))
             return checks.cured(table, self.entry, self.entry.name)
+
+    def check_options(self, kind: type[Target]) -> None:
+        """Refuse what is only for the other kind of target."""
+        given = self.options.method_parameters.get("adrs", {})
+        if kind is Numbers and given:
+            raise InputError(
+                Option(next(iter(given)), subject=True),
+                " is for ADRS, which predicts only classes, and the target is a number. Remove it, "
+                "or take each value as a class with ",
+                Option("task", "classification"),
+                ".",
+            )
+        if kind is Numbers:
+            arranging.refuse_stakes(self.entry)
+        if self.options.metric:
+            metrics.check_target(metrics.find(self.options.metric), kind)
+        if self.options.method:
+            self.pipeline.check_target(kind)
 
     def metric(self, data: Dataset, how: Resampling) -> str:
         """Return the name of the metric that was asked for, or else of the one that suits."""
         if self.options.metric:
             return self.options.metric
-        if data.classes.is_to_be_ranked:
+        if data.target.is_to_be_ranked:
             splits = range(min(how.n_splits(data), _FIRST_SPLITS))
             tested = (np.flatnonzero(how.held_out(data, self.options.seed, i)) for i in splits)
             if any(data.target.take(rows).varies for rows in tested):

@@ -8,7 +8,9 @@ from typing import Any
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import KEYS, Resampling
 from bdra.errors import InputError, at
+from bdra.evaluation import metrics
 from bdra.messages import Message
+from bdra.methods.pipeline import combinations
 from bdra.methods.user_code import allow_imports_from
 from bdra_scheduler.options import in_sweep_file
 from bdra_scheduler.planning import checks, datasets, members, methods, sweep_file
@@ -65,7 +67,8 @@ def build(
         raise InputError(_refusal(refused or skipped, others_remain=bool(profiles)))
     methods.check_distinct("datasets", (profile.name for profile in profiles))
     metric = metric or file.metric
-    if metric and any(data.target.default_metric != metric for data in profiles):
+    _check_targets(profiles, compared, metric)
+    if metric and any(data.default_metric != metric for data in profiles):
         compared = [_searching_by(metric, each) for each in compared]
     is_searched_by = any(each.pipeline.metric for each in compared)
     made = plan(file.name, file.seed, resampling, profiles, compared)
@@ -96,6 +99,27 @@ def plan(
             "Lower repeats, or divide it into several sweeps."
         )
     return made
+
+
+def _check_targets(
+    profiles: list[DatasetProfile], compared: list[Candidate], metric: str | None
+) -> None:
+    """Refuse now what would fail in every task, or could not be compared."""
+    first = profiles[0]
+    for other in profiles:
+        if other.kind is not first.kind:
+            raise InputError(
+                f"the target of {first.name} is {first.kind.noun}, and that of {other.name} is "
+                f'{other.kind.noun}. Give each kind a sweep of its own, or set the key "task".'
+            )
+    try:
+        if metric:
+            metrics.check_target(metrics.find(metric), first.kind)
+        for pipeline in (each for candidate in compared for each in candidate.pipelines):
+            for point in combinations(pipeline.search):
+                pipeline.choose(point).check_target(first.kind)
+    except InputError as error:
+        raise InputError(error.message.spelled(in_sweep_file)) from None
 
 
 def _members(file: SweepFile, folder: Path) -> list[tuple[str, members.Member]]:

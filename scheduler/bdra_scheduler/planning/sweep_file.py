@@ -80,7 +80,8 @@ class DatasetEntry(TableOptions):
         use = [*self.use, *(each for each in (self.weight, self.count) if each is not None)]
         if self.time not in (None, NONE, ROW_ORDER):
             use.append(self.time)
-        return {"drop": self.drop, "use": use, "categorical": [*self.categorical, *group]}
+        categorical = [*self.categorical, *group]
+        return {"drop": self.drop, "use": use, "categorical": categorical, "task": self.task}
 
     @property
     def has_test_rows(self) -> bool:

@@ -4,18 +4,20 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from bdra import amounts
 from bdra.evaluation.calibration import Reliability
-from bdra.evaluation.metrics import ERROR
+from bdra.evaluation.metrics import ERROR, R2
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message
+from bdra.models.classifier import Classifier
 from bdra_scheduler.analysis.aggregate import MethodResult
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
-from bdra_scheduler.planning.plan import Plan
-from bdra_scheduler.report.classifiers import cut_off_sentence
+from bdra_scheduler.planning.plan import Choice, DatasetProfile, Plan
+from bdra_scheduler.report.models import cut_off_sentence
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import capitalized, counted, joined, percent, span
+from bdra_scheduler.wording import capitalized, counted, joined, percent, span, with_article
 
 _FEW_GROUPS = 10
 _FEW_ROWS = 30
@@ -31,6 +33,7 @@ def as_json(choice: Recommendation) -> dict[str, Any]:
         "ci": list(choice.ci),
         "value": choice.value,
         "value_ci": list(choice.value_ci),
+        **({} if choice.explained is None else {"r2": choice.explained}),
         "best": choice.best.name,
         "given_up": choice.given_up,
         "given_up_ci": list(choice.given_up_ci),
@@ -61,43 +64,87 @@ def sentences(findings: Findings) -> list[str]:
     asked = summary.plan.choice
     if choice is None or asked is None:
         return []
-    [data] = summary.plan.datasets
-    metric = summary.metric
-    model = _model(choice.chosen)
+    tell = _of_classes if summary.plan.datasets[0].classes else _of_a_number
+    return [*tell(findings, choice, asked), *_caveats(summary.plan, choice)]
+
+
+def _of_a_number(findings: Findings, choice: Recommendation, asked: Choice) -> list[str]:
+    [data] = findings.summary.plan.datasets
+    metric = findings.summary.metric
+    off_by, guessed = choice.error, data.guessed_error
+    if metric.is_in_units:
+        off_by, guessed = choice.value, choice.guess_value
+
+    def about(error: float) -> str:
+        return amounts.with_unit(amounts.rounded(error, 2), data.unit)
+
+    expected = (
+        f"On {'later' if data.time else 'new'} rows, expect {with_article(metric.title)} of "
+        f"{metric.level(choice.value)} (95% interval {metric.span(choice.value_ci)})"
+    )
+    if not (choice.is_proven and choice.columns):
+        guessing = f"Always guessing the mean, expect to be off by about {about(off_by)}."
+        return [_no_gain(asked), guessing, f"{expected}.", *_best_bet(choice)]
+    if metric is not R2 and choice.explained is not None:
+        expected += f", and an R² of {choice.explained:.3f}"
+    headline = (
+        f"{_use(choice, asked, data)} Expect to be off by about {about(off_by)}; always guessing "
+        f"the mean is off by {about(guessed)}."
+    )
+    return [
+        " ".join([headline, *decisive_sentences(data.checks)]),
+        f"{expected}.",
+        _against_the_best(findings, choice),
+        f"It needs {joined(choice.columns, _MOST_NAMED)}.",
+    ]
+
+
+def _of_classes(findings: Findings, choice: Recommendation, asked: Choice) -> list[str]:
+    [data] = findings.summary.plan.datasets
+    metric = findings.summary.metric
     expected = f"{percent(choice.error)}% wrong (95% interval {span(choice.ci)})"
     if metric is not ERROR:
         expected = (
             f"{metric.title} {metric.level(choice.value)} (95% interval "
             f"{metric.span(choice.value_ci)}), with {percent(choice.error)}% wrong"
         )
-    needed = joined(choice.columns, _MOST_NAMED)
     if not (choice.is_proven and choice.columns):
-        within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
         if metric.ranks:  # A constant's rank has no noise.
             expected = f"{metric.title} {metric.level(choice.value)}"
-        said = [
-            f"Nothing here{within} predicts {asked.target} clearly better than a guess.",
-            f"Giving every row the same class, expect {expected}.",
-        ]
-        if choice.columns:
-            said.append(f"The best bet is {model} on {needed}, but count on no gain from it.")
-        return [*said, *_caveats(summary.plan, choice)]
-    share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
-    if len(choice.columns) == len(data.features):
-        share = "every column" if len(data.features) > 1 else "its one column"
+        guessing = f"Giving every row the same class, expect {expected}."
+        return [_no_gain(asked), guessing, *_best_bet(choice)]
     guessed = metric.level(choice.guess_value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
-    headline = f"To predict {asked.target}, use {model} on {share}."
+    headline = _use(choice, asked, data)
     said = [
         " ".join([headline, *_captured(choice), *decisive_sentences(data.checks)]),
         f"On {'later' if data.time else 'new'} rows, expect {expected}. "
         f"Giving every row the same class {guessed}.",
         _against_the_best(findings, choice),
-        f"It needs {needed}.",
+        f"It needs {joined(choice.columns, _MOST_NAMED)}.",
     ]
-    if choice.classifier.top:
-        said.append(cut_off_sentence(choice.classifier))
-    return [*said, *_caveats(summary.plan, choice)]
+    if isinstance(choice.trained, Classifier) and choice.trained.top:
+        said.append(cut_off_sentence(choice.trained))
+    return said
+
+
+def _use(choice: Recommendation, asked: Choice, data: DatasetProfile) -> str:
+    share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
+    if len(choice.columns) == len(data.features):
+        share = "every column" if len(data.features) > 1 else "its one column"
+    return f"To predict {asked.target}, use {_model(choice.chosen)} on {share}."
+
+
+def _no_gain(asked: Choice) -> str:
+    within = f" within {counted(asked.most_columns, 'column')}" if asked.most_columns else ""
+    return f"Nothing here{within} predicts {asked.target} clearly better than a guess."
+
+
+def _best_bet(choice: Recommendation) -> list[str]:
+    if not choice.columns:
+        return []
+    needed = joined(choice.columns, _MOST_NAMED)
+    return [f"The best bet is {_model(choice.chosen)} on {needed}, but count on no gain from it."]
 
 
 def _model(result: MethodResult) -> str:
@@ -110,7 +157,8 @@ def _captured(choice: Recommendation) -> list[str]:
     if not choice.captured:
         return []
     (top, cases), *others = choice.captured.items()
-    label = choice.reliability.label
+    classes = choice.tested.target.classes
+    label = classes.names[classes.positive]
     said = f"The top {100 * top:g}% of its scores hold {cases:.0%} of the cases of {label}"
     for top, cases in others:
         said += f", and the top {100 * top:g}% hold {cases:.0%}"
@@ -128,7 +176,7 @@ def how_to_train(findings: Findings) -> str:
         return ""
     method = shlex.quote(findings.recommended.chosen.candidate.pipeline.name)
     plan = findings.summary.plan
-    if findings.summary.metric.name != (plan.metric or plan.datasets[0].target.default_metric):
+    if findings.summary.metric.name != (plan.metric or plan.datasets[0].default_metric):
         return f"For `bdra train`, it is --method {method}"
     return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
 
@@ -139,7 +187,7 @@ def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
     rows = plan.choice.rows
     if data.rows < rows or plan.resampling.test_fraction > 0.2:
         rows -= data.test_rows if data.fixed_test else 0
-        fitted = sum(choice.classifier.class_rows.values())
+        fitted = choice.trained.rows
         yield (
             f"These figures are from training on {choice.chosen.train_rows:,} of the {rows:,} "
             f"rows, and the model from {fitted:,}. With more, other methods may do better."
@@ -237,7 +285,7 @@ def _against_the_best(findings: Findings, choice: Recommendation) -> str:
         return f"It also has the best mean of {among}."
     title = "a guess" if choice.best.is_guess else _model(choice.best)
     best = f"{title} on {counted(round(choice.best.columns), 'column')}"
-    gains = choice.given_up < 0 and float(metric.number(choice.given_up)) != 0
+    gains = choice.given_up < 0 and float(metric.number(choice.given_up).replace(",", "")) != 0
     change = "gains" if gains else "gives up"
     low, high = choice.given_up_ci
     ends = (-high, -low) if gains else (low, high)

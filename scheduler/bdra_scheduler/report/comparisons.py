@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric
@@ -9,7 +10,7 @@ from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import capitalized, p_value, percent, span
+from bdra_scheduler.wording import capitalized, p_value
 
 _CORRECTED = "Intervals are 95%, corrected for splits that share rows."
 _PLAIN = (
@@ -45,13 +46,21 @@ def means(summary: Summary) -> list[Sheet]:
             cell += f" ({metric.span(method.value_ci)})"
         return Strong(cell) if summary.holds_its_own(method) else cell
 
+    error = summary.plan.error_metric
     values = _by_set(summary, value, mean=lambda method: method.value, metric=metric)
-    plain = _by_set(summary, _plain_error, mean=lambda method: method.error, published="error")
+    plain = _by_set(
+        summary, _plain_error, mean=lambda method: method.error, metric=error, published="error"
+    )
     seconds = _by_set(summary, _seconds, published="seconds")
     timed = "Preprocessing and one configuration's training, with plain 95% intervals."
     return [
         Sheet(title, *values, f"{_CORRECTED} {bold}", name="errors"),
-        Sheet("Error (%), with plain intervals", *plain, _PLAIN, name="errors-plain"),
+        Sheet(
+            f"{capitalized(error.heading)}, with plain intervals",
+            *plain,
+            _PLAIN,
+            name="errors-plain",
+        ),
         Sheet("Seconds per split", *seconds, timed, name="seconds"),
     ]
 
@@ -65,6 +74,8 @@ def _by_set(
     published: str = "",
 ) -> tuple[list[str], list[list[str]]]:
     """Return headings and rows, with a row per data set and a column per method."""
+    if metric.is_in_units:  # Each data set has its own.
+        mean = None
     datasets = summary.plan.datasets
     results = {(method.data.name, method.name): method for method in summary.methods}
     columns = [["Data set", *(data.name for data in datasets), "Mean"]]
@@ -115,12 +126,12 @@ def ranks(summary: Summary, across: Across) -> Sheet:
             [
                 name if pair and pair.winner == best else Strong(name),
                 f"{rank:.2f}",
-                summary.metric.number(across.means[name], 2),
+                across.metric.number(across.means[name], 2),
                 f"{across.dimensions[name]:,.1f}",
                 *record,
             ]
         )
-    headings = ["Method", "Mean rank", f"Mean {summary.metric.heading}", "Features"]
+    headings = ["Method", "Mean rank", f"Mean {across.metric.heading}", "Features"]
     headings += ["Wins", "Ties", "Losses", "Holm's p"]
     note = (
         f"The last four columns are against {best}. A win or a loss is a data set on which the "
@@ -137,7 +148,7 @@ def pairs_across(summary: Summary, across: Across) -> Sheet:
             *(pair.a, pair.b),
             Strong(pair.winner) if pair.winner else "no evidence",
             *map(str, (pair.wins, pair.ties, pair.losses, pair.ahead)),
-            summary.metric.number(pair.difference),
+            across.metric.number(pair.difference),
             p_value(pair.p),
             p_value(pair.p_holm),
         ]
@@ -154,11 +165,12 @@ def pairs_across(summary: Summary, across: Across) -> Sheet:
 
 
 def configurations(findings: Findings) -> Sheet:
+    metric = findings.summary.plan.error_metric
     rows = [
-        [method, config, percent(error, 2), str(n)]
+        [method, config, metric.number(error, 2), str(n)]
         for method, config, error, n in findings.by_configuration
     ]
-    headings = ["Method", "Configuration", "Error (%)", "Data sets"]
+    headings = ["Method", "Configuration", capitalized(metric.heading), "Data sets"]
     note = "Means over the data sets. configs.csv has each."
     return Sheet("By configuration", headings, rows, note, words=2, name="configurations")
 
@@ -210,13 +222,14 @@ def _of_one_set(summary: Summary) -> Sheet:
         "Method": lambda m: Strong(m.name) if summary.holds_its_own(m) else m.name
     }
     metric = summary.metric
-    if metric is not ERROR:
+    error = data.error_metric
+    if metric is not error:
         columns[metric.heading] = lambda m: metric.number(m.value)
         columns[f"{metric.title} interval"] = lambda m: metric.span(m.value_ci)
     columns |= {
-        "Error (%)": lambda m: percent(m.error),
-        "95% interval": lambda m: span(m.ci),
-        "Plain interval": lambda m: span(m.plain_ci),
+        capitalized(error.heading): lambda m: error.number(m.error),
+        "95% interval": lambda m: error.span(m.ci),
+        "Plain interval": lambda m: error.span(m.plain_ci),
         "Features": lambda m: f"{m.n_used:,.1f}",
         "Splits": lambda m: f"{m.splits:,}",
         "Seconds": _seconds,
@@ -227,14 +240,17 @@ def _of_one_set(summary: Summary) -> Sheet:
         del columns["Plain interval"], columns["Splits"]
     if data.published:
         columns["Published error"] = lambda m: getattr(data.published.get(m.name), "error", "")
-    kind = "Intervals are Wilson's, over the test rows." if data.fixed_test else _CORRECTED
+    kind = _CORRECTED
+    if data.fixed_test:
+        whose = "Wilson's" if data.classes else "95%"
+        kind = f"Intervals are {whose}, over the test rows."
     if data.cuts:
         kind = "Intervals are 95%, over the periods or else over their rows, whichever is wider."
     rows = [[cell(method) for cell in columns.values()] for method in methods]
     note = f"{kind} The plain one takes the splits for independent, and is too narrow."
     if summary.plan.has_one_large_split:
         note = "Intervals are 95%, over the tested rows."
-    if data.width > len(data.features):
+    if data.width > len(data.features) and any(m.candidate.kinds[0] == "pca" for m in methods):
         note += f" PCA starts from the {data.width:,} columns that one-hot encoding gives."
     return Sheet(f"Methods on {data.name}", list(columns), rows, note, name="errors")
 
@@ -245,8 +261,9 @@ def _difference(summary: Summary) -> str:
 
 def _plain_error(method: MethodResult) -> str:
     margin = max(abs(end - method.error) for end in method.plain_ci)
-    error = percent(method.error, 2)
-    return f"{error} ± {percent(margin, 2)}" if method.splits > 1 else error
+    number = partial(method.data.error_metric.number, digits=2)
+    error = number(method.error)
+    return f"{error} ± {number(margin)}" if method.splits > 1 else error
 
 
 def _seconds(method: MethodResult) -> str:

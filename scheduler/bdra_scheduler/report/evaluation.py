@@ -18,10 +18,18 @@ _MAX_FEATURES = 60
 
 def as_json(found: Evaluation) -> dict[str, Any]:
     estimate = found.estimate
-    return {
+    own: dict[str, Any] = {metric.name: value for metric, value in estimate.scores.items()}
+    if confusion := estimate.confusion:
+        own = {
+            "classes": dict(estimate.classes),
+            "majority_error": estimate.guess_error,
+            "confusion": confusion.counts.tolist(),
+            "recall": dict(zip(estimate.classes, confusion.recalls, strict=True)),
+        }
+    return own | {
         "method": found.method,
+        "task": estimate.metric.target.task,
         "rows": estimate.rows,
-        "classes": dict(estimate.classes),
         "error": estimate.error,
         "ci": list(estimate.ci),
         "metric": estimate.metric.name,
@@ -29,15 +37,13 @@ def as_json(found: Evaluation) -> dict[str, Any]:
         "value_ci": estimate.value_ci and list(estimate.value_ci),
         "checks": [check.to_dict() for check in found.checks],
         "selected_features": found.selected_features,
-        "majority_error": estimate.majority_error,
+        "guess_error": estimate.guess_error,
         "holdout": estimate.holdout,
         "splits": estimate.splits,
         "periods": [
             {"from": start, "value": None if math.isnan(value) else value}
             for start, value in estimate.by_cut.items()
         ],
-        "confusion": estimate.confusion.counts.tolist(),
-        "recall": dict(zip(estimate.classes, estimate.confusion.recalls, strict=True)),
         "features": [asdict(feature) for feature in found.features],
     }
 
@@ -54,9 +60,20 @@ def sentences(found: Evaluation) -> list[str]:
         how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"
     name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
     doubt = f" {name} is not clearly better." if estimate.beats_baseline is False else ""
-    error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
-    majority = f"Always predicting the commonest class: {percent(estimate.majority_error)}%."
     decisive = decisive_sentences(found.checks)
+    if not estimate.classes:
+        others = [
+            f"{m.title}: {m.level(n)}." for m, n in estimate.scores.items() if m is not metric
+        ]
+        return [
+            f"{metric.title}: {metric.level(estimate.value)} (95% interval "
+            f"{metric.span(estimate.value_ci)}), by {how}.",
+            f"Always guessing the mean: {metric.level(estimate.baseline)}.{doubt}",
+            " ".join(others),
+            *decisive,
+        ]
+    error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
+    majority = f"Always predicting the commonest class: {percent(estimate.guess_error)}%."
     if metric is ERROR:
         return [error, majority + doubt, *decisive]
     interval = "these splits give no interval"
@@ -78,7 +95,8 @@ def periods_sheet(by_cut: Mapping[str, float], metric: Metric) -> Sheet:
 
 
 def sheets(found: Evaluation) -> list[Sheet]:
-    first = [confusion_sheet(found.estimate.confusion)]
+    confusion = found.estimate.confusion
+    first = [confusion_sheet(confusion)] if confusion else []
     if found.estimate.by_cut:
         first.insert(0, periods_sheet(found.estimate.by_cut, found.estimate.metric))
     selected = set(found.selected_features)

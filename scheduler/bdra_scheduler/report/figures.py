@@ -38,7 +38,13 @@ _ROW_INCHES = 0.24
 
 Mark = tuple[float, Interval | None, bool] | None
 """An estimate, its interval, and whether to stress it."""
-_COLOURS = {"scorecard": ACCENT, "logistic": "#c2701c", "forest": "#2a8a5b", "boosting": "#8a4fb0"}
+_COLOURS = {
+    "scorecard": ACCENT,
+    "logistic": "#c2701c",
+    "linear": "#c2701c",
+    "forest": "#2a8a5b",
+    "boosting": "#8a4fb0",
+}
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
     friedman = across and across.friedman
     return {
         "name": summary.plan.name,
+        "task": summary.plan.kind.task,
         "metric": summary.metric.name,
         "results": summary.results,
         "expected": summary.expected,

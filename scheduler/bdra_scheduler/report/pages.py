@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain
 
+from bdra.evaluation import effects
+from bdra.evaluation.calibration import Reliability
+from bdra.models.regressor import Regressor
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import advice, classifiers, comparisons, energy, figures
+from bdra_scheduler.report import advice, comparisons, energy, figures, models, number_figures
 from bdra_scheduler.report.figures import Picture
 from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.provenance import paragraphs
@@ -98,11 +101,17 @@ def _sections(findings: Findings) -> Iterator[Section]:
         return
     parts: list[Part | None]
     if choice := findings.recommended:
-        reliability = choice.reliability
         yield Section.of("", [figures.by_columns(choice, summary.metric)])
-        model = classifiers.sheet(choice.classifier) if choice.classifier.readable else None
+        model = models.sheet(choice.trained) if choice.trained.readable else None
         yield Section.of("The recommended model", [model, advice.columns_sheet(choice)])
-        parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
+        trained = choice.trained
+        if isinstance(trained, Regressor):
+            drawn = number_figures.effects(effects.of(trained, choice.sample), trained.target)
+            yield Section.of("What each column does", [drawn])
+            parts = [number_figures.predictions(choice.tested, trained.target)]
+        else:
+            reliability = Reliability.of(choice.tested)
+            parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
         yield Section.of("Its predictions for held-out rows, over all splits", parts)
     yield Section.of("Over time", [figures.over_time(summary, choice.chosen if choice else None)])
     yield from _energy(findings)
@@ -161,7 +170,7 @@ def _kept(findings: Findings) -> Iterator[Section]:
         typical = findings.typical.get(data.name)
         parts = [
             comparisons.kept_features(findings.summary, data.name),
-            classifiers.typical_sheet(typical) if typical else None,
+            models.typical_sheet(typical) if typical else None,
         ]
         has_adrs = any("adrs" in each.candidate.kinds for each in findings.summary.on(data.name))
         title = "What ADRS found" if has_adrs else "The features kept"

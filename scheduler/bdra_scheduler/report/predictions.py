@@ -1,30 +1,43 @@
 """Predictions, for people: how many were right, and one case's chances and reasons."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from bdra import amounts
 from bdra.evaluation.predictions import Confusion
-from bdra.methods.scorecard.card import DOUBLING
+from bdra.methods.scorecard.card import DOUBLING, Card
+from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models.classifier import Classifier
-from bdra_scheduler.report.classifiers import cut_off_sentence
+from bdra.models.making import AnyTrained
+from bdra_scheduler.report.models import cut_off_sentence
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import counted, percent, span
+from bdra_scheduler.wording import capitalized, counted, percent, span
 
 if TYPE_CHECKING:
-    from bdra_scheduler.analysis.classified import ClassifiedRows
+    from bdra_scheduler.analysis.predicted import PredictedRows
     from bdra_scheduler.workflows.predict import Explained
 
 _MAX_MATRIX = 30
 _MOST_REASONS = 12
 
 
-def classified_sentences(classified: "ClassifiedRows") -> list[str]:
-    """Say how many rows were classified and, if they had labels, with what error."""
-    told = [f"Classified {counted(classified.rows, 'row')}."]
-    if confusion := classified.confusion:
+def predicted_sentences(predicted: "PredictedRows") -> list[str]:
+    """Say how many rows were predicted and, if they had labels, with what error."""
+    trained = predicted.trained
+    told = [f"{'Classified' if trained.classes else 'Predicted'} {counted(predicted.rows, 'row')}."]
+    if confusion := predicted.confusion:
         told += [
             f"Error on {counted(confusion.rows, 'labelled row')}: "
             f"{percent(confusion.error)}% (95% interval {span(confusion.ci)}).",
             "If it was trained on these rows, new ones will have more errors.",
+        ]
+    misses = predicted.misses
+    if misses.rows:
+        error = amounts.with_unit(amounts.rounded(misses.rmse), trained.schema.target.unit)
+        told += [
+            f"On {counted(misses.rows, 'row')} with a known {trained.target}, it is off by {error} "
+            f"(RMSE), and the ranges hold {percent(misses.in_range / misses.rows)}%.",
+            "If it was trained on these rows, it will be further off on new ones.",
         ]
     return told
 
@@ -52,9 +65,35 @@ def chance(probability: float) -> str:
     return f"{probability:.1%}"
 
 
-def chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:
-    likeliest = sorted(zip(case.probabilities, classifier.classes, strict=True), reverse=True)
-    rows = [[Strong(label) if label == case.label else label, chance(p)] for p, label in likeliest]
+def told(trained: AnyTrained, case: "Explained") -> tuple[str, list[Sheet]]:
+    """Return one case's prediction in words, with how sure it is and why."""
+    if isinstance(trained, Classifier):
+        sheets = [_chances_sheet(trained, case), _reasons_sheet(trained, case)]
+        return case.answer["prediction"], sheets
+    answer = case.answer
+    width = answer["high"] - answer["low"]
+
+    def written(number: float) -> str:
+        digits = amounts.digits_for(number, width / 2)
+        return amounts.with_unit(amounts.rounded(number, digits), trained.schema.target.unit)
+
+    ends = [[written(answer[end]) for end in ("low", "prediction", "high")]]
+    note = "Nine in ten cases lie within their range."
+    sheets = [Sheet("Range", ["Low", "Prediction", "High"], ends, note, words=0)]
+    if trained.card:
+        sheets.append(_amounts_sheet(trained.card, trained.target, case))
+    elif case.without:
+        sheets.append(_without_sheet(case, answer["prediction"], trained.target, written))
+    return written(answer["prediction"]), sheets
+
+
+def _chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:
+    chances = case.answer["probabilities"]
+    likeliest = sorted(((p, label) for label, p in chances.items()), reverse=True)
+    rows = [
+        [Strong(label) if label == case.answer["prediction"] else label, chance(p)]
+        for p, label in likeliest
+    ]
     notes = []
     if classifier.model.weighs_classes_equally:
         notes.append("The prediction is made as if the classes were equally common.")
@@ -65,28 +104,42 @@ def chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:
     return Sheet("Chances", [classifier.target, "Chance"], rows, " ".join(notes))
 
 
-def reasons_sheet(classifier: Classifier, case: "Explained") -> Sheet:
+def _reasons_sheet(classifier: Classifier, case: "Explained") -> Sheet:
     if case.rule:
         return Sheet("Why", ["The rule that holds"], [[case.rule]])
-    if classifier.readable:
-        return _points_sheet(classifier, case)
-    now = case.probabilities[classifier.classes.index(case.label)]
+    if isinstance(classifier.readable, Card):
+        return _points_sheet(classifier.readable, classifier.classes, case)
+    label = case.answer["prediction"]
+    return _without_sheet(case, case.answer["probabilities"][label], f"chance of {label}", chance)
+
+
+def _without_sheet(
+    case: "Explained", now: float, what: str, written: Callable[[float], str]
+) -> Sheet:
     weightiest = sorted(case.without.items(), key=lambda each: -abs(each[1] - now))
-    rows = [[name, chance(then)] for name, then in weightiest[:_MOST_REASONS]]
+    rows = [[name, written(then)] for name, then in weightiest[:_MOST_REASONS]]
     note = (
-        f"With every value, the chance is {chance(now)}. The further a line is from that, the more "
-        "its value mattered. This model has no rules to show."
+        f"With every value, the {what} is {written(now)}. The further a line is from that, the "
+        "more its value mattered. This model has no rules to show."
     )
-    return Sheet("Why", ["If this were left empty", f"Chance of {case.label}"], rows, note)
+    return Sheet("Why", ["If this were left empty", capitalized(what)], rows, note)
 
 
-def _points_sheet(classifier: Classifier, case: "Explained") -> Sheet:
-    has_two = len(classifier.classes) == 2
-    label = classifier.classes[1] if has_two else case.label
-    total = sum(n for _, n in case.points)
-    rows = [[rule, f"{round(n, 1):+g}"] for rule, n in case.points]
-    rows.append([Strong("Total"), Strong(f"{round(total, 1):+g}")])
+def _points_sheet(card: Card, classes: Sequence[str], case: "Explained") -> Sheet:
+    has_two = len(classes) == 2
+    label = classes[1] if has_two else case.answer["prediction"]
+    rows = [[str(card.terms[place]), f"{round(n, 1):+g}"] for place, n in case.points.items()]
+    rows.append([Strong("Total"), Strong(f"{round(sum(case.points.values()), 1):+g}")])
     note = f"{DOUBLING} more points double the odds of {label}."
     if has_two:
         note = f"A total of 0 is an even chance. {note}"
     return Sheet("Why", ["What holds for this case", f"Points for {label}"], rows, note)
+
+
+def _amounts_sheet(card: NumberCard, target: str, case: "Explained") -> Sheet:
+    rows = [[str(card.terms[place]), card.written(place, n)] for place, n in case.points.items()]
+    number = case.answer["prediction"]
+    rows += [[words, amounts.in_full(n)] for words, n in card.limits.items() if n == number]
+    rows.append([Strong("Result"), Strong(amounts.rounded(number, 6, trim=True))])
+    how = "Each percentage changes the result so far." if card.multiplies else "The rows add up."
+    return Sheet("Why", ["What holds for this case", target], rows, how)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
+from bdra import amounts
 from bdra_db import Progress
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.wording import counted, duration, joined
@@ -127,9 +128,9 @@ class Clock:
 
 
 def table_lines(table: "Description") -> list[str]:
-    """Say what was understood of a table: its size, its columns by type, and its classes."""
+    """Say what was understood of a table: its size, its columns by type, and its target."""
     n_features = len(table.numeric) + len(table.categorical)
-    size = [counted(sum(table.class_rows.values()), "row"), counted(n_features, "feature")]
+    size = [counted(table.rows, "row"), counted(n_features, "feature")]
     if table.missing_cells is not None:
         size.append(counted(table.missing_cells, "missing cell"))
     lists = {
@@ -137,8 +138,12 @@ def table_lines(table: "Description") -> list[str]:
         "Categorical": table.categorical,
         "Classes": [f"{label} ({n:,})" for label, n in table.class_rows.items()],
     }
+    notes = list(table.notes)
+    if table.span:
+        least, most = map(amounts.in_full, table.span)
+        notes.insert(0, f"Target: a number, from {least} to {most}.")
     return [
         f"{table.name}: {', '.join(size)}.",
         *(f"  {title} ({len(each)}): {joined(each, 12)}." for title, each in lists.items() if each),
-        *(f"  {note}" for note in table.notes),
+        *(f"  {note}" for note in notes),
     ]

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from importlib.metadata import version
 
+from bdra.evaluation.pooling import BLOCKS
 from bdra.evaluation.trial import SEARCH_FOLDS
 from bdra.methods.method import Method, Params, spell
-from bdra_scheduler.analysis.aggregate import BLOCKS
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.planning.plan import Candidate, Plan
+from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan
 from bdra_scheduler.wording import counted, joined
 
 _CHOICE = (
@@ -28,7 +28,7 @@ def paragraphs(findings: Findings) -> list[str]:
     plan = findings.summary.plan
     datasets = [
         f"{data.name} ({data.rows:,} rows, {counted(len(data.features), 'feature')}, "
-        f"{len(data.classes)} classes, content hash {data.digest[:12]})"
+        f"{_target(data)}, content hash {data.digest[:12]})"
         for data in plan.datasets
     ]
     preprocessors = {each.preprocessor.name: _preprocessor(each) for each in plan.all_methods}
@@ -41,6 +41,10 @@ def paragraphs(findings: Findings) -> list[str]:
         _statistics(findings),
         _software(findings),
     ]
+
+
+def _target(data: DatasetProfile) -> str:
+    return f"{len(data.classes)} classes" if data.classes else "a number to predict"
 
 
 def _splits(plan: Plan) -> str:
@@ -136,7 +140,15 @@ def _statistics(findings: Findings) -> str:
         )
     if any(data.cuts for data in datasets):
         text += " Over periods, intervals (95%) and paired t-tests take each period as one value."
-    if any(data.fixed_test for data in datasets) and not findings.summary.plan.has_one_large_split:
+    if not datasets[0].classes:
+        text += (
+            " Losses were pooled over the splits. An interval is on their logarithm, and at least "
+            f"as wide as that over {BLOCKS} blocks of the tested rows. A fixed test file is tested "
+            "by those blocks."
+        )
+    elif (
+        any(data.fixed_test for data in datasets) and not findings.summary.plan.has_one_large_split
+    ):
         text += " On a fixed test file, intervals are Wilson's, and the t-test is paired over rows."
     text += " Holm's correction was applied to the pairs of each data set, at the 5% level."
     if findings.across:

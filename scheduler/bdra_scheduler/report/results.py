@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from bdra.models.classifier import Classifier
+from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.evaluation import Evaluation
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.report import advice, evaluation, frames, terminal
@@ -23,8 +23,9 @@ class ComparisonResult:
     name : str
         The sweep that holds the results, for ``bdra report`` and ``bdra export``.
     recommended : dict
-        The ``method``, the ``columns`` that it needs, the ``error`` and ``ci`` to expect on new
-        rows, and the ``best`` method. `fit` gives it as a model.
+        The ``method``, the ``columns`` that it needs, the ``value`` and ``value_ci`` of the
+        metric and the ``error`` and ``ci`` to expect on new rows, and the ``best`` method. `fit`
+        gives it as a model.
     curve : DataFrame
         Every method's error beside its number of columns.
     verdict, warnings : list of str
@@ -55,9 +56,9 @@ class ComparisonResult:
         choice = self._findings.recommended
         return advice.as_json(choice) if choice else None
 
-    def fit(self) -> Classifier:
+    def fit(self) -> AnyTrained:
         """The recommended method, fitted on all rows."""
-        return self._compared.classifier
+        return self._compared.trained
 
     @property
     def _findings(self) -> Findings:
@@ -90,6 +91,7 @@ class EvaluationResult:
     ----------
     error, majority_error : float
         The method's error on held-out rows, and that of always predicting the commonest class.
+        For a number they are RMSEs, and the second is that of the mean.
     ci : (float, float)
         The 95% interval of ``error``.
     metric, value, value_ci
@@ -99,7 +101,7 @@ class EvaluationResult:
     checks : list of dict
         As for `compare`.
     confusion : DataFrame
-        Tested rows, with a row per true class and a column per predicted one.
+        Tested rows, with a row per true class and a column per predicted one. A number has None.
     features : DataFrame
         Each feature's type, bins and levels, and the share of splits that kept it.
     """
@@ -109,16 +111,19 @@ class EvaluationResult:
         estimate = found.estimate
         self.error = estimate.error
         self.ci = estimate.ci
-        self.majority_error = estimate.majority_error
+        self.majority_error = estimate.guess_error
         classes = pd.Index([*estimate.classes])
         self.metric = estimate.metric.name
         self.value = estimate.value
         self.value_ci = estimate.value_ci
         self.selected_features = found.selected_features
         self.checks = [check.to_dict() for check in found.checks]
-        self.confusion = pd.DataFrame(
-            estimate.confusion.counts.copy(), classes.rename("true"), classes.rename("predicted")
-        )
+        self.confusion = None
+        if estimate.confusion:
+            counts = estimate.confusion.counts.copy()
+            self.confusion = pd.DataFrame(
+                counts, classes.rename("true"), classes.rename("predicted")
+            )
         self.features = pd.DataFrame(found.features)
 
     def to_dict(self) -> dict[str, Any]:

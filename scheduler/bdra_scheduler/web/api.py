@@ -18,7 +18,7 @@ from bdra_scheduler.web.forms import stored_upload
 from bdra_scheduler.web.options import form_schema
 from bdra_scheduler.web.site import site_of
 from bdra_scheduler.workflows import jobs
-from bdra_scheduler.workflows.predict import Answers, Predictor
+from bdra_scheduler.workflows.predict import Answers
 
 _JSON = "application/json"
 _SMALL_BYTES = 20_000
@@ -41,8 +41,14 @@ class Prediction(BaseModel):
     probabilities: dict[str, float]
 
 
+class NumberPrediction(BaseModel):
+    prediction: float
+    low: float
+    high: float
+
+
 class Classified(BaseModel):
-    rows: list[Prediction]
+    rows: list[Prediction] | list[NumberPrediction]
     warnings: list[str] = []
 
 
@@ -54,12 +60,15 @@ def _body(kind: str, schema: dict[str, Any]) -> dict[str, Any]:
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
 
 
-@router.post(
-    "/models/{name}/classify",
-    response_model=Classified,
-    openapi_extra=_body(_JSON, RowsToClassify.model_json_schema()),
-)
-async def classify(name: str, request: Request) -> Response:
+_PREDICTING: dict[str, Any] = {
+    "response_model": Classified,
+    "openapi_extra": _body(_JSON, RowsToClassify.model_json_schema()),
+}
+
+
+@router.post("/models/{name}/classify", **_PREDICTING)
+@router.post("/models/{name}/predict", **_PREDICTING)
+async def predict(name: str, request: Request) -> Response:
     """Predict rows. null is a missing value, and keys that the model does not need are ignored."""
     site = site_of(request)
     predictor = (site.models.loaded(name) or await run_in_threadpool(site.model, name)).predictor
@@ -68,8 +77,8 @@ async def classify(name: str, request: Request) -> Response:
         records = _records(body)
         found = predictor.at_once(records[0]) if len(records) == 1 else None
         if found:
-            return _answer(predictor, found)
-    return await run_in_threadpool(lambda: _answer(predictor, predictor.predict(_records(body))))
+            return _answer(found)
+    return await run_in_threadpool(lambda: _answer(predictor.predict(_records(body))))
 
 
 @router.post(
@@ -119,7 +128,7 @@ async def report(name: str, request: Request) -> Response:
 
 @router.get("/sweeps/{name}/model")
 def model(name: str, request: Request) -> Response:
-    """The recommended classifier's file. 409 until it is ready."""
+    """The recommended model's file. 409 until it is ready."""
     return Response(site_of(request).model(name).content, media_type=_JSON)
 
 
@@ -140,11 +149,6 @@ def _records(body: bytes) -> list[Record]:
     return rows
 
 
-def _answer(predictor: Predictor, found: Answers) -> Response:
-    classes = predictor.classifier.classes
-    rows = [
-        {"prediction": label, "probabilities": dict(zip(classes, each, strict=True))}
-        for label, each in zip(found.labels, found.probabilities, strict=True)
-    ]
-    content = {"rows": rows, "warnings": found.warnings} if found.warnings else {"rows": rows}
+def _answer(found: Answers) -> Response:
+    content = found._asdict() if found.warnings else {"rows": found.rows}
     return Response(pydantic_core.to_json(content), media_type=_JSON)

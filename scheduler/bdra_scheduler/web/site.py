@@ -13,8 +13,7 @@ from starlette.requests import Request
 
 from bdra.errors import InputError, at
 from bdra.messages import Message
-from bdra.models import file
-from bdra.models.classifier import Classifier
+from bdra.models import file, making
 from bdra_db.comparisons import Comparison
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.comparisons import Comparisons
@@ -36,7 +35,7 @@ class ServedModel(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> Self:
         content = file.read(path)
-        return cls(content, Predictor(Classifier.from_json(content)))
+        return cls(content, Predictor(making.from_json(content)))
 
 
 class ModelCache:

@@ -16,7 +16,7 @@ from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, frames, pages
 from bdra_scheduler.report.csv_output import write_csv
-from bdra_scheduler.report.predictions import classified_sentences
+from bdra_scheduler.report.predictions import predicted_sentences
 from bdra_scheduler.web import folder
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
@@ -49,7 +49,7 @@ def compare(table: str, flags: Flags, out: str) -> bool:
     findings = compared.findings
     if findings.missing and not findings.failed:
         return False
-    compared.classifier  # noqa: B018  It raises if failures left nothing to recommend.
+    compared.trained  # noqa: B018  It raises if failures left nothing to recommend.
     page, body = pages.report_and_body(findings)
     plain = findings.plain or findings
     shown = {
@@ -80,11 +80,11 @@ def classify(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:
     model = Path(out, folder.MODEL)
     with _hiding_the_path(table), Path(out, folder.PREDICTIONS).open("wb") as file:
         options = classifying.keeping_all(model, table, Options.of(flags))
-        predictions, classified = classifying.classify(model, table, options, observer)
+        predictions, predicted = classifying.classify(model, table, options, observer)
         write_csv(predictions, file)
     return {
-        "told": _dumped([*classified_sentences(classified), *observer.notes]),
-        "warnings": _dumped([*observer.warnings, *classified.warnings]),
+        "told": _dumped([*predicted_sentences(predicted), *observer.notes]),
+        "warnings": _dumped([*observer.warnings, *predicted.warnings]),
     }
 
 

@@ -1,4 +1,4 @@
-"""Apply a saved classifier to new rows. Large data comes out a shard at a time."""
+"""Apply a saved model to new rows. Large data comes out a shard at a time."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,31 +10,31 @@ from bdra.errors import InputError
 from bdra.messages import Option
 from bdra.methods.adrs.method import reduce
 from bdra.methods.adrs.table import Table
-from bdra.models.classifier import Classifier, load_model
+from bdra.models.making import AnyTrained, load_model
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
 from bdra.reading.schema import Rows
 from bdra.reading.source import Source
-from bdra_scheduler.analysis.classified import ClassifiedRows
+from bdra_scheduler.analysis.predicted import PredictedRows
 from bdra_scheduler.options import Options
 from bdra_scheduler.workflows.observer import Observer
 
 
 def classify(
     model: Path, table: str, options: Options, observer: Observer
-) -> tuple[Iterator[pd.DataFrame], ClassifiedRows]:
+) -> tuple[Iterator[pd.DataFrame], PredictedRows]:
     """Return the predictions, and a record of them that is whole once they have all been taken."""
-    classifier = load_model(model)
-    classified = ClassifiedRows(classifier)
+    trained = load_model(model)
+    predicted = PredictedRows(trained)
 
     def predictions(rows: Rows) -> pd.DataFrame:
-        explained = classifier.classify(rows.features)
+        explained = trained.apply(rows.features)
         frame = _beside(rows.kept, explained)
-        frame.insert(0, "row", np.arange(len(frame)) + classified.rows + 1)
-        classified.add(rows, explained)
+        frame.insert(0, "row", np.arange(len(frame)) + predicted.rows + 1)
+        predicted.add(rows, explained)
         return frame
 
-    return map(predictions, _read(classifier, table, options, observer)), classified
+    return map(predictions, _read(trained, table, options, observer)), predicted
 
 
 def keeping_all(model: Path, table: str, options: Options) -> Options:
@@ -49,18 +49,18 @@ def keeping_all(model: Path, table: str, options: Options) -> Options:
 def transform(
     model: Path, table: str, options: Options, observer: Observer
 ) -> Iterator[pd.DataFrame]:
-    classifier = load_model(model)
-    readable = classifier.readable
+    trained = load_model(model)
+    readable = trained.readable
     if options.output != "select" and not isinstance(readable, Table):
         raise InputError(
-            f"Only an ADRS table has levels, and this model is {classifier.method}. Use ",
+            f"Only an ADRS table has levels, and this model is {trained.method}. Use ",
             Option("output", "select"),
             ".",
         )
-    if not classifier.selected_features_:
-        observer.warn("The classifier keeps no feature.")
+    if not trained.selected_features_:
+        observer.warn("The model keeps no feature.")
     n_rows = 0
-    for rows in _read(classifier, table, options, observer):
+    for rows in _read(trained, table, options, observer):
         features = rows.features
         if isinstance(readable, Table):
             features = reduce(readable.features, features, options.output)
@@ -71,12 +71,10 @@ def transform(
         yield frame
 
 
-def _read(
-    classifier: Classifier, table: str, options: Options, observer: Observer
-) -> Iterator[Rows]:
+def _read(trained: AnyTrained, table: str, options: Options, observer: Observer) -> Iterator[Rows]:
     source = Source(table)
     told: set[str] = set()
-    for rows in source.rows(classifier.schema, _hints(options), options.keep):
+    for rows in source.rows(trained.schema, _hints(options), options.keep):
         warnings = (*source.warnings, *rows.warnings)
         for tell, texts in ((observer.note, rows.notes), (observer.warn, warnings)):
             for text in texts:

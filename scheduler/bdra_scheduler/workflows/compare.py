@@ -6,8 +6,8 @@ from functools import cached_property, partial
 
 from bdra.data.dataset import Dataset
 from bdra.messages import Message
-from bdra.models import file
-from bdra.models.classifier import Classifier
+from bdra.models import file, making
+from bdra.models.making import AnyTrained
 from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import all_rows
@@ -30,7 +30,7 @@ class Compared:
     """What was cut to keep to the budget."""
 
     @cached_property
-    def classifier(self) -> Classifier:
+    def trained(self) -> AnyTrained:
         """The recommended model, which reads new rows as the table was read."""
         found = self.findings
         plan = found.summary.plan
@@ -42,7 +42,7 @@ class Compared:
                 )
             )
         read = self.labelled
-        return found.recommended.classifier.reading(
+        return found.recommended.trained.reading(
             read.schema, plan.datasets[0].checks, text_labels=read.text_labels
         )
 
@@ -76,7 +76,7 @@ def compare(question: Question, observer: Observer) -> Compared:
         findings = _on_all_rows(findings, table.dataset)
     compared = Compared(findings, table.labelled, shortened)
     if choice and save:
-        compared.classifier.save(save)
+        compared.trained.save(save)
         observer.note(f"Wrote {save}.")
     return compared
 
@@ -89,11 +89,11 @@ def _on_all_rows(found: Findings, dataset: Dataset) -> Findings:
     assert found.plain
     pipeline = found.recommended.chosen.candidate.pipeline
     data = all_rows(dataset, timed=bool(plan.datasets[0].time))
-    fitted = Classifier.fit(pipeline, data, plan.choice.target, seed=plan.seed)
+    fitted = making.fit(pipeline, data, plan.choice.target, seed=plan.seed)
     if len(fitted.inputs) > (plan.choice.most_columns or math.inf):
         on_fewer = replace(data, features=data.features[found.recommended.columns])
-        fitted = Classifier.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
-    whole = replace(found.recommended, classifier=fitted)
+        fitted = making.fit(pipeline, on_fewer, plan.choice.target, seed=plan.seed)
+    whole = replace(found.recommended, trained=fitted)
     return replace(found, recommended=whole, plain=replace(found.plain, recommended=whole))
 
 

@@ -1,4 +1,4 @@
-"""Leave a fit to the cluster, and fetch its classifier later."""
+"""Leave a fit to the cluster, and fetch its model later."""
 
 import shlex
 from contextlib import closing
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bdra.errors import InputError
 from bdra.messages import Message
-from bdra.models import file
+from bdra.models import file, making
 from bdra.models.classifier import Classifier
 from bdra_db import Progress, jobs, rounds, status
 from bdra_scheduler.errors import IncompleteError
@@ -17,7 +17,7 @@ from bdra_scheduler.planning.question import Question
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
 from bdra_scheduler.workflows.train import (
-    Trained,
+    Training,
     check_storable,
     deliver,
     head_for_shards,
@@ -40,7 +40,7 @@ def detach(question: Question, observer: Observer) -> tuple[str, list[Message]]:
     return job.name, list(table.checks)
 
 
-def fetch(name: str, observer: Observer, out: Path) -> Trained:
+def fetch(name: str, observer: Observer, out: Path) -> Training:
     file.check_writable(out)
     with closing(connect()) as db:
         job = jobs.get(db, name)
@@ -50,9 +50,10 @@ def fetch(name: str, observer: Observer, out: Path) -> Trained:
         raise InputError(f"{name!r} was not started by `bdra train --detach`, so it has no model.")
     if stored is None:
         raise IncompleteError(_why_unfinished(name, found.progress))
-    classifier = Classifier.from_json(stored)
-    checked = told([*classifier.cures, *checks.of_classes(name, classifier.class_rows)], observer)
-    return Trained(deliver(classifier, observer, out), checked)
+    trained = making.from_json(stored)
+    class_rows = trained.class_rows if isinstance(trained, Classifier) else {}
+    checked = told([*trained.cures, *checks.of_classes(name, class_rows)], observer)
+    return Training(deliver(trained, observer, out), checked)
 
 
 def _why_unfinished(name: str, progress: Progress) -> str:

@@ -1,19 +1,24 @@
-"""How often is a method wrong on rows that it has not seen?"""
+"""How far is a method wrong on rows that it has not seen?"""
 
 from bdra.data.dataset import Dataset
 from bdra.data.target import Classes, costs_by_class
 from bdra.errors import InputError
 from bdra.evaluation import metrics
-from bdra.evaluation.metrics import AVERAGE_PRECISION
+from bdra.evaluation.metrics import AVERAGE_PRECISION, RMSE
 from bdra.evaluation.predictions import Metric
-from bdra.large import fitting
+from bdra.large import fitting, numbers
+from bdra.large.dataset import Shards
+from bdra.large.rounds import ShardedFit
 from bdra.messages import Message, Option
 from bdra.methods.adrs.fitting import fit_all_bins
 from bdra.methods.adrs.method import ADRS
+from bdra.models import making
 from bdra.models.classifier import Classifier
+from bdra.models.regressor import Regressor
 from bdra_scheduler.analysis import evaluation
 from bdra_scheduler.analysis.evaluation import HOLD_OUT_MORE, Estimate, Evaluation, FeatureUse, Kept
 from bdra_scheduler.analysis.stored import StoredResults
+from bdra_scheduler.execution.fits import Rounds
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import blocks
 from bdra_scheduler.planning import evaluation as planning
@@ -61,7 +66,7 @@ def _in_memory(question: Question, observer: Observer) -> Evaluation:
         observer.warn(Message("Leave-one-out has no repeats. ", advice))
 
     found, kept = _run(question, plan, dataset, metric, observer)
-    if one_out and about.tied_majority and found.error > about.majority_error:
+    if one_out and about.tied_majority and found.error > about.guessed_error:
         fault = (
             f"Leave-one-out's error of {found.error:.1%} is too high. With classes of equal size, "
             "a row that is left out is always in the minority, so a guess is always wrong. "
@@ -103,9 +108,9 @@ def _features(question: Question, data: Dataset, kept: Kept) -> tuple[list[str],
     selected = [name for name in numeric if kept is None or kept.get(name, 0) >= 0.5]
     shown = None
     if kept is not None and not pipeline.imported:
-        classifier = Classifier.fit(pipeline, data, seed=question.options.seed)
-        shown = classifier.readable
-        needed = set(classifier.selected_features_)
+        trained = making.fit(pipeline, data, seed=question.options.seed)
+        shown = trained.readable
+        needed = set(trained.selected_features_)
         selected = [name for name in numeric if name in needed]
     bins = []
     if isinstance(pipeline.learner, ADRS) and pipeline.preprocessor.kind == "none":
@@ -119,25 +124,53 @@ def _by_shards(question: Question, head: sharded.Head, observer: Observer) -> Ev
     if options.holdout == 1:
         raise InputError("Leave-one-out is not for large data. ", HOLD_OUT_MORE)
     asked = options.holdout, options.repeats, options.seed, costs
-    made = []
-    tested = []
     with sharded.start("evaluate", question, head, observer, *asked) as (rounds, shards, checked):
-        target = Classes.of_sizes(shards.class_rows, costs_by_class(costs, shards.dataset.classes))
-        for hold_out in planning.hold_outs(options, shards.dataset.n_rows):
-            split = shards.holding_out(hold_out)
-            classifier, found = rounds.fit(split, question.pipeline, costs)
-            made.append(found)
-            tested.append(fitting.test(rounds, split, classifier, target))
-    observer.read(Description.of_head(question.source, head.labelled, shards.class_rows, None))
-    usual = AVERAGE_PRECISION.name if target.is_to_be_ranked else target.default_metric
-    metric = metrics.find(options.metric or usual)
+        splits = [shards.holding_out(h) for h in planning.hold_outs(options, shards.dataset.n_rows)]
+        test = _test_numbers if shards.dataset.kept else _test_classes
+        made, estimate = test(question, rounds, splits)
+    observer.read(Description.of_shards(question.source, head.labelled, shards, None))
     first = made[0]
     numeric = shards.dataset.reading.numeric
     kept = evaluation.shares_kept([each.model.kept for each in made])
     return Evaluation(
         question.pipeline.name,
-        evaluation.of_hold_outs(shards.class_rows, tested, metric),
+        estimate,
         [name for name in numeric if name in (first.model.kept or ())],
         evaluation.feature_uses(numeric, first.model, first.bins, kept),
         checked,
+    )
+
+
+def _test_classes(
+    question: Question, rounds: Rounds, splits: list[Shards]
+) -> tuple[list[ShardedFit], Estimate]:
+    class_rows = splits[0].class_rows
+    costs = question.entry.cost
+    target = Classes.of_sizes(class_rows, costs_by_class(costs, list(class_rows)))
+    usual = AVERAGE_PRECISION.name if target.is_to_be_ranked else target.default_metric
+    metric = metrics.find(question.options.metric or usual)
+    made = []
+    tested = []
+    for split in splits:
+        classifier, found = rounds.fit(split, question.pipeline, costs)
+        assert isinstance(classifier, Classifier)
+        made.append(found)
+        tested.append(fitting.test(rounds, split, classifier, target))
+    return made, evaluation.of_hold_outs(class_rows, tested, metric)
+
+
+def _test_numbers(
+    question: Question, rounds: Rounds, splits: list[Shards]
+) -> tuple[list[ShardedFit], Estimate]:
+    metric = metrics.find(question.options.metric or RMSE.name)
+    made = []
+    tested = []
+    for split in splits:
+        regressor, found = rounds.fit(split, question.pipeline, {})
+        assert isinstance(regressor, Regressor)
+        made.append(found)
+        tested.append(numbers.test(rounds, split, regressor))
+    dataset = splits[0].dataset
+    return made, evaluation.of_held_out_numbers(
+        dataset.n_rows, dataset.hold_out.size, tested, metric
     )

@@ -1,24 +1,28 @@
-"""Apply a classifier that stays loaded to rows that come as mappings, a few at a time."""
+"""Apply a model that stays loaded to rows that come as mappings, a few at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bdra.errors import InputError
 from bdra.methods.scorecard.card import Card
+from bdra.methods.scorecard.number_card import NumberCard
+from bdra.methods.scorecard.terms import Case
 from bdra.models.classifier import Classifier
+from bdra.models.making import AnyTrained
 from bdra.reading.schema import Rows
 from bdra.reading.schema.records import Record, RecordReader
-from bdra_scheduler.analysis.classified import ClassifiedRows
+from bdra_scheduler.analysis.predicted import PredictedRows
+
+Answer = dict[str, Any]
+"""A ``prediction``, with ``probabilities`` by class or else with ``low`` and ``high``."""
 
 
 class Answers(NamedTuple):
-    labels: list[str]
-    probabilities: list[list[float]]
-    """In the order of the classifier's classes."""
+    rows: list[Answer]
     warnings: list[str]
 
 
@@ -26,39 +30,33 @@ class Answers(NamedTuple):
 class Explained:
     """One case's prediction, with one of three kinds of reason."""
 
-    label: str
-    probabilities: list[float]
+    answer: Answer
     warnings: list[str]
-    points: list[tuple[str, float]] = field(default_factory=list)
-    """Of a card: the rows that gave any."""
+    points: dict[int, float] = field(default_factory=dict)
+    """Of a card: by their places, the rows that gave any."""
     rule: str = ""
     """Of a table."""
     without: dict[str, float] = field(default_factory=dict)
-    """Of other models: by column, the label's probability if that value were missing."""
+    """Of other models: by column, the label's probability or the number if that were missing."""
 
 
 class Predictor:
-    def __init__(self, classifier: Classifier) -> None:
-        self.classifier = classifier
-        self._reader = RecordReader(classifier.schema)
-        self._card = classifier.readable if isinstance(classifier.readable, Card) else None
-        self._costs = classifier.costs or (1.0,) * len(classifier.classes)
+    def __init__(self, trained: AnyTrained) -> None:
+        self.trained = trained
+        self._reader = RecordReader(trained.schema)
+        self._has_card = isinstance(trained.readable, Card | NumberCard)
 
     def at_once(self, record: Record) -> Answers | None:
         """Answer in microseconds, if the model is a card and the record is plain."""
-        case = self._reader.plainly(record) if self._card else None
-        if self._card is None or case is None:
-            return None
-        probabilities = self._card.predict_one(case)
-        stakes = [each * cost for each, cost in zip(probabilities, self._costs, strict=True)]
-        return Answers([self.classifier.classes[stakes.index(max(stakes))]], [probabilities], [])
+        case = self._reader.plainly(record) if self._has_card else None
+        return None if case is None else Answers([self._by_card(case)], [])
 
     def predict(self, records: Sequence[Record]) -> Answers:
-        return self._predict(self._reader.read(records))[0] if records else Answers([], [], [])
+        return self._predict(self._reader.read(records))[0] if records else Answers([], [])
 
     def faults(self, record: Record) -> dict[str, str]:
         """Say by column why its value cannot be read."""
-        schema = self.classifier.schema
+        schema = self.trained.schema
         found = {}
         for column in schema.features:
             try:
@@ -69,24 +67,46 @@ class Predictor:
 
     def explain(self, record: Record) -> Explained:
         rows = self._reader.read([record])
-        answers, frame = self._predict(rows)
-        told = answers.labels[0], answers.probabilities[0], answers.warnings
-        at = self.classifier.classes.index(answers.labels[0])
-        if self._card:
-            given = self._card.given(rows.features, np.array([at]))[:, 0].tolist()
-            points = zip(map(str, self._card.terms), given, strict=True)
-            return Explained(*told, points=[(rule, n) for rule, n in points if n])
+        ([answer], warnings), frame = self._predict(rows)
+        found = Explained(answer, warnings)
+        classes = self.trained.classes
+        at = classes.index(answer["prediction"]) if classes else 0
+        card = self.trained.readable
+        if isinstance(card, Card | NumberCard):
+            given = card.given(rows.features, np.array([at]))[:, 0].tolist()
+            return replace(found, points={place: n for place, n in enumerate(given) if n})
         if "rule" in frame:
-            return Explained(*told, rule=frame["rule"][0])
+            return replace(found, rule=frame["rule"][0])
         names = [name for name in rows.features if rows.features[name].notna().all()]
         blanked = self._reader.read([record, *({**record, name: None} for name in names)]).features
-        others = self.classifier.probabilities(blanked)[1:, at].tolist()
-        return Explained(*told, without=dict(zip(names, others, strict=True)))
+        others = self.trained.scores(blanked)[1:, at].tolist()
+        return replace(found, without=dict(zip(names, others, strict=True)))
+
+    def _by_card(self, case: Case) -> Answer:
+        trained = self.trained
+        if isinstance(trained, Classifier):
+            assert isinstance(trained.model, Card)
+            probabilities = trained.model.predict_one(case)
+            costs = trained.costs or (1.0,) * len(probabilities)
+            stakes = [each * cost for each, cost in zip(probabilities, costs, strict=True)]
+            return self._of_classes(trained.classes[stakes.index(max(stakes))], probabilities)
+        assert trained.card
+        assert trained.ranges
+        number = trained.card.predict_one(case)
+        low, high = trained.ranges.around_one(number, case)
+        return {"prediction": number, "low": low, "high": high}
 
     def _predict(self, rows: Rows) -> tuple[Answers, pd.DataFrame]:
-        classified = ClassifiedRows(self.classifier)
-        frame = self.classifier.classify(rows.features)
-        classified.add(rows, frame)
-        probabilities = frame.iloc[:, 1 : 1 + len(self.classifier.classes)].to_numpy().tolist()
-        warnings = [*rows.warnings, *classified.warnings]
-        return Answers(frame["prediction"].tolist(), probabilities, warnings), frame
+        predicted = PredictedRows(self.trained)
+        frame = self.trained.apply(rows.features)
+        predicted.add(rows, frame)
+        if classes := self.trained.classes:
+            probabilities = frame.iloc[:, 1 : 1 + len(classes)].to_numpy().tolist()
+            answers = list(map(self._of_classes, frame["prediction"].tolist(), probabilities))
+        else:
+            answers = frame[["prediction", "low", "high"]].to_dict("records")
+        return Answers(answers, [*rows.warnings, *predicted.warnings]), frame
+
+    def _of_classes(self, label: str, probabilities: list[float]) -> Answer:
+        by_class = dict(zip(self.trained.classes, probabilities, strict=True))
+        return {"prediction": label, "probabilities": by_class}

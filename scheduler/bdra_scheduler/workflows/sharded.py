@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bdra.data.target import Classes, Numbers
 from bdra.large import fitting, tables
-from bdra.large.dataset import Reading
+from bdra.large.dataset import Reading, Shards
 from bdra.messages import Message
 from bdra.methods.adrs.method import ADRS
 from bdra.reading.labelled import Labelled, only_labelled
@@ -38,6 +39,8 @@ def inspect(question: Question) -> Head | None:
     reading, read = fitting.inspect(question.table, entry.target or "", entry.hints, **entry.chosen)
     if read.weights is not None:
         return None
+    if reading.columns.target.numeric:
+        question.check_options(Numbers)
     table = arranging.arrange(only_labelled(read), None, TableOptions())
     table = checks.cured(table, entry, entry.name)
     read = read.without([name for name in read.features if name not in table.dataset.features])
@@ -48,14 +51,14 @@ def inspect(question: Question) -> Head | None:
     return Head(
         reading.model_copy(update={"columns": schema}),
         replace(read, left_out={}, features=read.features[:0].copy()),
-        [each for each in table.checks if each.kind != "tiny-class"],
+        [each for each in table.checks if each.kind not in ("tiny-class", "wild")],
     )
 
 
 @contextlib.contextmanager
 def start(
     verb: str, question: Question, head: Head, observer: Observer, *asked: object
-) -> Iterator[tuple[fits.Rounds, fitting.Shards, list[Message]]]:
+) -> Iterator[tuple[fits.Rounds, Shards, list[Message]]]:
     """Count the labels. Yields a way to run passes, the shards, and what the checks found.
 
     ``asked`` is whatever else decides the passes.
@@ -74,10 +77,12 @@ def start(
                 "so its rounds are computed again. `bdra delete` removes the old fit."
             )
         declared = head.labelled.declared_classes
-        shards = fitting.count_labels(ask, head.reading, source.shards, declared)
+        keeps_wild = checks.keeps_wild(head.labelled, entry)
+        shards = fitting.count_labels(ask, head.reading, source.shards, declared, keeps_wild)
+        question.check_options(Classes if shards.class_rows else Numbers)
         if shards.unlabelled:
             observer.warn(f"Dropped {counted(shards.unlabelled, 'row')} with no label.")
-        checked = head.checks + checks.of_classes(entry.name, shards.class_rows)
+        checked = head.checks + shards.checks + checks.of_classes(entry.name, shards.class_rows)
         yield ask, shards, told(checked, observer)
 
 
@@ -92,6 +97,7 @@ def detach(question: Question, head: Head, observer: Observer) -> tuple[str, lis
         pipeline=question.pipeline,
         costs=question.entry.cost,
         checks=head.checks,
+        keeps_wild=checks.keeps_wild(head.labelled, question.entry),
     )
     for warning in head.labelled.warnings:
         observer.warn(warning)
@@ -101,6 +107,8 @@ def detach(question: Question, head: Head, observer: Observer) -> tuple[str, lis
 
 def _job(verb: str, question: Question, head: Head, asked: Sequence[object]) -> NewJob:
     shards = question.table.shards
+    if checks.keeps_wild(head.labelled, question.entry):
+        asked = [*asked, "wild values"]
     return fits.rounds_job(
         verb, question.entry.name, head.reading, shards, question.pipeline, *asked
     )

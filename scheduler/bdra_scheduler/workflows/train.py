@@ -1,4 +1,4 @@
-"""Fit a classifier on all of a table's rows. The store is loaded only for a fit that needs it."""
+"""Fit a model on all of a table's rows. The store is loaded only for a fit that needs it."""
 
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -10,8 +10,8 @@ from bdra.messages import Message
 from bdra.methods import registry
 from bdra.methods.adrs.method import ADRS
 from bdra.methods.pipeline import Pipeline
-from bdra.models import file
-from bdra.models.classifier import Classifier
+from bdra.models import file, making
+from bdra.models.making import AnyTrained
 from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
@@ -22,29 +22,29 @@ if TYPE_CHECKING:
     from bdra_scheduler.workflows.sharded import Head
 
 
-class Trained(NamedTuple):
-    classifier: Classifier
+class Training(NamedTuple):
+    trained: AnyTrained
     checks: list[Message]
 
 
-def train(question: Question, observer: Observer, out: Path | None = None) -> Trained:
+def train(question: Question, observer: Observer, out: Path | None = None) -> Training:
     check_storable(question)
     if out:
         file.check_writable(out)
     if head := head_for_shards(question):
-        classifier, checked = _by_shards(question, head, observer)
+        trained, checked = _by_shards(question, head, observer)
     else:
         table = read(question, observer)
         fit = _on_a_worker if settings.broker_url() else _here
-        classifier = fit(question, table, observer)
+        trained = fit(question, table, observer)
         checked = list(table.checks)
-    return Trained(deliver(classifier, observer, out), checked)
+    return Training(deliver(trained, observer, out), checked)
 
 
 def check_storable(question: Question) -> None:
     if own := question.pipeline.imported:
         raise InputError(
-            f"{own[0]} cannot be stored: a classifier file holds numbers and never code, so it "
+            f"{own[0]} cannot be stored: a model file holds numbers and never code, so it "
             "takes only the built-in methods. `bdra evaluate` and sweeps can measure it. To save a "
             f"model, use one of: {', '.join(registry.MODELS)}."
         )
@@ -71,25 +71,25 @@ def read(question: Question, observer: Observer) -> Arranged:
     return table
 
 
-def deliver(classifier: Classifier, observer: Observer, out: Path | None) -> Classifier:
-    """Save the classifier if there is a file to save it in, and give its warnings."""
+def deliver(trained: AnyTrained, observer: Observer, out: Path | None) -> AnyTrained:
+    """Save the model if there is a file to save it in, and give its warnings."""
     if out:
-        classifier.save(out)
-    for warning in classifier.model.cautions():
+        trained.save(out)
+    for warning in trained.cautions():
         observer.warn(warning)
-    return classifier
+    return trained
 
 
-def _here(question: Question, table: Arranged, _: Observer) -> Classifier:
+def _here(question: Question, table: Arranged, _: Observer) -> AnyTrained:
     seed = question.options.seed
     dataset = table.dataset
     with _without_waiting(question.pipeline, dataset):
-        fitted = Classifier.fit(question.pipeline, dataset, seed=seed, device=settings.device())
+        fitted = making.fit(question.pipeline, dataset, seed=seed, device=settings.device())
     labelled = table.labelled
     return fitted.reading(labelled.schema, table.checks, text_labels=labelled.text_labels)
 
 
-def _on_a_worker(question: Question, table: Arranged, observer: Observer) -> Classifier:
+def _on_a_worker(question: Question, table: Arranged, observer: Observer) -> AnyTrained:
     from bdra_scheduler.execution import fits
 
     seed = question.options.seed
@@ -98,15 +98,15 @@ def _on_a_worker(question: Question, table: Arranged, observer: Observer) -> Cla
         return fits.on_a_worker(job, show)
 
 
-def _by_shards(question: Question, head: "Head", observer: Observer) -> Trained:
+def _by_shards(question: Question, head: "Head", observer: Observer) -> Training:
     from bdra_scheduler.workflows import sharded
 
     with sharded.start("train", question, head, observer) as (rounds, shards, checked):
-        classifier, found = rounds.fit(shards, question.pipeline, question.entry.cost)
+        trained, found = rounds.fit(shards, question.pipeline, question.entry.cost)
     observer.read(
-        Description.of_head(question.source, head.labelled, shards.class_rows, found.missing_cells)
+        Description.of_shards(question.source, head.labelled, shards, found.missing_cells)
     )
-    return Trained(classifier.reading(None, checked, text_labels=False), checked)
+    return Training(trained.reading(None, checked, text_labels=False), checked)
 
 
 def _without_waiting(pipeline: Pipeline, dataset: Dataset) -> AbstractContextManager[None]:

@@ -17,7 +17,7 @@ def advance(stored: StoredResults) -> Plan:
     assert plan.choice
     assert plan.race
     race = plan.race.model_copy(update={"reached": plan.race.reached + 1})
-    metric = metrics.find(plan.metric or stored.about.target.default_metric)
+    metric = metrics.find(plan.metric or stored.about.default_metric)
     _, results = finished(stored, plan.entrants, metric)
     entrants = [each.candidate for each in results]
     if len(results) > 1 and any(each.is_guess for each in results):

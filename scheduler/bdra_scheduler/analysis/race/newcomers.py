@@ -85,7 +85,7 @@ class Newcomers:
         leading: dict[str, Candidate] = {}
         for place in filter(prospects.may_reach, [prospects.chosen, *prospects.rivals]):
             leading.setdefault(prospects.candidate(place).model.name, prospects.candidate(place))
-        models = [each for each in leading.values() if each.kinds[1] != "majority"]
+        models = [each for each in leading.values() if not each.is_guess]
         found = []
         if self._most_columns and prospects.results[prospects.leader].columns > self._most_columns:
             found.append(self._on_best(self._most_columns, prospects.candidate(prospects.leader)))

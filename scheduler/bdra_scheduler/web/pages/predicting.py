@@ -11,8 +11,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
-from bdra_scheduler.report import classifiers
-from bdra_scheduler.report.predictions import chances_sheet, reasons_sheet
+from bdra_scheduler.report import models
+from bdra_scheduler.report.predictions import told
 from bdra_scheduler.web.folder import MODEL, PREDICTIONS, Upload
 from bdra_scheduler.web.forms import stored_upload
 from bdra_scheduler.web.options import reading_of
@@ -32,8 +32,7 @@ def predict(name: str, request: Request) -> Response:
     site = site_of(request)
     typed = request.query_params.getlist("value")
     predictor = site.model(name).predictor
-    classifier = predictor.classifier
-    names = classifier.selected_features_
+    names = predictor.trained.selected_features_
     if not (typed and len(typed) == len(names)):
         return _page(site, name)
     case = {column: text.strip() or None for column, text in zip(names, typed, strict=True)}
@@ -43,13 +42,13 @@ def predict(name: str, request: Request) -> Response:
         faults = predictor.faults(case).items()
         errors = {f"value-{names.index(c)}": _of_one_value(fault) for c, fault in faults}
         return _page(site, name, typed=typed, errors=errors)
-    sheets = [chances_sheet(classifier, found), reasons_sheet(classifier, found)]
-    return _page(site, name, typed=typed, case=found, answer=sheets)
+    prediction, sheets = told(predictor.trained, found)
+    return _page(site, name, typed=typed, case=found, prediction=prediction, answer=sheets)
 
 
 @router.get("/sql")
 def sql(name: str, request: Request, dialect: str = "postgresql", score: str = "") -> Response:
-    text = site_of(request).model(name).predictor.classifier.to_sql(dialect, score or None)
+    text = site_of(request).model(name).predictor.trained.to_sql(dialect, score or None)
     saved_as = {"Content-Disposition": f"attachment; filename*=utf-8''{in_path(name)}.sql"}
     return Response(text + "\n", media_type="text/plain", headers=saved_as)
 
@@ -107,13 +106,13 @@ def _stored(site: Site, name: str, key: str) -> Upload:
 
 
 def _page(site: Site, name: str, **given: Any) -> Response:
-    classifier = site.model(name).predictor.classifier
+    trained = site.model(name).predictor.trained
     content: dict[str, Any] = {
         "name": name,
         "asked": None if name in site.models.named else site.comparisons.get(name),
-        "classifier": classifier,
-        "can_type": 0 < len(classifier.schema.features) <= _MOST_TYPED,
-        "printed": classifiers.sheet(classifier) if classifier.readable else None,
+        "trained": trained,
+        "can_type": 0 < len(trained.schema.features) <= _MOST_TYPED,
+        "printed": models.sheet(trained) if trained.readable else None,
         "dialects": {title.lower().replace(" ", ""): title for title in _DATABASES},
         "typed": [],
         "case": None,

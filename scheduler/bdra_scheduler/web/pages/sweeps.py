@@ -100,7 +100,7 @@ def _result(site: Site, asked: Comparison) -> Response:
         found=found,
         checks=[(check, *_remedy(asked, check)) for check in found["checks"]],
         causes=_causes(asked.name) if found["missing"] else {},
-        is_readable=site.model(asked.name).predictor.classifier.readable is not None,
+        is_readable=site.model(asked.name).predictor.trained.readable is not None,
     )
 
 

@@ -1,13 +1,17 @@
-"""A classifier of any method, for people and as JSON."""
+"""A model of any method, for people and as JSON."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from bdra import amounts
 from bdra.methods.adrs.table import Rule, Table
-from bdra.methods.scorecard.card import DOUBLING, Card
-from bdra.methods.scorecard.terms import Slope
+from bdra.methods.scorecard.card import DOUBLING, Card, CardOfTerms
+from bdra.methods.scorecard.number_card import NumberCard
+from bdra.methods.scorecard.terms import Conditions, Slope
 from bdra.models.classifier import Classifier
+from bdra.models.making import AnyTrained
+from bdra.models.regressor import Regressor
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, joined
 
@@ -19,24 +23,28 @@ _MAX_RULES = 40
 _DIGITS = 3
 
 
-def sheet(classifier: Classifier) -> Sheet:
-    """Tabulate a classifier's rules or card or, if it has neither, the columns that it needs."""
-    made = _printed_sheet(classifier)
-    notes = [made.note, _costs_note(classifier), *classifier.cures]
+def sheet(trained: AnyTrained) -> Sheet:
+    """Tabulate a model's rules or card or, if it has neither, the columns that it needs."""
+    made = _printed_sheet(trained)
+    costs = _costs_note(trained) if isinstance(trained, Classifier) else ""
+    notes = [made.note, costs, *trained.cures]
     return replace(made, note=" ".join(filter(None, notes)))
 
 
-def as_json(classifier: Classifier) -> dict[str, Any]:
-    content = {
-        "method": classifier.method,
-        "rows": sum(classifier.class_rows.values()),
-        "classes": classifier.class_rows,
-        "selected_features": classifier.selected_features_,
+def as_json(trained: AnyTrained) -> dict[str, Any]:
+    content: dict[str, Any] = {
+        "method": trained.method,
+        "task": trained.predicts.task,
+        "rows": trained.rows,
+        "selected_features": trained.selected_features_,
     }
-    if classifier.cures:
-        content["checks"] = [each.to_dict() for each in classifier.cures]
-    if model := classifier.readable:
-        content[model.noun] = classifier.printed().to_dict("records")
+    if isinstance(trained, Classifier):
+        content["classes"] = trained.class_rows
+    if trained.cures:
+        content["checks"] = [each.to_dict() for each in trained.cures]
+    if model := trained.readable:
+        printed = trained.printed()
+        content[model.noun] = printed.astype(object).where(printed.notna(), None).to_dict("records")
     return content
 
 
@@ -53,12 +61,45 @@ def typical_sheet(typical: "TypicalTable") -> Sheet:
     return replace(rules, title=title, rows=rules.rows[:_MAX_RULES], note=note)
 
 
-def _printed_sheet(classifier: Classifier) -> Sheet:
-    model = classifier.readable
+def _printed_sheet(trained: AnyTrained) -> Sheet:
+    model = trained.readable
     if model is None:
-        return _columns_sheet(classifier)
-    by_noun: dict[str, Callable[..., Sheet]] = {"table": _rules_sheet, "card": _card_sheet}
-    return by_noun[model.noun](model, classifier)
+        return _columns_sheet(trained)
+    by_type: dict[type, Callable[..., Sheet]] = {
+        Table: _rules_sheet,
+        Card: _card_sheet,
+        NumberCard: _number_card_sheet,
+    }
+    return by_type[type(model)](model, trained)
+
+
+def _number_card_sheet(card: NumberCard, regressor: Regressor) -> Sheet:
+    rows = [
+        [str(row.term), Strong(card.written(place, row.points))]
+        for place, row in enumerate(card.rows)
+    ]
+    rows += [[words, amounts.in_full(limit)] for words, limit in card.limits.items()]
+    how = "Add up the rows that hold."
+    if card.multiplies:
+        how = "Start from the base, and change it by each row that holds: +10% multiplies by 1.1."
+    if not all(isinstance(term, Conditions) for term in card.terms):
+        how += (
+            ' A row with "per" counts once for each such step from its start, part steps too, up '
+            "to its end."
+        )
+        if card.multiplies:
+            how += " So 2.5 steps of +10% multiply by 1.1 to the power of 2.5."
+    if card.limits:
+        limits = (f"{words} {amounts.in_full(limit)}" for words, limit in card.limits.items())
+        how += f" Last, hold the result to {' and '.join(limits)}."
+    unit = regressor.schema.target.unit
+    heading = f"{regressor.target} ({unit})" if unit else regressor.target
+    return Sheet(_card_title(card, regressor.target), ["rule", heading], rows, how)
+
+
+def _card_title(card: CardOfTerms, target: str) -> str:
+    rows = counted(len(card.terms), "row")
+    return f"A card of {rows} for {target}, on {counted(len(card.names), 'feature')}"
 
 
 def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
@@ -82,15 +123,11 @@ def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
     else:
         headings = ["rule", *classes]
         how += f" Each class's probability is in proportion to 2^(its total / {DOUBLING})."
-    title = (
-        f"A card of {counted(len(rows), 'row')} for {classifier.target}, on "
-        f"{counted(len(card.names), 'feature')}"
-    )
-    return Sheet(title, headings, rows, how)
+    return Sheet(_card_title(card, classifier.target), headings, rows, how)
 
 
-def _columns_sheet(classifier: Classifier) -> Sheet:
-    inputs = classifier.inputs
+def _columns_sheet(trained: AnyTrained) -> Sheet:
+    inputs = trained.inputs
     rows = [
         [
             each.name,
@@ -98,10 +135,8 @@ def _columns_sheet(classifier: Classifier) -> Sheet:
         ]
         for each in inputs[:_MAX_COLUMNS]
     ]
-    title = f"{classifier.method} for {classifier.target}, on {counted(len(inputs), 'feature')}"
-    note = "This model has no rules to print. `bdra classify` applies it."
-    if classifier.top:
-        note += f" {cut_off_sentence(classifier)}"
+    title = f"{trained.method} for {trained.target}, on {counted(len(inputs), 'feature')}"
+    note = "This model has no rules to print. `bdra predict` applies it."
     if len(inputs) > _MAX_COLUMNS:
         note = f"The first {_MAX_COLUMNS} are shown. {note}"
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)

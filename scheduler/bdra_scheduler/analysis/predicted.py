@@ -1,6 +1,8 @@
-"""What classifying rows shows: new or moved values and, if they have labels, the error."""
+"""What predicting rows shows: new or moved values and, if they have labels, the error."""
 
+import math
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,32 +10,53 @@ import pandas as pd
 from bdra.data.target import MAX_CLASSES
 from bdra.evaluation.predictions import Confusion
 from bdra.methods.adrs.table import NO_SINGLE_RULE
-from bdra.models.classifier import Classifier
 from bdra.models.inputs import DriftMonitor
+from bdra.models.making import AnyTrained
 from bdra.reading.schema import Rows
 from bdra.reading.schema.categories import unseen_warning
 from bdra_scheduler.wording import counted, joined
 
 
-class ClassifiedRows:
+@dataclass
+class Misses:
+    """How far the predicted numbers are from the true ones, where rows have those."""
+
+    rows: int = 0
+    squares: float = 0.0
+    in_range: int = 0
+
+    def add(self, truth: pd.Series, predictions: pd.DataFrame) -> None:
+        self.rows += int(truth.count())
+        self.squares += float(((truth - predictions["prediction"]) ** 2).sum())
+        self.in_range += int(truth.between(predictions["low"], predictions["high"]).sum())
+
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(self.squares / self.rows)
+
+
+class PredictedRows:
     """It is given the rows a shard at a time, and keeps only counts."""
 
-    def __init__(self, classifier: Classifier) -> None:
+    def __init__(self, trained: AnyTrained) -> None:
         self.rows = 0
-        self._classifier = classifier
+        self.trained = trained
         self._without_rule = 0
-        self._drift = DriftMonitor(classifier.inputs)
+        self._drift = DriftMonitor(trained.inputs)
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
+        self.misses = Misses()
 
     def add(self, rows: Rows, explained: pd.DataFrame) -> None:
         self.rows += len(explained)
         self._drift.add(rows.features)
         if "rule" in explained:
             self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
-        for name, values in self._classifier.schema.unseen(rows.features).items():
+        for name, values in self.trained.schema.unseen(rows.features).items():
             self._unseen[name] |= values
-        if rows.labels is not None:
+        if rows.labels is not None and not self.trained.classes:
+            self.misses.add(rows.labels, explained)
+        elif rows.labels is not None:
             pairs = explained.groupby([rows.labels, explained["prediction"]], observed=True).size()
             self._pairs.update(pairs.to_dict())
 
@@ -59,11 +82,11 @@ class ClassifiedRows:
         new = self._new_labels()
         if not self._pairs or len(new) > MAX_CLASSES:
             return None
-        places = {name: place for place, name in enumerate([*self._classifier.classes, *new])}
+        places = {name: place for place, name in enumerate([*self.trained.classes, *new])}
         counts = np.zeros((len(places), len(places)), np.int64)
         for (label, predicted), n in self._pairs.items():
             counts[places[label], places[predicted]] = n
         return Confusion(list(places), counts)
 
     def _new_labels(self) -> list[str]:
-        return sorted({label for label, _ in self._pairs} - set(self._classifier.classes))
+        return sorted({label for label, _ in self._pairs} - set(self.trained.classes))

@@ -1,0 +1,119 @@
+"""The fitted card for a number. It holds nothing that is not printed."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from bdra.amounts import in_full
+from bdra.arrays import Floats
+from bdra.data.target import Values
+from bdra.methods.method import Inputs
+from bdra.methods.scorecard.card import MAX_ROWS, CardOfTerms
+from bdra.methods.scorecard.terms import BASE, Case, Term
+from bdra.stored import Stored, require
+
+AT_LEAST = "at least"
+AT_MOST = "at most"
+_REASON_DIGITS = 4
+
+
+class Amount(Stored):
+    term: Term
+    points: float
+    """In the target's units. In a card that multiplies, all but the base's are in percent."""
+
+
+class NumberCard(Stored, CardOfTerms):
+    kind: Literal["number-card"] = "number-card"
+    rows: tuple[Amount, ...] = Field(min_length=1, max_length=MAX_ROWS)
+    multiplies: bool = False
+    least: float | None = None
+    most: float | None = None
+    """A result beyond these counts as they do."""
+
+    @property
+    def terms(self) -> list[Term]:
+        return [row.term for row in self.rows]
+
+    @property
+    def base(self) -> float:
+        return self.rows[0].points
+
+    @property
+    def effects(self) -> Floats:
+        """What each row but the base adds for a step: an amount, or a factor's logarithm."""
+        points = np.array([row.points for row in self.rows[1:]])
+        return np.log1p(points / 100) if self.multiplies else points
+
+    @property
+    def limits(self) -> dict[str, float]:
+        both = {AT_LEAST: self.least, AT_MOST: self.most}
+        return {words: limit for words, limit in both.items() if limit is not None}
+
+    def predict(self, inputs: Inputs) -> Floats:
+        effects = self.effects
+        totals = np.concatenate([effects @ each[1:] for each in self._designs(inputs.features)])
+        results = self.base * np.exp(totals) if self.multiplies else self.base + totals
+        return np.asarray(results.clip(*self._range)[:, None])
+
+    def predict_one(self, case: Case) -> float:
+        """Return what `predict` would for one row, in microseconds."""
+        result = self.base
+        for row in self.rows[1:]:
+            if self.multiplies:
+                result *= (1 + row.points / 100) ** row.term.value(case)
+            else:
+                result += row.points * row.term.value(case)
+        least, most = self._range
+        return min(max(result, least), most)
+
+    def given(self, rows: pd.DataFrame, predicted: Values | None = None) -> Floats:
+        """Return what each row of the card gives, as it is printed. Shape (its rows, cases)."""
+        given = np.hstack([*self._designs(rows)])
+        given[0] = self.base
+        given[1:] *= self.effects[:, None]
+        if self.multiplies:
+            given[1:] = 100 * np.expm1(given[1:])
+        for amounts, row in zip(given[1:], self.rows[1:], strict=True):
+            digits = _REASON_DIGITS - math.floor(math.log10(abs(row.points)))
+            amounts.round(digits, out=amounts)
+        return np.asarray(given)
+
+    def reasons(self, features: pd.DataFrame, predicted: Values) -> pd.Categorical:
+        """Return for each case the rows of the card that gave it something."""
+        return self._reasons(self.given(features), self.written)
+
+    def written(self, place: int, points: float) -> str:
+        """Write what the row in this place gives, such as ``+9,500`` or ``-12%``."""
+        if place == 0:
+            return in_full(points)
+        return f"{'+' if points > 0 else ''}{in_full(points)}{'%' if self.multiplies else ''}"
+
+    def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
+        """Return ``rule`` and ``points``. A card that multiplies has ``percent`` too."""
+        rules = [*map(str, self.terms), *self.limits]
+        frame = pd.DataFrame({"rule": rules})
+        frame["points"] = [*(row.points for row in self.rows), *self.limits.values()]
+        if self.multiplies:
+            frame["percent"] = frame["points"][1 : len(self.rows)]
+            frame["points"] = frame["points"].where(frame["percent"].isna())
+        return frame
+
+    @property
+    def _range(self) -> tuple[float, float]:
+        least = -math.inf if self.least is None else self.least
+        return least, math.inf if self.most is None else self.most
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(self.rows[0].term == BASE, "the first row must be the base")
+        require(all(row.points for row in self.rows[1:]), "a row gives nothing")
+        are_factors = all(row.points > -100 for row in self.rows[1:])
+        require(are_factors or not self.multiplies, "no row can take away 100%")
+        require(self._range[0] <= self._range[1], "the limits must rise")
+        return self

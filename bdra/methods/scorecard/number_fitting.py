@@ -1,0 +1,194 @@
+"""From parameters and training rows to a card for a number."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bdra.arrays import Floats
+from bdra.data.resampling import in_sample
+from bdra.data.target import Numbers
+from bdra.errors import InputError
+from bdra.methods.adrs.bins import shortest
+from bdra.methods.scorecard import fitting
+from bdra.methods.scorecard.binning import Binned, near
+from bdra.methods.scorecard.cases import NumberCases
+from bdra.methods.scorecard.fitting import ScorecardParameters
+from bdra.methods.scorecard.number_card import Amount, NumberCard
+from bdra.methods.scorecard.points import Summing, Sums, Unrounded, in_reading_order
+from bdra.methods.scorecard.search import Draft, Search
+from bdra.methods.scorecard.terms import Term, design
+
+SKEWED = 1.0
+"""From this skewness, a card that multiplies is tried, if no value is negative."""
+_CLEARLY_BETTER = 0.01
+"""The share of the RMSE that it must save, since adding is easier."""
+_TRIAL_STEPS = 20
+"""After so many, only the better of the two searches goes on."""
+_ROUNDING_SHARE = 2e-4
+_ROUNDING_NATS = 0.1
+"""Rounding a row may add that share to the squared error or, if it is more, cost so many nats."""
+
+
+class Scale(NamedTuple):
+    """How the target's values become the labels that a card is fitted to."""
+
+    centre: float
+    unit: float
+    multiplies: bool
+
+    def cases(self, values: Floats, weights: Floats) -> NumberCases:
+        return NumberCases((values - self.centre) / self.unit, weights, self.multiplies)
+
+
+SumsOfAll = Callable[[Scale, Sequence[Term], Floats, bool], Sums]
+"""Sums over all training rows, wherever they are, at a dispersion of 1."""
+
+
+def fit_card(
+    features: pd.DataFrame, target: Numbers, parameters: ScorecardParameters
+) -> NumberCard:
+    """Choose a card's rows and points. On a large table, a sample chooses the rows."""
+    limits = target.values.min(), target.values.max()
+    rate = sampling_rate(*features.shape)
+    rows = np.flatnonzero(in_sample(0, len(target), rate))
+    sample = features if rate == 1 else features.take(rows)
+
+    def on_all_rows(scale: Scale, terms: Sequence[Term], points: Floats, blocks: bool) -> Sums:
+        cases = replace(scale.cases(target.values, target.all_cases), dispersion=1.0)
+        return fitting.sums(terms, features, cases, points, blocks)
+
+    sampled = replace(target.take(rows), weights=target.all_cases[rows], counted=True, row_worth=1)
+    whole = None if rate == 1 else (on_all_rows, target.all_cases.sum())
+    return from_sample(sample, sampled, parameters, limits, whole)
+
+
+def sampling_rate(n_rows: int, n_features: int) -> float:
+    return float(fitting.sampling_rates(np.array([n_rows]), n_features)[0])
+
+
+def from_sample(
+    features: pd.DataFrame,
+    target: Numbers,
+    parameters: ScorecardParameters,
+    limits: tuple[float, float],
+    whole: tuple[SumsOfAll, float] | None,
+) -> NumberCard:
+    """Choose the rows on a sample. If there are more cases, ``whole`` has their sums and number.
+
+    ``limits`` are the least and the greatest value of all cases.
+    """
+    with fitting.one_thread():
+        scale, terms, found = _best_draft(features, target, parameters, may_multiply=limits[0] >= 0)
+        values = design(terms, features)
+        cases = scale.cases(target.values, target.all_cases)
+        card = Unrounded.of(terms, values, cases, found.points)
+        dispersion = cases.loss(card.points @ values).dispersion
+        summing: Summing = partial(Sums.of, values, replace(cases, dispersion=dispersion))
+        card = card.refitted(summing)
+        count = cases.weights.sum()
+    if whole:
+        sums_of_all, count = whole
+        summing = partial(_at_dispersion, partial(sums_of_all, scale, terms), dispersion)
+        card = card.refitted(summing, steps=12, enough=0.5)
+    blocks = summing(card.points, True).blocks
+    if whole:
+        card = card.confirmed(blocks)
+    printed = _rounded(card, blocks, scale, max(_ROUNDING_NATS, _ROUNDING_SHARE * count / 2))
+    return _held_to(printed, *limits)
+
+
+def _at_dispersion(summing: Summing, dispersion: float, points: Floats, blocks: bool) -> Sums:
+    return Sums._make(each / dispersion for each in summing(points, blocks))
+
+
+def _best_draft(
+    features: pd.DataFrame, target: Numbers, parameters: ScorecardParameters, *, may_multiply: bool
+) -> tuple[Scale, list[Term], Draft]:
+    weights = target.all_cases
+    scales = _scales(target, parameters.form, may_multiply=may_multiply)
+    binned = Binned.of(features, weights)
+    searches = {
+        scale: Search(binned, scale.cases(target.values, weights), parameters.max_rows)
+        for scale in scales
+    }
+    scale = min(scales, key=lambda each: _cost(each, searches[each].run(_TRIAL_STEPS).best))
+    found = searches[scale].run()
+    return scale, found.terms, found.best
+
+
+def _scales(target: Numbers, form: str, *, may_multiply: bool) -> list[Scale]:
+    """List the cards to try: one that adds and, for a skewed target, one that multiplies."""
+    adding = Scale(target.mean, target.spread or 1, multiplies=False)
+    multiplying = Scale(0.0, target.mean, multiplies=True)
+    if form == "multiply" and not may_multiply:
+        raise InputError(
+            "A card that multiplies cannot predict a number below 0, and the target has some. "
+            "Use form=add."
+        )
+    if form == "add" or not (may_multiply and target.mean > 0):
+        return [adding]
+    if form == "multiply":
+        return [multiplying]
+    skewness = np.average(target.standardised() ** 3, weights=target.all_cases)
+    return [adding, multiplying] if skewness >= SKEWED else [adding]
+
+
+def _cost(scale: Scale, draft: Draft) -> float:
+    """Return the logarithm of its RMSE, with the price of its rows."""
+    cases = draft.cases
+    errors = (draft.fit.expected[0] - cases.labels) * scale.unit
+    squared = np.average(errors**2, weights=cases.weights)
+    price = (draft.cost() - draft.loss) / float(cases.weights.sum())
+    return math.log(squared or math.ulp(0)) / 2 + price + _CLEARLY_BETTER * scale.multiplies
+
+
+def _rounded(card: Unrounded, blocks: Floats, scale: Scale, nats: float) -> NumberCard:
+    """Give each row the figure with the fewest digits that costs no more than so many nats."""
+    figures: dict[int, float] = {}
+
+    def nearest(row: int, points: Floats, variances: Floats) -> Floats:
+        [value] = points
+        if not variances[0]:
+            return points
+        reach = math.sqrt(2 * nats * variances[0])
+        if not scale.multiplies:
+            centre = scale.centre if row == 0 else 0.0
+            figures[row] = near(centre + value * scale.unit, reach * scale.unit)
+            return np.array([(figures[row] - centre) / scale.unit])
+        unit, one = (scale.unit, 0) if row == 0 else (100, 1)
+        factor = math.exp(value)
+        figures[row] = near(unit * (factor - one), unit * factor * -math.expm1(-reach))
+        return np.array([math.log(figures[row] / unit + one)])
+
+    card.rounded_by(nearest, card.points, blocks)
+    rows = [Amount(term=card.terms[row], points=figures[row]) for row in sorted(figures)]
+    others = in_reading_order([each for each in rows[1:] if each.points])
+    return NumberCard(rows=[rows[0], *others], multiplies=scale.multiplies and bool(others))
+
+
+def _held_to(card: NumberCard, least: float, most: float) -> NumberCard:
+    """Hold the results to about the range that training saw, if the rows could pass it."""
+    ends = np.array([term.largest for term in card.terms[1:]]) * card.effects
+    lowest, highest = ends[ends < 0].sum(), ends[ends > 0].sum()
+    if card.multiplies:
+        lowest, highest = card.base * np.exp([lowest, highest])
+    else:
+        lowest, highest = card.base + lowest, card.base + highest
+    room = (most - least) / 20
+    least = -_round_up(-least, room) or 0.0
+    most = _round_up(most, room)
+    update = {"least": least if lowest < least else None, "most": most if highest > most else None}
+    return card.model_copy(update=update)
+
+
+def _round_up(number: float, room: float) -> float:
+    """Return a short number that is not below this one. It keeps to its side of zero."""
+    if number <= 0:
+        room = min(room, -number)
+    just_below = math.nextafter(number, -math.inf)
+    return shortest(just_below, number + room) if room else float(number)

@@ -1,0 +1,102 @@
+"""Find the rows of a card for a number: those of `candidates`, and slopes within a box."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bdra.arrays import Bools, Floats
+from bdra.methods.scorecard.binning import Binned
+from bdra.methods.scorecard.candidates import (
+    MAX_FEATURES,
+    Box,
+    CandidateRow,
+    Child,
+    Key,
+    Product,
+    RowFinder,
+)
+from bdra.methods.scorecard.terms import SlopeWhere, Term
+
+_LISTED = 10
+_PER_PARENT = 3
+_RESCANNED = 3
+
+
+class ProductFinder(RowFinder):
+    """A product is a box of the card with a slope added, or a slope with a condition added."""
+
+    further = 2.5
+
+    def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
+        super().__init__(binned, weights, ridge, charge)
+        self._within_boxes: list[tuple[float, Product]] = []
+        """The best slopes in the boxes that the present shortlist has scanned, with merits."""
+        self._last_product_merit: dict[Product, float] = {}
+
+    def shortlist(
+        self, card: Sequence[Key], derivatives: Floats, *, thorough: bool
+    ) -> list[CandidateRow]:
+        self._within_boxes = []
+        listed = super().shortlist(card, derivatives, thorough=thorough)
+        rising = [each for _, each in sorted(self._within_boxes, key=_by_merit)[:_LISTED]]
+        products = [*rising, *(replace(each, falls=True) for each in rising)]
+        products += self._narrowed(card, derivatives, thorough)
+        return listed + [self._candidate(each) for each in dict.fromkeys(products)]
+
+    def term(self, key: Key) -> Term:
+        if not isinstance(key, Product):
+            return super().term(key)
+        where = super().term(key.box)
+        return SlopeWhere(where=where, slope=self._slopes.term(key.slope), falls=key.falls)
+
+    def _parents(self, key: Key) -> Iterator[Box]:
+        return super()._parents(key.box if isinstance(key, Product) else key)
+
+    def _scan(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
+        if 0 < len(parent) < MAX_FEATURES:
+            taken = [side.feature for side in parent]
+            charge = self._charge * self._length(parent)
+            for number, merit in self._slopes.best_within(sums, self._ridge, taken, _PER_PARENT):
+                self._within_boxes.append((merit - charge, Product(number, parent)))
+        return super()._scan(parent, members, sums)
+
+    def _narrowed(self, card: Sequence[Key], derivatives: Floats, thorough: bool) -> list[Product]:
+        """Return the card's slopes, each with one of the best conditions added."""
+        parents = [key for key in card if isinstance(key, Product) and len(key.box) == 1]
+        for number in (key for key in card if isinstance(key, int)):
+            parents += [Product(number, ()), Product(number, (), falls=True)]
+        merits = self._last_product_merit
+        known = sorted((each for each in parents if each in merits), key=merits.__getitem__)
+        scanned = [each for each in parents if each not in merits]
+        scanned += known if thorough else known[-_RESCANNED:]
+        found = []
+        for parent in scanned:
+            children = self._conditions_for(parent, derivatives)
+            merits[parent] = children[0].merit if children else -math.inf
+            found += [(child.merit, child, parent) for child in children]
+        return [
+            replace(parent, box=row.key)
+            for _, child, parent in sorted(found, key=_by_merit)[:_LISTED]
+            for row in self._both_sides(child)
+            if isinstance(row.key, tuple)
+        ]
+
+    def _conditions_for(self, parent: Product, derivatives: Floats) -> list[Child]:
+        """Scan with the derivatives by the slope's points, in place of those by a box's."""
+        steps = self._slopes.shares(parent.slope, falls=parent.falls)
+        members = self._members(parent.box)
+        by_points = derivatives * steps[:, None]
+        by_points[:, 1] *= steps
+        sums = self._histograms(members & (steps > 0), by_points)
+        own = self._slopes.feature(parent.slope)
+        children = self._children(parent.box, members, sums)[:_PER_PARENT]
+        return [child for child in children if child.feature != own and child.merit > -math.inf]
+
+    def _candidate(self, product: Product) -> CandidateRow:
+        values = self._slopes.shares(product.slope, falls=product.falls)
+        length = self._slopes.length(product.slope) + self._length(product.box) + self.further
+        return CandidateRow(product, values * self._members(product.box), length)
+
+
+def _by_merit(found: tuple[float, *tuple[object, ...]]) -> float:
+    return -round(found[0], 6)

@@ -1,0 +1,251 @@
+"""A fitted pipeline with its schema: it reads new rows, predicts, explains, and is saved."""
+
+import json
+import os
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bdra.arrays import Floats
+from bdra.data.dataset import Dataset
+from bdra.data.target import Target
+from bdra.errors import InputError
+from bdra.messages import Message, Option
+from bdra.methods import registry
+from bdra.methods.method import Context, Inputs, Model, Readable, Transform
+from bdra.methods.pipeline import Pipeline
+from bdra.models import file
+from bdra.models.inputs import DriftMonitor, InputColumn, inputs_of
+from bdra.models.sql.writer import Writer
+from bdra.reading.cells import Hints
+from bdra.reading.names import listed
+from bdra.reading.schema import Schema
+from bdra.reading.schema.categories import unseen_warning
+from bdra.reading.source import Source
+from bdra.stored import require
+
+_CELLS_AT_ONCE = 5_000_000
+_NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
+"""Or a notebook would take a column called $x$ for one."""
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Trained(ABC):
+    """What a classifier and a regressor share."""
+
+    method: str
+    """As a comparison names it, such as ``none+scorecard``."""
+    parameters: dict[str, Any]
+    """The learner's."""
+    model: Model
+    inputs: tuple[InputColumn, ...]
+    schema: Schema
+    """How new rows are read."""
+    steps: tuple[Transform, ...] = ()
+    cures: tuple[Message, ...] = ()
+    """What the checks did to the training table."""
+
+    predicts: ClassVar[type[Target]]
+
+    def __post_init__(self) -> None:
+        known = {each.name: each.categories for each in self.inputs}
+        object.__setattr__(self, "schema", self.schema.knowing(known, self.classes))
+
+    def reading(
+        self, schema: Schema | None, checks: Iterable[Message] = (), *, text_labels: bool
+    ) -> Self:
+        """Return it with how its training table was read, and what the checks did to that."""
+        cures = tuple(each for each in checks if each.action != "none")
+        return replace(self, schema=schema or self.schema, cures=cures)
+
+    @property
+    def target(self) -> str:
+        return self.schema.target.name
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """A number has none."""
+        return ()
+
+    @property
+    @abstractmethod
+    def rows(self) -> int:
+        """The number of training rows."""
+
+    @property
+    def readable(self) -> Readable | None:
+        """The model, if it can be printed in the table's own terms."""
+        return None if self.steps else self.model.readable
+
+    @property
+    def selected_features_(self) -> list[str]:
+        """The columns that it needs."""
+        return [each.name for each in self.inputs]
+
+    @property
+    def card_(self) -> pd.DataFrame:
+        """Of a scorecard, the printed rows."""
+        return self._printed_if("card")
+
+    def explain(self, rows: Any) -> pd.DataFrame:
+        """Each row's ``prediction``, how sure that is, and the ``rule`` behind it."""
+        self._must_be_readable("explain a prediction")
+        return with_index_of(rows, self.apply(self._read(rows), self._labels))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that `load_model` and `bdra predict` read."""
+        file.write(Path(path).expanduser(), self.to_json())
+
+    @abstractmethod
+    def to_sql(self, dialect: str | None = None, score: object = None) -> str: ...
+
+    @abstractmethod
+    def apply(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
+        """Return what `bdra predict` writes of rows that the schema has read.
+
+        ``labels`` stand in for the classes' names.
+        """
+
+    def scores(self, features: pd.DataFrame) -> Floats:
+        """Return such rows' probabilities, or their numbers in one column."""
+        return np.concatenate([self.model.predict(each) for each in self._batches(features)])
+
+    def printed(self, labels: NDArray[Any] | None = None) -> pd.DataFrame:
+        return self._must_be_readable("be printed").printed(np.empty(0))
+
+    def cautions(self) -> list[str]:
+        """Return what its user should be warned of."""
+        return self.model.cautions()
+
+    def to_json(self) -> str:
+        content = {
+            "format": file.FORMAT,
+            "version": file.VERSION,
+            "method": self.method,
+            "target": self.target,
+            **self._own_keys(),
+            "columns": self.schema.names,
+            "schema": file.schema_keys(self.schema),
+            "parameters": self.parameters,
+            "inputs": [each.model_dump() for each in self.inputs],
+            "steps": [file.part_keys(each) for each in self.steps],
+            "model": file.part_keys(self.model),
+        }
+        if self.cures:
+            content["checks"] = [each.dump() for each in self.cures]
+        return json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n"
+
+    def check_parts(self) -> Self:
+        """Pass a row through the parts from a file, to see that they fit each other."""
+        row = {
+            each.name: [np.nan] if each.numeric else pd.Categorical(["?"]) for each in self.inputs
+        }
+        try:
+            are_columns = len(row.keys() & self.schema.names) == len(self.inputs)
+            require(are_columns, "a feature is not a column")
+            self._check_row(pd.DataFrame(row, [0]))
+        except (ValueError, LookupError) as error:
+            raise file.damaged(error) from None
+        return self
+
+    def __repr__(self) -> str:
+        title = f"{type(self).__name__} for {self.target!r}"
+        if self.readable:
+            return f"{title}\n{self.printed(self._labels).to_string(na_rep='')}"
+        return f"{title}: {self.method} on {listed(self.selected_features_)}"
+
+    def _repr_html_(self) -> str | None:
+        if not self.readable:
+            return None
+        digits = "{:.3g}" if self.classes else "{:,.12g}"
+        frame = self.printed(self._labels)
+        return str(frame.to_html(float_format=digits.format, na_rep="", classes=_NO_FORMULAS))
+
+    @abstractmethod
+    def _own_keys(self) -> dict[str, Any]:
+        """Return the keys of its file that only this kind of model has."""
+
+    @abstractmethod
+    def _check_row(self, features: pd.DataFrame) -> None: ...
+
+    @property
+    def _labels(self) -> NDArray[Any] | None:
+        return None
+
+    def _batches(self, features: pd.DataFrame) -> Iterator[Inputs]:
+        """Yield the rows as the model takes them, a few at a time so that memory stays bounded."""
+        width = 1 if self.readable else sum(len(each.categories) + 1 for each in self.inputs)
+        size = _CELLS_AT_ONCE // max(width, 100) + 1
+        for start in range(0, max(len(features), 1), size):
+            inputs = Inputs(features.iloc[start : start + size])
+            for step in self.steps:
+                inputs = step.apply(inputs)
+            yield inputs
+
+    def _writer(self, dialect: str | None) -> Writer:
+        return Writer(dialect, self.schema, self.inputs)
+
+    def _must_be_readable(self, to: str) -> Readable:
+        if self.readable is None:
+            raise InputError(
+                f"Only a table or a card of the data's own columns can {to}, and this model is "
+                f"{self.method}. Train one with ",
+                Option("method", "scorecard"),
+                ".",
+            )
+        return self.readable
+
+    def _printed_if(self, noun: str) -> pd.DataFrame:
+        if self.readable is None or self.readable.noun != noun:
+            raise AttributeError(f"A model of {self.method} has no {noun}_.")
+        return self.printed(self._labels)
+
+    def _read(self, rows: Any) -> pd.DataFrame:
+        if isinstance(rows, dict | pd.Series):
+            raise InputError("Give the rows as a DataFrame. For one row: pd.DataFrame([row]).")
+        read = Source(rows).all_rows(self.schema, Hints(every_row=True))
+        unseen = (unseen_warning(*each) for each in self.schema.unseen(read.features).items())
+        moved = DriftMonitor(self.inputs).add(read.features).warnings
+        for warning in (*read.warnings, *unseen, *moved):
+            warnings.warn(warning, stacklevel=3)
+        return read.features
+
+
+def fitted_parts(
+    pipeline: Pipeline, data: Dataset, target: str, context: Context
+) -> dict[str, Any]:
+    """Fit on all rows, and return the fields of `Trained`."""
+    registry.check_installed(pipeline.kinds)
+    transform, model = pipeline.fit(Inputs(data.features), data.target, context)
+    model = model.portable()
+    if context.details.diverged:
+        raise InputError("The network diverged, so there is no model. Lower its learning_rate.")
+    step = transform.portable()
+    needed = data.features.columns.tolist() if transform.kept is None else transform.kept
+    if model.is_constant:
+        needed = []
+        step = None
+    elif model.kept is not None and step is None:
+        needed = model.kept
+    columns = inputs_of(data.features, needed)
+    numeric = {each.name: each.numeric for each in columns}
+    is_number = data.target.task == "regression"
+    return {
+        "method": pipeline.name,
+        "parameters": pipeline.learner.params,
+        "model": model,
+        "inputs": columns,
+        "schema": Schema.plain([*data.features, target], target, numeric, of_numbers=is_number),
+        "steps": () if step is None else (step,),
+    }
+
+
+def with_index_of(rows: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else frame
