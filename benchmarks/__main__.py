@@ -12,6 +12,8 @@ NAMES = [
     "scorecard",
     "recommendation",
     "race",
+    "number_card",
+    "regression",
     "classifier",
     "selection",
     "fit",

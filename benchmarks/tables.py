@@ -1,4 +1,7 @@
-"""Random tables whose class follows a known rule."""
+"""Random tables whose class follows a known rule, and the public ones with a number."""
+
+import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -38,6 +41,16 @@ def with_weak_fraud(n_rows):
     random = np.random.default_rng(0)
     x = random.normal(size=(n_rows, 12)).round(3)
     return _labelled(x, random.logistic(size=n_rows) < x[:, :4] @ [1.2, 1, -0.8, 0.5] - 8.2)
+
+
+def numeric_tables():
+    """By name. Their text is categories."""
+    files = sorted(Path(os.environ["BDRA_DATA"], "numeric").glob("*.csv.gz"))
+    tables = {file.name.partition(".")[0]: pd.read_csv(file) for file in files}
+    return {
+        name: table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
+        for name, table in tables.items()
+    }
 
 
 def _labelled(x, y):

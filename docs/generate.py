@@ -13,9 +13,10 @@ from pydantic import BaseModel
 
 import bdra
 import bdra_scheduler
+from bdra.data.target import Classes, Numbers
 from bdra.methods import registry
 from bdra.models.classifier import Classifier
-from bdra.models.file import File
+from bdra.models.regressor import Regressor
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.options import LEARNING, TableOptions, declared
 from bdra_scheduler.report.results import ComparisonResult, EvaluationResult
@@ -27,6 +28,7 @@ MEMBERS = {
     EvaluationResult: "to_dict",
     Classifier: "predict predict_proba explain to_sql save "
     "classes_ selected_features_ card_ table_",
+    Regressor: "predict predict_range explain to_sql save selected_features_ card_",
 }
 """What the functions give back, and the part of each that is public."""
 
@@ -86,8 +88,9 @@ def kinds():
                 f"`{key}`" if value is None else f"`{key} = {json.dumps(value)}`"
                 for key, value in kind()
             )
-            rows.append([f"`{name}`", role, ", ".join(defaults)])
-    return table(["`kind`", "Is a", "Parameters, with their defaults"], rows)
+            targets = " or ".join(t.noun for t in (Classes, Numbers) if issubclass(t, kind.targets))
+            rows.append([f"`{name}`", role, targets, ", ".join(defaults)])
+    return table(["`kind`", "Is a", "For", "Parameters, with their defaults"], rows)
 
 
 def held_by(annotation):
@@ -114,7 +117,8 @@ def notes_on(model):
 
 
 def stored_parts():
-    sections, roots = [], [File.model_fields[key] for key in ("model", "steps", "inputs")]
+    sections = []
+    roots = [RegressorFile.model_fields[key] for key in ("model", "steps", "inputs", "ranges")]
     for part in dict.fromkeys(parts_under(roots)):
         keys, notes = [], notes_on(part)
         for key, field in part.model_fields.items():

@@ -91,3 +91,33 @@ def as_arff(table):
     }
     header = "".join(f"@attribute {name} {kind}\n" for name, kind in kinds.items())
     return f"@relation table\n{header}@data\n{table.to_csv(index=False, header=False)}"
+
+
+def houses(n=600, seed=0, noise=8000):
+    """The price follows the area, more steeply in new houses, and the district."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "area": random.uniform(40, 220, n).round(),
+            "built": random.integers(1900, 2020, n),
+            "district": random.choice(["harbour", "hills", "old town", "plain", "suburb"], n),
+            "noise": random.normal(size=n).round(2),
+        }
+    )
+    price = 41_000 + (900 + 500 * (table["built"] >= 1980)) * (table["area"] - 40)
+    price += 38_000 * table["district"].isin(["harbour", "old town"])
+    return table.assign(price=(price + random.normal(0, noise, n)).round())
+
+
+def sales(n=1500, seed=0):
+    """Skewed, since each column multiplies, and so does the noise."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "size": random.uniform(0, 10, n).round(1),
+            "season": random.choice(["high", "low", "mid"], n),
+            "offer": random.integers(0, 2, n),
+        }
+    )
+    rate = 20 * 1.3 ** table["size"] * table["season"].map({"high": 2.5, "mid": 1, "low": 0.5})
+    return table.assign(sold=(rate * 1.8 ** table["offer"] * random.gamma(40, 1 / 40, n)).round(1))

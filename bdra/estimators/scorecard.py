@@ -17,8 +17,8 @@ from bdra.errors import InputError
 from bdra.estimators.base import OnTables, ReadableClassifier, as_series
 from bdra.methods.method import Context
 from bdra.methods.pipeline import Pipeline
-from bdra.methods.scorecard.fitting import SAMPLE_ROWS
 from bdra.methods.scorecard.method import Scorecard
+from bdra.methods.scorecard.number_fitting import SAMPLE_ROWS
 from bdra.models.regressor import Regressor
 from bdra.reading.schema import LARGEST_TARGET
 

@@ -48,6 +48,8 @@ class Boosting(Learner):
 
     def seconds(self, shape: Shape) -> float:
         usual = (shape.rows / 10) ** 0.55 * (0.1 / self.learning_rate) ** 0.5
+        if shape.is_of_a_number and shape.rows >= FEWEST_TO_STOP:  # It goes on gaining for longer.
+            usual = max(usual, 4 * FIXED_ROUNDS)
         rounds = self.rounds or min(max(usual, FIXED_ROUNDS), MOST_ROUNDS)
         trees = rounds * (shape.classes if shape.classes > 2 else 1)
         leaves = min(self.leaves, shape.rows / 30 + 2)
@@ -63,6 +65,8 @@ class Boosting(Learner):
         codes = inputs.shared(("codes", stops), lambda: Codes.of(inputs.features, ~validation))
         context.details.backend = "sklearn"
         coded = inputs.encoded(codes)
+        if self.rounds is None and not stops and isinstance(target, Numbers):
+            return self._for_few_numbers().fit(inputs, target, context)
         trees, rounds = self.grow(codes, coded, target, validation, context.seed)
         if stops and 0 < rounds <= _FEW_ROUNDS and target.n_scores <= 2:
             slower = {"rounds": round(2.5 * rounds), "learning_rate": self.learning_rate / 2}
@@ -72,6 +76,16 @@ class Boosting(Learner):
         context.details.epochs = rounds
         return trees
 
+    def _for_few_numbers(self) -> "Boosting":
+        """Where nothing says when to stop, more and smaller trees follow a number better."""
+        return self.with_params(
+            {
+                "rounds": 2 * FIXED_ROUNDS,
+                "learning_rate": 0.7 * self.learning_rate,
+                "leaves": min(self.leaves, 12),
+            }
+        )
+
     def grow(
         self, codes: Codes, coded: Floats, target: Target, validation: Bools, seed: int
     ) -> tuple[Trees, int]:
@@ -80,7 +94,12 @@ class Boosting(Learner):
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
         stops = bool(validation.any())
+        fewest_in_leaf = min(len(target) // 10 + 1, 20)  # With 20, a small table has no cut.
+        columns_tried = _COLUMNS_TRIED
         if isinstance(target, Numbers):
+            if len(target) < FEWEST_TO_STOP:
+                fewest_in_leaf = min(fewest_in_leaf, 6)
+                columns_tried = 0.4
             make = HistGradientBoostingRegressor
             labels = target.standardised()
             least_gain = _LEAST_SQUARED_GAIN
@@ -93,11 +112,11 @@ class Boosting(Learner):
             learning_rate=self.learning_rate,
             max_leaf_nodes=self.leaves,
             l2_regularization=self.ridge,
-            min_samples_leaf=min(len(target) // 10 + 1, 20),  # With 20, a small table has no cut.
+            min_samples_leaf=fewest_in_leaf,
             categorical_features=np.arange(coded.shape[1]) < len(codes.categories),
             early_stopping=stops,
             n_iter_no_change=_PATIENCE if target.n_scores <= 2 else _PATIENCE // 4,
-            max_features=_COLUMNS_TRIED,
+            max_features=columns_tried,
             tol=least_gain,
             random_state=seed,
         )

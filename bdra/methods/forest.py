@@ -38,7 +38,9 @@ class Forest(Learner):
         sorting = 0.2 + 0.8 * min(shape.columns / shape.width, 1)  # Indicators are quick to sort.
         rows = min(shape.rows, self.sample or shape.rows)
         per_column = 6e-8 * rows * math.log2(rows + 2) * sorting
-        tried = shape.width * _COLUMNS_TRIED if shape.is_of_a_number else math.sqrt(shape.width)
+        tried = math.sqrt(shape.width)
+        if shape.is_of_a_number:  # It tries more columns, but its trees are smaller.
+            tried = 0.5 * _COLUMNS_TRIED * math.sqrt(shape.columns * shape.width)
         return self.trees * (1.3e-3 + 2e-8 * shape.rows + per_column * tried)
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:

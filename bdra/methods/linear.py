@@ -1,7 +1,7 @@
 """Logistic and linear regression. scikit-learn fits them, and a file holds their weights."""
 
 import warnings
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,10 @@ from bdra.methods.method import Context, Inputs, Learner, Model, Native
 from bdra.stored import Matrix, Stored, Vector
 
 _RIDGES = np.geomspace(1e-3, 1e5, 17)
+_TAIL = 0.01
+_PLAINLY_BETTER = 0.95
+"""As a share of the squared error, by leave-one-out."""
+_NO_LIMIT = 1e30
 
 
 class Logistic(Learner):
@@ -59,32 +63,57 @@ class Linear(Learner):
 
     def seconds(self, shape: Shape) -> float:
         smaller = min(shape.rows, shape.width)
-        return 0.005 + shape.rows * shape.width * (1e-7 + 1e-9 * smaller) + 1e-6 * shape.rows
+        return 0.01 + shape.rows * shape.width * (2e-7 + 2e-9 * smaller) + 2e-6 * shape.rows
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
-        from sklearn import config_context
-        from sklearn.linear_model import Ridge, RidgeCV
-
+        """Long tails of the columns are held in, unless following them is plainly better."""
         encoding = inputs.encoding()
+        encoded = inputs.encoded(encoding)
         numbers = target.numbers
-        regression = RidgeCV(_RIDGES) if self.ridge is None else Ridge(self.ridge)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            regression.fit(inputs.encoded(encoding), numbers.standardised(), target.cases)
+        limits = _without_tails(encoded)
+        held = encoded.clip(*limits)
+        regression = self._ridge(held, numbers)
+        if (held != encoded).any():
+            free = self._ridge(encoded, numbers)
+            if -free.best_score_ < _PLAINLY_BETTER * -regression.best_score_:
+                regression = free
+                limits[:] = [[-_NO_LIMIT], [_NO_LIMIT]]
         context.details.backend = "sklearn"
-        least, most = numbers.values.min(), numbers.values.max()
+        least = numbers.values.min()
+        most = numbers.values.max()
         reach = most - least
         return Line(
             encoding=encoding,
+            limits=limits,
             slopes=regression.coef_ * numbers.spread,
             intercept=numbers.mean + regression.intercept_ * numbers.spread,
             least=max(least - reach, 0) if least >= 0 else least - reach,
             most=most + reach,
         )
 
+    def _ridge(self, encoded: Floats, target: Numbers) -> Any:
+        from sklearn import config_context
+        from sklearn.linear_model import RidgeCV
+
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            regression = RidgeCV(_RIDGES if self.ridge is None else [self.ridge])
+            return regression.fit(encoded, target.standardised(), target.cases)
+
+
+def _without_tails(encoded: Floats) -> Floats:
+    """Return each column's lower and upper limit. An end that has no long tail gets none."""
+    low, high = np.quantile(encoded, [_TAIL, 1 - _TAIL], axis=0)
+    margin = np.where(high > low, (high - low) / 10, _NO_LIMIT)
+    low = np.where(encoded.min(axis=0) < low - margin, low - margin, -_NO_LIMIT)
+    high = np.where(encoded.max(axis=0) > high + margin, high + margin, _NO_LIMIT)
+    return np.array([low, high])
+
 
 class Line(Stored, Model):
     kind: Literal["line"] = "line"
     encoding: Encoding
+    limits: Matrix
+    """The least and the most that each encoded column counts as."""
     slopes: Vector
     intercept: float
     least: float
@@ -92,7 +121,8 @@ class Line(Stored, Model):
     """A trend may be followed some way past the target's range, but a wild feature may not."""
 
     def predict(self, inputs: Inputs) -> Floats:
-        totals = inputs.encoded(self.encoding) @ self.slopes + self.intercept
+        low, high = self.limits
+        totals = inputs.encoded(self.encoding).clip(low, high) @ self.slopes + self.intercept
         return np.asarray(totals.clip(self.least, self.most)[:, None])
 
 

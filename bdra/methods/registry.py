@@ -6,7 +6,6 @@ from typing import TypeVar
 from bdra.devices import INSTALL_TORCH, has_torch
 from bdra.errors import InputError
 from bdra.methods.adrs.method import ADRS, EQUAL_PRIORS, ADRSReduction
-from bdra.methods.backward import Backward
 from bdra.methods.baselines import Majority, Mean, Unreduced
 from bdra.methods.boosting import Boosting
 from bdra.methods.forest import Forest
@@ -18,11 +17,12 @@ from bdra.methods.networks.minibatch import Minibatch
 from bdra.methods.pca import PCA
 from bdra.methods.scorecard.method import Scorecard
 from bdra.methods.selectors import Elimination, Importance, Lasso, Only, Univariate
+from bdra.methods.stepwise import Backward, Forward
 from bdra.parameters import suggest
 
 Role = TypeVar("Role", bound=Method)
 
-_SELECTORS = Univariate, Lasso, Importance, Elimination, Backward, Only
+_SELECTORS = Univariate, Lasso, Importance, Elimination, Backward, Forward, Only
 PREPROCESSORS: dict[str, type[Preprocessor]] = {
     each.kind: each for each in (ADRSReduction, PCA, *_SELECTORS, Unreduced)
 }

@@ -51,6 +51,7 @@ class Sized(Preprocessor):
         return ADRSReduction().most_columns if self.size == "adrs" else self.size
 
     def check_target(self, kind: type[Target]) -> None:
+        super().check_target(kind)
         if self.size == "adrs":
             ADRSReduction().check_target(kind)
 

@@ -9,7 +9,7 @@ import pytest
 from bdra_db import jobs
 from tests.library.large.test_fitting import random_table, write_parts
 from tests.servers import wait_for
-from tests.tables import students
+from tests.tables import houses, students
 
 
 def test_fetch_writes_what_a_local_train_would(cluster, bdra, monkeypatch):
@@ -20,6 +20,7 @@ def test_fetch_writes_what_a_local_train_would(cluster, bdra, monkeypatch):
         ("t.csv", "--target", "result", "--method", "logistic"),
         (place, "--target", "y", "--method", "adrs"),
         (place, "--target", "y", "--method", "scorecard"),
+        (Path(write_parts(houses(), [300])).resolve(), "--target", "price"),
     ]
     names = [bdra("train", *fit, "--detach", "--json").json["name"] for fit in fits]
     assert bdra("train", *fits[1], "--detach").out == f"{names[1]}\n"

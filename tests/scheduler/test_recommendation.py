@@ -13,7 +13,7 @@ import pytest
 from bdra import load_model
 from bdra.data.dataset import Dataset
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
 from bdra_scheduler import compare, train
 from bdra_scheduler.analysis import standings
 from bdra_scheduler.options import Options
@@ -103,7 +103,7 @@ def test_the_bound_on_columns_holds_though_more_rows_would_use_more():
 def test_a_column_that_was_empty_takes_any_category_later():
     table = wide(60, 1, shifted=1).assign(grade=pd.Categorical([None] * 60))
     data = Question.of(table, Options(target="y", use=["grade"])).read().dataset
-    fitted = Classifier.fit(Pipeline.parse("logistic"), Dataset.from_parquet(data.to_parquet()))
+    fitted = making.fit(Pipeline.parse("logistic"), Dataset.from_parquet(data.to_parquet()))
     assert [each.numeric for each in fitted.inputs] == [True, False]
 
 
@@ -131,7 +131,7 @@ def test_a_report_shows_the_models_that_were_stored_and_fits_none(bdra, monkeypa
     compared = bdra("compare", "t.csv", "--target", "outcome", "--repeats", 2, "--json").json
     page = Path("t-report/report.html").read_text()
     assert "A typical ADRS table" in page
-    monkeypatch.setattr(Classifier, "fit", None)
+    monkeypatch.setattr(making, "fit", None)
     assert bdra("report", "t", "--json").json == compared
     assert Path("t-report/report.html").read_text() == page
     bdra("delete", "t")

@@ -1,14 +1,16 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bdra import load_model
 from bdra_scheduler.web import limits
 from bdra_scheduler.workflows.predict import Predictor
 from tests.servers import ROOT
-from tests.tables import customers, with_gaps
+from tests.tables import customers, sales, with_gaps
 
 ROUTE = "/api/models/churn/classify"
 CASE = {"fee": 12.5, "calls": 3, "plan": "pro", "paperless": True, "noise": 0.5}
@@ -70,8 +72,9 @@ def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
     assert edges
     for case in (*edges, CASE | {"plan": 7}, CASE | {"plan": " pro "}, dict.fromkeys(CASE)):
         quick, usual = predictor.at_once(case), predictor.predict([case])
-        assert (quick.labels, quick.warnings) == (usual.labels, usual.warnings)
-        np.testing.assert_allclose(quick.probabilities, usual.probabilities, rtol=0, atol=1e-9)
+        [ours], [theirs] = quick.rows, usual.rows
+        assert (ours["prediction"], quick.warnings) == (theirs["prediction"], usual.warnings)
+        assert ours["probabilities"] == pytest.approx(theirs["probabilities"], abs=1e-9)
 
 
 def test_a_number_is_itself_and_text_has_trainings_decimal_mark(trained):
@@ -151,3 +154,23 @@ def test_a_classifier_of_the_first_release_is_served(serving, bdra):
     rows = bdra("transform", "churn.json", stored / "students.csv").csv
     answer = serving("churn.json").post(ROUTE, json={"rows": as_records(rows)})
     agree(answer.json()["rows"], bdra("classify", "churn.json", stored / "students.csv").csv)
+
+
+@pytest.mark.parametrize("method", ["scorecard", "linear"])
+def test_a_number_comes_with_its_range_over_http_and_on_the_page(trained, method):
+    client = trained("--method", method, table=sales().rename(columns={"sold": "outcome"}))
+    model, new = load_model("churn.json"), sales(20, seed=1)
+    expected, records = model.predict_range(new), as_records(new)
+    route = ROUTE.replace("classify", "predict")
+
+    together = client.post(route, json={"rows": records}).json()["rows"]
+    alone = [client.post(ROUTE, json={"rows": [each]}).json()["rows"][0] for each in records]
+
+    for found in (together, alone):
+        pd.testing.assert_frame_equal(pd.DataFrame(found), expected)
+    typed = [records[0][name] for name in model.selected_features_]
+    page = client.get("/models/churn", params={"value": typed}).text
+    shown = float(re.search(r"The prediction is ([\d.]+)", page)[1])
+    assert shown == pytest.approx(expected["prediction"][0], rel=0.05)
+    assert "Nine in ten cases" in page
+    assert "chance" not in page

@@ -52,7 +52,10 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Dr
             reason = f"the data changes with {column.name!r}"
             return Drift(Finding("drift", [column.name], reason), column, order)
     order = np.arange(len(data))
-    if by_rows and _changes(data, order) and not _is_sorted(data) and _misleads(data, order):
+    if not (by_rows and _changes(data, order)) or _is_sorted(data):
+        return None
+    # A forest alone shows only that neighbours are alike, as in any table sorted by place or batch.
+    if _misleads(data, order, all if isinstance(data.target, Numbers) else any):
         reason = "the data changes with the order of the rows"
         return Drift(Finding("drift", [], reason), None, order)
     return None

@@ -1,7 +1,7 @@
 """The cuts and slopes that a card can choose from. All of their numbers are short."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -35,6 +35,8 @@ class BinnedColumn:
     ends: tuple[float, ...]
     """Where a slope may start and stop: near the least value, the quartiles and the greatest."""
     whole: bool = False
+    numbers: Floats | None = None
+    """Each case's own, where slopes are to follow those and not the bins' means."""
 
     @classmethod
     def of(cls, column: pd.Series, weights: Floats) -> "BinnedColumn":
@@ -57,6 +59,25 @@ class BinnedColumn:
         whole = bool((values == values.round()).all())
         bins = Bins(name, tuple(cuts.tolist()))
         return cls(bins, slots, rows, means, tuple(np.unique(ends).tolist()), whole)
+
+    def exactly(self, column: pd.Series) -> "BinnedColumn":
+        """Return it for a target that a slope may fit so well that bins and tails would show."""
+        if len(self.ends) < 2:
+            return self
+        numbers = _finite(columns.as_numbers(column))
+        least = float(np.nanmin(numbers))
+        most = float(np.nanmax(numbers))
+        ends = list(self.ends)
+        room = (ends[-1] - ends[0]) / 50
+        if least < ends[0] - room:
+            ends.insert(0, round_down(least, ends[0] - least))
+        elif least < ends[0]:
+            ends[0] = round_down(least, room)
+        if most > ends[-1] + room:
+            ends.append(round_up(most, most - ends[-1]))
+        elif most > ends[-1]:
+            ends[-1] = round_up(most, room)
+        return replace(self, ends=tuple(ends), numbers=numbers)
 
     @cached_property
     def spans(self) -> list[tuple[float, float]]:
@@ -106,10 +127,12 @@ class Binned:
     numeric: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, features: pd.DataFrame, weights: Floats) -> "Binned":
+    def of(cls, features: pd.DataFrame, weights: Floats, *, exactly: bool = False) -> "Binned":
         """Bin every column, and leave out those that never vary."""
         every = (BinnedColumn.of(column, weights) for _, column in features.items())
         kept = [column for column in every if np.count_nonzero(column.rows) > 1]
+        if exactly:
+            kept = [column.exactly(features[column.bins.name]) for column in kept]
         return cls(
             kept,
             np.array([column.slots for column in kept], np.uint16).reshape(-1, len(features)),
@@ -126,6 +149,17 @@ def _finite(numbers: Floats) -> Floats:
         margin = (high - low) / 10 or max(abs(high), 1)
         numbers = np.nan_to_num(numbers, nan=np.nan, neginf=low - margin, posinf=high + margin)
     return numbers.clip(-_LARGEST, _LARGEST)
+
+
+def round_up(number: float, room: float) -> float:
+    """Return a short number from this one up, on the same side of zero."""
+    if number <= 0:
+        room = min(room, -number)
+    return shortest(math.nextafter(number, -math.inf), number + room) if room else float(number)
+
+
+def round_down(number: float, room: float) -> float:
+    return -round_up(-number, room) or 0.0
 
 
 @compiled

@@ -105,16 +105,16 @@ class Slopes:
         self._rising = np.concatenate(rising)
         """The same from 0 to 1."""
 
-    def best(self, sums: Floats, ridge: float) -> list[CandidateRow]:
+    def best(self, sums: Floats, ridge: float, count: int) -> list[CandidateRow]:
         """Return the most promising slopes, given the histograms of all cases."""
         merits = scanning.slope_merits(sums, self._firsts, self._starts, self._values, ridge)
         taken = [0] * len(self._columns)
         best: list[CandidateRow] = []
-        for number in np.argsort(-merits.round(6), kind="stable")[: 10 * _LISTED].tolist():
+        for number in np.argsort(-merits.round(6), kind="stable")[: 10 * count].tolist():
             feature = self._all[number][0]
             taken[feature] += 1
-            if taken[feature] <= _SLOPES_PER_FEATURE and len(best) < _LISTED:
-                best.append(self._candidate(number))
+            if taken[feature] <= _SLOPES_PER_FEATURE and len(best) < count:
+                best.append(self.candidate(number))
         return best
 
     def best_within(
@@ -135,22 +135,37 @@ class Slopes:
 
     def shares(self, number: int, *, falls: bool) -> Floats:
         """Return how far each case is along a slope, from 0 to 1."""
-        rising = self._rising[self._starts[number] : self._starts[number + 1]]
-        return (1 - rising if falls else rising).take(self._columns[self.feature(number)].slots)
+        feature, low, high = self._all[number]
+        numbers = self._columns[feature].numbers
+        assert numbers is not None
+        shares = (numbers.clip(low, high) - low) / (high - low)
+        if self._columns[feature].rows[-1]:
+            shares[np.isnan(shares)] = self._rising[self._starts[number + 1] - 1]
+        return np.asarray(1 - shares if falls else shares)
+
+    def beside(self, number: int) -> list[int]:
+        """Return the slopes that differ from this one at one end."""
+        feature, low, high = self._all[number]
+        others = np.flatnonzero(self._features == feature).tolist()
+        return [n for n in others if (self._all[n][1] == low) != (self._all[n][2] == high)]
 
     def term(self, number: int) -> Term:
         feature, low, high = self._all[number]
         return self._columns[feature].slope(low, high)
 
-    def _candidate(self, number: int) -> CandidateRow:
+    def candidate(self, number: int) -> CandidateRow:
         if number not in self._made:
             column = self._columns[self.feature(number)]
             values = self._values[self._starts[number] : self._starts[number + 1]]
+            if column.numbers is None:
+                by_case = values.take(column.slots)
+            else:
+                shares = self.shares(number, falls=False)
+                rising = self._rising[self._starts[number] : self._starts[number + 1]]
+                by_case = (shares - rising[-1]) * (np.ptp(values[:-1]) / np.ptp(rising[:-1]))
             if len(self._made) > min(4 * _LISTED, _KEPT_VALUES // len(column.slots)):
                 del self._made[next(iter(self._made))]
-            self._made[number] = CandidateRow(
-                number, values.take(column.slots), self.length(number)
-            )
+            self._made[number] = CandidateRow(number, by_case, self.length(number))
         return self._made[number]
 
 
@@ -172,6 +187,8 @@ class Child(NamedTuple):
 class RowFinder:
     further = 5.0
     """The nats that a row pays for each feature after its first."""
+    n_listed = _LISTED
+    """The cuts, and also the slopes, that a shortlist has."""
 
     def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
         """``charge`` turns a length into the sum of G²/H that would pay for it."""
@@ -204,8 +221,10 @@ class RowFinder:
             members = self._members(parent)
             found += self._scan(parent, members, self._histograms(members, derivatives))
         found.sort(key=lambda child: -child.merit)
-        listed = {each.key: each for child in found[:_LISTED] for each in self._both_sides(child)}
-        return [*listed.values(), *self._slopes.best(root, self._ridge)]
+        listed = {
+            each.key: each for child in found[: self.n_listed] for each in self._both_sides(child)
+        }
+        return [*listed.values(), *self._slopes.best(root, self._ridge, self.n_listed)]
 
     def recut(self, key: Key, derivatives: Floats) -> CandidateRow | None:
         """Return the row with the one cut moved that gains most, or None if none gains enough."""

@@ -140,7 +140,7 @@ class NumberCases(Cases):
     dispersion: float | None = None
     """The errors' variance. Unless it is given, it is that of the totals at hand."""
 
-    search_penalty = 0.65
+    search_penalty = 0.68
     keeping_penalty = 1.2
     patience = 7
     slope_share = 0.5  # A number more often follows a line than it jumps.

@@ -16,9 +16,11 @@ class Scorecard(ScorecardParameters, Learner):
 
     def seconds(self, shape: Shape) -> float:
         logits = shape.classes if shape.classes > 2 else 1
+        searched = min(shape.rows, SAMPLE_ROWS)
         if shape.is_of_a_number:  # It has more kinds of row, and may try two forms.
-            logits = 2
-        searching = min(shape.rows, SAMPLE_ROWS) * logits * (3e-5 + 1e-6 * shape.columns)
+            logits = 3
+            searched = min(shape.rows, number_fitting.SAMPLE_ROWS)
+        searching = searched * logits * (3e-5 + 1e-6 * shape.columns)
         return 0.04 + 5e-4 * shape.columns + searching
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> CardOfTerms:

@@ -13,9 +13,8 @@ from bdra.arrays import Floats
 from bdra.data.resampling import in_sample
 from bdra.data.target import Numbers
 from bdra.errors import InputError
-from bdra.methods.adrs.bins import shortest
 from bdra.methods.scorecard import fitting
-from bdra.methods.scorecard.binning import Binned, near
+from bdra.methods.scorecard.binning import Binned, near, round_down, round_up
 from bdra.methods.scorecard.cases import NumberCases
 from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.methods.scorecard.number_card import Amount, NumberCard
@@ -23,6 +22,8 @@ from bdra.methods.scorecard.points import Summing, Sums, Unrounded, in_reading_o
 from bdra.methods.scorecard.search import Draft, Search
 from bdra.methods.scorecard.terms import Term, design
 
+SAMPLE_ROWS = 30_000
+"""A number tells more than a class does, so fewer rows will do for the search."""
 SKEWED = 1.0
 """From this skewness, a card that multiplies is tried, if no value is negative."""
 _CLEARLY_BETTER = 0.01
@@ -68,7 +69,8 @@ def fit_card(
 
 
 def sampling_rate(n_rows: int, n_features: int) -> float:
-    return float(fitting.sampling_rates(np.array([n_rows]), n_features)[0])
+    room = min(SAMPLE_ROWS, fitting.SAMPLE_CELLS // max(n_features, 1))
+    return min(max(room, fitting.LEAST_SAMPLE) / n_rows, 1.0)
 
 
 def from_sample(
@@ -111,13 +113,13 @@ def _best_draft(
 ) -> tuple[Scale, list[Term], Draft]:
     weights = target.all_cases
     scales = _scales(target, parameters.form, may_multiply=may_multiply)
-    binned = Binned.of(features, weights)
+    binned = Binned.of(features, weights, exactly=True)
     searches = {
         scale: Search(binned, scale.cases(target.values, weights), parameters.max_rows)
         for scale in scales
     }
     scale = min(scales, key=lambda each: _cost(each, searches[each].run(_TRIAL_STEPS).best))
-    found = searches[scale].run()
+    found = searches[scale].run().simplify()
     return scale, found.terms, found.best
 
 
@@ -180,15 +182,7 @@ def _held_to(card: NumberCard, least: float, most: float) -> NumberCard:
     else:
         lowest, highest = card.base + lowest, card.base + highest
     room = (most - least) / 20
-    least = -_round_up(-least, room) or 0.0
-    most = _round_up(most, room)
+    least = round_down(least, room)
+    most = round_up(most, room)
     update = {"least": least if lowest < least else None, "most": most if highest > most else None}
     return card.model_copy(update=update)
-
-
-def _round_up(number: float, room: float) -> float:
-    """Return a short number that is not below this one. It keeps to its side of zero."""
-    if number <= 0:
-        room = min(room, -number)
-    just_below = math.nextafter(number, -math.inf)
-    return shortest(just_below, number + room) if room else float(number)

@@ -17,15 +17,16 @@ from bdra.methods.scorecard.candidates import (
 )
 from bdra.methods.scorecard.terms import SlopeWhere, Term
 
-_LISTED = 10
+_LISTED = 6
 _PER_PARENT = 3
-_RESCANNED = 3
+_RESCANNED = 2
 
 
 class ProductFinder(RowFinder):
     """A product is a box of the card with a slope added, or a slope with a condition added."""
 
     further = 2.5
+    n_listed = 12
 
     def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
         super().__init__(binned, weights, ridge, charge)
@@ -41,13 +42,28 @@ class ProductFinder(RowFinder):
         rising = [each for _, each in sorted(self._within_boxes, key=_by_merit)[:_LISTED]]
         products = [*rising, *(replace(each, falls=True) for each in rising)]
         products += self._narrowed(card, derivatives, thorough)
-        return listed + [self._candidate(each) for each in dict.fromkeys(products)]
+        listed += map(self._candidate, dict.fromkeys(products))
+        return listed + self._simpler(card if thorough else card[-1:])
 
     def term(self, key: Key) -> Term:
         if not isinstance(key, Product):
             return super().term(key)
         where = super().term(key.box)
         return SlopeWhere(where=where, slope=self._slopes.term(key.slope), falls=key.falls)
+
+    def parts(self, key: Key) -> list[CandidateRow]:
+        """Return a row on several features without each of them in turn."""
+        if isinstance(key, int):
+            return []
+        box = key.box if isinstance(key, Product) else key
+        boxes = [box[:place] + box[place + 1 :] for place in range(len(box))]
+        found = []
+        if isinstance(key, Product):
+            found += [self._candidate(replace(key, box=each)) for each in boxes if each]
+            if len(box) == 1:
+                found.append(self._slopes.candidate(key.slope))
+            boxes = [box]
+        return found + [CandidateRow(b, self._members(b), self._length(b)) for b in boxes if b]
 
     def _parents(self, key: Key) -> Iterator[Box]:
         return super()._parents(key.box if isinstance(key, Product) else key)
@@ -59,6 +75,16 @@ class ProductFinder(RowFinder):
             for number, merit in self._slopes.best_within(sums, self._ridge, taken, _PER_PARENT):
                 self._within_boxes.append((merit - charge, Product(number, parent)))
         return super()._scan(parent, members, sums)
+
+    def _simpler(self, keys: Sequence[Key]) -> list[CandidateRow]:
+        """Return rows that may replace these: a row's parts, and a slope with other ends.
+
+        Histograms would not list them, since the present rows say nearly the same.
+        """
+        found = {each.key: each for key in keys for each in self.parts(key)}
+        for number in (key for key in keys if isinstance(key, int)):
+            found |= {each: self._slopes.candidate(each) for each in self._slopes.beside(number)}
+        return list(found.values())
 
     def _narrowed(self, card: Sequence[Key], derivatives: Floats, thorough: bool) -> list[Product]:
         """Return the card's slopes, each with one of the best conditions added."""

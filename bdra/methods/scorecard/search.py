@@ -11,7 +11,7 @@ import numpy as np
 from bdra.arrays import Floats
 from bdra.methods.scorecard import loss
 from bdra.methods.scorecard.binning import Binned
-from bdra.methods.scorecard.candidates import CandidateRow, Key, RowFinder
+from bdra.methods.scorecard.candidates import CandidateRow, Key, Product, RowFinder
 from bdra.methods.scorecard.cases import Cases, Loss, NumberCases
 from bdra.methods.scorecard.products import ProductFinder
 from bdra.methods.scorecard.terms import BASE, Term
@@ -23,6 +23,11 @@ PROGRESS = 0.3
 """In nats."""
 _REFIT_STEPS = 8
 _REFIT_NATS = 0.02
+_NEARLY_SPANNED = 0.1
+"""The share of a row's variance that the others leave."""
+_FIRST_ROWS = 6
+_PRODUCT_SHARE = 0.7
+"""Of its gain, among the first rows. Before its parts, it would stand in for them badly."""
 _SUPPORT = 10.0
 """For a number: the score test of a new row, with the variance that its own cases' errors have.
 
@@ -102,7 +107,9 @@ class Draft:
     def cost(self, penalty: float | None = None) -> float:
         return self.loss + (penalty or self.cases.search_penalty) * float(self.prices.sum())
 
-    def with_best_of(self, candidates: list[CandidateRow]) -> "Draft | None":
+    def with_best_of(
+        self, candidates: list[CandidateRow], *, in_any_case: bool = False
+    ) -> "Draft | None":
         """Add the best candidate, judged by what the present rows cannot stand in for.
 
         Returns None if none has the support.
@@ -114,9 +121,11 @@ class Draft:
         alone = self.curvatures @ np.square(values, out=values).T
         precisions = np.maximum(alone - (crossed * through).sum(axis=1), 0) + self.cases.ridge
         gains = self.cases.gain_factor * (gradients**2 / precisions).sum(axis=0)
+        if len(self.rows) < _FIRST_ROWS:
+            gains *= [_PRODUCT_SHARE if isinstance(c.key, Product) else 1 for c in candidates]
         net_gains = gains - self.cases.search_penalty * _prices(self.cases, candidates, precisions)
         for best in np.argsort(-net_gains.round(6), kind="stable").tolist():
-            if self._supports(candidates[best], through[0, :, best]):
+            if in_any_case or self._supports(candidates[best], through[0, :, best]):
                 break
         else:
             return None
@@ -129,6 +138,14 @@ class Draft:
         design = np.concatenate([self.design, [candidates[best].values]])
         start = np.concatenate([self.points, np.zeros((logits, 1))], axis=1)
         return Draft.fitted(self.cases, (*self.rows, candidates[best]), design, start, inverses)
+
+    def nearly_spans(self, candidate: CandidateRow) -> bool:
+        """Tell whether its rows can stand in for this one. It has one total."""
+        weighted = candidate.values * self.curvatures[0]
+        crossed = self.design @ weighted
+        variance = weighted @ candidate.values - crossed[0] ** 2 / self.curvatures.sum()
+        left = weighted @ candidate.values - crossed @ self.inverses[0] @ crossed
+        return bool(left < _NEARLY_SPANNED * variance)
 
     def _supports(self, candidate: CandidateRow, through: Floats) -> bool:
         """Tell whether more than a few large errors speak for a row. A class's cannot be large."""
@@ -191,6 +208,23 @@ class Search:
         while not self._is_over and self._steps < min(steps or math.inf, 3 * self._max_rows):
             self._step()
             self._steps += 1
+        return self
+
+    def simplify(self) -> Self:
+        """Replace rows on several features by their parts, where that lets other rows go."""
+        if not self._beats_base or not isinstance(self._candidates, ProductFinder):
+            return self
+        for key in [row.key for row in self._best.rows[1:]]:
+            for part in self._candidates.parts(key):
+                draft = self._best
+                keys = [row.key for row in draft.rows]
+                if key not in keys or part.key in keys or not draft.nearly_spans(part):
+                    continue
+                with_both = draft.with_best_of([part], in_any_case=True)
+                assert with_both
+                after = _pruned(with_both.without(keys.index(key)), self._max_rows, set())
+                if after.cost() < draft.cost():
+                    self._best = after
         return self
 
     def _step(self) -> None:

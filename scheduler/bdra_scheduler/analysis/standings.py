@@ -246,9 +246,9 @@ class Standings:
         return replace(rule.without(far), metric=AUC, tolerance=None, luck=0.0)
 
     def choose(self, rule: Rule) -> int:
-        """One split is all that a large table has, so noise takes up to half of the tolerance."""
+        """A large table has one split, so for classes noise takes up to half of the tolerance."""
         losses = self.losses(rule.metric)
-        if not self._choice.reserves or rule.tolerance is not None:
+        if not self._choice.reserves or rule.tolerance is not None or rule.metric.target is Numbers:
             return rule.choose(losses)
         best = min(rule.allowed, key=lambda place: losses[place])
         half = (rule.reach(losses) - losses[best]) / 2

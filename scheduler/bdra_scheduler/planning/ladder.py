@@ -10,7 +10,7 @@ import numpy as np
 from bdra.data.dataset import Shape
 from bdra.data.resampling import WHOLE_RARE_ROWS
 from bdra.evaluation.statistics import MIN_SPLITS
-from bdra.methods import backward
+from bdra.methods import stepwise
 from bdra.models import ranges
 from bdra.reading.sampling import is_rare
 from bdra_scheduler.planning import blocks, lineup
@@ -82,7 +82,7 @@ def build(
 
     eliminating = None
     if data.rows >= ELIMINATING_FROM and boosting and len(data.features) > 1:
-        has_the_rows = [(rung.rows or math.inf) > backward.MOST_ROWS / 2 for rung in rungs]
+        has_the_rows = [(rung.rows or math.inf) > stepwise.MOST_ROWS / 2 for rung in rungs]
         eliminating = max(has_the_rows.index(True), 1)
         scout = lineup.behind("backward", {}, *boosting)
         needs[eliminating] += seconds([scout], rungs[eliminating], data)

@@ -13,6 +13,16 @@ from bdra_scheduler.planning.plan import Candidate, GridPoint, Plan
 
 _ALONE = "majority", "logistic", "forest", "boosting", "scorecard"
 _ALONE_FOR_A_NUMBER = "mean", "linear", "forest", "boosting", "scorecard"
+_BEHIND_SELECTORS = {
+    "univariate": ["logistic"],
+    "lasso": ["logistic", "scorecard"],
+    "importance": ["forest"],
+}
+_BEHIND_SELECTORS_FOR_A_NUMBER = {
+    "univariate": ["linear"],
+    "lasso": ["linear"],
+    "forward": ["scorecard", "boosting"],
+}
 _SIZES = 6
 _MOST_COLUMNS = 100
 _FOREST_ROWS = 20_000
@@ -39,23 +49,20 @@ def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candi
     """Try a few numbers of columns, up to a bound that the user gave, which is among them."""
     n_columns = shape.columns
     top = min(most or n_columns * 3 // 4, n_columns - 1, most or _MOST_COLUMNS)
-    line = "linear" if shape.is_of_a_number else "logistic"
     cut = []
+    behind_selectors = _BEHIND_SELECTORS_FOR_A_NUMBER
     if not shape.is_of_a_number:
-        cut += methods.of([{"kind": "adrs", "params": adrs}], [{"kind": line}, {"kind": "forest"}])
+        behind_selectors = _BEHIND_SELECTORS
+        models = [{"kind": "logistic"}, {"kind": "forest"}]
+        cut += methods.of([{"kind": "adrs", "params": adrs}], models)
     if top < 1:
         return cut
     steps = np.geomspace(min(max(top / 16, 1), 2), top, _SIZES).round().astype(int).tolist()
     sizes = sorted(set(range(1, top + 1) if top <= _SIZES else steps))
-    behind_selectors = {
-        "univariate": [line],
-        "lasso": [line, "scorecard"],
-        "importance": ["forest"],
-    }
-    for selector, models in behind_selectors.items():
+    for selector, kinds in behind_selectors.items():
         cut += methods.of(
             [{"kind": selector, "grid": {"columns": sizes}}],
-            [{"kind": kind} for kind in models],
+            [{"kind": kind} for kind in kinds],
         )
     return cut
 
@@ -91,12 +98,13 @@ def behind(kind: str, params: Params, candidate: Candidate) -> Candidate:
     )
 
 
-def selector_for(candidate: Candidate, *, is_large: bool) -> str:
+def selector_for(candidate: Candidate, shape: Shape, *, is_large: bool) -> str:
     """Return the kind of selector that suits its model."""
     if is_large:
         return "backward"
-    is_smooth = candidate.kinds[1] in ("logistic", "linear", "scorecard", "ann")
-    return "lasso" if is_smooth else "importance"
+    if shape.is_of_a_number:
+        return "lasso" if candidate.kinds[1] == "linear" else "forward"
+    return "lasso" if candidate.kinds[1] in ("logistic", "scorecard", "ann") else "importance"
 
 
 def heading(method: Method | type[Method]) -> str:

@@ -5,7 +5,7 @@ from sklearn.preprocessing import StandardScaler
 
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
-from bdra.data.target import Classes
+from bdra.data.target import Target
 from bdra.devices import Device
 from bdra.evaluation.trial import Trial
 from bdra.methods import pca as decomposition
@@ -17,7 +17,7 @@ HELD_OUT = np.arange(200) >= 160
 
 
 def as_data(table):
-    target = Classes.of(table.pop("result").astype("category"))
+    target = Target.of(table.pop("result").astype("category"))
     return Dataset.of(table.astype({"activity": "category"}), target)
 
 

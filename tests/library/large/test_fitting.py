@@ -11,7 +11,7 @@ import pytest
 
 from bdra import InputError
 from bdra.data.dataset import Dataset
-from bdra.data.target import Classes
+from bdra.data.target import Target
 from bdra.large import fitting, passes, tables
 from bdra.large.cache import Cache
 from bdra.large.dataset import HoldOut
@@ -19,8 +19,7 @@ from bdra.methods.adrs import bins
 from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard import fitting as scorecard
-from bdra.models import inputs
-from bdra.models.classifier import Classifier
+from bdra.models import inputs, making
 from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats import text as text_format
@@ -97,7 +96,7 @@ def in_memory(table, method="adrs"):
 
 
 def fit_labelled(data, method="adrs"):
-    fitted = Classifier.fit(pipeline(method), Dataset.of(data.features, Classes.of(data.labels)))
+    fitted = making.fit(pipeline(method), Dataset.of(data.features, Target.of(data.labels)))
     return fitted.reading(data.schema, text_labels=False)
 
 

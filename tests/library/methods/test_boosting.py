@@ -10,7 +10,7 @@ from bdra.data.target import Classes
 from bdra.methods.boosting import Boosting
 from bdra.methods.method import Context, Inputs
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
 
 
 def shops(rows, classes=2, seed=0):
@@ -72,7 +72,7 @@ def test_backward_elimination_keeps_columns_that_matter_only_together():
     data = Dataset.of(pd.DataFrame(x).add_prefix("x"), target)
 
     def kept(method):
-        return Classifier.fit(Pipeline.parse(f"{method}+logistic"), data).selected_features_
+        return making.fit(Pipeline.parse(f"{method}+logistic"), data).selected_features_
 
     assert kept("backward") == ["x3", "x5", "x8"]
     assert kept("backward[columns=2]") == ["x3", "x8"]
@@ -87,8 +87,8 @@ def test_the_minibatch_network_learns_a_product_and_heeds_weights():
     labels = (x[:, 0] * x[:, 1] > 0).astype(int)
 
     def chances(target):
-        fitted = Classifier.fit(Pipeline.parse("minibatch"), Dataset.of(features, target))
-        return fitted.probabilities(features)[:, 1]
+        fitted = making.fit(Pipeline.parse("minibatch"), Dataset.of(features, target))
+        return fitted.scores(features)[:, 1]
 
     assert np.mean((chances(Classes(labels, ("no", "yes"))) > 0.5) == labels) > 0.95
     coin = np.arange(3000) % 2

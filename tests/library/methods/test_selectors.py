@@ -6,12 +6,12 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import scale
 
 from bdra.data.dataset import Dataset
-from bdra.data.target import Classes
+from bdra.data.target import Classes, Target
 from bdra.methods.method import Context, Inputs
 from bdra.methods.pca import PCA
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.selectors import Elimination, Univariate
-from bdra.models.classifier import Classifier
+from bdra.models import making
 from bdra.reading import read_labelled
 from tests.tables import customers, with_gaps
 
@@ -23,8 +23,8 @@ every_selector = pytest.mark.parametrize(
 def kept(table, selector, columns):
     read = read_labelled(table, table.columns[-1])
     pipeline = Pipeline.parse(f"{selector}[columns={columns}]+logistic")
-    data = Dataset.of(read.features, Classes.of(read.labels))
-    return Classifier.fit(pipeline, data).selected_features_
+    data = Dataset.of(read.features, Target.of(read.labels))
+    return making.fit(pipeline, data).selected_features_
 
 
 def ranked(selector, x, y):

@@ -9,11 +9,11 @@ import pytest
 
 from bdra import InputError, load_model
 from bdra.data.dataset import Dataset
-from bdra.data.target import Classes
+from bdra.data.target import Target
 from bdra.evaluation.trial import Trial
 from bdra.methods import registry
 from bdra.methods.pipeline import Pipeline
-from bdra.models.classifier import Classifier
+from bdra.models import making
 from bdra.reading import read_labelled
 from bdra_scheduler import train
 from tests.tables import customers, with_gaps
@@ -42,10 +42,10 @@ def fit(method, classes=3, weights=None):
     table.loc[390:, "plan"], table.loc[::50, "fee"] = "new", np.inf
     read = read_labelled(table, "outcome")
     pipeline = Pipeline.parse(method)
-    data = Dataset.of(read.features, replace(Classes.of(read.labels), weights=weights))
+    data = Dataset.of(read.features, replace(Target.of(read.labels), weights=weights))
     rows = np.arange(400)
     measured = Trial(data, rows >= 300, seed=7, iteration=0).run(pipeline).predictions
-    fitted = Classifier.fit(pipeline, data.take(rows[:300]), seed=7)
+    fitted = making.fit(pipeline, data.take(rows[:300]), seed=7)
     return fitted.reading(read.schema, text_labels=False), table[300:], measured.scores
 
 
@@ -116,7 +116,7 @@ def test_a_damaged_model_is_refused_when_it_is_read(method, damage):
     content = json.loads(fit(method + QUICK.get(method, ""))[0].to_json())
     damage(content["model"])
     with pytest.raises(InputError, match="is damaged"):
-        Classifier.from_json(json.dumps(content))
+        making.from_json(json.dumps(content))
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,27 @@ def test_every_row_gets_its_class_and_its_probability(engine, method, classes, g
         np.testing.assert_allclose(found, model.predict_proba(new)[:, label], rtol=1e-9)
 
 
+@functools.cache
+def card_for_a_number(form):
+    table = customers(1500).drop(columns="outcome")
+    steep = np.where(table["plan"] == "pro", 9, 1) * table["fee"].abs() + 70 * table["paperless"]
+    spent = 1e7 * steep * (table["calls"] - 1).clip(0, 4)
+    return train(
+        awkward(with_gaps(table.assign(outcome=spent))), "outcome", method=f"scorecard[form={form}]"
+    )
+
+
+@pytest.mark.parametrize("form", ["add", "multiply"])
+def test_every_row_gets_its_number(engine, form):
+    (dialect, select), model, new = engine, card_for_a_number(form), new_rows()
+    assert model.card_["rule"].str.contains(": .*, per ").any()
+    assert model.card.limits
+    for name in (dialect, None):
+        np.testing.assert_allclose(select(model.to_sql(name), new), model.predict(new), rtol=1e-9)
+    for name, each in DIALECTS.items():
+        assert sqlglot.parse_one(model.to_sql(name), read=each.sqlglot).find(exp.Case)
+
+
 @pytest.mark.parametrize("estimator", [ADRSClassifier, ScorecardClassifier])
 @pytest.mark.parametrize(
     ("trained_on", "stored"),

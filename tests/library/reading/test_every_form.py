@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
-from bdra.models.classifier import Classifier
+from bdra.models import making
 from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats import text as text_format
@@ -73,11 +73,11 @@ def test_every_form_trains_and_classifies_alike(monkeypatch, seed, sharded):
     pieces = {name: read_pieces(form, reference) for name, form in forms.items()}
     for trained_on, form in forms.items():
         model = (by_shards if sharded and isinstance(form, str) else whole)(form, **chosen)
-        model = Classifier.from_json(model.to_json())
+        model = making.from_json(model.to_json())
         np.testing.assert_allclose(model.predict_proba(form), expected, err_msg=trained_on)
         for name, cells in pieces.items():
             rows = [model.schema.read(copy.deepcopy(each)).features for each in cells]
-            found = model.probabilities(stacked(rows))
+            found = model.scores(stacked(rows))
             np.testing.assert_allclose(found, expected, err_msg=f"{trained_on}, then {name}")
 
 

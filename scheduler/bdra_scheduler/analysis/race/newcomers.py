@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bdra.methods.backward import Backward
 from bdra.methods.selectors import Only, Selector
+from bdra.methods.stepwise import Backward
 from bdra_scheduler.analysis.race.prospects import Prospects
 from bdra_scheduler.analysis.standings import is_a_scout
 from bdra_scheduler.analysis.stored import StoredResults
@@ -114,7 +114,8 @@ class Newcomers:
             return Only.kind
         if isinstance(candidate.pipeline.preprocessor, Selector | Backward):
             return candidate.kinds[0]
-        return lineup.selector_for(candidate, is_large=self._race.eliminating is not None)
+        is_large = self._race.eliminating is not None
+        return lineup.selector_for(candidate, self._stored.about.shape, is_large=is_large)
 
     def _on_best(self, size: int, candidate: Candidate) -> Candidate:
         """Return its model on so many columns: by name if they have been ranked once for all."""

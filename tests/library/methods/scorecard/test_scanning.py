@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bdra.methods.scorecard import scanning
-from bdra.methods.scorecard.loss import Cases
+from bdra.methods.scorecard.cases import ClassCases
 from bdra.methods.scorecard.points import Sums
 
 RIDGE = 1.5
@@ -57,7 +57,7 @@ def test_the_best_recut_is_the_best_move_of_one_end(seed):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_the_sums_are_the_derivatives_of_the_loss(classes):
     random = np.random.default_rng(0)
-    cases = Cases(random.integers(classes, size=40), random.random(40), classes)
+    cases = ClassCases(random.integers(classes, size=40), random.random(40), classes)
     design, points = random.normal(size=(3, 40)), random.normal(size=(cases.n_logits, 3))
     step = np.zeros_like(points)
     step[-1, 1] = 1e-5

@@ -1,19 +1,25 @@
-"""Backward elimination by boosted trees. It keeps columns that matter only together."""
+"""Choose columns by boosted trees, a few at a time.
+
+Backward elimination keeps columns that matter only together. Forward selection takes only one of
+several that say the same.
+"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from bdra.arrays import Floats
 from bdra.data.codes import Codes
 from bdra.data.dataset import Dataset, Shape
 from bdra.data.resampling import for_validation, sample
-from bdra.data.target import Target
+from bdra.data.target import Numbers, Target
 from bdra.methods.boosting import Boosting
 from bdra.methods.method import Context, Inputs, Preprocessor, Selection
+from bdra.methods.selectors import Selector
 from bdra.methods.trees import Trees
 
 MOST_ROWS = 70_000
@@ -26,6 +32,12 @@ _HOPELESS = 0.1
 """Losses against the best step, as shares of its gain over a guess, or less if it hardly errs."""
 _MOST_SHUFFLED = 300_000
 """Validation rows times columns."""
+_MOST_FORWARD_ROWS = 8000
+_MOST_ADDED = 40
+_ADDED_SHARE = 0.25
+"""Of the columns that it has, at each step."""
+_ON_RESIDUALS = Boosting(rounds=10, learning_rate=0.3, leaves=15)
+_ON_CHOSEN = Boosting(rounds=25, learning_rate=0.25, leaves=12)
 
 
 class _Step(NamedTuple):
@@ -79,9 +91,61 @@ class Backward(Preprocessor):
         size = self.most_columns
         if size is None:
             size = min(len(step.columns) for step in steps if _shortfall(step, steps) <= _AS_GOOD)
+        if self.columns == "auto" and isinstance(target, Numbers):
+            # Shuffling credits each of several twins, which misleads a choice of even fewer.
+            ranking[:size] = _in_order_of_entry(
+                inputs.features[ranking[:size]], target, context.seed
+            )
         names = inputs.features.columns
         places = names.get_indexer(ranking)
         return Ranked(names[np.sort(places[:size])].tolist(), places.tolist())
+
+
+class Forward(Selector):
+    """Each step adds the columns that best explain what those before them leave."""
+
+    kind = "forward"
+    title = "forward selection"
+    targets = (Numbers,)
+    one_hot = False
+
+    @property
+    def dependencies(self) -> list[str]:
+        return [*super().dependencies, Boosting.kind]
+
+    def own_seconds(self, shape: Shape) -> float:
+        shape = shape._replace(rows=min(shape.rows, _MOST_FORWARD_ROWS))
+        steps = min(shape.columns - 1, 5 * math.log(min(shape.columns, _MOST_ADDED)))
+        return steps * (_ON_RESIDUALS.seconds(shape) + _ON_CHOSEN.seconds(shape.cut_to(10))) * 0.8
+
+    def rank(self, inputs: Inputs, target: Target, context: Context) -> Floats:
+        order = _in_order_of_entry(inputs.features, target.numbers, context.seed)[:_MOST_ADDED]
+        scores = np.zeros(inputs.features.shape[1])
+        scores[inputs.features.columns.get_indexer(order)] = np.arange(len(order), 0, -1)
+        return scores
+
+
+def _in_order_of_entry(features: pd.DataFrame, target: Numbers, seed: int) -> list[str]:
+    """Return all columns. Past the first `_MOST_ADDED`, they keep the order that they had."""
+    rows, target = sample(target, _MOST_FORWARD_ROWS, seed)
+    features = features.take(rows)
+    no_rows = np.zeros(len(rows), bool)
+    codes = Codes.of(features, ~no_rows)
+    coded = codes(features)
+    chosen = np.zeros(coded.shape[1], bool)
+    order: list[str] = []
+    residuals: Target = target
+    while len(order) < min(len(chosen) - 1, _MOST_ADDED):
+        if order:
+            trees, _ = _ON_CHOSEN.grow(codes.only(chosen), coded[:, chosen], target, no_rows, seed)
+            residuals = replace(target, values=target.values - trees.scores(coded[:, chosen])[:, 0])
+        trees, _ = _ON_RESIDUALS.grow(codes, coded, residuals, no_rows, seed)
+        needs, _ = _needs(trees, coded, residuals, residuals.losses(trees.scores(coded)), seed)
+        best = [place for place in np.argsort(-needs, kind="stable") if not chosen[place]]
+        added = best[: max(int(_ADDED_SHARE * len(order)), 1)]
+        chosen[added] = True
+        order += [codes.sources[place] for place in added]
+    return list(dict.fromkeys([*order, *features]))
 
 
 def _quick_boosting(rows: int, classes: int) -> Boosting:
