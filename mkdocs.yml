@@ -13,6 +13,7 @@ nav:
   - docs/tutorial.md
   - Guides:
       - docs/compare.md
+      - docs/numbers.md
       - docs/fewer-columns.md
       - docs/rare-class.md
       - docs/time-ordered.md

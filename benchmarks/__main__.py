@@ -24,6 +24,7 @@ NAMES = [
     "million",
     "soak",
     "large",
+    "large_number",
 ]
 
 for name in sys.argv[1:] or NAMES:

@@ -16,6 +16,7 @@ import bdra_scheduler
 from bdra.data.target import Classes, Numbers
 from bdra.methods import registry
 from bdra.models.classifier import Classifier
+from bdra.models.file import RegressorFile
 from bdra.models.regressor import Regressor
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.options import LEARNING, TableOptions, declared

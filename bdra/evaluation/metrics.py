@@ -154,7 +154,7 @@ AVERAGE_PRECISION = Metric(
     lower_is_better=False,
 )
 _of_numbers = partial(Metric, target=Numbers, is_share=False)
-RMSE = _of_numbers("rmse", "RMSE", _squared_errors, lambda mean, _: np.sqrt(mean))
+RMSE = _of_numbers("rmse", "RMSE", _squared_errors, lambda mean, _: np.sqrt(mean), is_a_root=True)
 MAE = _of_numbers("mae", "MAE", _absolute_errors)
 R2 = _of_numbers("r2", "R²", _squared_errors, _explained, lower_is_better=False)
 METRICS = {

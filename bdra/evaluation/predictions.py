@@ -112,6 +112,8 @@ class Metric:
     of_all: Callable[[Predictions], float] | None = None
     """Gives the metric otherwise."""
     target: type[Target] = Classes
+    is_a_root: bool = False
+    """Whether it is the root of that mean."""
     ranks: bool = False
     """Whether it compares rows' scores, which it may do only within one split."""
     lower_is_better: bool = True
@@ -122,6 +124,10 @@ class Metric:
     def sign(self) -> int:
         """The factor that turns its value into a loss."""
         return 1 if self.lower_is_better else -1
+
+    def average(self, values: Floats) -> float:
+        """Pool its values on parts of equal size. A plain mean of roots would be too low."""
+        return math.sqrt(np.mean(values**2)) if self.is_a_root else float(values.mean())
 
     @property
     def bounds(self) -> Interval:

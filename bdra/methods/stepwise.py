@@ -127,7 +127,8 @@ class Forward(Selector):
 
 def _in_order_of_entry(features: pd.DataFrame, target: Numbers, seed: int) -> list[str]:
     """Return all columns. Past the first `_MOST_ADDED`, they keep the order that they had."""
-    rows, target = sample(target, _MOST_FORWARD_ROWS, seed)
+    rows, sampled = sample(target, _MOST_FORWARD_ROWS, seed)
+    target = sampled.numbers
     features = features.take(rows)
     no_rows = np.zeros(len(rows), bool)
     codes = Codes.of(features, ~no_rows)

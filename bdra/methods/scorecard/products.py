@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from bdra.arrays import Bools, Floats
 from bdra.methods.scorecard.binning import Binned
 from bdra.methods.scorecard.candidates import (
@@ -45,6 +47,15 @@ class ProductFinder(RowFinder):
         listed += map(self._candidate, dict.fromkeys(products))
         return listed + self._simpler(card if thorough else card[-1:])
 
+    def recut(self, key: Key, derivatives: Floats) -> CandidateRow | None:
+        if not isinstance(key, Product):
+            return super().recut(key, derivatives)
+        moved = super().recut(key.box, self._by_points(key, derivatives))
+        if moved is None:
+            return None
+        assert isinstance(moved.key, tuple)
+        return self._candidate(replace(key, box=moved.key))
+
     def term(self, key: Key) -> Term:
         if not isinstance(key, Product):
             return super().term(key)
@@ -52,13 +63,14 @@ class ProductFinder(RowFinder):
         return SlopeWhere(where=where, slope=self._slopes.term(key.slope), falls=key.falls)
 
     def parts(self, key: Key) -> list[CandidateRow]:
-        """Return a row on several features without each of them in turn."""
+        """Return a row on several features without each of them in turn, or from its other end."""
         if isinstance(key, int):
             return []
         box = key.box if isinstance(key, Product) else key
         boxes = [box[:place] + box[place + 1 :] for place in range(len(box))]
         found = []
         if isinstance(key, Product):
+            found.append(self._candidate(replace(key, falls=not key.falls)))
             found += [self._candidate(replace(key, box=each)) for each in boxes if each]
             if len(box) == 1:
                 found.append(self._slopes.candidate(key.slope))
@@ -108,15 +120,19 @@ class ProductFinder(RowFinder):
         ]
 
     def _conditions_for(self, parent: Product, derivatives: Floats) -> list[Child]:
-        """Scan with the derivatives by the slope's points, in place of those by a box's."""
-        steps = self._slopes.shares(parent.slope, falls=parent.falls)
         members = self._members(parent.box)
-        by_points = derivatives * steps[:, None]
-        by_points[:, 1] *= steps
-        sums = self._histograms(members & (steps > 0), by_points)
+        by_points = self._by_points(parent, derivatives)
+        sums = self._histograms(members & (by_points[:, 1] > 0), by_points)
         own = self._slopes.feature(parent.slope)
         children = self._children(parent.box, members, sums)[:_PER_PARENT]
         return [child for child in children if child.feature != own and child.merit > -math.inf]
+
+    def _by_points(self, product: Product, derivatives: Floats) -> Floats:
+        """Turn the derivatives by a box's points into those by a slope's within it."""
+        steps = self._slopes.shares(product.slope, falls=product.falls)
+        by_points = derivatives * steps[:, None]
+        by_points[:, 1] *= steps
+        return np.asarray(by_points)
 
     def _candidate(self, product: Product) -> CandidateRow:
         values = self._slopes.shares(product.slope, falls=product.falls)

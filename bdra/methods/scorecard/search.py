@@ -211,11 +211,12 @@ class Search:
         return self
 
     def simplify(self) -> Self:
-        """Replace rows on several features by their parts, where that lets other rows go."""
+        """Move each row's cut, or replace it by a part, where that pays or lets other rows go."""
         if not self._beats_base or not isinstance(self._candidates, ProductFinder):
             return self
         for key in [row.key for row in self._best.rows[1:]]:
-            for part in self._candidates.parts(key):
+            moved = self._candidates.recut(key, self._best.derivatives)
+            for part in filter(None, [moved, *self._candidates.parts(key)]):
                 draft = self._best
                 keys = [row.key for row in draft.rows]
                 if key not in keys or part.key in keys or not draft.nearly_spans(part):

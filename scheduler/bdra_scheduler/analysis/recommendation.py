@@ -148,7 +148,7 @@ def _expected(
     """Return what to promise of the choice on new rows. If it is unproven, that is the guess's."""
     about = stored.about
     guessed = metric.sign * evidence.scorer.loss(metric, standings.guess)
-    value, ci = _estimate(metric.sign * evidence.chosen(metric), guessed)
+    value, ci = _estimate(metric.sign * evidence.chosen(metric), guessed, metric.average)
     if not is_proven:
         value = max(value, guessed) if about.top and metric is ERROR else guessed
         ci = widest(ci, (value, value))
@@ -242,10 +242,12 @@ def _top_shares(stored: StoredResults, rule: Rule) -> list[float]:
     return [each for each in shares if each * stored.about.test_rows >= _FEWEST_TOP_ROWS]
 
 
-def _estimate(values: Floats, otherwise: float) -> tuple[float, Interval]:
+def _estimate(
+    values: Floats, otherwise: float, average: Callable[[Floats], float] = np.mean
+) -> tuple[float, Interval]:
     """A single group cannot be resampled, and so has no values."""
     values = known(values)
     if not len(values):
         return otherwise, (otherwise, otherwise)
     low, high = np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
-    return float(values.mean()), (low, high)
+    return float(average(values)), (low, high)

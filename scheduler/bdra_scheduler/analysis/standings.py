@@ -303,7 +303,7 @@ class Standings:
             return 0.0
         left_out = self.left_out(rule.metric, self.replayed(replace(rule, tolerance=0.0)))
         least = self.losses(rule.metric)[rule.allowed].min()
-        return max(float(left_out.mean() - least), 0.0) if len(left_out) else 0.0
+        return max(rule.metric.average(left_out) - float(least), 0.0) if len(left_out) else 0.0
 
     def _inside(self, metric: Metric) -> Floats:
         """Shape (resamples, methods), around the losses that the real choice goes by."""

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 def example(arguments: Namespace) -> None:
     with uncollected():
-        from bdra_scheduler.workflows.example import TARGET, write
+        from bdra_scheduler.workflows.example import write
 
-    out = arguments.out
-    write(out)
-    say(f"Wrote {out}. Try: bdra compare {shlex.quote(str(out))} --target {TARGET}")
+    out = arguments.out or Path(f"{arguments.table}.csv")
+    target = write(arguments.table, out)
+    say(f"Wrote {out}. Try: bdra compare {shlex.quote(str(out))} --target {target}")
 
 
 def evaluate(arguments: Namespace) -> None:

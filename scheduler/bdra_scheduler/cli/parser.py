@@ -34,7 +34,7 @@ def build_parser(words: Collection[str] | None = None) -> argparse.ArgumentParse
                 group(command)
 
     learning = _table, _options, _json
-    add("learning.example", "Write a table of 569 tumours, to try the commands on.", _table_out)
+    add("learning.example", "Write a table to try the commands on.", _example)
     add("sweeps.compare", "Recommend the simplest method that predicts as well as the best.",
         *learning, _device)  # fmt: skip
     add("learning.evaluate", "Estimate a method's error, and analyse the features.", *learning)
@@ -156,6 +156,13 @@ def _study(command: Command) -> None:
     command.add_argument("--out", type=Path, metavar="FILE", help="(default: sweep.toml)")
 
 
+def _example(command: Command) -> None:
+    add = command.add_argument
+    add("table", nargs="?", type=str.lower, choices=("tumours", "diabetes"), default="tumours",
+        help="classes of 569 tumours (the default), or a number for 442 patients")  # fmt: skip
+    add("--out", type=Path, metavar="FILE", help="(default: its name, with .csv)")
+
+
 def _flag(*names: str, **how: Any) -> Flags:
     return lambda command: command.add_argument(*names, **how)
 
@@ -165,9 +172,6 @@ _sweep = _flag("sweep", metavar="SWEEP", help=f"a sweep file, or {_STUDIES}")
 _name = _flag("name", metavar="NAME", help="a sweep or a fit, as `bdra status` lists it")
 _model = _flag("model", metavar="MODEL", type=Path, help="a model file")
 _model_out = _flag("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
-_table_out = _flag(
-    "--out", type=Path, default=Path("tumours.csv"), metavar="FILE", help="(default: tumours.csv)"
-)
 _processes = _flag(
     "--jobs", type=_at_least(1), metavar="N", help="processes (default: one per core)"
 )

@@ -77,8 +77,10 @@ def build(
     needs = [seconds(methods, rungs[0], data)]
     needs += [(3 if rung.rows else 2) * seconds(boosting, rung, data) for rung in rungs[1:]]
     # Even with no more splits, two more rungs try numbers of columns near the choice.
-    rungs += [rungs[-1]] * 2
-    needs += [0.0] * 2
+    # A number's tolerance is fine enough to need a third, where the first may rank the columns.
+    more = 3 if splits.reserves and data.shape.is_of_a_number else 2
+    rungs += [rungs[-1]] * more
+    needs += [0.0] * more
 
     eliminating = None
     if data.rows >= ELIMINATING_FROM and boosting and len(data.features) > 1:

@@ -21,7 +21,7 @@ _BEHIND_SELECTORS = {
 _BEHIND_SELECTORS_FOR_A_NUMBER = {
     "univariate": ["linear"],
     "lasso": ["linear"],
-    "forward": ["scorecard", "boosting"],
+    "forward": ["boosting"],
 }
 _SIZES = 6
 _MOST_COLUMNS = 100

@@ -97,5 +97,5 @@ def _by_category(axes: Axes, effect: Effect) -> None:
 
 
 def _in_units(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(4))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: amounts.rounded(value, 8, trim=True)))

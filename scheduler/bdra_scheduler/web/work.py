@@ -27,7 +27,7 @@ Flags = dict[str, Any]
 
 
 def example(table: str) -> None:
-    examples.write(Path(table))
+    examples.write("tumours", Path(table))
 
 
 def preview(table: str, flags: Flags) -> dict[str, Any]:
