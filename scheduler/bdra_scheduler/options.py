@@ -509,7 +509,7 @@ class Declaration:
             from bdra.methods.registry import built_in
 
             annotation = built_in()[self.flag.method].model_fields[self.name].annotation
-        if get_origin(annotation) is Union:  # It may be left unset.
+        elif get_origin(annotation) is Union:  # It may be left unset.
             annotation = get_args(annotation)[0]
         return get_args(annotation) if get_origin(annotation) is Literal else ()
 

@@ -173,7 +173,7 @@ def test_a_test_part_and_a_sweeps_data_may_be_frames(bdra, table):
         (lambda t: compare(t, "result", repeats=0), InputError, "repeats must be"),
         (lambda t: compare(t, "result", out="t.csv"), InputError, "cannot be written"),
         (lambda t: evaluate(t, "result", test_path=3), InputError, "a path or a DataFrame"),
-        (lambda t: load_model("t.csv"), InputError, "not a whole classifier"),
+        (lambda t: load_model("t.csv"), InputError, "not a whole model"),
     ],
 )
 @pytest.mark.libraries

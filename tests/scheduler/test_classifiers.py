@@ -114,7 +114,7 @@ def test_a_classifier_with_no_feature_predicts_the_majority(bdra, train):
         (lambda c: c.update(version=5), "newer bdra"),
         (lambda c: c.pop("schema"), "schema Field required"),
         (lambda c: c["schema"].update(decimal_mark=";"), "schema.decimal_mark"),
-        (lambda c: c.pop("format"), "not a whole classifier"),
+        (lambda c: c.pop("format"), "not a whole model"),
         (lambda c: c["model"].pop("cells"), "cells Field required"),
         (lambda c: c["model"]["features"][0].update(cuts=[2, 1]), "cuts must rise"),
         (lambda c: c["model"]["features"][1]["levels"].pop(), "every bin needs a level"),

@@ -141,6 +141,7 @@ def test_what_is_for_the_other_kind_of_target_is_refused(keywords, told):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_a_sweep_compares_sets_in_different_units(bdra):
     sets = [
         {"name": "houses", "data": houses(150), "target": "price"},
@@ -161,7 +162,7 @@ def test_a_sweep_compares_sets_in_different_units(bdra):
         errors.to_dict()
     )
     sets.append({"name": "kinds", "data": houses(150), "target": "district"})
-    with pytest.raises(InputError, match="houses is a number, and that of kinds is classes"):
+    with pytest.raises(InputError, match="its target is classes, and this sweep predicts a number"):
         run_sweep(sweep)
 
 

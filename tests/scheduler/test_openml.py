@@ -101,7 +101,7 @@ def test_each_set_that_cannot_be_used_is_named_and_can_be_skipped(bdra, server):
     server.add(4, target="height")
     server.files["/data/v1/download/2"] += b"1,TA,170,pass,0\n"
     _, *faults, _ = bdra("check", write("openml = [1, 2, 3, 4, 5]"), status=2).err.splitlines()
-    causes = "md5 checksum", "no single column to predict", "looks continuous", "5 not found"
+    causes = "md5 checksum", "no single column to predict", "its target is a number", "5 not found"
     for number, (fault, cause) in enumerate(zip(faults, causes, strict=True), 2):
         assert fault.startswith(f"[[datasets]] 1, OpenML {number}: ")
         assert cause in fault

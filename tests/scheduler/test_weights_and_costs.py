@@ -29,7 +29,7 @@ def test_the_metrics_are_scikit_learns(seed):
     )
     target = Classes.of_sizes({"a": 5, "b": 1, "c": 3}, costs=[1, 7, 2])
     part = Predictions(target, truth, predicted, scores, weights)
-    found = {name: part.score(each) for name, each in METRICS.items()}
+    found = {name: part.score(each) for name, each in METRICS.items() if each.target is Classes}
     by = {"sample_weight": weights}
     missed = sk.confusion_matrix(truth, predicted, **by) * (1 - np.eye(3))
     assert found == pytest.approx(
@@ -164,7 +164,7 @@ def test_a_sweep_keeps_weighted_results_apart(bdra):
         (["--count", "height"], "a count is a whole number. For relative weights, give --weight"),
         (["--count", "passed", "--weight", "height"], "not both"),
         (["--weight", "zero"], "every row has 0"),
-        (["--weight", "passed"], "only the class 'pass' has rows"),
+        (["--weight", "passed"], "only the value 'pass' has rows"),
         (["--method", "sklearn.svm.SVC"], "sklearn.svm.SVC cannot be stored"),
         (["--method", "forest", "--max-cells", "4"], "--max-cells is for adrs"),
     ],

@@ -1,15 +1,17 @@
 """Check a sweep whole, with its data, before anything is stored."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import KEYS, Resampling
+from bdra.data.target import Target
 from bdra.errors import InputError, at
 from bdra.evaluation import metrics
-from bdra.messages import Message
+from bdra.messages import Message, Option
 from bdra.methods.pipeline import combinations
 from bdra.methods.user_code import allow_imports_from
 from bdra_scheduler.options import in_sweep_file
@@ -30,6 +32,12 @@ class Sweep:
     descriptions: list[Description]
 
 
+class _Loaded(NamedTuple):
+    profile: DatasetProfile
+    dataset: Dataset
+    description: Description
+
+
 def load(sweep: str | Path, repeats: int | None = None, metric: str | None = None) -> Sweep:
     """Plan a sweep file, or the built-in study of this name."""
     with at(str(sweep)):
@@ -46,33 +54,35 @@ def build(
     allow_imports_from(folder)
     compared = methods.of(file.preprocessors, file.models)
 
-    profiles = []
-    by_digest = {}
-    descriptions = []
-    skipped: list[str] = []
-    refused: list[str] = []
-    for place, member in _members(file, folder):
+    metric = metric or file.metric
+    listed = _members(file, folder)
+    loaded: dict[int, _Loaded] = {}
+    faults: dict[int, Message] = {}
+    for number, (place, member) in enumerate(listed):
         try:
             with at(place):
-                entry = member.entry()
-                table = _checked(datasets.load(entry, folder, file.seed), entry.name)
-                profile = datasets.profile(table, entry, resampling, file.seed)
+                loaded[number] = _load(member, folder, resampling, file.seed)
         except InputError as error:
-            (skipped if member.may_skip else refused).append(error.message.spelled(in_sweep_file))
-            continue
-        profiles.append(profile)
-        by_digest[profile.digest] = table.dataset
-        descriptions.append(Description.of(entry.name, table.labelled))
+            faults[number] = error.message
+    if loaded:
+        kind = _kind([each.profile for each in loaded.values()], compared, metric)
+        for number in [n for n, each in loaded.items() if each.profile.kind is not kind]:
+            faults[number] = _of_another_kind(listed[number][0], loaded.pop(number).profile, kind)
+    skipped: list[str] = []
+    refused: list[str] = []
+    for number, fault in sorted(faults.items()):
+        (skipped if listed[number][1].may_skip else refused).append(fault.spelled(in_sweep_file))
+    profiles = [each.profile for each in loaded.values()]
     if refused or not profiles:
         raise InputError(_refusal(refused or skipped, others_remain=bool(profiles)))
     methods.check_distinct("datasets", (profile.name for profile in profiles))
-    metric = metric or file.metric
-    _check_targets(profiles, compared, metric)
     if metric and any(data.default_metric != metric for data in profiles):
         compared = [_searching_by(metric, each) for each in compared]
     is_searched_by = any(each.pipeline.metric for each in compared)
     made = plan(file.name, file.seed, resampling, profiles, compared)
     update = {"skipped": skipped, "metric": metric if is_searched_by else file.metric}
+    by_digest = {each.profile.digest: each.dataset for each in loaded.values()}
+    descriptions = [each.description for each in loaded.values()]
     return Sweep(made.model_copy(update=update), by_digest, descriptions)
 
 
@@ -101,25 +111,40 @@ def plan(
     return made
 
 
-def _check_targets(
+def _load(member: members.Member, folder: Path, resampling: Resampling, seed: int) -> _Loaded:
+    entry = member.entry()
+    table = _checked(datasets.load(entry, folder, seed), entry.name)
+    profile = datasets.profile(table, entry, resampling, seed)
+    return _Loaded(profile, table.dataset, Description.of(entry.name, table.labelled))
+
+
+def _kind(
     profiles: list[DatasetProfile], compared: list[Candidate], metric: str | None
-) -> None:
-    """Refuse now what would fail in every task, or could not be compared."""
-    first = profiles[0]
-    for other in profiles:
-        if other.kind is not first.kind:
-            raise InputError(
-                f"the target of {first.name} is {first.kind.noun}, and that of {other.name} is "
-                f'{other.kind.noun}. Give each kind a sweep of its own, or set the key "task".'
-            )
-    try:
-        if metric:
-            metrics.check_target(metrics.find(metric), first.kind)
-        for pipeline in (each for candidate in compared for each in candidate.pipelines):
-            for point in combinations(pipeline.search):
-                pipeline.choose(point).check_target(first.kind)
-    except InputError as error:
-        raise InputError(error.message.spelled(in_sweep_file)) from None
+) -> type[Target]:
+    """Return the commonest kind of target that the methods and the metric suit. A sweep has one."""
+    kinds = Counter(each.kind for each in profiles)
+    faults = []
+    for kind in sorted(kinds, key=lambda each: (-kinds[each], each.task)):
+        try:
+            if metric:
+                metrics.check_target(metrics.find(metric), kind)
+            for pipeline in (each for candidate in compared for each in candidate.pipelines):
+                for point in combinations(pipeline.search):
+                    pipeline.choose(point).check_target(kind)
+        except InputError as error:
+            faults.append(error.message)
+        else:
+            return kind
+    raise InputError(faults[0].spelled(in_sweep_file))
+
+
+def _of_another_kind(place: str, profile: DatasetProfile, kind: type[Target]) -> Message:
+    return Message(
+        f"{place}: its target is {profile.kind.noun}, and this sweep predicts "
+        f"{kind.noun}. Give it a sweep of its own, or give ",
+        Option("task", kind.task),
+        ".",
+    )
 
 
 def _members(file: SweepFile, folder: Path) -> list[tuple[str, members.Member]]:
@@ -153,7 +178,7 @@ def _searching_by(metric: str, candidate: Candidate) -> Candidate:
     return candidate.model_copy(update={"pipelines": pipelines})
 
 
-def _refusal(faults: list[str], *, others_remain: bool) -> str:
+def _refusal(faults: Sequence[str], *, others_remain: bool) -> str:
     lines = [f"{len(faults):,} data sets cannot be used:", *faults] if faults[1:] else [*faults]
     if others_remain:
         lines.append("To run on the others, add skip_unreadable = true.")

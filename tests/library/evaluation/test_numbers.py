@@ -66,6 +66,7 @@ def test_a_method_for_classes_says_so(method):
 
 
 @pytest.mark.parametrize("method", LEARNERS)
+@pytest.mark.many_cases
 def test_a_saved_model_is_the_one_that_was_measured_in_any_unit(method):
     data = dataset(houses(300))
     rows, outcome = run(data, method)
@@ -81,6 +82,7 @@ def test_a_saved_model_is_the_one_that_was_measured_in_any_unit(method):
 
 
 @pytest.mark.parametrize("method", LEARNERS)
+@pytest.mark.many_cases
 def test_one_wild_value_does_not_decide_a_model(method):
     clean = dataset(houses(400))
     rows, usual = run(clean, method)
@@ -89,6 +91,15 @@ def test_one_wild_value_does_not_decide_a_model(method):
     held_out = np.isin(np.arange(400), rows)
     spoiled = Trial(Dataset.of(clean.features, Numbers(values)), held_out, 0, 0)
     assert spoiled.run(Pipeline.parse(method)).error < 1.35 * usual.error
+
+
+@pytest.mark.parametrize("method", [*LEARNERS, "mean"])
+def test_every_model_heeds_weights(method):
+    data = dataset(houses(200)[["noise", "price"]])
+    weights = np.where(data.target.values > data.target.mean, 9.5, 1.0)
+    weighted = Dataset.of(data.features, Numbers(data.target.values, weights=weights))
+    plain, heavy = (run(each, method)[1].predictions.predicted.mean() for each in (data, weighted))
+    assert heavy > plain + 5000
 
 
 def test_a_long_tail_is_seldom_taken_for_wild_values():
@@ -108,6 +119,7 @@ def test_a_long_tail_is_seldom_taken_for_wild_values():
 @pytest.mark.parametrize(
     "selector", ["univariate", "lasso", "importance", "elimination", "backward", "forward"]
 )
+@pytest.mark.many_cases
 def test_a_selector_finds_the_columns_of_a_number(selector):
     table = houses(500)
     table.insert(0, "shade", np.random.default_rng(1).choice(list("abc"), 500))

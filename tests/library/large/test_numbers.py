@@ -23,6 +23,7 @@ def labelled(make):
 
 
 @pytest.mark.parametrize(("make", "suffix"), [(houses, "csv"), (sales, "parquet")])
+@pytest.mark.many_cases
 def test_any_shards_and_workers_give_the_in_memory_card(make, suffix):
     table = labelled(make)
     table.loc[::100, "y"] = np.nan

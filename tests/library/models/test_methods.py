@@ -66,7 +66,7 @@ def test_the_file_predicts_what_the_fitted_model_did(preprocessor, model, classe
     assert "noise" not in loaded.selected_features_ or not preprocessor.startswith("adrs")
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [each for each in MODELS if each not in ("mean", "linear")])
 @pytest.mark.libraries
 def test_every_model_heeds_weights(model):
     weights = np.where(customers(400)["outcome"] == "left", 9.5, 1.0)

@@ -20,6 +20,7 @@ def inside(model, new):
 
 @pytest.mark.parametrize("method", ["scorecard", "linear", "forest[trees=20]", "boosting", "mean"])
 @pytest.mark.filterwarnings("ignore:The values of")
+@pytest.mark.many_cases
 def test_they_hold_nine_in_ten_also_for_a_model_that_memorises(method):
     held, _ = inside(train(sales(1500), "sold", method=method), sales(5000, seed=1))
     assert 0.87 < held.mean() < 0.93
@@ -66,6 +67,7 @@ def test_a_count_has_no_negative_end_and_few_rows_are_warned_of():
         lambda file: file.update(inputs=[]),
     ],
 )
+@pytest.mark.many_cases
 def test_a_damaged_file_is_refused(damage, tmp_path):
     content = json.loads(train(houses(300).assign(price=lambda t: -t["price"]), "price").to_json())
     damage(content)

@@ -120,10 +120,8 @@ def test_labels_that_differ_only_in_case_get_a_warning(with_labels):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        ([i / 7 for i in ROWS], "looks continuous"),
-        ([1000 * i for i in ROWS], "looks continuous"),
         ([f"n{i}" for i in ROWS], "too many to be classes"),
-        (["a", "a"], "only the class 'a'"),
+        (["a", "a"], "only the value 'a'"),
         (["", "?"], "no labels"),
     ],
 )

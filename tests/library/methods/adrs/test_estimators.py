@@ -137,7 +137,7 @@ def test_labels_come_back_as_they_went_in(labels, container):
 
 
 @pytest.mark.parametrize(
-    ("y", "advice"), [(np.linspace(0, 1, 20), "Cut it into ranges"), (["a"] * 20, "one class")]
+    ("y", "advice"), [(np.linspace(0, 1, 20), "cut it into ranges"), (["a"] * 20, "one class")]
 )
 def test_a_target_that_is_not_classes_is_refused_with_advice(y, advice):
     with pytest.raises(InputError, match=advice):

@@ -58,7 +58,7 @@ def test_the_best_recut_is_the_best_move_of_one_end(seed):
 def test_the_sums_are_the_derivatives_of_the_loss(classes):
     random = np.random.default_rng(0)
     cases = ClassCases(random.integers(classes, size=40), random.random(40), classes)
-    design, points = random.normal(size=(3, 40)), random.normal(size=(cases.n_logits, 3))
+    design, points = random.normal(size=(3, 40)), random.normal(size=(len(cases.base()), 3))
     step = np.zeros_like(points)
     step[-1, 1] = 1e-5
     here, up, down = (Sums.of(design, cases, points + way * step, True) for way in (0, 1, -1))
