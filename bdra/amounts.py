@@ -8,7 +8,7 @@ _PLAIN = 1e-6, 1e15
 
 def in_full(number: float) -> str:
     """Write all the digits that are no rounding error: ``41,000`` or ``0.0125``."""
-    return rounded(number, 12, trim=True)
+    return rounded(number, 15, trim=True)
 
 
 def rounded(number: float, digits: int = 3, *, trim: bool = False) -> str:
@@ -28,7 +28,15 @@ def digits_for(number: float, doubt: float) -> int:
     if not (number and 0 < doubt < math.inf):
         return 6
     coarser = math.floor(math.log10(abs(number))) - math.floor(math.log10(doubt))
-    return min(max(coarser + 2, 2), 12)
+    return min(max(coarser + 2, 2), 15)
+
+
+def span(least: float, most: float) -> tuple[str, str]:
+    """Write a range's ends with the digits that its width gives a meaning."""
+    low, high = (
+        rounded(end, digits_for(end, (most - least) / 1e4), trim=True) for end in (least, most)
+    )
+    return low, high
 
 
 def with_unit(text: str, unit: str) -> str:

@@ -1,10 +1,12 @@
 """The passes and the fit over shards that only a number has."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel
 
 from bdra.arrays import Floats
@@ -20,7 +22,7 @@ from bdra.large.survey import Sample
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard import number_fitting
 from bdra.methods.scorecard.method import Scorecard
-from bdra.methods.scorecard.number_fitting import Scale
+from bdra.methods.scorecard.number_fitting import AllCases, Scale
 from bdra.methods.scorecard.points import Sums
 from bdra.methods.scorecard.terms import Term
 from bdra.models import making
@@ -34,55 +36,66 @@ MOST_TESTED = 2_000_000
 _QUANTILES = 1000
 
 
+class _Outline(NamedTuple):
+    """Of one shard's target."""
+
+    rows: int
+    unlabelled: int
+    values: list[float]
+    """The ends, and even steps through the rows between them."""
+    ends: list[tuple[float, int]]
+    """The most extreme distinct values, with their rows."""
+
+    @classmethod
+    def of(cls, labels: pd.Series) -> Self:
+        values = np.sort(labels.dropna())
+        distinct, counts = np.unique(values, return_counts=True)
+        inner = slice(wild.MOST + 1, -wild.MOST - 1)
+        ends = np.delete(distinct, inner)
+        end_rows = np.delete(counts, inner)
+        shown = values
+        if len(values) > 2 * _QUANTILES:
+            steps = values[wild.MOST : -wild.MOST : len(values) // _QUANTILES]
+            shown = np.concatenate([ends, steps])
+        counted = list(zip(ends.tolist(), end_rows.tolist(), strict=True))
+        return cls(len(values), len(labels) - len(values), shown.tolist(), counted)
+
+    def outside(self, limits: wild.Limits) -> Counter[float]:
+        return Counter({value: n for value, n in self.ends if not limits[0] <= value <= limits[1]})
+
+
 class Extremes(BaseModel):
-    """Gives each shard's rows with and without a target, and its extreme values and quantiles."""
+    """Gives the outline of each shard's target."""
 
     kind: Literal["extremes"] = "extremes"
     reading: Reading
 
     def run(self, parts: Iterable[Part]) -> bytes:
-        found = []
-        for part in parts:
-            _, labels = self.reading.read(part.shard, {})
-            values = np.sort(labels.dropna())
-            found.append([len(values), len(labels) - len(values), _outline(values).tolist()])
-        return pack(found)
+        return pack([_Outline.of(self.reading.read(part.shard, {})[1]) for part in parts])
 
     def add(self, outputs: Iterator[bytes]) -> bytes:
         return pack([shard for output in outputs for shard in unpack(output)[0]])
 
 
-def _outline(ordered: Floats) -> Floats:
-    """Keep every value that could be wild, and even steps through the others."""
-    middle = ordered[wild.MOST : -wild.MOST]
-    if len(middle) <= _QUANTILES:
-        return ordered
-    steps = middle[:: len(middle) // _QUANTILES]
-    return np.concatenate([ordered[: wild.MOST], steps, ordered[-wild.MOST :]])
-
-
 def count(ask: Ask, reading: Reading, shards: Sequence[Shard], keeps_wild: bool) -> Shards:
     found, _ = unpack(ask(Extremes(reading=reading), [Part(shard=shard) for shard in shards]))
-    outlines = [np.array(outline) for *_, outline in found]
-    values = np.concatenate(outlines)
+    outlines = [_Outline(*each) for each in found]
+    values = np.concatenate([each.values for each in outlines])
     name = reading.columns.target.name
     whole = (values.min(), values.max()) if len(values) else (np.nan, np.nan)
     check_numbers(name, *whole)
     tame = wild.tame_limits(values)
     tame = whole if tame == wild.NO_LIMITS else tame
     kept = whole if keeps_wild else tame
-    sizes = [
-        rows - int(wild.are_outside(outline, kept).sum())
-        for (rows, *_), outline in zip(found, outlines, strict=True)
-    ]
-    wild_values = values[wild.are_outside(values, tame)]
+    sizes = [each.rows - each.outside(kept).total() for each in outlines]
+    wild_values = sum((each.outside(tame) for each in outlines), Counter[float]())
     firsts = accumulate(sizes, initial=0)
     return Shards(
         ShardedDataset(reading=reading, n_rows=sum(sizes), kept=kept, tame=tame),
         [Part(shard=shard, first_row=first) for shard, first in zip(shards, firsts, strict=False)],
         class_rows={},
-        unlabelled=sum(blank for _, blank, _ in found),
-        checks=[wild.told(name, wild_values, tame, kept=keeps_wild)] if len(wild_values) else [],
+        unlabelled=sum(each.unlabelled for each in outlines),
+        checks=[wild.told(name, wild_values, tame, kept=keeps_wild)] if wild_values else [],
     )
 
 
@@ -109,7 +122,7 @@ def fit(ask: Ask, shards: Shards, pipeline: Pipeline) -> tuple[Regressor, Sharde
         Numbers(sample.target.values.clip(*dataset.tame)),
         pipeline.learner,
         dataset.tame,
-        None if rate == 1 else (on_shards, dataset.n_training),
+        None if rate == 1 else AllCases(on_shards, dataset.n_training),
     )
     regressor = Regressor(
         method=pipeline.name,

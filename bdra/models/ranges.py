@@ -34,6 +34,7 @@ FOLDS = 5
 ENOUGH_ROWS = 1500
 MOST_ROWS = 10_000
 """Folds are predicted until they have so many rows together. One has at most that many."""
+_ONE_SIDED = 0.8
 _SIZING = ScorecardParameters(max_rows=8, form="multiply")
 _SIZING_COLUMNS = Univariate(columns=20)
 
@@ -47,6 +48,8 @@ class Ranges(Stored):
     above: float = Field(ge=0)
     """How far the range reaches, in those sizes."""
     is_never_negative: bool
+    lags: bool = False
+    """Whether later rows' values were mostly on one side of their predictions."""
     rows: int = Field(ge=1)
     """Those that it was calibrated on."""
 
@@ -72,6 +75,8 @@ class Ranges(Stored):
             below=_reach(-ratios, weights),
             above=_reach(ratios, weights),
             is_never_negative=data.target.values.min() >= 0,
+            lags=data.periods is not None
+            and max(np.mean(errors > 0), np.mean(errors < 0)) > _ONE_SIDED,
             rows=len(rows),
         )
 

@@ -80,12 +80,20 @@ class Regressor(Trained):
         return frame
 
     def cautions(self) -> list[str]:
-        if self.ranges and self.ranges.rows < FEWEST_ROWS:
-            return [
+        assert self.ranges
+        found = []
+        if self.ranges.lags:
+            side = "above" if self.ranges.above > self.ranges.below else "below"
+            found.append(
+                f"On later rows, {self.target} was mostly {side} its prediction. If that trend "
+                "goes on, the ranges will hold fewer than 90% of new values, so train again often."
+            )
+        if self.ranges.rows < FEWEST_ROWS:
+            found.append(
                 f"The ranges rest on only {self.ranges.rows} rows, so they may hold fewer than 90% "
                 "of new values."
-            ]
-        return []
+            )
+        return found
 
     def _own_keys(self) -> dict[str, Any]:
         assert self.ranges

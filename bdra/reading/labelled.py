@@ -185,5 +185,6 @@ def _unlabelled_warnings(pieces: list[Cells], labels: pd.Series) -> list[str]:
         return []
     count = unlabelled.sum()
     first = place(pieces, unlabelled.argmax())
-    rows = "1 row with no label," if count == 1 else f"{count:,} rows with no label, the first"
+    lack = f"with no {labels.name!r}" if labels.dtype == np.float64 else "with no label"
+    rows = f"1 row {lack}," if count == 1 else f"{count:,} rows {lack}, the first"
     return [f"Dropped {rows} on {first}."]

@@ -225,7 +225,11 @@ class TableOptions(Parameters):
     sample: Annotated[
         int | None,
         Field(ge=2, description="a whole number from 2"),
-        Flag(LEARNING, "use only this many random rows, with the classes in proportion", "N"),
+        Flag(
+            LEARNING,
+            "use only this many random rows, with the classes or ranges in proportion",
+            "N",
+        ),
     ] = None
     test_path: Annotated[
         Any,

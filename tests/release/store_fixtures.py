@@ -16,7 +16,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from tests.servers import Postgres, find_program, wait_for
-from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
+from tests.tables import ADRS_AND_PCA, ANN, houses, model, students, write_sweep
 
 BDRA = [sys.executable, "-m", "bdra_scheduler"]
 FIT = ["train", "/proc/self/cwd/parts", "--target=result", "--method=adrs", "--out=fit.json"]
@@ -31,6 +31,14 @@ METHODS = {
     "mlp": "mlp[layers=[4],epochs=20]",
     "minibatch": "minibatch[layers=[4]]",
     "majority": "majority",
+}
+NUMBER_METHODS = {
+    "number-card": "scorecard[form=add]",
+    "number-card-multiplying": "scorecard[form=multiply]",
+    "number-linear": "pca+linear",
+    "number-forest": "forest[trees=3]",
+    "number-boosting": "boosting[rounds=3]",
+    "number-mean": "mean",
 }
 
 _ESTIMATOR = """import os
@@ -87,6 +95,18 @@ def train_every_kind():
         bdra("classify", f"methods/{name}.json", "students.csv", to=f"methods/{name}.csv")
 
 
+def train_for_a_number():
+    Path("numbers").mkdir()
+    table = houses(200)
+    table.to_csv("numbers/houses.csv", index=False)
+    table[:10].to_csv("numbers/new.csv", index=False)
+    for name, method in NUMBER_METHODS.items():
+        flags = "--method", method, "--out", f"numbers/{name}.json"
+        bdra("train", "numbers/houses.csv", "--target", "price", *flags)
+        bdra("predict", f"numbers/{name}.json", "numbers/new.csv", to=f"numbers/{name}.csv")
+    Path("numbers/houses.csv").unlink()
+
+
 def kill(arguments, when, **settings):
     with subprocess.Popen([*BDRA, *arguments, "--jobs", "1"], env=os.environ | settings) as running:
         try:
@@ -126,6 +146,7 @@ def main(kept):
         bdra("train", "students.csv", "--target=result", "--method=adrs", "--out=model.json")
         bdra("classify", "model.json", "students.csv", to="classified.csv")
         train_every_kind()
+        train_for_a_number()
         fill("sqlite:///bdra.db", "")
         with contextlib.closing(sqlite3.connect("bdra.db")) as database:
             database.execute("VACUUM INTO 'results.sqlite'")

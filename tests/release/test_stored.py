@@ -166,6 +166,15 @@ def test_a_classifier_of_any_method_predicts_as_it_did(bdra, file):
     )
 
 
+@pytest.mark.parametrize(
+    "file", sorted(STORED.glob("*/numbers/*.json")), ids=lambda file: file.stem
+)
+@pytest.mark.libraries
+def test_a_model_of_a_number_predicts_as_it_did(bdra, file):
+    found = bdra("predict", file, file.with_name("new.csv")).csv.astype({"prediction": float})
+    pd.testing.assert_frame_equal(found, pd.read_csv(file.with_suffix(".csv")), check_dtype=False)
+
+
 @pytest.mark.slow
 def test_a_report_of_the_first_releases_results_says_that_it_noted_no_libraries(bdra):
     shutil.copy(STORED / "database-0001-classifier-1/results.sqlite", "bdra.db")

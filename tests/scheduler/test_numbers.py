@@ -173,8 +173,12 @@ def test_a_sweep_compares_sets_in_different_units(bdra):
         lambda price, random: np.log(price) + random.normal(0, 0.01, len(price)),
         lambda price, _: pd.cut(price, [0, 1e5, 2e5, 1e9], labels=list("bac")),
         lambda price, random: np.where(price > 2e5, random.random(len(price)), np.nan),
+        lambda price, random: price.mask(random.random(len(price)) < 0.2),
+        lambda price, random: price * (random.random(len(price)) < 0.9),
+        lambda price, random: price + random.normal(0, 5000, len(price)),
+        lambda price, random: (price // 5e4).mask(random.random(len(price)) < 0.05),
     ],
-    ids=["tax", "logarithm", "band", "filled in"],
+    ids=["tax", "logarithm", "band", "filled in", "gaps", "zeros", "noisy", "band with gaps"],
 )
 def test_a_column_made_from_the_number_is_left_out(leak):
     table = houses()
@@ -188,6 +192,10 @@ def test_the_parts_of_a_total_and_a_sign_of_a_claim_are_left_out():
     land = (table["price"] * random.random(600)).round()
     parts = table.assign(land=land, building=table["price"] - land)
     assert checks(parts) == [("leak", ["land", "building"], "left-out")]
+    hiding = parts.assign(tax=0.03 * table["price"], land=land.mask(table.index == 5))
+    assert checks(hiding) == [("leak", ["land", "building", "tax"], "left-out")]
+    ratio = table.assign(per_m2=(table["price"] / table["area"]).round(1))
+    assert checks(ratio) == [("leak", ["per_m2"], "left-out")]
     has_claim = random.random(600) < 0.3
     claims = table.assign(
         price=table["price"] * has_claim, days=random.integers(1, 30, 600) * has_claim
@@ -199,6 +207,9 @@ def test_a_cause_stays_however_strong():
     table, random = houses(), np.random.default_rng(0)
     table["price"] = 900 * table["area"] + 3000 * table["noise"] + random.normal(0, 500, 600)
     assert checks(table) == [("decisive", ["area"], "none")]
+    with_rooms = houses(2000).assign(rooms=lambda t: (t["area"] / 35 + t["noise"]).round())
+    with_rooms["price"] = 1000 * with_rooms["area"] + random.normal(0, 5000, 2000)
+    assert checks(with_rooms.drop(columns="noise")) == [("decisive", ["area"], "none")]
     table["price"] = 1e5 * (table["district"] == "hills") + 40 * table["area"]
     assert checks(table) == [("decisive", ["district"], "none")]
     table["price"] = table["area"] + 30 * table["noise"]
@@ -220,6 +231,13 @@ def test_repeats_copies_and_drift_are_cured():
         frac=1, random_state=0
     )
     assert checks(dated) == [("drift", ["sold"], "timed")]
+
+
+def test_a_trend_that_the_model_does_not_follow_is_warned_of():
+    table = houses(400)
+    table["price"] += np.linspace(0, 1e5, 400)
+    with pytest.warns(UserWarning, match="price was mostly above its prediction"):
+        train(table, "price", time="rows")
 
 
 def test_a_wild_value_is_neither_learned_nor_tested():

@@ -131,13 +131,13 @@ def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
         "broken.xlsx: it cannot be read as a workbook"
     )
     look(tab, "broken")
-    table = students().astype({"hours": object}).assign(id=range(200))
+    table = students().astype({"hours": object}).assign(id=range(200), school="ours")
     table.loc[7, "hours"] = "many"
     upload(tab, table.to_csv(index=False))
     expect(tab.get_by_role("columnheader", name="id left out: row numbers")).to_be_visible()
 
-    ask(tab, "height", columns=2)
-    expect(tab.locator("#target-told")).to_contain_text("looks continuous")
+    ask(tab, "school", columns=2)
+    expect(tab.locator("#target-told")).to_contain_text("has only the value")
     expect(tab.locator("#target")).to_be_focused()
     look(tab, "wrong-target")
     ask(tab, "result")

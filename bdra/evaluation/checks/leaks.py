@@ -267,10 +267,14 @@ def _decisive(data: Dataset, names: list[str], target: str) -> list[Finding]:
         return []
     error = probing.restored(rest, probing.rates(data)).score(ERROR)
     error = min(error, data.classes.majority_error)
+    return [decisive(names, target, f"about {_percent(error)} are wrong")]
+
+
+def decisive(names: list[str], target: str, without: str) -> Finding:
     reason = f"{names[0]!r} decides {target} almost alone: without it"
     if names[1:]:
         reason = f"{listed(names)} each decide {target} almost alone: without them"
-    return [Finding("decisive", names, f"{reason}, about {_percent(error)} are wrong")]
+    return Finding("decisive", names, f"{reason}, {without}")
 
 
 def _percent(share: float) -> str:

@@ -18,6 +18,8 @@ from bdra.data.target import Values
 _FLATTEST = 1e-12
 _LEAST_GAIN = 3e-4
 """As a share of the RMSE."""
+_FEW_CASES = 30.0
+"""Over their number. With few cases, chance gains more than the price allows for."""
 _LEAST_DISPERSION = 1e-5
 """Of the labels' own. Errors below it come from the bins, and are not worth another row."""
 
@@ -151,7 +153,7 @@ class NumberCases(Cases):
 
     @property
     def least_gain(self) -> float:
-        return _LEAST_GAIN * self._count
+        return _LEAST_GAIN * self._count + _FEW_CASES / self._count
 
     def base(self) -> Floats:
         mean = np.average(self.labels, weights=self.weights)

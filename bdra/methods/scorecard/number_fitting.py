@@ -33,6 +33,9 @@ _TRIAL_STEPS = 20
 _ROUNDING_SHARE = 2e-4
 _ROUNDING_NATS = 0.1
 """Rounding a row may add that share to the squared error or, if it is more, cost so many nats."""
+_LAST_DIGITS = 1e-9
+"""The error that arithmetic may leave in points that were round."""
+_CASES_PER_ROW = 4
 
 
 class Scale(NamedTuple):
@@ -45,9 +48,29 @@ class Scale(NamedTuple):
     def cases(self, values: Floats, weights: Floats) -> NumberCases:
         return NumberCases((values - self.centre) / self.unit, weights, self.multiplies)
 
+    def shortest(self, points: float, reach: float, *, is_base: bool) -> float:
+        """Return the shortest figure to print for fitted points that may move so far."""
+        figure = self._figure(points, is_base=is_base)
+        room = figure - self._figure(points - reach, is_base=is_base)
+        return near(figure, room) if room else figure
 
-SumsOfAll = Callable[[Scale, Sequence[Term], Floats, bool], Sums]
-"""Sums over all training rows, wherever they are, at a dispersion of 1."""
+    def points(self, figure: float, *, is_base: bool) -> float:
+        if self.multiplies:
+            return math.log(figure / self.unit) if is_base else math.log1p(figure / 100)
+        return (figure - self.centre if is_base else figure) / self.unit
+
+    def _figure(self, points: float, *, is_base: bool) -> float:
+        if self.multiplies:
+            return self.unit * math.exp(points) if is_base else 100 * math.expm1(points)
+        return points * self.unit + (self.centre if is_base else 0)
+
+
+class AllCases(NamedTuple):
+    """The training rows of which a sample was taken, wherever they are."""
+
+    sums: Callable[[Scale, Sequence[Term], Floats, bool], Sums]
+    """At a dispersion of 1."""
+    weight: float
 
 
 def fit_card(
@@ -64,8 +87,8 @@ def fit_card(
         return fitting.sums(terms, features, cases, points, blocks)
 
     sampled = replace(target.take(rows), weights=target.all_cases[rows], counted=True, row_worth=1)
-    whole = None if rate == 1 else (on_all_rows, target.all_cases.sum())
-    return from_sample(sample, sampled, parameters, limits, whole)
+    all_cases = None if rate == 1 else AllCases(on_all_rows, target.all_cases.sum())
+    return from_sample(sample, sampled, parameters, limits, all_cases)
 
 
 def sampling_rate(n_rows: int, n_features: int) -> float:
@@ -78,9 +101,9 @@ def from_sample(
     target: Numbers,
     parameters: ScorecardParameters,
     limits: tuple[float, float],
-    whole: tuple[SumsOfAll, float] | None,
+    all_cases: AllCases | None,
 ) -> NumberCard:
-    """Choose the rows on a sample. If there are more cases, ``whole`` has their sums and number.
+    """Choose the rows on a sample, and set the points from ``all_cases`` if there are more.
 
     ``limits`` are the least and the greatest value of all cases.
     """
@@ -90,18 +113,15 @@ def from_sample(
         cases = scale.cases(target.values, target.all_cases)
         card = Unrounded.of(terms, values, cases, found.points)
         dispersion = cases.loss(card.points @ values).dispersion
-        summing: Summing = partial(Sums.of, values, replace(cases, dispersion=dispersion))
-        card = card.refitted(summing)
-        count = cases.weights.sum()
-    if whole:
-        sums_of_all, count = whole
-        summing = partial(_at_dispersion, partial(sums_of_all, scale, terms), dispersion)
-        card = card.refitted(summing, steps=12, enough=0.5)
-    blocks = summing(card.points, True).blocks
-    if whole:
-        card = card.confirmed(blocks)
-    printed = _rounded(card, blocks, scale, max(_ROUNDING_NATS, _ROUNDING_SHARE * count / 2))
-    return _held_to(printed, *limits)
+        on_sample = partial(Sums.of, values, replace(cases, dispersion=dispersion))
+        card = card.refitted(on_sample)
+        if all_cases is None:
+            blocks = on_sample(card.points, True).blocks
+            return _held_to(_rounded(card, blocks, scale, cases.weights.sum()), *limits)
+    on_all = partial(_at_dispersion, partial(all_cases.sums, scale, terms), dispersion)
+    card = card.refitted(on_all, steps=12, enough=0.5)
+    blocks = on_all(card.points, True).blocks
+    return _held_to(_rounded(card.confirmed(blocks), blocks, scale, all_cases.weight), *limits)
 
 
 def _at_dispersion(summing: Summing, dispersion: float, points: Floats, blocks: bool) -> Sums:
@@ -114,9 +134,10 @@ def _best_draft(
     weights = target.all_cases
     scales = _scales(target, parameters.form, may_multiply=may_multiply)
     binned = Binned.of(features, weights, exactly=True)
+    # With nearly a row for each case, any card would fit exactly.
+    max_rows = min(parameters.max_rows, max(int(weights.sum()) // _CASES_PER_ROW, 2))
     searches = {
-        scale: Search(binned, scale.cases(target.values, weights), parameters.max_rows)
-        for scale in scales
+        scale: Search(binned, scale.cases(target.values, weights), max_rows) for scale in scales
     }
     scale = min(scales, key=lambda each: _cost(each, searches[each].run(_TRIAL_STEPS).best))
     found = searches[scale].run().simplify()
@@ -149,28 +170,22 @@ def _cost(scale: Scale, draft: Draft) -> float:
     return math.log(squared or math.ulp(0)) / 2 + price + _CLEARLY_BETTER * scale.multiplies
 
 
-def _rounded(card: Unrounded, blocks: Floats, scale: Scale, nats: float) -> NumberCard:
-    """Give each row the figure with the fewest digits that costs no more than so many nats."""
-    figures: dict[int, float] = {}
+def _rounded(card: Unrounded, blocks: Floats, scale: Scale, count: float) -> NumberCard:
+    """Give each row the shortest figure that costs next to nothing on so many cases."""
+    nats = max(_ROUNDING_NATS, _ROUNDING_SHARE * count / 2)
 
     def nearest(row: int, points: Floats, variances: Floats) -> Floats:
-        [value] = points
-        if not variances[0]:
-            return points
-        reach = math.sqrt(2 * nats * variances[0])
-        if not scale.multiplies:
-            centre = scale.centre if row == 0 else 0.0
-            figures[row] = near(centre + value * scale.unit, reach * scale.unit)
-            return np.array([(figures[row] - centre) / scale.unit])
-        unit, one = (scale.unit, 0) if row == 0 else (100, 1)
-        factor = math.exp(value)
-        figures[row] = near(unit * (factor - one), unit * factor * -math.expm1(-reach))
-        return np.array([math.log(figures[row] / unit + one)])
+        reach = math.sqrt(2 * nats * max(variances[0], 0))
+        figure = scale.shortest(points[0], reach, is_base=row == 0)
+        return np.array([scale.points(figure, is_base=row == 0)])
 
-    card.rounded_by(nearest, card.points, blocks)
-    rows = [Amount(term=card.terms[row], points=figures[row]) for row in sorted(figures)]
-    others = in_reading_order([each for each in rows[1:] if each.points])
-    return NumberCard(rows=[rows[0], *others], multiplies=scale.multiplies and bool(others))
+    [points] = card.rounded_by(nearest, card.points, blocks)
+    figures = (
+        scale.shortest(each, _LAST_DIGITS, is_base=row == 0) for row, each in enumerate(points)
+    )
+    base, *rows = (Amount(term=t, points=n) for t, n in zip(card.terms, figures, strict=True))
+    others = in_reading_order([each for each in rows if each.points])
+    return NumberCard(rows=[base, *others], multiplies=scale.multiplies and bool(others))
 
 
 def _held_to(card: NumberCard, least: float, most: float) -> NumberCard:

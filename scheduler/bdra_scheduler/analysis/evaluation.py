@@ -45,6 +45,7 @@ class Estimate:
     baseline: float
     """The metric's value for a guess, which knows only the classes' shares or the mean."""
     guess_error: float
+    leaves_one_out: bool = False
     scores: dict[Metric, float] = field(default_factory=dict)
     """Of a number: every metric."""
 
@@ -121,6 +122,7 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
         value_ci=value_ci,
         baseline=about.guessed_error if metric is ERROR else _baseline(stored, metric),
         guess_error=about.guessed_error,
+        leaves_one_out=one_out,
     )
 
 
@@ -128,6 +130,7 @@ def _of_a_number(
     stored: StoredResults, result: MethodResult, tested: Predictions, metric: Metric
 ) -> Estimate:
     about = stored.about
+    guessed = Predictions.joined(stored.guessed())
     return Estimate(
         rows=about.rows,
         classes={},
@@ -141,8 +144,9 @@ def _of_a_number(
         metric=metric,
         value=result.value,
         value_ci=result.value_ci,
-        baseline=Predictions.joined(stored.guessed()).score(metric),
-        guess_error=about.guessed_error,
+        baseline=guessed.score(metric),
+        guess_error=guessed.score(RMSE),
+        leaves_one_out=stored.plan.resampling.kind == "loo",
         scores={each: tested.score(each) for each in (RMSE, MAE, R2)},
     )
 

@@ -1,5 +1,6 @@
 """Check a table before anything is learned from it, and cure what would give a false result."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -93,7 +94,9 @@ def _tamed(table: Arranged, *, keeps: bool) -> Arranged:
     is_tested = rows >= len(data) - data.fixed_test_rows
     keeps |= bool(data.fixed_test_rows) and not is_tested.any()
     name = str(table.labelled.labels.name)
-    told = wild.told(name, data.target.values[own][is_wild[own]], limits, kept=keeps)
+    told = wild.told(
+        name, Counter(data.target.values[own][is_wild[own]].tolist()), limits, kept=keeps
+    )
     return (table if keeps else table.take(rows)).telling(told)
 
 
@@ -283,10 +286,11 @@ def _cure(finding: Finding, done: str, action: str, undone_by: str) -> Message:
 def _uncured(finding: Finding, table: Arranged) -> Message:
     """Say what was found, and what would cure it."""
     columns = ",".join(finding.columns)
+    subject = "they are" if finding.columns[1:] else "it is"
     too_low = "The error may thus be too low. "
     advice: tuple[str | Option, ...] = {
         "leak": ("If that is not known in time, give ", Option("drop", columns), "."),
-        "decisive": ("If it is not known in time, give ", Option("drop", columns), "."),
+        "decisive": (f"If {subject} not known in time, give ", Option("drop", columns), "."),
         "repeating-id": (too_low, "To test on new ones, give ", Option("group", columns), "."),
         "duplicates": (too_low, "To keep them together, give ", Option("group", DUPLICATES), "."),
         "drift": (

@@ -65,7 +65,8 @@ def sentences(findings: Findings) -> list[str]:
     if choice is None or asked is None:
         return []
     tell = _of_classes if summary.plan.datasets[0].classes else _of_a_number
-    return [*tell(findings, choice, asked), *_caveats(summary.plan, choice)]
+    cautions = [] if choice.trained.classes else choice.trained.cautions()
+    return [*tell(findings, choice, asked), *cautions, *_caveats(summary.plan, choice)]
 
 
 def _of_a_number(findings: Findings, choice: Recommendation, asked: Choice) -> list[str]:
@@ -80,7 +81,8 @@ def _of_a_number(findings: Findings, choice: Recommendation, asked: Choice) -> l
 
     expected = (
         f"On {'later' if data.time else 'new'} rows, expect {with_article(metric.title)} of "
-        f"{metric.level(choice.value)} (95% interval {metric.span(choice.value_ci)})"
+        f"{amounts.with_unit(metric.level(choice.value), data.unit if metric.is_in_units else '')} "
+        f"(95% interval {metric.span(choice.value_ci)})"
     )
     if not (choice.is_proven and choice.columns):
         guessing = f"Always guessing the mean, expect to be off by about {about(off_by)}."

@@ -54,7 +54,7 @@ def sentences(found: Evaluation) -> list[str]:
     if estimate.time:
         latest = counted(estimate.holdout, "row")
         how = f"testing the latest {latest}, at {counted(estimate.splits, 'cut')}"
-    elif estimate.holdout == 1 and estimate.splits > 1:
+    elif estimate.leaves_one_out:
         how = "leave-one-out"
     else:
         how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"

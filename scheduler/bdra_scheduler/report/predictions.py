@@ -78,12 +78,12 @@ def told(trained: AnyTrained, case: "Explained") -> tuple[str, list[Sheet]]:
         return amounts.with_unit(amounts.rounded(number, digits), trained.schema.target.unit)
 
     ends = [[written(answer[end]) for end in ("low", "prediction", "high")]]
-    note = "Nine in ten cases lie within their range."
+    note = "Nine in ten cases lie within their range, if they are like those of training."
     sheets = [Sheet("Range", ["Low", "Prediction", "High"], ends, note, words=0)]
     if trained.card:
         sheets.append(_amounts_sheet(trained.card, trained.target, case))
     elif case.without:
-        sheets.append(_without_sheet(case, answer["prediction"], trained.target, written))
+        sheets.append(_without_sheet(case, answer["prediction"], "prediction", written))
     return written(answer["prediction"]), sheets
 
 
@@ -140,6 +140,8 @@ def _amounts_sheet(card: NumberCard, target: str, case: "Explained") -> Sheet:
     rows = [[str(card.terms[place]), card.written(place, n)] for place, n in case.points.items()]
     number = case.answer["prediction"]
     rows += [[words, amounts.in_full(n)] for words, n in card.limits.items() if n == number]
-    rows.append([Strong("Result"), Strong(amounts.rounded(number, 6, trim=True))])
+    smallest = min(map(abs, case.points.values()), default=0)
+    digits = amounts.digits_for(number, abs(number) / 1e4 if card.multiplies else smallest / 100)
+    rows.append([Strong("Result"), Strong(amounts.rounded(number, digits, trim=True))])
     how = "Each percentage changes the result so far." if card.multiplies else "The rows add up."
     return Sheet("Why", ["What holds for this case", target], rows, how)

@@ -140,7 +140,7 @@ def table_lines(table: "Description") -> list[str]:
     }
     notes = list(table.notes)
     if table.span:
-        least, most = map(amounts.in_full, table.span)
+        least, most = amounts.span(*table.span)
         notes.insert(0, f"Target: a number, from {least} to {most}.")
     return [
         f"{table.name}: {', '.join(size)}.",

@@ -114,6 +114,10 @@ def test_a_long_tail_is_seldom_taken_for_wild_values():
     assert sum(each != wild.NO_LIMITS for each in found) <= 4
     codes = np.r_[np.linspace(20, 60, 500), 9999, 9999, -9999]
     assert wild.tame_limits(codes) == (20, 60)
+    assert wild.tame_limits(np.r_[np.linspace(20, 60, 500), [999] * 50]) == (20, 60)
+    assert wild.tame_limits(np.r_[np.linspace(20, 60, 500), [750] * 50]) == wild.NO_LIMITS
+    claims = np.r_[np.linspace(0, 10, 800), np.linspace(1000, 5000, 7)]
+    assert wild.tame_limits(claims) == wild.NO_LIMITS
 
 
 @pytest.mark.parametrize(

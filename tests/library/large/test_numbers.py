@@ -50,6 +50,13 @@ def test_a_wild_value_outside_the_sample_is_left_out(inline):
     np.testing.assert_allclose(kept.predict(table), clean.predict(table), atol=4000)
 
 
+def test_a_code_in_many_rows_is_counted_exactly(inline):
+    table = labelled(houses)
+    table.loc[::10, "y"] = 99_999_999
+    with pytest.warns(UserWarning, match="'y' is 99,999,999 in 300 rows"):
+        assert train(write_parts(table, [2500]), "y").rows == 2700
+
+
 def test_first_rows_that_look_like_classes_do_not_decide_the_task(monkeypatch):
     monkeypatch.setattr(source, "HEAD_ROWS", 200)
     table = labelled(sales).assign(y=lambda each: each["y"] // 20).sort_values("y")

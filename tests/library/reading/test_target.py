@@ -48,7 +48,7 @@ def test_it_is_read_as_a_feature_would_be(written, separator, unit):
     found = read([*map(written, AMOUNTS), "n/a", "", "-"], separator)
     assert found.labels.tolist() == AMOUNTS
     assert found.schema.target.unit == unit
-    assert "Dropped 3 rows with no label, the first on line 62." in found.warnings
+    assert "Dropped 3 rows with no 'y', the first on line 62." in found.warnings
 
 
 @pytest.mark.parametrize("cell", ["<5", "about 40", "inf", "-Infinity", "1e200", "12 lb"])

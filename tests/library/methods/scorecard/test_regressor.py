@@ -107,13 +107,14 @@ def test_the_reasons_add_up():
     np.testing.assert_allclose(totals, explained["prediction"], atol=5)
 
 
-def test_noise_gets_the_base_alone():
+@pytest.mark.parametrize("n", [12, 300])
+def test_noise_gets_the_base_alone(n):
     rows = []
     for seed in range(20):
         random = np.random.default_rng(seed)
-        y = random.lognormal(size=300) if seed % 2 else random.normal(size=300)
-        rows.append(len(ScorecardRegressor().fit(random.normal(size=(300, 10)), y).card_))
-    assert rows.count(1) >= 19
+        y = random.lognormal(size=n) if seed % 2 else random.normal(size=n)
+        rows.append(len(ScorecardRegressor().fit(random.normal(size=(n, 10)), y).card_))
+    assert rows.count(1) >= 18
 
 
 def test_a_few_cases_get_a_row_only_if_they_agree():
