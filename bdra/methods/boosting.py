@@ -49,7 +49,7 @@ class Boosting(Learner):
     def seconds(self, shape: Shape) -> float:
         usual = (shape.rows / 10) ** 0.55 * (0.1 / self.learning_rate) ** 0.5
         if shape.is_of_a_number and shape.rows >= FEWEST_TO_STOP:  # It goes on gaining for longer.
-            usual = max(usual, 4 * FIXED_ROUNDS)
+            usual = max(usual, 5 * FIXED_ROUNDS)
         rounds = self.rounds or min(max(usual, FIXED_ROUNDS), MOST_ROUNDS)
         trees = rounds * (shape.classes if shape.classes > 2 else 1)
         leaves = min(self.leaves, shape.rows / 30 + 2)

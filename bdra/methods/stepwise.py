@@ -33,11 +33,11 @@ _HOPELESS = 0.1
 _MOST_SHUFFLED = 300_000
 """Validation rows times columns."""
 _MOST_FORWARD_ROWS = 8000
-_MOST_ADDED = 40
-_ADDED_SHARE = 0.25
+_MOST_ADDED = 60
+_ADDED_SHARE = 0.4
 """Of the columns that it has, at each step."""
-_ON_RESIDUALS = Boosting(rounds=10, learning_rate=0.3, leaves=15)
-_ON_CHOSEN = Boosting(rounds=25, learning_rate=0.25, leaves=12)
+_ON_RESIDUALS = Boosting(rounds=8, learning_rate=0.3, leaves=12)
+_ON_CHOSEN = Boosting(rounds=15, learning_rate=0.35, leaves=12)
 
 
 class _Step(NamedTuple):
@@ -115,7 +115,7 @@ class Forward(Selector):
 
     def own_seconds(self, shape: Shape) -> float:
         shape = shape._replace(rows=min(shape.rows, _MOST_FORWARD_ROWS))
-        steps = min(shape.columns - 1, 5 * math.log(min(shape.columns, _MOST_ADDED)))
+        steps = min(shape.columns - 1, 3.3 * math.log(min(shape.columns, _MOST_ADDED)))
         return steps * (_ON_RESIDUALS.seconds(shape) + _ON_CHOSEN.seconds(shape.cut_to(10))) * 0.8
 
     def rank(self, inputs: Inputs, target: Target, context: Context) -> Floats:
