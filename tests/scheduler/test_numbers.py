@@ -64,7 +64,7 @@ def test_compare_recommends_saves_and_reports(bdra):
 @pytest.mark.filterwarnings("ignore")
 def test_noise_is_promised_only_the_mean():
     table = houses(200).assign(price=np.random.default_rng(1).normal(100, 10, 200))
-    found = compare(table, "price", repeats=5)
+    found = compare(table[["area", "noise", "price"]], "price", repeats=5)
     assert "Nothing here predicts price clearly better than a guess." in repr(found)
     assert found.recommended["value"] == pytest.approx(table["price"].std(), rel=0.15)
 

@@ -97,7 +97,7 @@ def test_a_small_table_drops_the_hopeless_and_tries_sizes_near_the_choice():
     x = np.random.default_rng(0).normal(size=(160, 24))
     result = compare(labelled(x, x[:, :8].sum(axis=1) > 0), "y", budget=45)
     curve = result.curve.set_index("method")
-    first = {each.name for each in lineup.on_fewer_columns({}, 24, None)}
+    first = {each.name for each in lineup.on_fewer_columns({}, Shape(160, 24, 24, 2), None)}
 
     assert result.recommended["columns"] == [f"x{place}" for place in range(8)]
     assert result.recommended["method"] not in first
@@ -257,7 +257,7 @@ def test_a_sample_leaves_a_test_file_whole_and_a_shorter_budget_never_plans_long
 
 def test_a_method_is_left_out_for_its_time_only_where_that_is_short():
     def slow(shape, budget=60):
-        methods = lineup.on_all_columns({}, shape.rows)
+        methods = lineup.on_all_columns({}, shape)
         return {each.name for each in ladder.too_slow(methods, shape, budget)}
 
     widest = Shape(250, 20_000, 20_000, 3)

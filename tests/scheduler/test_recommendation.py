@@ -76,7 +76,7 @@ def test_on_noise_it_promises_nothing_better_than_a_guess():
 
 
 def test_a_bound_on_the_columns_holds_and_the_right_ones_are_found():
-    result = compare(wide(150, 1500, shifted=8), "y", columns=10, repeats=5)
+    result = compare(wide(150, 1500, shifted=8), "y", columns=10, repeats=5, budget=25)
     columns = result.fit().selected_features_
     assert columns == result.recommended["columns"]
     assert len({*columns} & {f"x{i}" for i in range(8)}) >= 5

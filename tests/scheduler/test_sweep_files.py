@@ -27,7 +27,7 @@ ADRS = model("adrs")
         ({"data": 'group = "result"'}, "group: 'result' is the target"),
         ({"data": '[[datasets]]\nname = "irsi"'}, "[[datasets]] 2 (irsi): 'irsi' is not in"),
         ({"data": '[[datasets]]\nname = "iris"'}, "bezdekIris.data is missing. Save https://"),
-        ({"data": '[[datasets]]\npath = "one.csv"\ntarget = "result"'}, "only the class 'pass'"),
+        ({"data": '[[datasets]]\npath = "one.csv"\ntarget = "result"'}, "only the value 'pass'"),
         ({"methods": model("anm")}, "[[models]] 1 (anm): unknown kind 'anm'. Did you mean 'ann'?"),
         ({"methods": model("ann", hidden=0)}, "hidden must be greater than or equal to 1, not 0"),
         ({"methods": ANN + ANN}, "2 are called 'ann'"),

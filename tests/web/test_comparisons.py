@@ -67,13 +67,13 @@ def test_it_gives_what_the_command_gives_for_the_same_file_and_options(service, 
     ("content", "options"),
     [
         (TABLE, {"target": "resul"}),
-        (TABLE, {"target": "height"}),
+        (TABLE, {"target": "height", "metric": "auc"}),
         (TABLE, {"target": "result", "cost": "absent=2"}),
         (TABLE, {"target": "result", "metric": "luck"}),
         ("", {"target": "result"}),
         (b"PK\x03\x04 cut short", {"target": "result"}),
     ],
-    ids=["no target", "a measurement", "no class", "no metric", "empty", "broken"],
+    ids=["no target", "AUC of a number", "no class", "no metric", "empty", "broken"],
 )
 def test_a_bad_file_or_option_gets_the_commands_message(service, bdra, content, options):
     Path("students.csv").write_bytes(content.encode() if isinstance(content, str) else content)

@@ -9,7 +9,7 @@ import pytest
 
 from bdra import InputError, load_model
 from bdra.data.dataset import Dataset
-from bdra.data.target import Target
+from bdra.data.target import Classes, Target
 from bdra.evaluation.trial import Trial
 from bdra.methods import registry
 from bdra.methods.pipeline import Pipeline
@@ -31,7 +31,8 @@ MODELS = [
     pytest.param(
         name + QUICK.get(name, ""), marks=[pytest.mark.torch, pytest.mark.slow] * (name == "mlp")
     )
-    for name in registry.MODELS
+    for name, kind in registry.MODELS.items()
+    if issubclass(Classes, kind.targets)
 ]
 PREPROCESSORS = ["none", "pca", "adrs", "adrs[output=ordinal]", "adrs[output=onehot]"]
 
@@ -66,7 +67,7 @@ def test_the_file_predicts_what_the_fitted_model_did(preprocessor, model, classe
     assert "noise" not in loaded.selected_features_ or not preprocessor.startswith("adrs")
 
 
-@pytest.mark.parametrize("model", [each for each in MODELS if each not in ("mean", "linear")])
+@pytest.mark.parametrize("model", MODELS)
 @pytest.mark.libraries
 def test_every_model_heeds_weights(model):
     weights = np.where(customers(400)["outcome"] == "left", 9.5, 1.0)
