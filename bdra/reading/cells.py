@@ -72,6 +72,8 @@ class Cells:
     """The decimal mark, once it is settled. None if nothing called the point into question."""
     mark_is_given: bool = False
     declared: dict[str, Declared] = field(default_factory=dict)
+    percentages: set[str] = field(default_factory=set)
+    """The columns of numbers that a workbook shows as percentages. There 55% is held as 0.55."""
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     """By column, what each code stands for."""
     captions: dict[str, tuple[str, ...]] = field(default_factory=dict)
