@@ -3,8 +3,9 @@
 import hashlib
 import io
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,8 +13,12 @@ import pandas as pd
 import pyarrow as pa
 
 from bdra.arrays import Bools, Ints
+from bdra.data import derived
 from bdra.data.target import Classes, Numbers, Target, Values
 from bdra.data.weights import look_like_counts
+from bdra.reading.schema import text
+
+_TEXTS_AT_ONCE = 10_000
 
 
 class Shape(NamedTuple):
@@ -21,24 +26,33 @@ class Shape(NamedTuple):
 
     rows: int
     columns: int
+    """Those that a method gets."""
     width: int
-    """The columns after one-hot encoding."""
+    """The same after one-hot encoding."""
     classes: int
     """1 for a number."""
+    extra: int = 0
+    """How many more those are than the table's own, for the features of dates and text."""
+    terms: int = 0
+    """Of text, in one row."""
+
+    @property
+    def own_columns(self) -> int:
+        return self.columns - self.extra
 
     @property
     def is_of_a_number(self) -> bool:
         return self.classes == 1
 
     def cut_to(self, columns: int | None) -> Self:
-        kept = min(columns or self.columns, self.columns)
+        kept = min((columns or self.columns) + self.extra, self.columns)
         return self._replace(columns=kept, width=-(-self.width * kept // self.columns))
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     features: pd.DataFrame
-    """Every column is ``float64``, or ``category`` with text categories."""
+    """Every column has the type of a `Kind`."""
     target: Target
     groups: Ints
     """Numbered from 0. A group is never split."""
@@ -68,11 +82,18 @@ class Dataset:
     def classes(self) -> Classes:
         return self.target.classes
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
-        width = sum(len(getattr(dtype, "categories", [0])) for dtype in self.features.dtypes)
+        sources = derived.Sources.of(self.features)
+        plain = self.features.dtypes.drop(sources.names)
+        width = sum(len(getattr(dtype, "categories", [0])) for dtype in plain)
         columns = self.features.shape[1]
-        return Shape(len(self), max(columns, 1), max(width, 1), self.target.n_scores)
+        if not sources.names:
+            return Shape(len(self), max(columns, 1), max(width, 1), self.target.n_scores)
+        more = derived.Size.of(self.features, sources)
+        extra = max(more.features - len(sources.names), 0)
+        width = max(width + more.width, columns + extra)
+        return Shape(len(self), columns + extra, width, self.target.n_scores, extra, more.terms)
 
     def take(self, rows: Ints) -> "Dataset":
         """Return these rows, with every class, no fixed test part, and the groups numbered anew."""
@@ -113,12 +134,10 @@ class Dataset:
         digest.update(target.values.astype("<i8" if keys else "<f8").tobytes())
         digest.update(self.groups.astype("<i8").tobytes())
         for name, column in self.features.items():
-            categories = None
-            if isinstance(column.dtype, pd.CategoricalDtype):
-                categories = column.cat.categories.tolist()
-            values = (column if categories is None else column.cat.codes).to_numpy()
-            digest.update(json.dumps([name, categories]).encode())
-            digest.update(np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes())
+            for content in _content(name, column):
+                digest.update(content)
+        if derived.Sources.of(self.features).names:
+            digest.update(f"derived {derived.VERSION}".encode())
         if target.weights is not None:
             digest.update(b"weights" + target.weights.astype("<f8").tobytes())
             if target.counted not in (None, look_like_counts(target.weights)):
@@ -169,10 +188,15 @@ class Dataset:
         periods = more.pop() if about.get("timed") else None
         weights = more.pop() if more else None
         # Arrow's own pool would hold on to the table's memory when it is no longer used.
-        features = file.read(names[2:end]).to_pandas(pa.system_memory_pool())
+        types = {pa.large_string(): text.DTYPE}
+        features = file.read(names[2:end]).to_pandas(
+            pa.system_memory_pool(), types_mapper=types.get
+        )
         # Looking a name up is several times as quick among objects as among Arrow's strings.
         features.columns = pd.Index(about["features"], object)
-        for name, column in features.select_dtypes(exclude="float64").items():
+        for name, column in features.select_dtypes(exclude=["float64", "datetime"]).items():
+            if text.is_text(column):
+                continue
             coded = column.astype("category").cat  # Parquet forgets that of an empty column.
             features[name] = coded.rename_categories(coded.categories.astype(object))
         pa.default_memory_pool().release_unused()
@@ -183,6 +207,21 @@ class Dataset:
             row_worth=about.get("row_worth", 1.0),
         )
         return cls(features, target, groups, about["fixed_test_rows"], periods)
+
+
+def _content(name: str, column: pd.Series) -> Iterator[bytes]:
+    if text.is_text(column):
+        yield json.dumps([name, "text"]).encode()
+        for start in range(0, len(column), _TEXTS_AT_ONCE):
+            yield json.dumps(pa.array(column[start : start + _TEXTS_AT_ONCE]).to_pylist()).encode()
+    elif column.dtype.kind == "M":
+        yield json.dumps([name, "dates"]).encode()
+        yield column.to_numpy().astype("<i8").tobytes()
+    else:
+        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+        yield json.dumps([name, column.cat.categories.tolist() if is_coded else None]).encode()
+        values = (column.cat.codes if is_coded else column).to_numpy()
+        yield np.where(np.isnan(values), np.nan, values).astype("<f8").tobytes()
 
 
 def _class_keys(target: Target) -> dict[str, Any]:

@@ -214,6 +214,12 @@ class Classes(Target):
         is_named = self.named_positive in self.names
         return self.names.index(self.named_positive) if is_named else self.rarest
 
+    def telling(self, most: int) -> list[int]:
+        """Return the classes by which to judge a feature: the commonest, or the rarer of two."""
+        if len(self.names) == 2:
+            return [self.rarest]
+        return sorted(np.argsort(-self.sizes, kind="stable")[:most].tolist())
+
     @property
     def is_to_be_ranked(self) -> bool:
         if len(self.names) != 2 or self.costs:

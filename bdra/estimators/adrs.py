@@ -123,16 +123,23 @@ class ADRSTransformer(TransformerMixin, _ADRS):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         """A DataFrame for one of pandas, so that columns keep their types, and else an array."""
-        features = self._frame(X)
-        reduced = reduce(self._table.features, features, self.output)
+        if self.output == "select":
+            reduced = self._as_given(X)[self.selected_features_]
+        else:
+            derived = self._classifier.with_derived(self._frame(X))
+            reduced = reduce(self._table.features, derived, self.output)
         if not self.selected_features_:
             warnings.warn("ADRS kept no feature, so the output is a column of zeros.", stacklevel=2)
-            reduced = pd.DataFrame({NO_FEATURE: 0.0}, features.index)
+            reduced = pd.DataFrame({NO_FEATURE: 0.0}, reduced.index)
         return reduced if isinstance(X, pd.DataFrame) else reduced.to_numpy()
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         renamed = dict(zip(self._names(), given, strict=True))
-        features = [feature.renamed(renamed[feature.name]) for feature in self._table.features]
+        if self.output == "select":
+            return np.array([renamed[n] for n in self.selected_features_] or [NO_FEATURE], object)
+        features = [
+            each.renamed(renamed.get(each.name, each.name)) for each in self._table.features
+        ]
         return np.array(output_names(features, self.output) or [NO_FEATURE], object)

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,14 @@ from bdra.data import weights
 from bdra.data.dataset import Dataset
 from bdra.data.target import Classes
 from bdra.errors import InputError
+from bdra.estimators import typed
 from bdra.methods.method import Learner
 from bdra.methods.pipeline import Pipeline
 from bdra.models import making
 from bdra.models.classifier import Classifier
+from bdra.models.trained import Trained
 from bdra.reading.formats import frames
+from bdra.reading.schema import Column, Schema
 
 
 class OnTables(BaseEstimator):  # type: ignore[misc]
@@ -44,7 +48,9 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
         name = self._target_name(y, features, "class")
         classifier = making.fit(Pipeline.of(learner), Dataset.of(features, target), name)
         assert isinstance(classifier, Classifier)
-        self._classifier = classifier.reading(None, text_labels=isinstance(classes[0], str))
+        self._classifier = classifier.reading(
+            self._schema_for(classifier), text_labels=isinstance(classes[0], str)
+        )
         self.classes_ = classes
         self.selected_features_ = classifier.selected_features_
         for caution in classifier.model.cautions():
@@ -73,6 +79,14 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
         return self._classifier.printed(self.classes_)
 
     def _frame(self, X: Any, *, reset: bool = False) -> pd.DataFrame:
+        """Return the rows as a model takes them. With ``reset``, they are the training rows."""
+        frame = self._as_given(X, reset=reset)
+        if not reset:
+            return typed.read(frame, self._fitted_columns())
+        self._columns, features = typed.infer(frame)
+        return features
+
+    def _as_given(self, X: Any, *, reset: bool = False) -> pd.DataFrame:
         if not reset:
             check_is_fitted(self)
         X = in_training_order(self, X, reset=reset)
@@ -87,6 +101,13 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
         if reset and (frame.empty or len(set(names)) < len(names)):
             raise InputError("The table needs at least one row, and columns with distinct names.")
         return frame if frame.columns.tolist() == names else frame.set_axis(names, axis=1)
+
+    def _fitted_columns(self) -> Sequence[Column]:
+        return self._classifier.schema.features
+
+    def _schema_for(self, trained: Trained) -> Schema:
+        """Return its schema, with all that was learned of how the columns are written."""
+        return trained.schema.model_copy(update={"features": self._columns})
 
     def _names(self) -> list[str]:
         if hasattr(self, "feature_names_in_"):

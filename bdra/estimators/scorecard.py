@@ -1,6 +1,7 @@
 """The scorecard as a scikit-learn classifier, and as a regressor."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -20,7 +21,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.method import Scorecard
 from bdra.methods.scorecard.number_fitting import SAMPLE_ROWS
 from bdra.models.regressor import Regressor
-from bdra.reading.schema import LARGEST_TARGET
+from bdra.reading.schema import LARGEST_TARGET, Column
 
 
 class ScorecardClassifier(ReadableClassifier):
@@ -96,6 +97,7 @@ class ScorecardRegressor(RegressorMixin, OnTables):  # type: ignore[misc]
             raise InputError("The target has no number, so there is nothing to learn.")
         data = Dataset.of(features[used], Numbers(values[used], weights=weights))
         regressor = Regressor.fit(pipeline, data, self._target_name(y, features, "y"), Context(0))
+        regressor = regressor.reading(self._schema_for(regressor), text_labels=False)
         sampled = in_sample(0, len(data), SAMPLE_ROWS / len(data))
         self._fitted = _Calibrating(regressor, pipeline, data.take(np.flatnonzero(sampled)))
         self.selected_features_ = regressor.selected_features_
@@ -129,6 +131,9 @@ class ScorecardRegressor(RegressorMixin, OnTables):  # type: ignore[misc]
     def card_(self) -> pd.DataFrame:
         check_is_fitted(self)
         return self._fitted.regressor.printed()
+
+    def _fitted_columns(self) -> Sequence[Column]:
+        return self._fitted.regressor.schema.features
 
 
 @dataclass

@@ -8,6 +8,7 @@ import pandas as pd
 from bdra.arrays import Floats
 from bdra.data import columns
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources
 from bdra.methods.method import Context, Inputs
 from bdra.methods.selectors import Univariate
 from bdra.models.regressor import Regressor
@@ -32,8 +33,9 @@ class Effect:
 
 def of(regressor: Regressor, sample: Dataset) -> list[Effect]:
     """Return the effects, the largest first. Of very many columns, the likeliest are tried."""
-    features = sample.features[regressor.selected_features_]
+    features = regressor.with_derived(sample.features[regressor.selected_features_])
     rows = features[:: -(-len(features) // ROWS)]
+    features = features.drop(columns=Sources.of(features).names)
     names = _TRIED.fit(Inputs(features), sample.target, Context(0)).kept
     found = (_effect(regressor, rows, features[name]) for name in names)
     return sorted((each for each in found if each), key=lambda each: -each.size)

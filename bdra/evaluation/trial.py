@@ -85,9 +85,12 @@ class Trial:
         self._whole_target = data.target
         self._training = training_part(data, held_out, most_rows, random_state(seed, iteration))
         self._target = self._training.target.narrowed()
-        self._train = Inputs(self._training.features, {} if remembered is None else remembered)
         self._test_rows = np.flatnonzero(held_out)
-        self._test = Inputs(data.features.take(self._test_rows))
+        start = time.perf_counter()
+        self._train = Inputs.to_learn(self._training.features, self._target)
+        self._train.remembered = {} if remembered is None else remembered
+        self._test = self._train.alike(data.features.take(self._test_rows))
+        self._deriving_seconds = time.perf_counter() - start
         self._seed = seed
         self._iteration = iteration
         self._context = Context(random_state(seed, iteration), device)
@@ -120,13 +123,14 @@ class Trial:
 
         predictions, predict_seconds = reduction.test.timed(predict)
         details = fit.context.details
+        kept = model.kept if pipeline.preprocessor.kind == "none" else reduction.kept
         return Outcome(
             predictions,
             n_train=len(self._training),
-            n_features=reduction.train.features.shape[1],
+            n_features=len(reduction.train.columns),
             preprocess_seconds=reduction.seconds,
             train_seconds=fit_seconds + predict_seconds,
-            kept=model.kept if pipeline.preprocessor.kind == "none" else reduction.kept,
+            kept=kept and self._train.columns_of(kept),
             details=replace(details, measures=reduction.measures | details.measures),
         )
 
@@ -138,7 +142,7 @@ class Trial:
             )
             train, on_train = self._train.timed(lambda: transform.apply(self._train))
             test, on_test = self._test.timed(lambda: transform.apply(self._test))
-            seconds = fitting + on_train + on_test
+            seconds = self._deriving_seconds + fitting + on_train + on_test
             measures = transform.measures(self._test)
             self._last = _Reduction(
                 pipeline.preprocessor, train, test, transform.kept, seconds, measures

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from bdra.arrays import Floats
+from bdra.data.derived import Derivation
+from bdra.data.derived.calendar import NAMES
 from bdra.data.resampling import Use, stream
 from bdra.data.target import Classes, Numbers, Target, Values
 from bdra.data.wild import Limits
 from bdra.messages import Message
+from bdra.models.inputs import InputColumn
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
 from bdra.reading.schema import Schema, as_part_of
@@ -30,21 +33,44 @@ class Reading(BaseModel, frozen=True):
 
     columns: Schema
     hints: Hints
+    derivation: Derivation = Derivation()
+    """The features of its dates."""
 
     @property
     def numeric(self) -> dict[str, bool]:
-        return {column.name: column.numeric for column in self.columns.features}
+        """The features that a fit gets, and whether each is a number."""
+        plain = {c.name: c.numeric for c in self.columns.features if c.kind != "dates"}
+        derived = self.derivation.features
+        return plain | {each.name: getattr(each, "part", "") not in NAMES for each in derived}
+
+    def model_parts(self, features: Sequence[str], sample: pd.DataFrame) -> dict[str, Any]:
+        """Return the fields of `Trained` that say how to get these features from a table."""
+        inputs = (
+            InputColumn.of_sample(sample[name])
+            if name in sample
+            else InputColumn(name=name, numeric=False)
+            for name in self.derivation.columns_of(features)
+        )
+        return {
+            "inputs": tuple(inputs),
+            "schema": self.columns,
+            "derivation": self.derivation.only(features),
+        }
 
     def read(self, shard: Shard, known: Known) -> tuple[pd.DataFrame, pd.Series]:
         """Return some features, and the labels as they are written."""
-        schema = self.columns.knowing(known)
+        derivation = self.derivation.only(known)
+        schema = self.columns.knowing({n: known.get(n, ()) for n in derivation.columns_of(known)})
         wanted = frozenset(column.name for column in schema.columns)
         hints = self.columns.hints(self.hints).model_copy(update={"wanted": wanted})
         shard.check_unchanged()
         with naming(shard.name):
             rows = schema.read(as_part_of(shard.read(hints), schema.names))
         shard.check_unchanged()
-        return rows.features, rows.labels
+        if not derivation:
+            return rows.features, rows.labels
+        features = pd.concat([rows.features, derivation.values(rows.features, {})], axis=1)
+        return features[list(known)], rows.labels
 
 
 class Part(BaseModel, frozen=True):

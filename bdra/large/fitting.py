@@ -6,8 +6,10 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources, calendar, named_apart
 from bdra.data.target import MAX_CLASSES, Classes, Numbers, Target, costs_by_class
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Confusion, Predictions
@@ -21,7 +23,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.fitting import sampling_rates
 from bdra.methods.scorecard.method import Scorecard
 from bdra.models.classifier import Classifier
-from bdra.models.inputs import InputColumn, sampling_rate
+from bdra.models.inputs import sampling_rate
 from bdra.models.making import AnyTrained
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
@@ -46,6 +48,17 @@ def inspect(
     return Reading(columns=head.schema, hints=hints), head
 
 
+def of_columns(reading: Reading, head: pd.DataFrame) -> Reading:
+    """Return the reading of only these columns, with the features of their dates."""
+    features = tuple(each for each in reading.columns.features if each.name in head)
+    of_dates = calendar.features_of(head[Sources.of(head).dates], are_all=False)
+    return Reading(
+        columns=reading.columns.model_copy(update={"features": features}),
+        hints=reading.hints,
+        derivation=named_apart(of_dates, reading.columns.names),
+    )
+
+
 def count_labels(
     ask: Ask,
     reading: Reading,
@@ -67,7 +80,9 @@ def count_labels(
     is_mostly_numbers = 2 * len(numerals) > len(classes) and not declared_classes
     if is_mostly_numbers and is_measurement(numerals, len(numerals), written.total()):
         schema = reading.columns.model_copy(update={"target": Column(name=name, kind="numbers")})
-        return numbers.count(ask, Reading(columns=schema, hints=reading.hints), shards, keeps_wild)
+        return numbers.count(
+            ask, reading.model_copy(update={"columns": schema}), shards, keeps_wild
+        )
     if len(written) > MOST_SPELLINGS:
         raise InputError(
             f"The target {name!r} has more than {MAX_CLASSES:,} values. Group them into classes, "
@@ -104,13 +119,13 @@ def fit(
             found = tables.fit(ask, dataset, shards.parts, adrs)
         case Scorecard() as scorecard:
             found = cards.fit(ask, dataset, shards.parts, [*shards.class_rows.values()], scorecard)
+    kept = found.model.kept or []
     classifier = Classifier(
         method=pipeline.name,
         parameters=pipeline.learner.params,
         model=found.model,
-        inputs=_inputs(ask, shards, found.model.kept or []),
+        **dataset.reading.model_parts(kept, _sample(ask, shards, kept)),
         class_rows={dataset.classes[k]: rows for k, rows in found.class_rows.items()},
-        schema=dataset.reading.columns,
         costs=tuple(by_class[k] for k in found.class_rows) if by_class else (),
     )
     return classifier, found
@@ -129,12 +144,12 @@ def test(
     return confusion, Predictions(target, **arrays, weights=1 / rates[arrays["truth"]])
 
 
-def _inputs(ask: Ask, shards: Shards, names: list[str]) -> tuple[InputColumn, ...]:
+def _sample(ask: Ask, shards: Shards, names: list[str]) -> pd.DataFrame:
     if not names:
-        return ()
+        return pd.DataFrame()
     dataset = shards.dataset
     rates = [sampling_rate(dataset.n_training)] * len(dataset.classes)
     sample = Dataset.from_parquet(
         ask(Sample(dataset=dataset, features=names, rates=rates), shards.parts)
     )
-    return tuple(InputColumn.of_sample(column) for _, column in sample.features.items())
+    return sample.features

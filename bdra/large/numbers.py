@@ -26,7 +26,6 @@ from bdra.methods.scorecard.number_fitting import AllCases, Scale
 from bdra.methods.scorecard.points import Sums
 from bdra.methods.scorecard.terms import Term
 from bdra.models import making
-from bdra.models.inputs import InputColumn
 from bdra.models.regressor import Regressor
 from bdra.reading.schema.target import check_numbers
 from bdra.reading.source import Shard
@@ -128,8 +127,7 @@ def fit(ask: Ask, shards: Shards, pipeline: Pipeline) -> tuple[Regressor, Sharde
         method=pipeline.name,
         parameters=pipeline.learner.params,
         model=card,
-        inputs=tuple(InputColumn.of_sample(sample.features[name]) for name in card.names),
-        schema=dataset.reading.columns,
+        **dataset.reading.model_parts(card.names, sample.features),
         n_rows=dataset.n_training,
     )
     return regressor.calibrated(pipeline, sample, seed=0), ShardedFit(card, {}, cache_key)

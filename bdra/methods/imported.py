@@ -207,7 +207,11 @@ class _Estimator(Model):
 
 def _rows(inputs: Inputs, encoding: Encoding | None) -> Any:
     """Return a copy, since the next method gets the same rows whatever this one does to them."""
-    return (inputs.features if encoding is None else inputs.encoded(encoding)).copy()
+    if encoding is not None:
+        return inputs.encoded(encoding).copy()
+    coded = {name: t.column for name, t in inputs.texts.items() if t.column.dtype == "category"}
+    made = [each.name for each in inputs.derivation.features if each.columns[0] in coded]
+    return inputs.features.drop(columns=made).assign(**coded).copy()
 
 
 def _class(path: str, verb: str) -> type:

@@ -1,6 +1,8 @@
 """Logistic and linear regression. scikit-learn fits them, and a file holds their weights."""
 
 import warnings
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,10 +12,13 @@ from bdra.arrays import Floats, softmax
 from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
 from bdra.data.target import Numbers, Target
+from bdra.methods import word_weights
 from bdra.methods.method import Context, Inputs, Learner, Model, Native
+from bdra.methods.word_weights import WithWords, WordWeights
 from bdra.stored import Matrix, Stored, Vector
 
 _RIDGES = np.geomspace(1e-3, 1e5, 17)
+_RIDGE_WITH_WORDS = 10.0
 _TAIL = 0.01
 _PLAINLY_BETTER = 0.95
 """As a share of the squared error, by leave-one-out."""
@@ -27,14 +32,23 @@ class Logistic(Learner):
     ridge: float = Field(1.0, ge=1e-9, le=1e9)
 
     def seconds(self, shape: Shape) -> float:
-        return 0.01 + 3e-8 * shape.rows * (shape.width + 20) * shape.classes
+        dense = 0.01 + 3e-8 * shape.rows * (shape.width + 20) * shape.classes
+        return dense + word_weights.seconds(shape)
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
+        context.details.backend = "sklearn"
+        if with_words := WithWords.of(inputs):
+            layer, words = with_words.fit(target, self._solve, context.seed)
+            return Softmax(encoding=with_words.encoding, layers=[layer], words=words)
+        encoding = inputs.encoding()
+        layer, scores = self._solve(inputs.encoded(encoding), target)
+        return Native(encoding, scores, lambda: Softmax(encoding=encoding, layers=[layer]))
+
+    def _solve(self, encoded: Any, target: Target) -> tuple[Floats, Callable[[Any], Floats]]:
         from sklearn import config_context
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
 
-        encoding = inputs.encoding()
         regression = LogisticRegression(max_iter=1000)
         if hasattr(regression, "alpha"):  # From scikit-learn 1.10, which warns of C.
             regression.alpha = self.ridge
@@ -44,12 +58,9 @@ class Logistic(Learner):
             config_context(assume_finite=True, skip_parameter_validation=True),
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         ):
-            regression.fit(inputs.encoded(encoding), target.values, sample_weight=target.cases)
+            regression.fit(encoded, target.values, sample_weight=target.cases)
         layer = with_all_classes(np.c_[regression.coef_, regression.intercept_])
-        context.details.backend = "sklearn"
-        return Native(
-            encoding, regression.predict_proba, lambda: Softmax(encoding=encoding, layers=[layer])
-        )
+        return layer, regression.predict_proba
 
 
 class Linear(Learner):
@@ -63,21 +74,21 @@ class Linear(Learner):
 
     def seconds(self, shape: Shape) -> float:
         smaller = min(shape.rows, shape.width)
-        return 0.01 + shape.rows * shape.width * (2e-7 + 2e-9 * smaller) + 2e-6 * shape.rows
+        dense = 0.01 + shape.rows * shape.width * (2e-7 + 2e-9 * smaller) + 2e-6 * shape.rows
+        return dense + word_weights.seconds(shape)
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
         """Long tails of the columns are held in, unless following them is plainly better."""
-        encoding = inputs.encoding()
-        encoded = inputs.encoded(encoding)
         numbers = target.numbers
-        limits = _without_tails(encoded)
-        held = encoded.clip(*limits)
-        regression = self._ridge(held, numbers)
-        if (held != encoded).any():
-            free = self._ridge(encoded, numbers)
-            if -free.best_score_ < _PLAINLY_BETTER * -regression.best_score_:
-                regression = free
-                limits[:] = [[-_NO_LIMIT], [_NO_LIMIT]]
+        words: list[WordWeights] = []
+        if with_words := WithWords.of(inputs):
+            encoding = with_words.encoding
+            limits = _without_tails(with_words.encoded)
+            held = replace(with_words, encoded=with_words.encoded.clip(*limits))
+            [weights], words = held.fit(numbers, self._solve, context.seed)
+        else:
+            encoding = inputs.encoding()
+            limits, weights = self._tuned(inputs.encoded(encoding), numbers)
         context.details.backend = "sklearn"
         least = numbers.values.min()
         most = numbers.values.max()
@@ -85,11 +96,33 @@ class Linear(Learner):
         return Line(
             encoding=encoding,
             limits=limits,
-            slopes=regression.coef_ * numbers.spread,
-            intercept=numbers.mean + regression.intercept_ * numbers.spread,
+            slopes=weights[:-1],
+            intercept=weights[-1],
+            words=words,
             least=max(least - reach, 0) if least >= 0 else least - reach,
             most=most + reach,
         )
+
+    def _tuned(self, encoded: Floats, target: Numbers) -> tuple[Floats, Floats]:
+        """Return the columns' limits, and their weights with the intercept last."""
+        limits = _without_tails(encoded)
+        held = encoded.clip(*limits)
+        regression = self._ridge(held, target)
+        if (held != encoded).any():
+            free = self._ridge(encoded, target)
+            if -free.best_score_ < _PLAINLY_BETTER * -regression.best_score_:
+                regression = free
+                limits[:] = [[-_NO_LIMIT], [_NO_LIMIT]]
+        return limits, _in_own_units(regression, target)
+
+    def _solve(self, rows: Any, target: Target) -> tuple[Floats, Callable[[Any], Floats]]:
+        """For sparse rows, on which leave-one-out would take too long."""
+        from sklearn.linear_model import Ridge
+
+        regression = Ridge(self.ridge or _RIDGE_WITH_WORDS, solver="lsqr")
+        regression.fit(rows, target.numbers.standardised(), target.cases)
+        weights = _in_own_units(regression, target.numbers)
+        return weights[None], lambda new: (new @ weights[:-1] + weights[-1])[:, None]
 
     def _ridge(self, encoded: Floats, target: Numbers) -> Any:
         from sklearn import config_context
@@ -98,6 +131,11 @@ class Linear(Learner):
         with config_context(assume_finite=True, skip_parameter_validation=True):
             regression = RidgeCV(_RIDGES if self.ridge is None else [self.ridge])
             return regression.fit(encoded, target.standardised(), target.cases)
+
+
+def _in_own_units(regression: Any, target: Numbers) -> Floats:
+    intercept = target.mean + float(regression.intercept_) * target.spread
+    return np.append(regression.coef_.astype(float) * target.spread, intercept)
 
 
 def _without_tails(encoded: Floats) -> Floats:
@@ -119,11 +157,13 @@ class Line(Stored, Model):
     least: float
     most: float
     """A trend may be followed some way past the target's range, but a wild feature may not."""
+    words: tuple[WordWeights, ...] = ()
 
     def predict(self, inputs: Inputs) -> Floats:
         low, high = self.limits
         totals = inputs.encoded(self.encoding).clip(low, high) @ self.slopes + self.intercept
-        return np.asarray(totals.clip(self.least, self.most)[:, None])
+        totals = totals[:, None] + word_weights.totals(self.words, inputs)
+        return np.asarray(totals.clip(self.least, self.most))
 
 
 def with_all_classes(layer: Floats) -> Floats:
@@ -140,12 +180,15 @@ class Softmax(Stored, Model):
     """Each has a row per unit, with its bias last."""
     centre: Vector = np.zeros(1)
     scale: float = Field(1.0, gt=0)
+    words: tuple[WordWeights, ...] = ()
+    """They add to the last layer."""
 
     def predict(self, inputs: Inputs) -> Floats:
-        return self.probabilities(inputs.encoded(self.encoding))
+        of_words = word_weights.totals(self.words, inputs)
+        return self.probabilities(inputs.encoded(self.encoding), of_words)
 
-    def probabilities(self, encoded: Floats) -> Floats:
+    def probabilities(self, encoded: Floats, of_words: Floats | float = 0) -> Floats:
         values = (encoded - self.centre) / self.scale
         for depth, layer in enumerate(self.layers):
             values = (np.maximum(values, 0) if depth else values) @ layer[:, :-1].T + layer[:, -1]
-        return softmax(values)
+        return softmax(values + of_words)

@@ -3,7 +3,7 @@
 import json
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
@@ -11,7 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
+from bdra.data import derived
 from bdra.data.dataset import Shape
+from bdra.data.derived import Derivation
+from bdra.data.derived.words import Text
 from bdra.data.encoding import Encoding
 from bdra.data.target import Classes, Target, Values
 from bdra.devices import CPU, Device
@@ -44,8 +47,54 @@ class Inputs:
     features: pd.DataFrame
     remembered: Shared = field(default_factory=dict)
     """The shared values that are small enough for a process to keep for its later tasks."""
+    derivation: Derivation = field(default_factory=Derivation)
+    """Says which of the features are derived, and from what."""
+    own_columns: list[str] | None = None
+    """The table's columns, if they are not just the features."""
+    texts: Mapping[str, Text] = field(default_factory=dict)
+    """The columns that have words, for a method that can take them all."""
     _shared: Shared = field(default_factory=dict)
     _seconds_saved: float = 0.0
+
+    @classmethod
+    def to_learn(cls, table: pd.DataFrame, target: Target, words: int | None = None) -> Self:
+        """Take training rows, with features in place of their dates and text."""
+        sources = derived.Sources.of(table)
+        if not sources.names:
+            return cls(table)
+        texts = {name: Text(table[name]) for name in sources.worded}
+        words = words or derived.most_words(len(table))
+        derivation, held_out = derived.learn(table, sources, texts, target.tamed(), words)
+        values = derivation.values(table, texts, held_out)
+        features = pd.concat([table.drop(columns=sources.names), values], axis=1)
+        return cls(features, {}, derivation, table.columns.tolist(), texts)
+
+    def alike(self, table: pd.DataFrame) -> "Inputs":
+        """Take other rows of the table, with the features that these have."""
+        if self.own_columns is None:
+            return Inputs(table)
+        texts = {name: Text(table[name]) for name in self.texts}
+        plain = table[[name for name in self.features if name not in self.derivation.by_name]]
+        features = pd.concat([plain, self.derivation.values(table, texts)], axis=1)
+        return Inputs(features, {}, self.derivation, self.own_columns, texts)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.features.columns.tolist() if self.own_columns is None else self.own_columns
+
+    def columns_of(self, features: Iterable[str]) -> list[str]:
+        """Return the table's columns that these features need, each where it is first needed."""
+        return self.derivation.columns_of(features)
+
+    def only(self, names: Sequence[str]) -> "Inputs":
+        """Keep these features, and all that is derived from any that are the table's columns."""
+        features = self.features
+        if self.own_columns is None:
+            return Inputs(features.take(features.columns.get_indexer(names), axis=1))
+        given = set(names)
+        kept = [n for n in features if n in given or given.issuperset(self.columns_of([n]))]
+        texts = {name: text for name, text in self.texts.items() if name in given}
+        return Inputs(features[kept], {}, self.derivation.only(kept), self.columns_of(names), texts)
 
     def shared(self, key: Hashable, compute: Callable[[], Value], *, small: bool = False) -> Value:
         known = self.remembered if small else self._shared
@@ -136,7 +185,7 @@ class Readable(Model):
 
     @abstractmethod
     def conditions(self) -> dict[str, list[str]]:
-        """Return for each column that it uses what it asks of that column, in words."""
+        """Return for each feature that it uses what it asks of that feature, in words."""
 
 
 @dataclass(frozen=True)
@@ -180,8 +229,7 @@ class Selection(Transform):
     names: list[str]
 
     def apply(self, inputs: Inputs) -> Inputs:
-        features = inputs.features
-        return Inputs(features.take(features.columns.get_indexer(self.names), axis=1))
+        return inputs.only(self.names)
 
     @property
     def kept(self) -> list[str]:

@@ -111,6 +111,8 @@ class Pipeline(BaseModel, frozen=True, defer_build=True):
     def preprocess(self, inputs: Inputs, target: Target, context: Context) -> Transform:
         """Fit the preprocessor."""
         self.check_target(type(target))
+        if inputs.features.empty:
+            return Transform()
         return self.preprocessor.fit(inputs, self._given(target), context)
 
     def learning(self, reduced: Inputs, target: Target, context: Context) -> Fit:

@@ -60,7 +60,7 @@ class Sized(Preprocessor):
             return self.size
 
         def ask_adrs() -> int:
-            return len(ADRSReduction().fit(inputs, target, context).kept or ())
+            return len(inputs.columns_of(ADRSReduction().fit(inputs, target, context).kept or ()))
 
         return inputs.shared("adrs", ask_adrs, small=True)
 
@@ -76,19 +76,21 @@ class Selector(Sized):
 
     @abstractmethod
     def rank(self, inputs: Inputs, target: Target, context: Context) -> Floats:
-        """Return a score for each column: the higher, the more it tells."""
+        """Return a score for each feature: the higher, the more it tells."""
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Selection:
         """One ranking serves every number of columns. The univariate test breaks its ties."""
-        names = inputs.features.columns
+        names = inputs.columns
         size = self.size_on(inputs, target, context)
         if len(names) > size:
             scores = [
                 inputs.shared(each.kind, partial(each.rank, inputs, target, context), small=True)
                 for each in (Univariate(), self)
             ]
-            names = names[np.sort(np.lexsort(-np.array(scores))[:size])]
-        return Selection(names.tolist())
+            ranked = inputs.features.columns[np.lexsort(-np.array(scores))]
+            best = set(inputs.columns_of(ranked)[:size])
+            names = [name for name in names if name in best]
+        return Selection(names)
 
 
 class Only(Preprocessor):
@@ -110,7 +112,7 @@ class Only(Preprocessor):
         return 0.0005
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Selection:
-        names = inputs.features.columns.tolist()
+        names = inputs.columns
         kept = {find(name, names) for name in self.columns}
         return Selection([name for name in names if name in kept])
 

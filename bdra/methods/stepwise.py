@@ -90,14 +90,13 @@ class Backward(Preprocessor):
         ranking = list(dict.fromkeys(name for step in steps[::-1] for name in step.columns))
         size = self.most_columns
         if size is None:
-            size = min(len(step.columns) for step in steps if _shortfall(step, steps) <= _AS_GOOD)
-        if self.columns == "auto" and isinstance(target, Numbers):
-            # Shuffling credits each of several twins, which misleads a choice of even fewer.
-            ranking[:size] = _in_order_of_entry(
-                inputs.features[ranking[:size]], target, context.seed
-            )
-        names = inputs.features.columns
-        places = names.get_indexer(ranking)
+            n = min(len(step.columns) for step in steps if _shortfall(step, steps) <= _AS_GOOD)
+            size = len(inputs.columns_of(ranking[:n]))
+            if isinstance(target, Numbers):
+                # Shuffling credits each of several twins, which misleads a choice of even fewer.
+                ranking[:n] = _in_order_of_entry(inputs.features[ranking[:n]], target, context.seed)
+        names = pd.Index(inputs.columns)
+        places = names.get_indexer(inputs.columns_of([*ranking, *names]))
         return Ranked(names[np.sort(places[:size])].tolist(), places.tolist())
 
 

@@ -136,6 +136,8 @@ class Classifier(Trained):
     def apply(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
         """Return ``prediction``, a ``p_`` column per class and, if it is readable, ``rule``."""
         labels = np.array(self.classes, object) if labels is None else labels
+        if self.readable:
+            features = self.with_derived(features)
         predicted, probabilities = self.predictions(features)
         frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in labels])
         frame.insert(0, "prediction", pd.Categorical.from_codes(predicted, labels))

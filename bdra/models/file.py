@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from bdra.data.derived import Derivation, Derived
 from bdra.data.target import MAX_CLASSES
 from bdra.errors import InputError
 from bdra.messages import Message, Option
@@ -20,6 +21,7 @@ from bdra.methods.method import Model, Transform
 from bdra.models.inputs import InputColumn
 from bdra.models.ranges import Ranges
 from bdra.models.upgrade import upgrade
+from bdra.reading.dates import Spelling
 from bdra.reading.numerals import Mark
 from bdra.reading.schema import Column, Schema
 from bdra.stored import Stored, require
@@ -50,10 +52,19 @@ class _Part(BaseModel):
 
 
 class _Column(_Part):
+    kind: Literal["dates", "text"] | None = None
+    """The inputs say which of the others are numbers."""
+    as_spelled: str | None = None
+    dates: Spelling | None = Field(None, strict=False)
     unit: str = ""
     decimal_mark: Mark | None = None
     value_labels: dict[str, str] = {}
     captions: list[str] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require((self.kind == "dates") == (self.dates is not None), "dates need their spelling")
+        return self
 
 
 class _Reading(_Part):
@@ -73,6 +84,7 @@ class _File(_Part):
     reading: _Reading = Field(alias="schema")
     parameters: dict[str, Any]
     inputs: list[InputColumn]
+    derived: list[Derived] = []
     steps: list[Annotated[_AnyStep, Field(discriminator="kind")]]
     model: Annotated[_AnyModel, Field(discriminator="kind")]
 
@@ -84,6 +96,7 @@ class _File(_Part):
             "model": self.model.as_table() if isinstance(self.model, StoredTable) else self.model,
             "inputs": tuple(self.inputs),
             "schema": self._schema(),
+            "derivation": Derivation(features=self.derived),
             "steps": tuple(self.steps),
             "cures": tuple(self.checks),
         }
@@ -91,7 +104,8 @@ class _File(_Part):
     def _schema(self) -> Schema:
         def column(name: str, numeric: bool) -> Column:
             own = self.reading.columns.get(name, _Column()).model_dump()
-            return Column(name=name, kind="numbers" if numeric else "categories", **own)
+            own["kind"] = own["kind"] or ("numbers" if numeric else "categories")
+            return Column(name=name, **own)
 
         return Schema(
             names=self.columns,
@@ -154,8 +168,13 @@ def part_keys(part: Model | Transform) -> dict[str, Any]:
 
 
 def schema_keys(schema: Schema) -> dict[str, Any]:
-    elsewhere = {"name", "kind", "categories"}
-    own = {c.name: c.model_dump(exclude=elsewhere, exclude_defaults=True) for c in schema.columns}
+    def keys(column: Column) -> dict[str, Any]:
+        elsewhere = {"name", "categories", "typical"}
+        if column.kind in ("numbers", "categories"):
+            elsewhere.add("kind")
+        return column.model_dump(exclude=elsewhere, exclude_defaults=True)
+
+    own = {column.name: keys(column) for column in schema.columns}
     shared = schema.model_dump(exclude={"names", "target", "features"}, exclude_defaults=True)
     return shared | {"columns": {name: keys for name, keys in own.items() if keys}}
 

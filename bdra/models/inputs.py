@@ -15,6 +15,7 @@ from bdra.data import columns
 from bdra.data.resampling import in_sample
 from bdra.methods.adrs.feature import short
 from bdra.reading.names import listed
+from bdra.reading.schema import kind_of
 from bdra.stored import Indices, Stored, Vector, require
 
 SAMPLE_ROWS = 10_000
@@ -47,6 +48,11 @@ class Spread(Stored):
         commonest = np.argsort(-_by_category(column, names)[:-2], kind="stable")[:_CATEGORIES]
         categories = tuple(names[place] for place in commonest)
         return cls(categories=categories, rows=_by_category(column, categories))
+
+    @property
+    def typical(self) -> float | None:
+        """The size of its numbers: the median of the cuts that are not 0."""
+        return float(np.median(np.abs(self.cuts[self.cuts != 0]))) if self.cuts.any() else None
 
     def count(self, column: pd.Series) -> Ints:
         """Count new rows as ``rows`` was counted. Those of separate shards add up."""
@@ -103,6 +109,8 @@ class InputColumn(Stored):
 
     @classmethod
     def of(cls, sample: pd.Series, categories: Sequence[str]) -> Self:
+        if kind_of(sample) in ("dates", "text"):  # Their values are always new.
+            return cls(name=sample.name, numeric=False)
         spread = Spread.of(sample)
         numeric = bool(len(spread.cuts))
         return cls(name=sample.name, numeric=numeric, categories=categories, spread=spread)
@@ -140,7 +148,7 @@ def inputs_of(features: pd.DataFrame, names: Sequence[str]) -> tuple[InputColumn
     sample = in_sample(0, len(features), sampling_rate(len(features)))
     found = []
     for column in (features[name] for name in names):
-        categories = () if columns.is_numeric(column) else columns.categories_in(column)
+        categories = columns.categories_in(column) if kind_of(column) == "categories" else ()
         found.append(InputColumn.of(column if sample.all() else column[sample], categories))
     return tuple(found)
 

@@ -15,6 +15,7 @@ from pydantic import Field
 
 from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources
 from bdra.data.resampling import Resampling, random_state
 from bdra.data.target import Numbers
 from bdra.data.weights import effective_rows
@@ -55,13 +56,14 @@ class Ranges(Stored):
 
     @classmethod
     def of(cls, pipeline: Pipeline, data: Dataset, columns: Sequence[str], seed: int) -> Self:
-        """``columns`` are those that the final model needs."""
+        """``columns`` are those that the final model needs. Only plain ones tell the size."""
         rows, predicted = _held_out_predictions(pipeline, data, seed)
         tested = data.take(rows)
         name = "prediction"
         while name in columns:
             name += "_"
-        features = tested.features[list(columns)].copy()
+        features = tested.features.filter(columns)
+        features = features.drop(columns=Sources.of(features).names).copy()
         if columns:  # A constant differs between folds only by chance.
             features[name] = predicted
         errors = tested.target.values - predicted
@@ -109,8 +111,10 @@ def _held_out_predictions(pipeline: Pipeline, data: Dataset, seed: int) -> tuple
     for divided, held_out in _folds(data, seed):
         rows.append(np.flatnonzero(held_out))
         training = divided.take(divided.training_rows(held_out))
-        transform, model = pipeline.fit(Inputs(training.features), training.target, context)
-        predicted.append(model.predict(transform.apply(Inputs(data.features.take(rows[-1]))))[:, 0])
+        inputs = Inputs.to_learn(training.features, training.target)
+        transform, model = pipeline.fit(inputs, training.target, context)
+        tested = transform.apply(inputs.alike(data.features.take(rows[-1])))
+        predicted.append(model.predict(tested)[:, 0])
         if sum(map(len, rows)) >= ENOUGH_ROWS:
             break
     return np.concatenate(rows), np.concatenate(predicted)

@@ -74,6 +74,8 @@ class Regressor(Trained):
 
     def apply(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
         """Return ``prediction``, ``low``, ``high`` and, if it is readable, ``rule``."""
+        if self.readable:
+            features = self.with_derived(features)
         frame = self.with_ranges(features)
         if self.readable:
             frame["rule"] = self.readable.reasons(features, frame["prediction"].to_numpy())

@@ -5,7 +5,7 @@ import os
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Derivation
 from bdra.data.target import Target
 from bdra.errors import InputError
 from bdra.messages import Message, Option
@@ -26,7 +27,7 @@ from bdra.models.inputs import DriftMonitor, InputColumn, inputs_of
 from bdra.models.sql.writer import Writer
 from bdra.reading.cells import Hints
 from bdra.reading.names import listed
-from bdra.reading.schema import Schema
+from bdra.reading.schema import DTYPES, Schema, kind_of
 from bdra.reading.schema.categories import unseen_warning
 from bdra.reading.source import Source
 from bdra.stored import require
@@ -48,6 +49,8 @@ class Trained(ABC):
     inputs: tuple[InputColumn, ...]
     schema: Schema
     """How new rows are read."""
+    derivation: Derivation = field(default_factory=Derivation)
+    """The features of dates and text that it uses."""
     steps: tuple[Transform, ...] = ()
     cures: tuple[Message, ...] = ()
     """What the checks did to the training table."""
@@ -56,7 +59,8 @@ class Trained(ABC):
 
     def __post_init__(self) -> None:
         known = {each.name: each.categories for each in self.inputs}
-        object.__setattr__(self, "schema", self.schema.knowing(known, self.classes))
+        typical = {each.name: each.spread.typical for each in self.inputs if each.spread}
+        object.__setattr__(self, "schema", self.schema.knowing(known, self.classes).sized(typical))
 
     def reading(
         self, schema: Schema | None, checks: Iterable[Message] = (), *, text_labels: bool
@@ -117,8 +121,21 @@ class Trained(ABC):
         """Return such rows' probabilities, or their numbers in one column."""
         return np.concatenate([self.model.predict(each) for each in self._batches(features)])
 
+    def with_derived(self, features: pd.DataFrame) -> pd.DataFrame:
+        """Return such rows with the derived features beside their columns."""
+        return self._inputs(features).features
+
+    def unseen(self, features: pd.DataFrame) -> dict[str, set[str]]:
+        """Return by column some new categories. Among very many, a new one is no surprise."""
+        found = self.schema.unseen(features)
+        return {name: found[name] for name in found if name not in self.derivation.sources}
+
     def printed(self, labels: NDArray[Any] | None = None) -> pd.DataFrame:
         return self._must_be_readable("be printed").printed(np.empty(0))
+
+    def conditions(self) -> dict[str, list[str]]:
+        """Return by column what a readable model asks of it, in words."""
+        return self.derivation.by_column(self.readable.conditions()) if self.readable else {}
 
     def cautions(self) -> list[str]:
         """Return what its user should be warned of."""
@@ -138,6 +155,8 @@ class Trained(ABC):
             "steps": [file.part_keys(each) for each in self.steps],
             "model": file.part_keys(self.model),
         }
+        if self.derivation:
+            content["derived"] = self.derivation.model_dump()["features"]
         if self.cures:
             content["checks"] = [each.dump() for each in self.cures]
         return json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n"
@@ -145,13 +164,13 @@ class Trained(ABC):
     def check_parts(self) -> Self:
         """Pass a row through the parts from a file, to see that they fit each other."""
         row = {
-            each.name: [np.nan] if each.numeric else pd.Categorical(["?"]) for each in self.inputs
+            each.name: pd.Series([None], dtype=DTYPES[each.kind]) for each in self.schema.features
         }
         try:
             are_columns = len(row.keys() & self.schema.names) == len(self.inputs)
             require(are_columns, "a feature is not a column")
             self._check_row(pd.DataFrame(row, [0]))
-        except (ValueError, LookupError) as error:
+        except (ValueError, LookupError, AttributeError, TypeError, NotImplementedError) as error:
             raise file.damaged(error) from None
         return self
 
@@ -182,15 +201,25 @@ class Trained(ABC):
     def _batches(self, features: pd.DataFrame) -> Iterator[Inputs]:
         """Yield the rows as the model takes them, a few at a time so that memory stays bounded."""
         width = 1 if self.readable else sum(len(each.categories) + 1 for each in self.inputs)
+        width += len(self.derivation.features)
         size = _CELLS_AT_ONCE // max(width, 100) + 1
         for start in range(0, max(len(features), 1), size):
-            inputs = Inputs(features.iloc[start : start + size])
+            inputs = self._inputs(features.iloc[start : start + size])
             for step in self.steps:
                 inputs = step.apply(inputs)
             yield inputs
 
+    def _inputs(self, table: pd.DataFrame) -> Inputs:
+        """A derived feature that the rows have already is taken as it is."""
+        lacking = self.derivation.only(
+            [name for name in self.derivation.by_name if name not in table]
+        )
+        if not lacking:
+            return Inputs(table)
+        return Inputs(pd.concat([table, lacking.values(table, {})], axis=1))
+
     def _writer(self, dialect: str | None) -> Writer:
-        return Writer(dialect, self.schema, self.inputs)
+        return Writer(dialect, self.schema, self.inputs, self.derivation)
 
     def _must_be_readable(self, to: str) -> Readable:
         if self.readable is None:
@@ -211,7 +240,7 @@ class Trained(ABC):
         if isinstance(rows, dict | pd.Series):
             raise InputError("Give the rows as a DataFrame. For one row: pd.DataFrame([row]).")
         read = Source(rows).all_rows(self.schema, Hints(every_row=True))
-        unseen = (unseen_warning(*each) for each in self.schema.unseen(read.features).items())
+        unseen = (unseen_warning(*each) for each in self.unseen(read.features).items())
         moved = DriftMonitor(self.inputs).add(read.features).warnings
         for warning in (*read.warnings, *unseen, *moved):
             warnings.warn(warning, stacklevel=3)
@@ -223,26 +252,28 @@ def fitted_parts(
 ) -> dict[str, Any]:
     """Fit on all rows, and return the fields of `Trained`."""
     registry.check_installed(pipeline.kinds)
-    transform, model = pipeline.fit(Inputs(data.features), data.target, context)
+    inputs = Inputs.to_learn(data.features, data.target)
+    transform, model = pipeline.fit(inputs, data.target, context)
     model = model.portable()
     if context.details.diverged:
         raise InputError("The network diverged, so there is no model. Lower its learning_rate.")
     step = transform.portable()
-    needed = data.features.columns.tolist() if transform.kept is None else transform.kept
+    needed = inputs.columns if transform.kept is None else transform.kept
     if model.is_constant:
         needed = []
         step = None
     elif model.kept is not None and step is None:
         needed = model.kept
-    columns = inputs_of(data.features, needed)
-    numeric = {each.name: each.numeric for each in columns}
+    columns = inputs_of(data.features, inputs.columns_of(needed))
+    kinds = {each.name: kind_of(data.features[each.name]) for each in columns}
     is_number = data.target.task == "regression"
     return {
         "method": pipeline.name,
         "parameters": pipeline.learner.params,
         "model": model,
         "inputs": columns,
-        "schema": Schema.plain([*data.features, target], target, numeric, of_numbers=is_number),
+        "schema": Schema.plain([*data.features, target], target, kinds, of_numbers=is_number),
+        "derivation": inputs.only(needed).derivation,
         "steps": () if step is None else (step,),
     }
 

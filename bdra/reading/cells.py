@@ -40,7 +40,7 @@ class Hints(BaseModel, frozen=True):
 
 
 class Declared(StrEnum):
-    """What a file itself says of a column. Any but categories is a reason to leave it out."""
+    """What a file itself says of a column."""
 
     CATEGORIES = "categories"
     DATES = "dates"
@@ -63,6 +63,8 @@ class Cells:
     """False for a format with one type of number, whose 1.0 is spelled 1."""
     literal: bool = False
     """Whether text such as NA is a value, since the format has its own sign for a missing one."""
+    is_typed: bool = False
+    """Whether a null is no text. In a column that has one, all text is then a value."""
     separator: str = ""
     has_commas: bool = True
     """False if no cell has one, which saves looking."""
@@ -74,6 +76,10 @@ class Cells:
     declared: dict[str, Declared] = field(default_factory=dict)
     percentages: set[str] = field(default_factory=set)
     """The columns of numbers that a workbook shows as percentages. There 55% is held as 0.55."""
+    seconds_in_a_tick: dict[str, float] = field(default_factory=dict)
+    """By column of durations, what 1 stands for."""
+    as_spelled: dict[str, str] = field(default_factory=dict)
+    """By column, its name in the file, if that has other spaces."""
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     """By column, what each code stands for."""
     captions: dict[str, tuple[str, ...]] = field(default_factory=dict)

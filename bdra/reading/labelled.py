@@ -18,7 +18,7 @@ from bdra.reading.sampling import Limit
 from bdra.reading.schema import Schema, joined_weights
 from bdra.reading.schema import target as targets
 from bdra.reading.schema.categories import case_warnings, check_classes
-from bdra.reading.schema.inference import ColumnChoice, Columns, LeftOut, settle_marks
+from bdra.reading.schema.inference import ColumnChoice, Columns, LeftOut, is_declared, settle_marks
 from bdra.reading.schema.target import Task
 from bdra.reading.source import Source
 
@@ -27,8 +27,8 @@ from bdra.reading.source import Source
 class Labelled:
     """Features and labels, row for row.
 
-    Every feature is ``float64``, or ``category`` with sorted text categories. The labels are
-    one of those too, spelled as in the source, named after their column, and never missing.
+    Every feature has the type of a `Kind`. The labels are
+    numbers or categories, spelled as in the source, named after their column, and never missing.
     """
 
     features: pd.DataFrame
@@ -86,7 +86,7 @@ def read_labelled(
     head: bool = False,
     limit: Limit | None = None,
 ) -> Labelled:
-    """Read the labelled rows, without row numbers, identifiers, dates and free text.
+    """Read the labelled rows, without row numbers and identifiers.
 
     A column is given by its name or, failing that, its number from 1. ``use`` keeps columns that
     would be left out. With ``head`` only the first rows are read, and their classes go unchecked.
@@ -111,7 +111,7 @@ def read_labelled(
         text_labels = source.is_frame and _is_text(first.columns[choice.target].type)
         if choice.target in find_all(categorical, first.names):
             task = _as_classes(choice.target, task)
-        declared = task == "classification" or choice.target in choice.categorical
+        declared = task == "classification" or is_declared(pieces, choice.target)
         mark = settle_marks(pieces)
         column, labels = targets.read(pieces, choice.target, task)
         if column.numeric and not head:

@@ -64,6 +64,13 @@ def column_names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
+def respaced(names: Sequence[str], header: Sequence[str]) -> dict[str, str]:
+    """Return by tidy name the header's cells that were tidied. A database has those."""
+    tidied = set(names).difference(header)
+    found = {column_names([cell])[0]: cell for cell in set(header).difference(names)}
+    return {name: found[name] for name in tidied & found.keys() if found[name].strip()}
+
+
 def listed(names: Sequence[str], most: int = 8) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(repr(name) for name in names[:most]) + rest

@@ -19,7 +19,7 @@ ABSENT = (*BLANK, "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA
 NO_NUMBER = frozenset(
     [word.lower() for word in ABSENT]
     + ["none", "missing", "n.a.", ".", "-", "--", "~", "\N{EN DASH}", "\N{EM DASH}"]
-    + ["#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
+    + ["#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#spill!", "#calc!"]
 )
 OTHER_MARK: dict[Mark, Mark] = {".": ",", ",": "."}
 CURRENCIES = "$€£¥"
@@ -164,6 +164,8 @@ def _cast(texts: Any, mark: Mark) -> Floats | None:
 
 def _parse_texts(texts: Any, mark: Mark) -> Parsed:
     missing = pc.is_in(pc.utf8_lower(pc.utf8_trim(texts, f"{CURRENCIES} ")), _NO_NUMBER)
+    is_too_narrow = pc.starts_with(texts, "###")  # What a spreadsheet shows in place of a number.
+    missing = pc.or_(missing, is_too_narrow)
     if parsed := parse_plain(pc.if_else(missing, None, texts), mark):
         return parsed
     if not pc.any(pc.match_substring_regex(texts, _MAY_BE_A_NUMBER)).as_py():

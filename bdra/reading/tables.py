@@ -17,7 +17,7 @@ from bdra.reading.cells import Cells, Hints
 from bdra.reading.files import naming
 from bdra.reading.names import find_all
 from bdra.reading.numerals import BLANK, are_whole, largest
-from bdra.reading.schema import inference
+from bdra.reading.schema import Kind, inference
 from bdra.reading.schema.categories import FEW_CLASSES
 from bdra.reading.schema.inference import ColumnChoice, LeftOut
 from bdra.reading.source import Source, hints_of
@@ -83,7 +83,7 @@ class ColumnPreview(BaseModel):
     name: str
     cells: list[str]
     """The first few, as they are written."""
-    kind: Literal["numbers", "categories", "left out", "unreadable"]
+    kind: Kind | Literal["left out", "unreadable"]
     reason: Message = Message()
     """Why it is left out, or cannot be read."""
     missing: int = 0
@@ -135,5 +135,5 @@ def _preview_column(
     except InputError as error:
         return written(kind="unreadable", reason=error.message)
     if isinstance(found, LeftOut):
-        return written(kind="left out", reason=found.reason)
+        return written(kind="left out", reason=found.fault or found.reason)
     return written(kind=found[0].kind, missing=found[1].isna().sum())

@@ -19,7 +19,17 @@ _PLACEHOLDER = 0.1
 
 
 def find(data: Dataset) -> tuple[Finding, Ints] | None:
-    """Return the finding, and a number for each row that only its copies share."""
+    """Return the finding, and a number for each row that only its copies share.
+
+    A copy may have another date or another remark, as when a form is sent twice.
+    """
+    undated = probing.without_kinds(data, "dates")
+    views = probing.without_kinds(undated, "text"), undated, data
+    by_width = {each.features.shape[1]: each for each in views if not each.features.empty}
+    return next(filter(None, map(_among, by_width.values())), None)
+
+
+def _among(data: Dataset) -> tuple[Finding, Ints] | None:
     kinds, _ = pd.factorize(probing.row_hashes(data.features))
     sizes = np.bincount(kinds)
     is_repeated = (sizes > 1) & (sizes <= _PLACEHOLDER * len(data))

@@ -24,6 +24,7 @@ FEWEST_ROWS = 120
 _MOST_COLUMNS = 4
 _UNDATED = 0.25
 """A date that more rows than this share lack is that of some event, and not of the rows."""
+_IN_STEP = 0.9
 _BLOCKS = 8
 _STRETCHES = 20
 _SCREENED_ROWS = 6000
@@ -45,9 +46,10 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Dr
     if len(data) < FEWEST_ROWS:
         return None
     for column, order in islice(_timed_columns(data, left_out), _MOST_COLUMNS):
-        rest = data.without([column.name])
-        # A feature may only be a good one, past whose range some model cannot see.
-        verdict = all if column.name in data.features else any
+        is_plain = column.name in data.features and column.dtype.kind != "M"
+        rest = data.without([column.name] if is_plain else [])
+        # A plain feature may only be a good one, past whose range some model cannot see.
+        verdict = all if is_plain else any
         if not rest.features.empty and _changes(rest, order) and _misleads(data, order, verdict):
             reason = f"the data changes with {column.name!r}"
             return Drift(Finding("drift", [column.name], reason), column, order)
@@ -74,9 +76,12 @@ def _timed_columns(
     columns += [
         column for name, column in data.features.items() if leave_out.may_tell_time(name, column)
     ]
+    dates = [each for each in columns if each.dtype.kind == "M" and each.isna().mean() <= _UNDATED]
     for column in columns:
+        if column.dtype.kind == "M" and _is_of_an_earlier_event(column, dates):
+            continue
         dated = times.are_times(column)
-        if leave_out.is_named_as_birth(column.name) or dated.mean() < 1 - _UNDATED:
+        if leave_out.is_lasting(column.name) or dated.mean() < 1 - _UNDATED:
             continue
         order = np.zeros(len(column), np.int64)  # A row with no time is never tested.
         try:
@@ -85,6 +90,15 @@ def _timed_columns(
             continue
         if order.any():
             yield column, order
+
+
+def _is_of_an_earlier_event(column: pd.Series, dates: list[pd.Series]) -> bool:
+    """Tell a date such as a customer's first, which says little of when the row was made."""
+    times = column.dropna()
+    if times.is_monotonic_increasing or times.is_monotonic_decreasing:
+        return False
+    later = (each for each in dates if (each > column).mean() > 1 - _UNDATED)
+    return any(each.rank().corr(column.rank()) < _IN_STEP for each in later)
 
 
 def _in_time(order: Ints) -> Ints:
@@ -136,7 +150,7 @@ def _differ(terms: Floats, blocks: Ints, groups: Ints) -> bool:
 
 def _is_sorted(data: Dataset) -> bool:
     """Tell whether the rows are arranged by the target or by some feature, and so not by time."""
-    columns = data.features.items()
+    columns = probing.without_kinds(data, "dates").features.items()
     by_feature = (_sorts(each) and not leave_out.follows_time(name) for name, each in columns)
     return _is_sorted_by_target(data) or any(by_feature)
 
@@ -164,7 +178,7 @@ def _moves_slowly(values: Floats, labels: Ints) -> bool:
 def _sorts(column: pd.Series) -> bool:
     """Tell whether the rows are in the order of this column's values."""
     column = column.dropna()
-    if column.dtype == np.float64:
+    if not isinstance(column.dtype, pd.CategoricalDtype):
         is_in_order = column.is_monotonic_increasing or column.is_monotonic_decreasing
     else:
         is_in_order = np.count_nonzero(np.diff(column.array.codes)) < column.nunique()

@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources
 from bdra.data.resampling import Use, deal, stream
 from bdra.data.target import Classes, Numbers
 from bdra.evaluation.predictions import Predictions
@@ -21,6 +22,7 @@ from bdra.methods.linear import Linear, Logistic
 from bdra.methods.method import Learner
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.selectors import Univariate
+from bdra.reading.schema import Kind, kind_of
 
 ROWS = 2400
 FOLDS = 3
@@ -101,12 +103,23 @@ def sample(data: Dataset, rows: int = ROWS) -> Dataset:
 
 
 def as_numbers(features: pd.DataFrame) -> Floats:
-    """Return a matrix in which a category is its code, and what is missing is NaN."""
+    """Return a matrix in which all but a number is its place in order, and a gap is NaN."""
     coded = {
-        name: np.where(column.isna(), np.nan, column.array.codes)
-        for name, column in features.select_dtypes("category").items()
+        name: np.where(column.isna(), np.nan, _places(column))
+        for name, column in features.select_dtypes(exclude="float64").items()
     }
     return np.asarray(features.assign(**coded).to_numpy(np.float64))
+
+
+def _places(column: pd.Series) -> Ints:
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    return np.asarray(column.array.codes if is_coded else pd.factorize(column, sort=True)[0])
+
+
+def without_kinds(data: Dataset, *kinds: Kind) -> Dataset:
+    return data.without(
+        [name for name, column in data.features.items() if kind_of(column) in kinds]
+    )
 
 
 def rows_by_value(values: Floats) -> Ints:
@@ -117,7 +130,9 @@ def rows_by_value(values: Floats) -> Ints:
 
 
 def row_hashes(features: pd.DataFrame) -> Ints:
-    return np.asarray(pd.util.hash_pandas_object(features, index=False)).view(np.int64)
+    texts = {name: pd.factorize(features[name])[0] for name in Sources.of(features).texts}
+    hashes = pd.util.hash_pandas_object(features.assign(**texts), index=False)
+    return np.asarray(hashes).view(np.int64)
 
 
 def predict(data: Dataset, held_out: Iterable[Bools], learner: Learner) -> Predictions:

@@ -72,9 +72,10 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut]) -> Repeats | None:
 
 def _suspects(data: Dataset, left_out: Mapping[str, LeftOut]) -> list[_Suspect]:
     """List the columns whose rows share a class by value, the likeliest identifier first."""
-    columns = {name: (data.features[name], False) for name in _screened(data)}
+    plain = probing.without_kinds(data, "dates", "text")
+    columns = {name: (data.features[name], False) for name in _screened(plain)}
     for name, each in left_out.items():
-        if each.values is not None and each.reason != DATES:
+        if each.values is not None and each.reason != DATES and each.values.dtype.kind != "M":
             columns[name] = each.values, each.reason == IDENTIFIERS
     found = []
     for name, (column, has_many_values) in columns.items():
@@ -90,6 +91,8 @@ def _is_named(name: str) -> bool:
 
 def _screened(data: Dataset) -> list[str]:
     """Return the features that are worth a closer look, by a sample's pairs of equal values."""
+    if data.features.empty:
+        return []
     sample = probing.sample(data, _SCREENED_ROWS)
     values = probing.as_numbers(sample.features)
     rows = probing.rows_by_value(values)
@@ -111,7 +114,7 @@ def _suspect(name: str, column: pd.Series, data: Dataset, is_known: bool) -> _Su
     rows = probing.rows_by_value(groups[:, None].astype(float))[:, 0]
     paired = groups[rows[1:]] == groups[rows[:-1]]
     if not is_known:  # Copied rows would make every column look like an identifier.
-        hashes = probing.row_hashes(data.features)
+        hashes = probing.row_hashes(probing.without_kinds(data, "dates").features)
         paired &= hashes[rows[1:]] != hashes[rows[:-1]]
     first = rows[:-1][paired]
     agreement = Agreement.of(labels[first], labels[rows[1:][paired]])

@@ -10,8 +10,12 @@ import numpy as np
 import pandas as pd
 
 from bdra.arrays import Ints
+from bdra.data.derived import words
+from bdra.data.derived.calendar import NAMES
 from bdra.methods.adrs.bins import Bins
 from bdra.methods.adrs.levels import NO_LEVEL
+
+_OF_A_WORD = {(1.0, None): "has", (None, 1.0): "lacks"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class Condition:
         return f"{present} or missing" if self.missing else present
 
     def _span(self) -> str:
+        if (word := words.NAME.fullmatch(self.name)) and self.span in _OF_A_WORD:
+            return f"{word[1]} {_OF_A_WORD[self.span]} {word[2]}"
         match self.span:
             case (None, None):
                 return f"{self.name} is present"
@@ -45,10 +51,20 @@ class Condition:
         raise AssertionError(self.span)
 
     def _categories(self) -> str:
-        texts = [*map(unmistakable, self.categories)] if self.quotes else self.categories
+        texts = in_calendar_order(self.categories)
+        if self.quotes:
+            texts = [*map(unmistakable, texts)]
         if len(texts) == 1:
             return f"{self.name} = {texts[0]}"
         return f"{self.name} in {{{', '.join(texts)}}}"
+
+
+def in_calendar_order(categories: Sequence[str]) -> list[str]:
+    """Put weekdays or months in their order. Any other categories stay as they are."""
+    for names in NAMES.values():
+        if set(categories) <= set(names):
+            return sorted(categories, key=names.index)
+    return list(categories)
 
 
 def unmistakable(category: str) -> str:

@@ -56,7 +56,7 @@ class ADRS(_Search, Learner):
         """
         if self != ADRS() or data.target.weights is not None or len(data) >= TABULATED_ROWS:
             return contextlib.nullcontext()
-        rows, columns, _, classes = data.shape
+        rows, columns, _, classes, *_ = data.shape
         # Counting the rows, and searching among pairs. It can be out by a factor of three.
         seconds = 5e-5 * rows * columns + 5e-4 * columns**2 * classes
         beats_loading = seconds < _LOADING_SECONDS and not compiled.is_loaded()

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bdra.arrays import Floats, Ints, totals
 from bdra.compiled import compiled
 from bdra.data import columns
+from bdra.data.derived import words
 from bdra.methods.adrs.bins import Bins, of_categories, shortest
 from bdra.methods.scorecard.terms import Among, Range, Slope
 
@@ -125,6 +126,14 @@ class Binned:
     starts: Ints
     """Where each feature's slots start in a histogram, and where the last one's end."""
     numeric: NDArray[np.bool_]
+
+    @cached_property
+    def are_words(self) -> NDArray[np.bool_]:
+        """Mark the features that say whether a text has a term."""
+        every = (column.bins for column in self.columns)
+        return np.array(
+            [b.cuts == (1,) and bool(words.NAME.fullmatch(b.name)) for b in every], bool
+        )
 
     @classmethod
     def of(cls, features: pd.DataFrame, weights: Floats, *, exactly: bool = False) -> "Binned":

@@ -209,7 +209,7 @@ class RowFinder:
     ) -> list[CandidateRow]:
         """Return the best rows to add. Unless ``thorough``, scan only the new and best parents."""
         parents = dict.fromkeys([*self._paired, *(p for key in card for p in self._parents(key))])
-        parents.pop((), None)
+        parents = {p: None for p in parents if p and self._reads_well(p)}
         known = sorted(
             (p for p in parents if p in self._last_merit), key=self._last_merit.__getitem__
         )
@@ -301,6 +301,8 @@ class RowFinder:
         if len(parent) == MAX_FEATURES:
             further[:] = np.inf
         further[[side.feature for side in parent]] = 0
+        if any(binned.are_words[side.feature] for side in parent):
+            further[binned.are_words] = np.inf
         merits -= self._charge * (further + self._length(parent))
         rounded = merits.round(6)
         scan = _Scan(parent, members, lengths, left)
@@ -317,7 +319,7 @@ class RowFinder:
         side = Side(f, lefts[slice(*self._binned.starts[f : f + 2])].tobytes(), float(lengths[f]))
         left = members & self._inside(side)
         both = [(side, left), *((each, members ^ left) for each in self._opposite(side))]
-        if not parent and both[1:]:
+        if not parent and both[1:] and not self._binned.are_words[f]:
             left_is_larger = 2 * (self._weights @ left) > self._weights.sum()
             both = both[1:] if left_is_larger else both[:1]
         for new, values in both:
@@ -325,7 +327,13 @@ class RowFinder:
             for old in (each for each in parent if each.feature == new.feature):
                 new = Side(new.feature, (old.mask & new.mask).tobytes(), old.length + new.length)
             box = tuple(sorted([*others, new]))
-            yield CandidateRow(box, values, self._length(box))
+            if self._reads_well(box):
+                yield CandidateRow(box, values, self._length(box))
+
+    def _reads_well(self, box: Box) -> bool:
+        """A row may ask that a text has one term, and never that it lacks one."""
+        words = [side for side in box if self._binned.are_words[side.feature]]
+        return len(words) <= 1 and not any(side.inside[0] for side in words)
 
     def _opposite(self, side: Side) -> list[Side]:
         """Return the other slots as a side, in a list that is empty if they are no one condition.

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from bdra.arrays import Bools, Floats
 from bdra.data import columns
-from bdra.methods.adrs.feature import Condition, short, unmistakable
+from bdra.methods.adrs.feature import Condition, in_calendar_order, short, unmistakable
 from bdra.stored import Stored, require
 
 Case = Mapping[str, Any]
@@ -65,7 +65,7 @@ class Among(Stored):
     def __str__(self) -> str:
         if self.every:
             return f"{self.column} is {'missing' if self.negated else 'present'}"
-        texts = [*map(unmistakable, self.categories)]
+        texts = [*map(unmistakable, in_calendar_order(self.categories))]
         if len(texts) == 1:
             return f"{self.column} {'is not' if self.negated else '='} {texts[0]}"
         return f"{self.column} {'not in' if self.negated else 'in'} {{{', '.join(texts)}}}"

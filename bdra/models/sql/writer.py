@@ -1,29 +1,49 @@
 """Columns, values and conditions in one dialect, read as the model's schema would read them."""
 
+import re
 from collections.abc import Iterable, Sequence
 
+from bdra.data.derived import Derivation, Derived
+from bdra.data.derived.calendar import NAMES, DatePart, Gap
+from bdra.data.derived.rates import Rate
+from bdra.data.derived.words import JOINED, Has, Length
 from bdra.methods.adrs.feature import short
 from bdra.models.inputs import InputColumn
-from bdra.models.sql import dialects
+from bdra.models.sql import derived, dialects
+from bdra.reading.numerals import ABSENT
 from bdra.reading.schema import Schema
-from bdra.reading.schema.categories import other_spellings
+from bdra.reading.schema.categories import ignores_case, other_spellings
 
 Span = tuple[float | None, float | None]
 
 
 class Writer:
-    def __init__(self, dialect: str | None, schema: Schema, inputs: Sequence[InputColumn]) -> None:
+    def __init__(
+        self,
+        dialect: str | None,
+        schema: Schema,
+        inputs: Sequence[InputColumn],
+        derivation: Derivation,
+    ) -> None:
         self.dialect = dialects.find(dialect)
+        self._columns = {column.name: column for column in schema.features}
+        self._derived = derivation.by_name
         self._spellings = {
             column.name: other_spellings(column.categories, column.value_labels)
             for column in schema.features
+        }
+        self._caseless = {
+            column.name
+            for column in schema.features
+            if ignores_case(column.categories)
+            and any(t.lower() != t.upper() for t in column.categories)
         }
         self._padded = {
             column.name
             for column in schema.features
             if any(each != each.strip() for each in column.categories)
         }
-        """An estimator takes a DataFrame's text as it is."""
+        """Estimators of earlier releases took a DataFrame's text as it was."""
         self._flags = {
             each.name for each in inputs if each.spread and each.spread.cuts.tolist() == [0, 1]
         }
@@ -38,6 +58,8 @@ class Writer:
 
     def number(self, name: str) -> str:
         """A column of 0 and 1 may be a Boolean one in the database."""
+        if name in self._derived:
+            return self._derived_number(self._derived[name])
         number = self.dialect.as_number.format(self._column(name))
         if name not in self._flags:
             return number
@@ -64,6 +86,9 @@ class Writer:
 
     def within(self, name: str, span: Span) -> str:
         """NULL for a missing number."""
+        feature = self._derived.get(name)
+        if isinstance(feature, Has) and span in ((1, None), (None, 1)):
+            return self._has(feature) if span[0] else f"NOT {self._has(feature)}"
         number = self.number(name)
         bounds = zip((">=", "<"), span, strict=True)
         tests = [f"{number} {sign} {short(cut)}" for sign, cut in bounds if cut is not None]
@@ -71,13 +96,70 @@ class Writer:
 
     def among(self, name: str, categories: Iterable[str], *, negated: bool = False) -> str:
         """A missing value is not among any."""
-        others = self._spellings[name]
-        listed = ", ".join(
-            self.text(text) for each in categories for text in (each, *others.get(each, ()))
-        )
+        feature = self._derived.get(name)
+        if isinstance(feature, DatePart):
+            value = nullable = self._derived_number(feature)
+            names = NAMES[feature.part]
+            numbers = sorted(names.index(each) + 1 for each in categories)
+            listed = ", ".join(str(n % 7 if feature.part == "weekday" else n) for n in numbers)
+        else:
+            nullable = self._column(name)
+            value, texts = self._spelled(name, categories)
+            listed = ", ".join(map(self.text, texts))
         if negated:
-            return f"({self._column(name)} IS NULL OR {self._as_text(name)} NOT IN ({listed}))"
-        return f"{self._as_text(name)} IN ({listed})"
+            return f"({nullable} IS NULL OR {value} NOT IN ({listed}))"
+        return f"{value} IN ({listed})"
+
+    def _spelled(self, name: str, categories: Iterable[str]) -> tuple[str, list[str]]:
+        """Return a column as text, and all that it may then be for these categories."""
+        others = self._spellings[name]
+        texts = [text for each in categories for text in (each, *others.get(each, ()))]
+        if name not in self._caseless:
+            return self._as_text(name), texts
+        # Some databases lower only ASCII.
+        cased = (way(text) for text in texts for way in (str.lower, str, str.upper, str.title))
+        lowered = dict.fromkeys(text.encode().lower().decode() for text in cased)
+        return f"LOWER({self._as_text(name)})", list(lowered)
+
+    def _derived_number(self, feature: Derived) -> str:
+        if isinstance(feature, Rate):
+            tests = (
+                f"WHEN {self.among(feature.column, categories)} THEN {double(rate)}"
+                for rate, categories in feature.groups
+            )
+            return "\n    ".join(["CASE", *tests, f"ELSE {double(feature.otherwise)} END"])
+        engine = derived.engine_for(self.dialect.sqlglot, feature.name)
+        match feature:
+            case Has():
+                return f"CASE WHEN {self._has(feature)} THEN 1 ELSE 0 END"
+            case Length():
+                text = self._as_text(feature.column)
+                is_present = f"{text} NOT IN ({', '.join(map(self.text, ABSENT))})"
+                length = f"LENGTH({derived.without_returns(engine, text)})"
+                return f"CASE WHEN {is_present} THEN {length} END"
+            case Gap():
+                times = (self._time(engine, name) for name in feature.columns)
+                return derived.gap(engine, feature, *times)
+        number = derived.part(engine, feature, self._time(engine, feature.column))
+        if feature.latest is None:
+            return number
+        latest = double(feature.latest)
+        return f"CASE WHEN {number} > {latest} THEN {latest} ELSE {number} END"
+
+    def _has(self, feature: Has) -> str:
+        engine = derived.engine_for(self.dialect.sqlglot, feature.name)
+        text = self.dialect.as_text.format(self._column(feature.column))
+        if " " in feature.term:
+            text = derived.without_returns(engine, text)
+        if re.search(r"nt|n\b|\bt", feature.term):
+            for written, joined in JOINED.items():
+                text = f"REPLACE({text}, {self.text(written)}, {self.text(joined)})"
+        return derived.has(engine, text, feature.term)
+
+    def _time(self, engine: derived.Engine, name: str) -> str:
+        spelling = self._columns[name].dates
+        assert spelling
+        return derived.time(engine, name, self._as_text(name), spelling)
 
     def _as_text(self, name: str) -> str:
         text = self.dialect.as_text.format(self._column(name))
@@ -88,7 +170,7 @@ class Writer:
 
         # SQLite takes a name in double quotes for text if there is no such column. Not so MySQL's.
         quoting = "mysql" if self.dialect.sqlglot == "sqlite" else self.dialect.sqlglot
-        return exp.Identifier(this=name, quoted=True).sql(quoting)
+        return exp.Identifier(this=self._columns[name].as_spelled or name, quoted=True).sql(quoting)
 
 
 def double(number: float) -> str:

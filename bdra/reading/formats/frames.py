@@ -10,7 +10,7 @@ import pyarrow as pa
 from bdra.reading.cells import Cells, Declared, Hints
 from bdra.reading.formats import parquet
 from bdra.reading.limits import check_size
-from bdra.reading.names import column_names
+from bdra.reading.names import column_names, respaced
 
 
 def is_frame(thing: Any) -> bool:
@@ -54,6 +54,7 @@ def read(table: Any, hints: Hints) -> Cells:
     coded = (n for n, a in zip(names, arrays, strict=True) if getattr(a, "dtype", "") == "category")
     cells.declared = dict.fromkeys(coded, Declared.CATEGORIES) | cells.declared
     cells.has_header = named
+    cells.as_spelled = respaced(names, header)
     cells.has_row_names = named and header[:1] == [""]
     return cells
 

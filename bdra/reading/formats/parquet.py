@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Declared, Hints
+from bdra.reading.dates import PER_SECOND
 from bdra.reading.files import Opened, Span
 from bdra.reading.limits import check_size
-from bdra.reading.names import column_names, fold
+from bdra.reading.names import column_names, fold, respaced
 
 
 def read(source: Opened, hints: Hints) -> Cells:
@@ -40,6 +41,7 @@ def read(source: Opened, hints: Hints) -> Cells:
     cells = typed(columns, np.arange(rows.start, rows.stop) + 1)
     coded = compress(names, map(pa.types.is_dictionary, schema.types))
     cells.declared = dict.fromkeys(coded, Declared.CATEGORIES) | cells.declared
+    cells.as_spelled = respaced(names, schema.names)
     cells.has_row_names = schema.names[:1] == [""]
     return cells
 
@@ -53,7 +55,7 @@ def wanted(names: list[str], hints: Hints) -> list[int]:
 
 def typed(columns: Mapping[str, Any], lines: Ints) -> Cells:
     """Return the cells of Arrow columns of any type, as numbers, Booleans or text."""
-    cells = Cells({}, lines)
+    cells = Cells({}, lines, is_typed=True)
     for name, column in columns.items():
         if pa.types.is_dictionary(column.type):
             cells.declared[name] = Declared.CATEGORIES
@@ -61,6 +63,9 @@ def typed(columns: Mapping[str, Any], lines: Ints) -> Cells:
                 column = column.cast(column.type.value_type)
         if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
             cells.declared[name] = Declared.DATES
+        if pa.types.is_duration(column.type):
+            cells.seconds_in_a_tick[name] = 1 / PER_SECOND[column.type.unit]
+            column = column.cast(pa.int64())
         cells.columns[name] = _flat(column)
     return cells
 

@@ -1,7 +1,8 @@
 """What each column means. It is inferred once, saved with the model, and reads all later rows.
 
 `inference` and `target` work it out from the training table, with the help of `numbers`,
-`categories` and `leave_out`. This module applies it to a later file, and `records` to JSON rows.
+`categories`, `times`, `text` and `leave_out`. This module applies it to a later file, and `records`
+to JSON rows.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -17,12 +18,17 @@ from pydantic import BaseModel
 from bdra.arrays import Floats
 from bdra.errors import InputError
 from bdra.messages import Message, Option
+from bdra.reading import dates
 from bdra.reading.cells import Cells, Hints, place
+from bdra.reading.dates import ISO, TIME_OF_DAY, Spelling
 from bdra.reading.layout import NO_HEADER
 from bdra.reading.names import column_names, find_all, fold, listed, match
-from bdra.reading.numerals import ABSENT, Mark, Parsed
-from bdra.reading.schema import categories, numbers
+from bdra.reading.numerals import Mark, Parsed
+from bdra.reading.schema import categories, numbers, text, times
 
+Kind = Literal["numbers", "categories", "dates", "text"]
+DTYPES = {"numbers": "float64", "categories": "category", "dates": dates.DTYPE, "text": text.DTYPE}
+"""How a DataFrame holds each kind. Categories are text, and sorted."""
 LARGEST_TARGET = 1e100
 """Sums of squares stay finite below it."""
 
@@ -32,7 +38,7 @@ class Rows:
     """Later rows, as a schema has read them."""
 
     features: pd.DataFrame
-    """Under training's names. Each is ``float64``, or ``category`` with sorted text."""
+    """Under training's names, each with the type of its `Kind`."""
     labels: pd.Series | None
     """NaN for a row with no label, and None for a table with no target column."""
     kept: pd.DataFrame
@@ -55,6 +61,14 @@ class Rows:
             tuple(dict.fromkeys(warning for each in pieces for warning in each.warnings)),
             joined_weights([(each.weights, len(each.features)) for each in pieces]),
         )
+
+
+def kind_of(column: pd.Series) -> Kind:
+    if column.dtype == np.float64:
+        return "numbers"
+    if column.dtype.kind == "M":
+        return "dates"
+    return "text" if text.is_text(column) else "categories"
 
 
 def joined_weights(pieces: Sequence[tuple[Floats | None, int]]) -> Floats | None:
@@ -87,7 +101,12 @@ def as_target(pieces: list[Cells], name: str, values: Floats) -> pd.Series:
 
 class Column(BaseModel, frozen=True):
     name: str
-    kind: Literal["numbers", "categories"]
+    kind: Kind
+    as_spelled: str | None = None
+    """Its name in the training table, if that has other spaces."""
+    dates: Spelling | None = None
+    typical: float | None = None
+    """The size of its numbers in training. It is known once a model has been fitted."""
     unit: str = ""
     decimal_mark: Mark | None = None
     """Set only if it differs from the table's."""
@@ -100,7 +119,33 @@ class Column(BaseModel, frozen=True):
     def numeric(self) -> bool:
         return self.kind == "numbers"
 
-    def as_categories(self, cells: Cells, own: str, missing: Collection[str] = ABSENT) -> pd.Series:
+    def read(self, cells: Cells, own: str, mark: Mark) -> pd.Series:
+        """Read the feature that a later file calls ``own``."""
+        match self.kind:
+            case "numbers":
+                return self.as_numbers(cells, own, mark)
+            case "dates":
+                return self.as_dates(cells, own)
+            case "text":
+                return text.read([cells], own)
+        return self.as_categories(cells, own)
+
+    def as_dates(self, cells: Cells, own: str) -> pd.Series:
+        assert self.dates
+        values, spelling, word = times.read([cells], own, self.dates)
+        if word:
+            cells.warnings.append(f"Took words such as {word[:40]!r} in {own!r} as no date.")
+        if {spelling.day_first, self.dates.day_first} == {True, False}:
+            first, second = ("day", "month") if spelling.day_first else ("month", "day")
+            cells.warnings.append(f"In {own!r} the {first} is first. In training the {second} was.")
+        are_clocks = [TIME_OF_DAY in each.formats for each in (spelling, self.dates)]
+        if are_clocks == [True, False]:
+            raise InputError(f"{own!r} has only times of day, and in training it had dates.")
+        return values
+
+    def as_categories(
+        self, cells: Cells, own: str, missing: Collection[str] | None = None
+    ) -> pd.Series:
         return categories.read([cells], own, missing, self.categories, self.value_labels)
 
     def as_target(self, cells: Cells, own: str, mark: Mark, *, is_optional: bool) -> pd.Series:
@@ -116,12 +161,19 @@ class Column(BaseModel, frozen=True):
             return pd.Series(np.full(len(cells.lines), np.nan))
 
     def as_numbers(self, cells: Cells, own: str, mark: Mark) -> pd.Series:
-        """Read the column that a later file calls ``own``. Refuse a word, or another unit."""
+        """Refuse a word, or another unit."""
         parsed, _ = numbers.parse(cells, own, mark)
         if parsed.words.any():  # One program's 1 is another's TRUE.
             ones = pc.replace_substring_regex(cells.text(own), "(?i)^true$", "1")
             digits = pc.replace_substring_regex(ones, "(?i)^false$", "0")
             parsed, _ = numbers.parse(replace(cells, columns={own: digits}), own, mark)
+        is_percent = own in cells.percentages and self.typical is not None
+        parsed = numbers.as_held_in("%" if is_percent else self.unit, cells, own, parsed)
+        if own in cells.seconds_in_a_tick and parsed.units is None:
+            cells.warnings.append(
+                f"{own!r} is a duration, and training had plain numbers. It is read in steps of "
+                f"{cells.seconds_in_a_tick[own]:g} seconds. If that is wrong, convert the column."
+            )
         parsed, unit = numbers.in_one_unit(parsed, self.unit)
         if parsed.words.any():
             converts = parsed.units is not None and parsed.units[parsed.words.argmax()] and unit
@@ -131,11 +183,14 @@ class Column(BaseModel, frozen=True):
         if stated and self.unit and not unit and not numbers.same_unit(stated, self.unit):
             raise InputError(f"{own!r} is in {stated!r}, and in training it was in {self.unit!r}.")
         if {unit or stated, self.unit} == {"", "%"}:
+            factor = numbers.percent_factor(parsed.numbers, self.typical, has_sign=bool(unit))
+            bare = "55" if factor == 1 else "0.55"
             cells.warnings.append(
-                f"{own!r} has a % sign only {'here' if unit else 'in training'}, and 55% is read "
-                "as 55. A workbook holds it as 0.55: if so, save it in the same form as the other."
+                f"{own!r} has a % sign only {'here' if unit else 'in training'}, and 55% is taken "
+                f"to be {bare}. If that is wrong, save it in the same form as the other."
             )
-        elif unit and not self.unit:
+            return pd.Series((parsed.numbers * factor).round(12), copy=False)
+        if unit and not self.unit:
             cells.notes.append(f"Read {own!r} as numbers without the unit {unit!r}.")
         elif self.unit and not (unit or stated):
             cells.notes.append(f"Took {own!r} to be in {self.unit!r}, as in training.")
@@ -156,13 +211,15 @@ class Schema(BaseModel, frozen=True):
         cls,
         names: Sequence[str],
         target: str,
-        numeric: Mapping[str, bool],
+        kinds: Mapping[str, Kind],
         *,
         of_numbers: bool = False,
     ) -> Self:
         """Return a schema for columns of which only the kind is known."""
+        iso = Spelling(formats=(ISO,))
         features = [
-            Column(name=name, kind="numbers" if numeric[name] else "categories") for name in numeric
+            Column(name=name, kind=kind, dates=iso if kind == "dates" else None)
+            for name, kind in kinds.items()
         ]
         predicted = Column(name=target, kind="numbers" if of_numbers else "categories")
         return cls(names=names, target=predicted, features=features)
@@ -177,6 +234,13 @@ class Schema(BaseModel, frozen=True):
         features = [by_name[n].model_copy(update={"categories": (*known[n],)}) for n in known]
         target = self.target.model_copy(update={"categories": tuple(classes)})
         return self.model_copy(update={"features": tuple(features), "target": target})
+
+    def sized(self, typical: Mapping[str, float | None]) -> Self:
+        """Return the schema with the typical size of these features' numbers."""
+        features = (
+            each.model_copy(update={"typical": typical.get(each.name)}) for each in self.features
+        )
+        return self.model_copy(update={"features": tuple(features)})
 
     def hints(self, given: Hints, keep: Sequence[str | int] = ()) -> Hints:
         """Return the user's hints, with what training tells the reader of a later file."""
@@ -205,12 +269,10 @@ class Schema(BaseModel, frozen=True):
         def mark_of(column: Column) -> Mark:
             return (column.decimal_mark or mark) if as_in_training else mark
 
-        features = {}
-        for column in self.features:
-            if column.numeric:
-                features[column.name] = column.as_numbers(cells, own[column.name], mark_of(column))
-            else:
-                features[column.name] = column.as_categories(cells, own[column.name])
+        features = {
+            column.name: column.read(cells, own[column.name], mark_of(column))
+            for column in self.features
+        }
         written = None
         target = self.target
         if target.name in own:
@@ -230,7 +292,7 @@ class Schema(BaseModel, frozen=True):
 
     def unseen(self, features: pd.DataFrame) -> dict[str, set[str]]:
         """Return, by feature, some of these rows' categories that training did not have."""
-        coded = (column for column in self.features if not column.numeric)
+        coded = (column for column in self.features if column.kind == "categories")
         new = {c.name: categories.unseen(features[c.name], c.categories) for c in coded}
         return {name: values for name, values in new.items() if values}
 

@@ -29,13 +29,16 @@ from bdra.reading.schema import (
     categories,
     first_word_fault,
     numbers,
+    text,
+    times,
 )
 from bdra.reading.schema.categories import case_warnings
 from bdra.reading.schema.leave_out import (
     DATES,
     DROPPED,
-    IDENTIFIERS,
+    is_free_text,
     is_named_as_identifier,
+    numbers_as_dates,
     reason_to_leave_out,
 )
 
@@ -47,6 +50,8 @@ STRAY_SPELLINGS = 3
 EXACT = 2**53
 """A float64 holds every whole number below this."""
 _ROWS_FOR_THREADS = 10_000
+_FIRST_CELLS = 200
+_SHORTEST_CODE = 4
 
 Found = TypeVar("Found")
 Columns = Sequence[str | int]
@@ -98,7 +103,7 @@ def is_declared(pieces: list[Cells], name: str) -> bool:
 
 
 def as_categories(
-    pieces: list[Cells], name: str, missing: Collection[str] = ABSENT
+    pieces: list[Cells], name: str, missing: Collection[str] | None = None
 ) -> tuple[Column, pd.Series]:
     column = Column(
         name=name,
@@ -110,16 +115,20 @@ def as_categories(
 
 
 def infer(
-    pieces: list[Cells], name: str, missing: Collection[str] = ABSENT
+    pieces: list[Cells], name: str, missing: Collection[str] | None = None
 ) -> tuple[Column, pd.Series]:
     """Read a column as numbers, or else as categories. A few words among numbers are an error."""
     first = pieces[0]
     each, marks = zip(*(numbers.parse(c, name, c.mark or ".") for c in pieces), strict=True)
-    written = numbers.joined(each)
+    unit = numbers.unit_to_hold(first, name, each[0])
+    held = zip(pieces, each, strict=True)
+    written = numbers.joined([numbers.as_held_in(unit, cells, name, one) for cells, one in held])
     parsed, unit = numbers.in_one_unit(written)
     largest = numerals.largest(parsed.numbers)
     are_long_codes = largest >= EXACT and _are_codes(pieces, name, parsed.numbers)
-    if parsed.words.any() or np.isnan(largest) or are_long_codes:
+    if are_long_codes or _are_padded_codes(pieces, name):
+        return as_categories(pieces, name, missing)
+    if parsed.words.any() or np.isnan(largest):
         column, values = as_categories(pieces, name, missing)
         if parsed.words.any() and not np.isnan(largest):
             _check_words(pieces, name, values, written, parsed, unit)
@@ -157,6 +166,25 @@ def _are_codes(pieces: list[Cells], name: str, rounded: Floats) -> bool:
     return bool(2 * distinct <= len(present) or distinct > len(np.unique(present)))
 
 
+def _are_padded_codes(pieces: list[Cells], name: str) -> bool:
+    """Tell whether digits are filled up with zeros, as a postcode's are. 0930 may be a time."""
+    first = pieces[0].columns[name][:_FIRST_CELLS]
+    if not pa.types.is_string(getattr(first.type, "value_type", first.type)):
+        return False
+    widths = {len(each) for each in first.to_pylist() if each and each.strip() not in ABSENT}
+    if len(widths) != 1 or min(widths) < _SHORTEST_CODE:
+        return False
+    texts = pa.chunked_array([cells.coded(name).dictionary for cells in pieces])
+    texts = pc.utf8_trim_whitespace(texts.cast(pa.string()))
+    texts = texts.filter(pc.invert(pc.is_in(texts, pa.array(ABSENT))))
+
+    def share(pattern: str) -> float:
+        return float(pc.mean(pc.match_substring_regex(texts, pattern)).as_py())
+
+    are_clock_times = len(texts) > MAX_CODES and share(r"^([01]\d|2[0-4])[0-5]\d$") == 1
+    return share("^0") > 0 and share(r"^\d+(-\d+)?$") == 1 and not are_clock_times
+
+
 def _check_words(
     pieces: list[Cells], name: str, values: pd.Series, written: Parsed, parsed: Parsed, unit: str
 ) -> None:
@@ -185,12 +213,15 @@ class LeftOut:
 
     reason: str
     values: pd.Series | None = None
+    fault: str = ""
+    """What keeps it from being read, if that is the reason."""
 
     @classmethod
     def of(cls, reason: str, values: pd.Series) -> "LeftOut":
-        if reason == DATES or (reason in (IDENTIFIERS, DROPPED) and not values.dropna().is_unique):
+        if values.dtype.kind == "M":
             return cls(reason, values)
-        return cls(reason)
+        may_group = not (text.is_text(values) or values.dropna().is_unique)
+        return cls(reason, values if may_group else None)
 
 
 @dataclass(frozen=True)
@@ -201,7 +232,7 @@ class ColumnChoice:
     dropped: set[str]
     categorical: set[str]
     forced: set[str]
-    """Kept even if they look like identifiers, dates or free text."""
+    """Kept even if they look like identifiers."""
 
     @classmethod
     def of(
@@ -222,8 +253,7 @@ class ColumnChoice:
             )
         if both := sorted(dropped & used):
             raise InputError(f"{listed(both)} cannot be both used and dropped. ", mend)
-        declared = {n for n, kind in cells.declared.items() if kind is Declared.CATEGORIES}
-        return cls(name, dropped, coded | declared, used | coded)
+        return cls(name, dropped, coded, used | coded)
 
     def infer(
         self, pieces: list[Cells], target: Column, mark: Mark | None
@@ -240,10 +270,14 @@ class ColumnChoice:
         for name, found in by_column(pieces, used, partial(self.feature, row_names)).items():
             if isinstance(found, LeftOut):
                 others[name] = found
-                if name not in self.dropped:
+                if found.fault and name not in self.dropped:
+                    first.warnings.append(f"Left out {name!r}: {found.fault}")
+                elif name not in self.dropped:
                     left_out[found.reason].append(name)
                 continue
             column, features[name] = found
+            if name in first.as_spelled:
+                column = column.model_copy(update={"as_spelled": first.as_spelled[name]})
             columns.append(column)
             first.warnings += case_warnings(name, features[name])
         to_keep = Message("To keep a column, name it with ", Option("use"), ".")
@@ -252,7 +286,7 @@ class ColumnChoice:
             for reason, left in left_out.items()
         ]
         if not features:
-            advice = Message(" ").join(warnings)
+            advice = Message(" ").join([*warnings, *(e.fault for e in others.values() if e.fault)])
             advice = advice or Message("Check the separator and ", Option("drop"), ".")
             raise InputError("there is no feature left beside the target. ", advice)
         first.warnings += warnings
@@ -277,19 +311,52 @@ class ColumnChoice:
     ) -> tuple[Column, pd.Series] | LeftOut:
         forced = name in self.forced
         declared = pieces[0].declared.get(name)
+        if declared is Declared.NO_FEATURE and not forced:
+            return LeftOut(str(declared))
+        if name in self.categorical:
+            return as_categories(pieces, name)
+        if declared is Declared.DATES or times.look_like_dates(pieces[0], name):
+            return _as_dates(pieces, name, forced=forced)
         names_rows = name == row_names
-        if not forced and declared in (Declared.DATES, Declared.NO_FEATURE):
-            dates = as_categories(pieces, name)[1] if declared is Declared.DATES else None
-            return LeftOut(str(declared), dates)
-        if name in self.categorical or is_declared(pieces, name):
-            found = as_categories(pieces, name)
-        else:
-            try:
-                found = infer(pieces, name)
-            except InputError:  # Identifiers such as 536365 and C536379 have no typing mistake.
-                found = as_categories(pieces, name)
-                may_be_codes = names_rows or is_named_as_identifier(name)
-                if not (may_be_codes and reason_to_leave_out(name, found[1], names_rows)):
-                    raise
-        reason = None if forced else reason_to_leave_out(name, found[1], names_rows)
-        return LeftOut.of(reason, found[1]) if reason else found
+        column, values = _as_numbers_or_categories(pieces, name, may_be_codes=names_rows)
+        if column.numeric and (parsed := numbers_as_dates(name, values.to_numpy())):
+            return Column(name=name, kind="dates", dates=parsed.spelling), pd.Series(parsed.times)
+        reason = None if forced else reason_to_leave_out(name, values, names_rows)
+        if reason:
+            return LeftOut.of(reason, values)
+        if not column.numeric and not column.value_labels and is_free_text(values):
+            return column.model_copy(update={"kind": "text"}), text.read(pieces, name)
+        return column, values
+
+
+def _as_numbers_or_categories(
+    pieces: list[Cells], name: str, *, may_be_codes: bool
+) -> tuple[Column, pd.Series]:
+    if is_declared(pieces, name):
+        return as_categories(pieces, name)
+    try:
+        return infer(pieces, name)
+    except InputError:  # Identifiers such as 536365 and C536379 have no typing mistake.
+        found = as_categories(pieces, name)
+        may_name_rows = may_be_codes or is_named_as_identifier(name)
+        if may_name_rows and reason_to_leave_out(name, found[1], may_be_codes):
+            return found
+        raise
+
+
+def _as_dates(
+    pieces: list[Cells], name: str, *, forced: bool
+) -> tuple[Column, pd.Series] | LeftOut:
+    """Dates that cannot be read may still have a sure order, by which later rows are tested."""
+    try:
+        found = times.read(pieces, name)
+    except InputError as error:
+        column, values = as_categories(pieces, name)
+        if not forced:
+            return LeftOut(DATES, values, str(error))
+        pieces[0].warnings.append(f"Read as categories: {error}")
+        return column, values
+    if found.word:
+        pieces[0].notes.append(f"Took words such as {found.word[:40]!r} in {name!r} as no date.")
+    captions = pieces[0].captions.get(name, ())
+    return Column(name=name, kind="dates", dates=found.spelling, captions=captions), found.values

@@ -1,4 +1,4 @@
-"""Recognise the columns that are no features: row numbers, identifiers, dates and free text."""
+"""Tell from a column's name and values whether it names the rows, or holds times or text."""
 
 import re
 
@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bdra.arrays import Floats
+from bdra.reading import dates
 from bdra.reading.numerals import are_whole
+from bdra.reading.schema import text
 
 DATES = "dates"
 IDENTIFIERS = "identifiers"
@@ -22,53 +24,67 @@ DATE_NAME = re.compile(
     r"\b((birth|start|end|due|order|ship|hire|sale)?date|datetime|timestamp|dob|birthday)\b|"
     r"^(created|updated|modified)( at| on)?$"
 )
+AMOUNT_SO_FAR = re.compile(r"\b(to|till|per|by) date\b")
+LASTING_NAME = re.compile(r"birth|\b(dob|born|hired?|hiring|founded|built)\b")
+"""Of a date that says how old something is, and not when its row was made."""
+PERSON_NAME = re.compile(
+    r"^((full|first|last|given|family|customer|client|patient|passenger|user|employee|student|"
+    r"contact|member|person) ?)?name$|surname|e ?mail address$|^(home |street )?address$"
+)
+KIND_NAME = re.compile(
+    r"product|sku|item|brand|model|job|title|occupation|city|town|zip|post ?(al )?code|supplier|"
+    r"vendor|merchant|diagnosis|category"
+)
+"""Of a column whose values are kinds of things, however many there are."""
 CLOCK_NAME = re.compile(r"\b(time|ts|dt|epoch|unixtime)\b| at$")
 MONTH_NAME = re.compile(r"\b(month|period|yyyymm|yearmonth)\b")
 TIME_NAME = re.compile(
     r"^(?!.*\b(per|last|this|of)\b)"  # Not "pay per year", or "day of week".
     r".*\b(date|day|week|month|quarter|year|yr|period|season|time|timestamp|when|step|t|at|on)$"
 )
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 YEAR_NAME = re.compile(
     r"((fiscal|financial|calendar|order|sales?|report|survey) )?(year|yr|fy|season)"
 )
 COUNTER_NAME = re.compile(r"(day|week|month|period|step|t|timestamp)( (no|number|index))?")
 RISING_NAME = re.compile(r"\b(batch|lot|run|cycle|seq|sequence|odometer|elapsed|cumulative)\b")
 AMOUNT_NAME = re.compile(r"salary|income|wage|pay|price|cost|amount|value|revenue|balance|mile|km")
-PERIOD = re.compile(rf"(?i){_MONTH}[- ]\d\d|(19|20)\d\d[- ]?[qw]\d\d?|q[1-4][- ](19|20)\d\d")
-_TIME = r"\d\d?:\d\d(:\d\d[.\d]*)? ?([ap]m)? ?(z|utc|[-+][\d:]+)?"
-DATE = re.compile(
-    r"(?i)([a-z]{3,9},? )?("
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d|"
-    r"(19|20)\d\d[-/](0\d|1[012])|\d\d?/(19|20)\d\d|"
-    rf"\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} (\d\d?(st|nd|rd|th)?,? )?\d{{4}}|"
-    rf"(\d\d?/?)?{_MONTH}[-/]?\d{{4}}"
-    rf")([t:, ]+{_TIME})?"
-)
+PERIOD = re.compile(r"(?i)(19|20)\d\d[- ]?[qw]\d\d?|q[1-4][- ](19|20)\d\d")
 SMALLEST_DATE = 20_000  # 1954 as a spreadsheet's day number; 20240131 and epoch times are larger
 RECENT_DAYS = 36_526, 49_310  # 2000 to 2035
 YEARS = 1950, 2100
-SMALLEST_EPOCH = 6e8  # 1989, in seconds
 
 
 def reason_to_leave_out(name: str, column: pd.Series, may_name_rows: bool = False) -> str | None:
-    """Return what the column holds, such as "dates", or None if it is a feature."""
+    """Return what a column of numbers or categories holds, or None if it is a feature."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         if may_name_rows and len(column.dtype.categories) == len(column) >= 3:
             return IDENTIFIERS
-        return _text_reason(name, column.dropna()) if len(column.dtype.categories) else None
+        return IDENTIFIERS if _names_rows(name, column) else None
     numbers = column.to_numpy()
     if np.isnan(numbers).any():
         numbers = numbers[~np.isnan(numbers)]
     if not len(numbers) or np.isinf(numbers).any():
         return None
-    return DATES if _are_dates(name, numbers) else _id_reason(name, numbers, may_name_rows)
+    return _id_reason(name, numbers, may_name_rows)
+
+
+def is_free_text(column: pd.Series) -> bool:
+    """Tell whether a column of categories is better read by its words."""
+    distinct = len(column.cat.categories)
+    if not _has_many_values(distinct, column.count()):
+        return False
+    sample = text.sample_of(column)
+    return text.has_words(sample) and (2 * distinct > column.count() or text.are_sentences(sample))
 
 
 def may_tell_time(name: str, column: pd.Series) -> bool:
-    """Tell whether a column that was not taken for dates may be days, months or years."""
+    """Tell whether a column is dates, or may be days, months or years."""
     words = _words(name)
-    if column.dtype != np.float64:
+    if column.dtype.kind == "M":
+        return dates.have_days(column)
+    if text.is_text(column):
+        return False
+    if isinstance(column.dtype, pd.CategoricalDtype):
         first = column.cat.categories[:20]
         return bool(len(first)) and all(PERIOD.fullmatch(each) for each in first)
     numbers = column.to_numpy()
@@ -87,13 +103,11 @@ def may_tell_time(name: str, column: pd.Series) -> bool:
 def follows_time(name: str) -> bool:
     """Tell whether rows that are sorted by a column of this name are likely in time order."""
     words = _words(name)
-    return bool(TIME_NAME.search(words) or RISING_NAME.search(words)) and not is_named_as_birth(
-        name
-    )
+    return bool(TIME_NAME.search(words) or RISING_NAME.search(words)) and not is_lasting(name)
 
 
-def is_named_as_birth(name: str) -> bool:
-    return bool(re.search(r"birth|\b(dob|born)\b", _words(name)))
+def is_lasting(name: str) -> bool:
+    return bool(LASTING_NAME.search(_words(name)))
 
 
 def is_named_as_identifier(name: str) -> bool:
@@ -106,25 +120,27 @@ def _are_recent_days(numbers: Floats) -> bool:
     return len(np.unique(numbers)) >= 10
 
 
-def _are_dates(name: str, numbers: Floats) -> bool:
-    """Tell whether numbers are a spreadsheet's days, seconds since 1970, 20240131 or 202401."""
-    least = numbers.min()
-    if least <= SMALLEST_DATE:
-        return False
+def numbers_as_dates(name: str, numbers: Floats) -> dates.Parsed | None:
+    """Read a spreadsheet's days, seconds since 1970, 20240131 or 202401, if the column is those."""
+    if np.any(numbers[:100] <= SMALLEST_DATE) or not np.fmin.reduce(numbers) > SMALLEST_DATE:
+        return None
     words = _words(name)
-    if DATE_NAME.search(words) or (CLOCK_NAME.search(words) and least > SMALLEST_EPOCH):
-        return True
-    if TIME_NAME.search(words) and _are_recent_days(numbers):
-        return True
-    if not are_whole(numbers):
-        return False
-    days = numbers * 100 + 1 if MONTH_NAME.search(words) and least < 10**6 else numbers
-    days = days // 10**6 if least > 10**13 else days
-    year = days // 10_000
-    month = days // 100 % 100
-    day = days % 100
-    valid = (abs(year - 2000) <= 100) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    return bool(valid.all()) and len(np.unique(numbers)) >= 2
+    if AMOUNT_SO_FAR.search(words):
+        return None
+    parsed = dates.of_numbers(numbers)
+    if parsed is None:
+        return None
+    [unit] = parsed.spelling.formats
+    present = numbers[~np.isnan(numbers)]
+    if unit == dates.SPREADSHEET_DAYS:
+        are_dates = bool(TIME_NAME.search(words)) and _are_recent_days(present)
+    elif unit in dates.PER_SECOND:
+        are_dates = bool(CLOCK_NAME.search(words))
+    elif unit == "%Y%m":
+        are_dates = bool(MONTH_NAME.search(words))
+    else:
+        are_dates = bool(np.ptp(present))
+    return parsed if are_dates or DATE_NAME.search(words) else None
 
 
 def _id_reason(name: str, numbers: Floats, may_name_rows: bool) -> str | None:
@@ -148,18 +164,22 @@ def _id_reason(name: str, numbers: Floats, may_name_rows: bool) -> str | None:
     return IDENTIFIERS if named and _rarely_repeats(distinct, rows) else None
 
 
-def _text_reason(name: str, cells: pd.Series) -> str | None:
-    distinct = len(cells.cat.categories)
-    rows = len(cells)
-    sample = list(cells.iloc[:: max(1, rows // 200)])
-    if sum(bool(DATE.fullmatch(cell[:100])) for cell in sample) >= 0.8 * len(sample):
-        return DATES
+def _names_rows(name: str, column: pd.Series) -> bool:
+    distinct = len(column.cat.categories)
+    rows = column.count()
+    words = _words(name)
     if is_named_as_identifier(name) and _rarely_repeats(distinct, rows):
-        return IDENTIFIERS
-    if distinct == rows >= 10 or distinct > max(20, rows / 2) or distinct > max(100, rows / 5):
-        wordy = np.mean([len(cell.split()) for cell in sample]) >= 5
-        return "free text" if wordy else IDENTIFIERS
-    return None
+        return True
+    if not _has_many_values(distinct, rows):
+        return False
+    if PERSON_NAME.search(words):
+        return True
+    is_a_kind = KIND_NAME.search(words) and 2 * distinct <= rows
+    return not (is_a_kind or text.has_words(text.sample_of(column)))
+
+
+def _has_many_values(distinct: int, rows: int) -> bool:
+    return distinct == rows >= 10 or distinct > max(20, rows / 2) or distinct > max(100, rows / 5)
 
 
 def _rarely_repeats(distinct: int, rows: int) -> bool:

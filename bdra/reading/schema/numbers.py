@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
+from bdra.arrays import Floats
 from bdra.messages import Message, Option
 from bdra.reading import numerals
 from bdra.reading.cells import Cells
@@ -14,6 +16,11 @@ from bdra.reading.layout.header import TYPE
 from bdra.reading.numerals import OTHER_MARK, Mark, Parsed
 
 _SAMPLE_CELLS = 10_000
+_SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+_DURATION = r"^-?\d+ days?,? \+?\d\d?:\d\d:\d\d"
+"""As pandas and Python write one."""
+_DECIMALS = 10
+"""A product is rounded to so many, since 0.57 times 100 falls short of 57."""
 _TO_SETTLE = Message("To settle it, give ", Option("decimal", "point"), " or comma.")
 _UNIT_CAPTION = re.compile(r"[(\[](\S{1,12})[)\]]|(?![A-Z][a-z]{2})(\S{1,8})")
 
@@ -73,6 +80,8 @@ def parse(cells: Cells, name: str, mark: Mark) -> tuple[Parsed, Mark]:
     if not parsed.words.any():
         return parsed, mark
     word = str(cells.coded(name)[int(parsed.words.argmax())].as_py()).strip()
+    if re.match(_DURATION, word):
+        return _as_durations(cells, name, parsed), mark
     again = (
         numerals.parse_distinct(cells.coded(name), other) if numerals.is_numeral(word) else parsed
     )
@@ -80,6 +89,13 @@ def parse(cells: Cells, name: str, mark: Mark) -> tuple[Parsed, Mark]:
         return parsed, mark
     cells.notes.append(f"Read {name!r} with {other!r} as its decimal mark.")
     return again, other
+
+
+def _as_durations(cells: Cells, name: str, parsed: Parsed) -> Parsed:
+    codes, texts = cells.distinct(name)
+    seconds = pd.to_timedelta([*texts, ""], errors="coerce").total_seconds().to_numpy()[codes]
+    cells.seconds_in_a_tick[name] = 1
+    return Parsed(seconds, parsed.words & np.isnan(seconds))
 
 
 def _despite_commas_elsewhere(cells: Cells, name: str) -> Mark:
@@ -103,6 +119,39 @@ def _despite_commas_elsewhere(cells: Cells, name: str) -> Mark:
     )
     cells.warnings.append(Message(doubt, _TO_SETTLE))
     return ","
+
+
+def unit_to_hold(cells: Cells, name: str, parsed: Parsed) -> str:
+    """Return the unit in which to learn from a column whose type or format gives it one."""
+    if name not in cells.seconds_in_a_tick:
+        return "%" if name in cells.percentages else ""
+    longest = numerals.largest(parsed.numbers) * cells.seconds_in_a_tick[name]
+    return next((unit for unit, size in _SECONDS_IN.items() if longest >= 5 * size), "seconds")
+
+
+def as_held_in(unit: str, cells: Cells, name: str, parsed: Parsed) -> Parsed:
+    """Turn a duration, or a workbook's percentages, into this unit. Others stay as they are."""
+    sizes = [size for each, size in _SECONDS_IN.items() if same_unit(each, unit)]
+    if name in cells.seconds_in_a_tick and sizes:
+        numbers = parsed.numbers * cells.seconds_in_a_tick[name] / sizes[0]
+    elif name in cells.percentages and unit == "%":
+        numbers = parsed.numbers * 100
+    else:
+        return parsed
+    return Parsed(numbers.round(_DECIMALS), parsed.words, np.full(len(numbers), unit, object))
+
+
+def percent_factor(numbers: Floats, typical: float | None, *, has_sign: bool) -> float:
+    """Return what turns numbers into training's scale, where only one side has a % sign.
+
+    ``typical`` is the size of training's values, and ``has_sign`` says that these have the sign.
+    """
+    if typical is None:
+        return 1
+    if has_sign:
+        return 0.01 if typical <= 1 else 1
+    present = np.abs(numbers[~np.isnan(numbers)])
+    return 100 if typical > 2 and len(present) >= 5 and 0 < present.mean() < typical / 20 else 1
 
 
 def joined(pieces: Sequence[Parsed]) -> Parsed:

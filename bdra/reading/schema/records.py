@@ -24,14 +24,17 @@ class RecordReader:
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        coded = (each for each in schema.features if not (each.numeric or each.value_labels))
-        self._spellers = {each.name: speller(each.categories) for each in coded}
+        coded = (each for each in schema.features if each.kind == "categories")
+        self._spellers = {
+            each.name: speller(each.categories) for each in coded if not each.value_labels
+        }
         self._numeric = {each.name for each in schema.features if each.numeric}
 
     def read(self, records: Sequence[Record]) -> Rows:
         schema = self._schema
         numbers = {}
         cells = Cells({}, np.arange(len(records)) + 1, mark=schema.decimal_mark, mark_is_given=True)
+        cells.is_typed = True
         cells.columns[schema.target.name] = pa.nulls(len(records), pa.string())
         cells.captions = {each.name: (f"({each.unit})",) for each in schema.features if each.unit}
         by_column = zip(*self._values(records), strict=True)

@@ -14,7 +14,7 @@ from bdra.evaluation.predictions import Confusion, Metric, Predictions
 from bdra.evaluation.statistics import MIN_SPLITS, Interval, interval, wilson
 from bdra.messages import Message, Option
 from bdra.methods.adrs.bins import Bins
-from bdra.methods.method import Readable
+from bdra.reading.schema import Kind
 from bdra_scheduler.analysis.aggregate import MethodResult, aggregate
 from bdra_scheduler.analysis.stored import StoredResults
 
@@ -239,19 +239,19 @@ def shares_kept(by_split: Sequence[Sequence[str] | None]) -> Kept:
 
 
 def feature_uses(
-    numeric: Mapping[str, bool], shown: Readable | None, bins: Sequence[Bins], kept: Kept
+    kinds: Mapping[str, Kind], conditions: Mapping[str, list[str]], bins: Sequence[Bins], kept: Kept
 ) -> list[FeatureUse]:
     n_bins = {each.name: each.missing_slot for each in bins}
-    conditions = shown.conditions() if shown else {}
+    types = {"numbers": "numeric", "categories": "categorical"}
     return [
         FeatureUse(
             name=name,
-            type="numeric" if numeric[name] else "categorical",
+            type=types.get(kinds[name], kinds[name]),
             bins=n_bins.get(name),
             levels=conditions.get(name, []),
             kept=1.0 if kept is None else kept.get(name, 0.0),
         )
-        for name in numeric
+        for name in kinds
     ]
 
 

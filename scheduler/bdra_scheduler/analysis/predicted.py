@@ -52,7 +52,7 @@ class PredictedRows:
         self._drift.add(rows.features)
         if "rule" in explained:
             self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
-        for name, values in self.trained.schema.unseen(rows.features).items():
+        for name, values in self.trained.unseen(rows.features).items():
             self._unseen[name] |= values
         if rows.labels is not None and not self.trained.classes:
             self.misses.add(rows.labels, explained)

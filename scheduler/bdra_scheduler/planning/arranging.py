@@ -18,7 +18,7 @@ from bdra.evaluation.checks.repeats import groups_of
 from bdra.messages import Message, Option
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, match
-from bdra.reading.schema import Rows, joined_weights, stacked, stacked_labels, times
+from bdra.reading.schema import Rows, joined_weights, kind_of, stacked, stacked_labels, times
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
 from bdra_scheduler.wording import counted
 
@@ -192,7 +192,9 @@ def _timed(table: Arranged, time: str | int) -> Arranged:
         raise InputError("it decides the splits, and so does test_path. Keep one.")
     if time == ROW_ORDER and not match(ROW_ORDER, table.labelled.columns):
         return table.timed(None, np.arange(len(table.dataset)))
-    table, column = _take(table, str(time))
+    without, column = _take(table, str(time))
+    if column.dtype.kind != "M":  # A date stays for its calendar parts.
+        table = without
     order = times.in_order(column)
     if not order.any():
         raise InputError(f"every row has the same {column.name!r}. Name another column.")
@@ -203,6 +205,8 @@ def _time_of(column: pd.Series | None, row: int) -> str:
     if column is None:
         return f"row {row + 1:,}"
     value = column.iloc[row]
+    if isinstance(value, pd.Timestamp):
+        return str(value.floor("s")).removesuffix(":00").removesuffix(" 00:00")
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
@@ -211,7 +215,7 @@ def _take_numbers(table: Arranged, column: str | int) -> tuple[Arranged, str, Fl
     table, values = _take(table, column)
     name = repr(values.name)
     if values.dtype != np.float64:
-        raise InputError(f"{name} holds categories, and not numbers. Name another column.")
+        raise InputError(f"{name} holds {kind_of(values)}, and not numbers. Name another column.")
     numbers = np.array(values)
     faults = np.flatnonzero(~weights.is_weight(numbers))
     if len(faults):

@@ -26,6 +26,8 @@ MIN_BLOCKS = 4
 """Of a data set's splits, so that even a small sweep is shared out."""
 _SPLIT_SECONDS = 0.002
 _CELL_SECONDS = 1e-8
+_TERM_SECONDS = 5e-7
+"""Each of two processes finds a text's terms."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def split_seconds(methods: Sequence[Candidate], shape: Shape) -> float:
         sum(each.seconds(shape) for each in fitted)
         + sum(learner_seconds(each, shape) for method in methods for each in method.pipelines)
         + len(preprocessors) * (_SPLIT_SECONDS + _CELL_SECONDS * shape.rows * shape.columns)
+        + min(len(methods), 2) * _TERM_SECONDS * shape.rows * shape.terms
     )
 
 

@@ -13,9 +13,11 @@ from bdra.data.target import Classes, Numbers
 from bdra.errors import InputError
 from bdra.evaluation.checks import copies, drift, leaks, number_leaks, repeats
 from bdra.evaluation.checks.probing import Finding
+from bdra.evaluation.checks.view import View
 from bdra.messages import Message, Option
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find_all, listed
+from bdra.reading.schema import kind_of
 from bdra.reading.schema.leave_out import is_named_as_identifier
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
 from bdra_scheduler.planning.arranging import Arranged
@@ -137,19 +139,23 @@ def _diagnose(table: Arranged) -> _Diagnosis:
     target = str(table.labelled.labels.name)
     left_out = table.labelled.left_out
     finder = number_leaks if isinstance(plain, Numbers) else leaks
-    suspects = finder.suspects(data, target)
+    view = View.of(data)
+    suspects = finder.suspects(view.data, target) if not view.data.features.empty else []
+    suspects = view.one_for_each_column(suspects)
     if not whole.fixed_test_rows:
         # A leak would hide what a model memorises. One with many values may be the identifier.
-        hiding = [each.name for each in suspects if not _may_be_identifier(data, each)]
+        hiding = [view.column(e.name) for e in suspects if not _may_be_identifier(data, e, view)]
         found.repeated = _repeats(table, data.without(hiding))
     if found.repeated:
         data = replace(data, groups=found.repeated.groups).without(found.repeated.identifiers)
-        suspects = [each for each in suspects if each.name in data.features]
+        suspects = [each for each in suspects if view.column(each.name) in data.features]
     if not data.features.empty:
         found.copied = _copies(whole if whole.fixed_test_rows else data)
     if found.copied and not whole.fixed_test_rows:
         data = replace(data, groups=_merged(data.groups, found.copied[1]))
-    found.of_columns = finder.find(data, suspects, target)
+    judged = view.narrowed(data, suspects)
+    if not judged.features.empty:
+        found.of_columns = view.of_columns(finder.find(judged, suspects, target))
     if not whole.has_own_splits:
         data = data.without([each.columns[0] for each in found.of_columns if each.kind == "leak"])
         if table.origins is not None and not (table.group or found.repeated):
@@ -179,11 +185,11 @@ def _repeats(table: Arranged, data: Dataset) -> repeats.Repeats | None:
     return replace(found, groups=data.groups, identifiers=[])
 
 
-def _may_be_identifier(data: Dataset, suspect: leaks.Suspect) -> bool:
-    has_many_values = data.features[suspect.name].nunique() >= repeats.FEWEST_GROUPS
-    return (
-        has_many_values or is_named_as_identifier(suspect.name)
-    ) and suspect.sign is not leaks.Sign.PRESENCE
+def _may_be_identifier(data: Dataset, suspect: leaks.Suspect, view: View) -> bool:
+    name = view.column(suspect.name)
+    if suspect.sign is leaks.Sign.PRESENCE or kind_of(data.features[name]) in ("dates", "text"):
+        return False
+    return data.features[name].nunique() >= repeats.FEWEST_GROUPS or is_named_as_identifier(name)
 
 
 def _copies(data: Dataset) -> tuple[Finding, Ints] | None:
@@ -212,8 +218,10 @@ def _merged(groups: Ints, others: Ints) -> Ints:
 def _without_leaks(table: Arranged, leaking: Sequence[Finding]) -> Arranged:
     names = [each.columns[0] for each in leaking]
     why = f"{joined([each.reason for each in leaking], 3)}, so they give the answer away"
-    if len(names) == 1:
+    if len(names) == 1 and leaking[0].reason.startswith(repr(names[0])):
         why = f"it{leaking[0].reason.removeprefix(repr(names[0]))}, so it gives the answer away"
+    elif len(names) == 1:
+        why = f"{leaking[0].reason}, so it gives the answer away"
     sentence = Message(
         f"Left out {listed(names)}: {why}; to keep {'them' if names[1:] else 'it'}, give ",
         Option("use", ",".join(names)),
@@ -256,9 +264,12 @@ def _in_time(table: Arranged, found: drift.Drift, used: Collection[str], may: bo
     if not may:
         return table.telling(_uncured(found.finding, table))
     done = "models are tested on later rows than they learn from"
-    # A date of which later rows have only new values is no feature. A year or a count may stay.
-    is_year = found.times is not None and found.times.dtype == float and found.times.max() < 10_000
-    dates = [] if is_year else _removable(table, found.finding.columns, used)
+    # A period of which later rows have only new values is no feature. A year or a count may stay,
+    # and a date gives only its calendar parts.
+    times = found.times
+    is_year = times is not None and kind_of(times) == "numbers" and times.max() < 10_000
+    stays = is_year or (times is not None and kind_of(times) == "dates")
+    dates = [] if stays else _removable(table, found.finding.columns, used)
     if dates:
         done += f", and {listed(dates)} is left out"
     table = table.without(dates).timed(found.times, found.order)

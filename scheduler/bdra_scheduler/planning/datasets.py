@@ -9,6 +9,7 @@ import numpy as np
 
 from bdra.data import catalogue, weights
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources
 from bdra.data.resampling import Resampling
 from bdra.data.target import MAX_CLASSES, Classes, Numbers
 from bdra.data.wild import Limits
@@ -17,13 +18,13 @@ from bdra.evaluation import metrics
 from bdra.evaluation.predictions import Predictions
 from bdra.large.dataset import Shards
 from bdra.messages import Message, Option
-from bdra.methods.adrs.bins import MAX_CATEGORIES
+from bdra.models.inputs import SAMPLE_ROWS, Spread
 from bdra.reading import read_labelled
 from bdra.reading.cells import Hints
 from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, listed
 from bdra.reading.sampling import Limit
-from bdra.reading.schema import Rows
+from bdra.reading.schema import Kind, Rows, kind_of
 from bdra.reading.schema.categories import unseen, unseen_warning
 from bdra.reading.source import Source
 from bdra_scheduler.options import NONE
@@ -88,6 +89,8 @@ def profile(
         rows=len(dataset),
         features=dataset.features.columns.tolist(),
         width=dataset.shape.width,
+        extra=dataset.shape.extra,
+        terms=dataset.shape.terms,
         classes=target.rows,
         splits=resampling.n_splits(dataset),
         test_rows=int(resampling.held_out(dataset, seed, 0).sum()),
@@ -133,6 +136,8 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
     for name, column in training.features.items():
         known[name] = column.cat.categories.tolist() if column.dtype == "category" else []
     schema = training.schema.knowing(known, [*getattr(training.labels.dtype, "categories", ())])
+    numbers = training.features.select_dtypes("float64")[:SAMPLE_ROWS]
+    schema = schema.sized({name: Spread.of(column).typical for name, column in numbers.items()})
     hints = entry.hints.model_copy(update={"sheet": None, "header": None})
     rows = table.all_rows(schema, Hints() if table.is_frame else hints)
     if rows.labels is None or rows.labels.isna().all():
@@ -141,7 +146,9 @@ def _test_rows(training: Labelled, entry: DatasetEntry, folder: Path) -> tuple[L
             f"Give it the column {schema.target.name!r}."
         )
     warnings = [*table.warnings, *rows.warnings]
-    warnings += (unseen_warning(*each) for each in schema.unseen(rows.features).items())
+    many_valued = Sources.of(training.features).many_valued
+    new_values = schema.unseen(rows.features).items()
+    warnings += (unseen_warning(name, new) for name, new in new_values if name not in many_valued)
     new = [] if schema.target.numeric else sorted(unseen(rows.labels, schema.target.categories))
     if new:
         warnings.append(f"Training did not have the labels {listed(new)}, so they count as errors.")
@@ -164,11 +171,6 @@ def _check(dataset: Dataset, resampling: Resampling) -> None:
             "Check the target, and any sample.",
             option="target",
         )
-    for name, dtype in dataset.features.dtypes.items():
-        if len(getattr(dtype, "categories", ())) > MAX_CATEGORIES:
-            raise InputError(
-                f"{name!r} has more than {MAX_CATEGORIES:,} categories. Drop it.", option="drop"
-            )
     if dataset.periods is not None:
         _check_periods(dataset, resampling)
     needed = resampling.folds if resampling.kind == "kfold" else 2
@@ -215,8 +217,7 @@ class Description:
     class_rows: Mapping[str, int]
     span: Limits | None
     """Of a number: the least and the greatest."""
-    numeric: list[str]
-    categorical: list[str]
+    kinds: dict[str, Kind]
     missing_cells: int | None
     """None if they were not counted."""
     notes: tuple[str, ...]
@@ -250,15 +251,12 @@ class Description:
         span: Limits | None,
         missing_cells: int | None,
     ) -> "Description":
-        types = head.features.dtypes.items()
-        numeric = {column: dtype == "float64" for column, dtype in types}
         return cls(
             name,
             rows,
             class_rows,
             span,
-            [column for column in numeric if numeric[column]],
-            [column for column in numeric if not numeric[column]],
+            {column: kind_of(values) for column, values in head.features.items()},
             missing_cells,
             head.notes,
             head.warnings,

@@ -47,7 +47,7 @@ def on_all_columns(adrs: Params, shape: Shape) -> list[Candidate]:
 
 def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candidate]:
     """Try a few numbers of columns, up to a bound that the user gave, which is among them."""
-    n_columns = shape.columns
+    n_columns = shape.own_columns
     top = min(most or n_columns * 3 // 4, n_columns - 1, most or _MOST_COLUMNS)
     cut = []
     behind_selectors = _BEHIND_SELECTORS_FOR_A_NUMBER

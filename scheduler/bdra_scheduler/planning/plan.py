@@ -34,6 +34,9 @@ class DatasetProfile(BaseModel):
     features: list[str]
     width: int
     """The number of columns after one-hot encoding."""
+    extra: int = 0
+    terms: int = 0
+    """See `Shape`."""
     classes: dict[str, int]
     """A number has none."""
     unit: str = ""
@@ -67,7 +70,14 @@ class DatasetProfile(BaseModel):
     @property
     def shape(self) -> Shape:
         rows = self.rows - self.test_rows
-        return Shape(rows, len(self.features), self.width, len(self.classes) or 1)
+        return Shape(
+            rows,
+            len(self.features) + self.extra,
+            self.width,
+            len(self.classes) or 1,
+            self.extra,
+            self.terms,
+        )
 
     @property
     def kind(self) -> type[Target]:

@@ -27,7 +27,10 @@ def sheet(trained: AnyTrained) -> Sheet:
     """Tabulate a model's rules or card or, if it has neither, the columns that it needs."""
     made = _printed_sheet(trained)
     costs = _costs_note(trained) if isinstance(trained, Classifier) else ""
-    notes = [made.note, costs, *trained.cures]
+    meanings = dict.fromkeys(
+        each.meaning for each in trained.derivation.features if trained.readable
+    )
+    notes = [made.note, *meanings, costs, *trained.cures]
     return replace(made, note=" ".join(filter(None, notes)))
 
 
@@ -40,6 +43,8 @@ def as_json(trained: AnyTrained) -> dict[str, Any]:
     }
     if isinstance(trained, Classifier):
         content["classes"] = trained.class_rows
+    if trained.derivation:
+        content["derived"] = trained.derivation.model_dump()["features"]
     if trained.cures:
         content["checks"] = [each.to_dict() for each in trained.cures]
     if model := trained.readable:
@@ -94,12 +99,16 @@ def _number_card_sheet(card: NumberCard, regressor: Regressor) -> Sheet:
         how += f" Last, hold the result to {' and '.join(limits)}."
     unit = regressor.schema.target.unit
     heading = f"{regressor.target} ({unit})" if unit else regressor.target
-    return Sheet(_card_title(card, regressor.target), ["rule", heading], rows, how)
+    return Sheet(_card_title(card, regressor), ["rule", heading], rows, how)
 
 
-def _card_title(card: CardOfTerms, target: str) -> str:
+def _card_title(card: CardOfTerms, trained: AnyTrained) -> str:
     rows = counted(len(card.terms), "row")
-    return f"A card of {rows} for {target}, on {counted(len(card.names), 'feature')}"
+    return f"A card of {rows} for {trained.target}, on {_features(trained)}"
+
+
+def _features(trained: AnyTrained) -> str:
+    return counted(len(trained.inputs), "column" if trained.derivation else "feature")
 
 
 def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
@@ -123,7 +132,7 @@ def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
     else:
         headings = ["rule", *classes]
         how += f" Each class's probability is in proportion to 2^(its total / {DOUBLING})."
-    return Sheet(_card_title(card, classifier.target), headings, rows, how)
+    return Sheet(_card_title(card, classifier), headings, rows, how)
 
 
 def _columns_sheet(trained: AnyTrained) -> Sheet:
@@ -131,11 +140,13 @@ def _columns_sheet(trained: AnyTrained) -> Sheet:
     rows = [
         [
             each.name,
-            "numbers" if each.numeric else counted(len(each.categories), "category", "categories"),
+            counted(len(each.categories), "category", "categories")
+            if each.kind == "categories"
+            else each.kind,
         ]
-        for each in inputs[:_MAX_COLUMNS]
+        for each in trained.schema.features[:_MAX_COLUMNS]
     ]
-    title = f"{trained.method} for {trained.target}, on {counted(len(inputs), 'feature')}"
+    title = f"{trained.method} for {trained.target}, on {_features(trained)}"
     note = "This model has no rules to print. `bdra predict` applies it."
     if len(inputs) > _MAX_COLUMNS:
         note = f"The first {_MAX_COLUMNS} are shown. {note}"
@@ -190,8 +201,7 @@ def _rules_sheet(table: Table, classifier: Classifier) -> Sheet:
         columns["other classes"] = [
             _other_classes(rule.deciding(classifier.costs), classes) for rule in table.rules
         ]
-    features = counted(len(table.features), "feature")
-    title = f"{counted(len(frame), 'rule')} for {classifier.target}, on {features}"
+    title = f"{counted(len(frame), 'rule')} for {classifier.target}, on {_features(classifier)}"
     rows = list(zip(*conditions.T.to_numpy(), *columns.values(), strict=True))
     return Sheet(
         title, [*conditions, *columns], rows, " ".join(notes), words=len(table.features) + 1

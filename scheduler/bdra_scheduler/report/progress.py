@@ -127,17 +127,19 @@ class Clock:
         return elapsed / (now.seconds_done - done_then) * now.seconds_left
 
 
+_KINDS = {"numbers": "Numeric", "categories": "Categorical", "dates": "Dates", "text": "Text"}
+
+
 def table_lines(table: "Description") -> list[str]:
     """Say what was understood of a table: its size, its columns by type, and its target."""
-    n_features = len(table.numeric) + len(table.categorical)
-    size = [counted(table.rows, "row"), counted(n_features, "feature")]
+    size = [counted(table.rows, "row"), counted(len(table.kinds), "feature")]
     if table.missing_cells is not None:
         size.append(counted(table.missing_cells, "missing cell"))
     lists = {
-        "Numeric": table.numeric,
-        "Categorical": table.categorical,
-        "Classes": [f"{label} ({n:,})" for label, n in table.class_rows.items()],
+        title: [name for name in table.kinds if table.kinds[name] == kind]
+        for kind, title in _KINDS.items()
     }
+    lists["Classes"] = [f"{label} ({n:,})" for label, n in table.class_rows.items()]
     notes = list(table.notes)
     if table.span:
         least, most = amounts.span(*table.span)

@@ -62,8 +62,8 @@ def transform(
     n_rows = 0
     for rows in _read(trained, table, options, observer):
         features = rows.features
-        if isinstance(readable, Table):
-            features = reduce(readable.features, features, options.output)
+        if isinstance(readable, Table) and options.output != "select":
+            features = reduce(readable.features, trained.with_derived(features), options.output)
         frame = _beside(rows.kept, pd.concat([features, rows.labels], axis=1))
         if frame.columns.empty:  # A row needs a cell to be written.
             frame["row"] = np.arange(len(frame)) + n_rows + 1

@@ -1,6 +1,7 @@
 """How far is a method wrong on rows that it has not seen?"""
 
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources
 from bdra.data.target import Classes, costs_by_class
 from bdra.errors import InputError
 from bdra.evaluation import metrics
@@ -15,6 +16,7 @@ from bdra.methods.adrs.method import ADRS
 from bdra.models import making
 from bdra.models.classifier import Classifier
 from bdra.models.regressor import Regressor
+from bdra.reading.schema import kind_of
 from bdra_scheduler.analysis import evaluation
 from bdra_scheduler.analysis.evaluation import HOLD_OUT_MORE, Estimate, Evaluation, FeatureUse, Kept
 from bdra_scheduler.analysis.stored import StoredResults
@@ -104,18 +106,22 @@ def _run(
 def _features(question: Question, data: Dataset, kept: Kept) -> tuple[list[str], list[FeatureUse]]:
     """Return the selected features, and each one's use. To show them it may fit on all rows."""
     pipeline = question.pipeline
-    numeric = {name: dtype == "float64" for name, dtype in data.features.dtypes.items()}
-    selected = [name for name in numeric if kept is None or kept.get(name, 0) >= 0.5]
-    shown = None
+    kinds = {name: kind_of(column) for name, column in data.features.items()}
+    selected = [name for name in kinds if kept is None or kept.get(name, 0) >= 0.5]
+    conditions = {}
     if kept is not None and not pipeline.imported:
         trained = making.fit(pipeline, data, seed=question.options.seed)
-        shown = trained.readable
+        conditions = trained.conditions()
         needed = set(trained.selected_features_)
-        selected = [name for name in numeric if name in needed]
+        selected = [name for name in kinds if name in needed]
     bins = []
     if isinstance(pipeline.learner, ADRS) and pipeline.preprocessor.kind == "none":
-        bins = fit_all_bins(data.features, pipeline.learner, data.target.cases)
-    return selected, evaluation.feature_uses(numeric, shown, bins, kept)
+        bins = fit_all_bins(
+            data.without(Sources.of(data.features).names).features,
+            pipeline.learner,
+            data.target.cases,
+        )
+    return selected, evaluation.feature_uses(kinds, conditions, bins, kept)
 
 
 def _by_shards(question: Question, head: sharded.Head, observer: Observer) -> Evaluation:
@@ -130,13 +136,17 @@ def _by_shards(question: Question, head: sharded.Head, observer: Observer) -> Ev
         made, estimate = test(question, rounds, splits)
     observer.read(Description.of_shards(question.source, head.labelled, shards, None))
     first = made[0]
-    numeric = shards.dataset.reading.numeric
-    kept = evaluation.shares_kept([each.model.kept for each in made])
+    reading = shards.dataset.reading
+    derivation = reading.derivation
+    kinds = {column.name: column.kind for column in reading.columns.features}
+    needed = [derivation.columns_of(each.model.kept or ()) for each in made]
+    kept = evaluation.shares_kept(needed)
+    conditions = derivation.by_column(first.model.conditions())
     return Evaluation(
         question.pipeline.name,
         estimate,
-        [name for name in numeric if name in (first.model.kept or ())],
-        evaluation.feature_uses(numeric, first.model, first.bins, kept),
+        [name for name in kinds if name in needed[0]],
+        evaluation.feature_uses(kinds, conditions, first.bins, kept),
         checked,
     )
 

@@ -44,7 +44,7 @@ class Predictor:
     def __init__(self, trained: AnyTrained) -> None:
         self.trained = trained
         self._reader = RecordReader(trained.schema)
-        self._has_card = isinstance(trained.readable, Card | NumberCard)
+        self._has_card = isinstance(trained.readable, Card | NumberCard) and not trained.derivation
 
     def at_once(self, record: Record) -> Answers | None:
         """Answer in microseconds, if the model is a card and the record is plain."""
@@ -73,7 +73,9 @@ class Predictor:
         at = classes.index(answer["prediction"]) if classes else 0
         card = self.trained.readable
         if isinstance(card, Card | NumberCard):
-            given = card.given(rows.features, np.array([at]))[:, 0].tolist()
+            given = card.given(self.trained.with_derived(rows.features), np.array([at]))[
+                :, 0
+            ].tolist()
             return replace(found, points={place: n for place, n in enumerate(given) if n})
         if "rule" in frame:
             return replace(found, rule=frame["rule"][0])

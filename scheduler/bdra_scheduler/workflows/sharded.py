@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bdra.data.derived import Sources
 from bdra.data.target import Classes, Numbers
+from bdra.errors import InputError
 from bdra.large import fitting, tables
 from bdra.large.dataset import Reading, Shards
-from bdra.messages import Message
+from bdra.messages import Message, Option
 from bdra.methods.adrs.method import ADRS
 from bdra.reading.labelled import Labelled, only_labelled
+from bdra.reading.names import listed
 from bdra_db.jobs import NewJob
 from bdra_scheduler.execution import fits
 from bdra_scheduler.options import TableOptions
@@ -33,7 +36,8 @@ class Head(NamedTuple):
 def inspect(question: Question) -> Head | None:
     """Check the first rows, and read the shards without what the cures leave out.
 
-    Returns None if the file gives its rows weights, which need the table whole.
+    Returns None if the table is to be read whole: for the weights that the file gives its rows or,
+    if it is small, for its derived features.
     """
     entry = question.entry
     reading, read = fitting.inspect(question.table, entry.target or "", entry.hints, **entry.chosen)
@@ -44,15 +48,30 @@ def inspect(question: Question) -> Head | None:
     table = arranging.arrange(only_labelled(read), None, TableOptions())
     table = checks.cured(table, entry, entry.name)
     read = read.without([name for name in read.features if name not in table.dataset.features])
+    sources = Sources.of(read.features)
+    if sources.names and not question.table.is_large:
+        return None
+    read = _without_text(read, sources.texts)
     if isinstance(question.pipeline.learner, ADRS):
-        tables.check_first_rows(read.features, question.pipeline.learner)
-    features = tuple(each for each in reading.columns.features if each.name in read.features)
-    schema = reading.columns.model_copy(update={"features": features})
+        tables.check_first_rows(read.without(sources.dates).features, question.pipeline.learner)
     return Head(
-        reading.model_copy(update={"columns": schema}),
+        fitting.of_columns(reading, read.features),
         replace(read, left_out={}, features=read.features[:0].copy()),
         [each for each in table.checks if each.kind not in ("tiny-class", "wild")],
     )
+
+
+def _without_text(read: Labelled, texts: list[str]) -> Labelled:
+    if not texts:
+        return read
+    told = Message(
+        f"Left out {listed(texts)}: a fit by shards uses no text. To learn from it, give ",
+        Option("sample", "200000"),
+        ".",
+    )
+    if len(texts) == read.features.shape[1]:
+        raise InputError("There is no feature left beside the target. ", told)
+    return replace(read.without(texts), warnings=(*read.warnings, told))
 
 
 @contextlib.contextmanager

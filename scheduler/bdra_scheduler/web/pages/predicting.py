@@ -112,6 +112,7 @@ def _page(site: Site, name: str, **given: Any) -> Response:
         "asked": None if name in site.models.named else site.comparisons.get(name),
         "trained": trained,
         "can_type": 0 < len(trained.schema.features) <= _MOST_TYPED,
+        "derived_from": trained.derivation.sources,
         "printed": models.sheet(trained) if trained.readable else None,
         "dialects": {title.lower().replace(" ", ""): title for title in _DATABASES},
         "typed": [],

@@ -1,0 +1,55 @@
+"""Read a column as free text, and tell words from the codes that only name a row."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bdra.reading.cells import Cells
+from bdra.reading.numerals import ABSENT
+
+DTYPE = pd.ArrowDtype(pa.large_string())
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
+"""Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, whose words no space sets apart."""
+SENTENCE = 5
+"""Words. A value with fewer is more likely a title or a name."""
+_PIECE = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
+_SAMPLE = 500
+_EVERYWHERE = 0.9
+
+
+def read(pieces: Sequence[Cells], name: str) -> pd.Series:
+    """Return the text trimmed, with one kind of line end and of accent."""
+    chunks = []
+    for cells in pieces:
+        coded = cells.coded(name)
+        texts = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.large_string()))
+        texts = pc.utf8_normalize(pc.replace_substring(texts, "\r", ""), "NFC")
+        texts = pc.if_else(pc.is_in(texts, pa.array(ABSENT, pa.large_string())), None, texts)
+        chunks.append(texts.take(coded.indices))
+    return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks)))
+
+
+def is_text(column: pd.Series) -> bool:
+    return bool(column.dtype == DTYPE)
+
+
+def sample_of(column: pd.Series) -> list[list[str]]:
+    """Return the words of some different values of a column of categories."""
+    values = column.cat.categories
+    return [_PIECE.findall(each.lower()) for each in values[:: len(values) // _SAMPLE + 1]]
+
+
+def has_words(sample: Sequence[list[str]]) -> bool:
+    """Tell whether many values share a word with some others. All have the one in "Order 17"."""
+    plain = [{word.strip(".,;:!?()\"'") for word in words} for words in sample if len(words) > 1]
+    counts = Counter(word for words in plain for word in words if not re.search(r"\d|^$", word))
+    shared = {word for word, n in counts.items() if 1 < n < _EVERYWHERE * len(sample)}
+    return 3 * sum(not shared.isdisjoint(words) for words in plain) >= len(sample) > 0
+
+
+def are_sentences(sample: Sequence[list[str]]) -> bool:
+    return sum(map(len, sample)) >= SENTENCE * len(sample)
