@@ -63,6 +63,13 @@ class Span(NamedTuple):
     """In a text, the number of the first line."""
 
 
+class Detected(NamedTuple):
+    """A text's encoding, as chardet names it."""
+
+    encoding: str
+    first_line_not_utf8: int | None = None
+
+
 @dataclass(frozen=True)
 class Opened:
     """What a format's reader is given."""
@@ -74,6 +81,8 @@ class Opened:
     file: "TableFile"
     span: Span | None = None
     """None is the whole file, which must then be within the limits."""
+    detected: Detected | None = None
+    """For a span of a text, the encoding of the whole file."""
 
 
 class TableFile(BaseModel, frozen=True):

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from bdra.errors import InputError
 from bdra.messages import Option
 from bdra.reading import files, formats
 from bdra.reading.cells import Cells, Hints
-from bdra.reading.files import Span, TableFile, naming
+from bdra.reading.files import Detected, Span, TableFile, naming
 from bdra.reading.formats import delimited, parquet, text
 from bdra.reading.limits import check_size
 from bdra.reading.numerals import Mark
@@ -38,10 +40,20 @@ class Shard(TableFile, frozen=True):
 
     span: Span | None = None
     """None is the whole file."""
+    detected: Detected | None = None
+    """The whole file's encoding, which a span alone may not show. None if it is ASCII."""
+
+    @model_serializer(mode="wrap")
+    def _without_absent_encoding(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Leave it out, since a stored fit is found again by the digest of its shards."""
+        fields: dict[str, Any] = dump(self)
+        if self.detected is None:
+            fields.pop("detected", None)
+        return fields
 
     def read(self, hints: Hints) -> Cells:
         with self.open(self.span) as opened:
-            cells = formats.read(opened, hints)
+            cells = formats.read(replace(opened, detected=self.detected), hints)
         for key, value in self.partition.items():
             column = pa.repeat(pa.scalar(value, pa.string()), len(cells.lines))
             cells.columns.setdefault(key, column)
@@ -51,17 +63,18 @@ class Shard(TableFile, frozen=True):
 def _cut(file: TableFile) -> list[Shard]:
     """Cut Parquet or delimited text into shards. A file of any other format is one shard."""
     spans: list[Span | None] = []
+    decoder = text.Decoder(None)
     most_bytes = (file.size or 0) * (16 if file.is_packed else 1)
     with file.open() as opened:
         reader = formats.reader_of(opened)
         if reader is parquet.read:
             spans += parquet.spans(opened.stream, SHARD_CELLS)
         elif reader is delimited.read and most_bytes > SHARD_BYTES:
-            for span in text.spans(opened.stream, SHARD_BYTES):
+            for span in text.spans(opened.stream, SHARD_BYTES, decoder):
                 if file.is_packed and span.start > MAX_PACKED_BYTES:
                     raise InputError("it unpacks to over 1 GB. Unpack it, or pack it in parts.")
                 spans.append(span)
-    return [Shard(**dict(file), span=span) for span in spans or [None]]
+    return [Shard(**dict(file), span=span, detected=decoder.detected) for span in spans or [None]]
 
 
 def hints_of(

@@ -33,11 +33,11 @@ _BARE_NA = re.compile(r"NA(?<![^\s,;|]NA)(?![^\s,;|])")
 
 def read(source: Opened, hints: Hints) -> Cells:
     """Find the separator and the layout in the file's head, then split the rows piece by piece."""
-    file_decoder = decoder = Decoder(hints.encoding)
+    file_decoder = decoder = Decoder(hints.encoding, source.detected)
     start = text.start_of(source.stream)
     if not text.can_be_cut(start):
-        if b"\0" in start:  # This refuses a binary file before all of it is read.
-            decoder.detect(start)
+        if b"\0" in start and not decoder.detect(start):  # Before all of it is read.
+            raise text.not_text()
         check_stream(source.stream)
         source = replace(source, stream=io.BytesIO(decoder.text(source.stream.read()).encode()))
         decoder = Decoder("utf-8")
@@ -134,11 +134,13 @@ class _Splitter:
     def _blocks(self, stop: int | None) -> Iterator[tuple[Ints, pa.Table]]:
         """Yield each piece's lines and cells. Other cores split while the next piece is read."""
         waiting: deque[tuple[bytes, Future[pa.Table | None]]] = deque()
+        line = self.line  # That one lags behind by the pieces that wait.
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             for piece in text.pieces(self.source.stream, stop, self.layout.width):
                 self._check_limits()
-                if rows := self._below_header(self.decoder.utf8(piece)):
+                if rows := self._below_header(self.decoder.utf8(piece, line)):
                     waiting.append((rows, pool.submit(self.dialect.by_arrow, rows)))
+                line += text.count(piece, b"\n")
                 if len(waiting) > 2 * pa.cpu_count():
                     yield self._block(*waiting.popleft())
             while waiting:

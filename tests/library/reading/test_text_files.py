@@ -114,12 +114,33 @@ def test_a_few_western_letters_are_never_taken_for_another_code_page(saved, word
     assert set(read_table(path)["word"]) == {word}
 
 
-def test_the_encoding_is_detected_once_and_a_file_that_changes_it_is_refused(saved, monkeypatch):
+@pytest.mark.parametrize("by_shards", [False, True])
+@pytest.mark.parametrize("stray", [1, 2, 60, 150, 300])
+@pytest.mark.parametrize("every", [1, 100])
+def test_one_cp1252_byte_in_utf8_is_refused_with_its_line(
+    saved, monkeypatch, by_shards, stray, every
+):
     monkeypatch.setattr(text_format, "PIECE_BYTES", 64)
     monkeypatch.setattr(delimited, "HEAD_BYTES", 64)
-    path = saved(("x,city\n" + "1,Köln\n" * 100).encode() + "2,Köln\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r"not utf-8 text throughout.*--encoding"):
-        read_table(path)
+    monkeypatch.setattr(source, "SHARD_BYTES", 200 if by_shards else 1 << 20)
+    lines = [b"x,shop", *(("1,Bar" if n % every else "1,Café").encode() for n in range(2, 301))]
+    lines[stray - 1] += "é".encode("cp1252")
+    shards = source.Source(saved(b"\n".join(lines))).shards
+    assert (len(shards) > 2) == by_shards
+    sent = [source.Shard.model_validate_json(shard.model_dump_json()) for shard in shards]
+    with pytest.raises(InputError, match=rf"line {stray} is not utf-8 text.*--encoding"):
+        [shard.read(Hints()) for shard in sent]
+
+
+def test_cp1252_is_read_though_two_of_its_bytes_spell_a_utf8_letter(saved):
+    assert read_table(saved("x,word\n1,„groß“\n".encode("cp1252")))["word"][0] == "„groß“"
+
+
+def test_a_named_encoding_overrules_the_one_that_shards_carry(saved, monkeypatch):
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 64)
+    monkeypatch.setattr(source, "SHARD_BYTES", 200)
+    last = source.Source(saved(("x,city\n" + "1,Київ\n" * 100).encode("cp1251"))).shards[-1]
+    assert set(last.read(Hints(encoding="cp1251")).text("city").to_pylist()) == {"Київ"}
 
 
 def test_another_encoding_can_be_named(saved):
