@@ -10,6 +10,7 @@ from scipy.stats import binomtest
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from bdra import ADRSClassifier
+from bdra_scheduler.report.escaping import for_spreadsheet
 from tests.tables import students, with_gaps
 
 
@@ -92,6 +93,21 @@ def test_awkward_text_stays_text(bdra, train):
     assert r"=a\|\<b>" in bdra("show", "model.json", "--format", "markdown").out
     assert bdra("show", "model.json", "--format", "csv").out.startswith("'=a|<b>,class")
     assert set(bdra("classify", "model.json", "train.csv").csv["prediction"]) == {"'=1+1", "-"}
+
+
+def test_only_what_a_spreadsheet_would_run_is_guarded(bdra, train):
+    harmless = ["+ve", "-ve control", "+44 20 7946 0000", "+1 (555) 123-4567", "+44 (0)20 7946"]
+    harmless += ["-1", "-1e-5", "-1,234.50", "-$5", "-5 kg", "-5°C", "-3 to 5", "+/-", "--", "a=1"]
+    formulas = ["=1+1", "+cmd|' /C calc'!A0", "-2+3", "-2 - 3", "+1-555-1234", "@SUM(A1)", "--1"]
+    formulas += ["+A1", "-$a$1", "+R1C1", "+Sheet1.A1", "+A:A", "-TRUE", "+NOW()", "-(1)", "+1/2"]
+    formulas += ["\t=1", "\r=1", "\tx", " =1", "+ve\n=1", "+ve;=1", "+1 2+A1", '+"a"&"b"']
+    assert [text for text in harmless + formulas if for_spreadsheet(text) != text] == formulas
+    table = pd.DataFrame({"x": [0, 1] * 20, "y": ["+ve", "-ve"] * 20})
+    train(table)
+    table.assign(phone="+44 20 7946 0000").to_csv("new.csv", index=False)
+    written = bdra("predict", "model.json", "new.csv", "--keep", "phone").csv
+    assert written["prediction"].tolist() == table["y"].tolist()
+    assert set(written["phone"]) == {"+44 20 7946 0000"}
 
 
 def test_transform_gives_the_kept_features_and_the_labels(bdra, train):

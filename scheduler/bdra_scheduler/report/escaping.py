@@ -7,7 +7,18 @@ from anyascii import anyascii
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*([=@]|[-+]+[^-+])|[\t\r]")
-_NUMBER = re.compile(r"[-+](\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?")
+_HARMLESS = re.compile(
+    r"""(?ix)
+    [-+] (\d+[.,]?\d*|[.,]\d+) e[-+]\d+ %?
+    # Signs alone, as in +/-.
+    | [-+] [-+/ ]*
+    # Words and numbers with no operator or bracket, and no name of a cell or a truth value.
+    | [-+] (?!.*\b([a-z]{1,3}\$?\d|(true|false)\b)) [\w .,%°$€£¥]+
+    # A telephone number. Two numbers with no operator between them make no formula.
+    | \+ (?=.*[\d)][ ]+[\d(]) [-\d ().]+
+    """
+)
+"""What starts as a formula does, but can neither calculate, call a function nor read a cell."""
 _BEYOND_PDFLATEX = re.compile("([^ -~±À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]+)")
 """Characters that pdfLaTeX's default fonts may lack."""
 _LATEX = str.maketrans(
@@ -33,8 +44,8 @@ def for_terminal(text: str) -> str:
 
 
 def for_spreadsheet(text: str) -> str:
-    """Put an apostrophe before what would run as a formula. ``+``, ``-`` and ``-1`` would not."""
-    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    """Put an apostrophe before what would run as a formula. ``-1`` and ``+ve`` would not."""
+    return "'" + text if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def for_latex(text: str) -> str:
