@@ -1,10 +1,10 @@
 """Find the table in a grid of text cells: below a title, between empty rows and columns.
 
-Text files and workbooks need this. `header` judges the rows above the data, and `body` those among
-and below it.
+Text files and workbooks need this. `header` and `two_rows` judge the rows above the data, and
+`body` those among and below it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from statistics import mode
@@ -16,8 +16,9 @@ import pyarrow as pa
 from bdra.arrays import Ints
 from bdra.errors import InputError
 from bdra.reading.cells import Cells, Declared, Hints
-from bdra.reading.layout import body
+from bdra.reading.layout import body, two_rows
 from bdra.reading.layout.header import (
+    CAPTION_ROWS,
     TITLE_ROWS,
     Row,
     find_captions,
@@ -27,12 +28,11 @@ from bdra.reading.layout.header import (
 )
 from bdra.reading.limits import check_size
 from bdra.reading.names import column_names, fold
-from bdra.reading.numerals import is_numeral
+from bdra.reading.numerals import is_bare_numeral, is_numeral
 
 HEAD_ROWS = 1_000
 HEAD_CELLS = 200_000
-CAPTION_ROWS = 200
-"""How many rows a further header row is compared with."""
+_FEW_LABELS = 10
 NO_HEADER = "Found no header, so the columns are column1, column2 and so on."
 
 NumberedRow = tuple[int, list[str]]
@@ -51,6 +51,7 @@ class Layout:
     positions: list[int]
     """Of the columns that have a name or a value."""
     header: Row | None
+    heading: body.Heading = field(default_factory=body.Heading)
     captions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     declared: dict[str, Declared] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -96,7 +97,7 @@ class Layout:
                 texts = [str(column[row].as_py() or "") for column in columns]
                 raise self.ragged(lines[row], texts)
         tidy = body.tidy_but_keep_empty if self.every_row else body.tidy
-        tidy(cells, self.header, ends=ends, alone=alone)
+        tidy(cells, self.heading, ends=ends, alone=alone)
         for line, row_cells in short_rows:
             if not self.fills_short_rows and line in cells.lines:
                 raise self.ragged(line, row_cells)
@@ -123,14 +124,20 @@ def lay_out(rows: Iterable[NumberedRow], hints: Hints, row_word: str) -> Layout:
     lines, head, empty_lines = _head(rows)
     known = {fold(name) for name in hints.known}
     top = title_height(lines, head, known)
+    upper = None if hints.header is False else two_rows.find(head, top, hints)
+    if upper is not None:
+        top = upper
     first, *below = head[top:]
     if first[0] == "#" and below and len(first) == len(below[0]) + 1:  # NumPy's header.
         first = first[1:]
-    has_header = is_header(first, below, known) if hints.header is None else hints.header
+    has_header = hints.header
+    if has_header is None:
+        has_header = upper is not None or is_header(first, below, known)
     if not has_header and len(known) > 1 and all(len(row) == len(first) for row in head[:top]):
         top = 0  # Rows to classify may be all but empty.
         first, *below = head
-    if (has_header or hints.transpose) and _leaves_out_row_names(first, below):
+    lacks_a_name = (has_header or hints.transpose) and _lacks_first_name(first, below, known)
+    if lacks_a_name:
         first = ["", *first]
         has_header = True
     width, positions = _used_columns(first, below, has_header)
@@ -143,8 +150,16 @@ def lay_out(rows: Iterable[NumberedRow], hints: Hints, row_word: str) -> Layout:
     if top:
         layout.tell_skipped(f"the title above {row_word} {lines[top]}", may_be_data=not has_header)
     if has_header:
-        layout.header = [first[at] for at in positions]
-        _skip_captions(layout, below, lines[top + 1 :], hints)
+        layout.header = _at(positions, first)
+        titles = [_at(positions, row) for row in head[:top]]
+        layout.heading = body.Heading(titles, [layout.header])
+        if lacks_a_name and hints.known[:1] != ("column1",):
+            layout.notes.append("The header is one name short, so the first column is column1.")
+        height = 1
+        if upper is not None:
+            _name_from_two_rows(layout, _at(positions, below[0]), lines[top + 1], hints)
+            height = 2
+        _skip_captions(layout, head[top + height :], lines[top + height :], hints)
     else:
         layout.notes.append(NO_HEADER)
     if hints.every_row and (has_header or not top):
@@ -156,10 +171,25 @@ def lay_out(rows: Iterable[NumberedRow], hints: Hints, row_word: str) -> Layout:
     return layout
 
 
+def _name_from_two_rows(layout: Layout, lower: Row, line: int, hints: Hints) -> None:
+    [upper] = layout.heading.rows
+    layout.heading.rows.append(lower)
+    layout.header = two_rows.header(upper, lower, hints)
+    layout.start = line + 1
+    named = f"Named the columns from {layout.row_word}s {layout.top} and {line}."
+    is_expected = set(hints.known) & (set(layout.names) - set(column_names(upper)))
+    if layout.every_row and not is_expected:
+        layout.warnings.append(f"{named} The output has no row for either.")
+    else:
+        layout.notes.append(named)
+
+
 def _skip_captions(layout: Layout, below: list[Row], lines: list[int], hints: Hints) -> None:
     """Move the layout's start past any further header rows among those ``below`` the names."""
-    positions = layout.positions
-    rows = [[row[at] if at < len(row) else "" for at in positions] for row in below[:CAPTION_ROWS]]
+    rows = [_at(layout.positions, row) for row in below[:CAPTION_ROWS]]
+    header = layout.heading.rows[0]
+    if header in rows:  # A later section repeats the captions, which is no sign of data.
+        rows = rows[: rows.index(header)]
     if of_orange := find_orange_rows(layout.names, rows, lines):
         height, layout.declared = of_orange
         layout.fills_short_rows = True
@@ -167,6 +197,7 @@ def _skip_captions(layout: Layout, below: list[Row], lines: list[int], hints: Hi
         height = 0
     else:
         height, layout.captions = find_captions(layout.names, rows, hints)
+    layout.heading.rows += rows[:height]
     if height:
         skipped = f" {lines[0]}" if height == 1 else f"s {lines[0]} to {lines[height - 1]}"
         is_expected = bool(of_orange or hints.captions)
@@ -175,6 +206,10 @@ def _skip_captions(layout: Layout, below: list[Row], lines: list[int], hints: Hi
     layout.sample = rows[height:]
     if lines:
         layout.start = lines[height] if height < len(lines) else lines[-1] + 1
+
+
+def _at(positions: Sequence[int], row: Row) -> Row:
+    return [row[at] if at < len(row) else "" for at in positions]
 
 
 def _head(rows: Iterable[NumberedRow]) -> tuple[list[int], list[Row], list[int]]:
@@ -205,11 +240,23 @@ def _used_columns(first: Row, body: Sequence[Row], has_header: bool) -> tuple[in
     return width, used if has_header else list(range(used[-1] + 1))
 
 
-def _leaves_out_row_names(header: Row, body: Sequence[Row]) -> bool:
-    """Tell whether the header has no cell above the row names, as with R's write.table."""
-    wider = (row[0] for row in body if len(row) == len(header) + 1)
-    names = {name for name in wider if not ("." in name and is_numeral(name))}
-    return len(names) == len(body) > 1 and any(row[-1] for row in body)
+def _lacks_first_name(header: Row, body: Sequence[Row], known: Collection[str]) -> bool:
+    """Tell whether the header has no cell above the first column, of row names or labels.
+
+    R writes row names so. Other numbers there may as well be cut at a decimal comma, or belong to
+    a header that lacks its last name.
+    """
+    rows = [row for row in body if row != header]
+    if any(len(row) != len(header) + 1 for row in rows) or not any(row[-1] for row in rows):
+        return False
+    firsts = {row[0] for row in rows}
+    if "column1" in known:
+        return True
+    if len(rows) < 2 or any("." in cell and is_numeral(cell) for cell in firsts):
+        return False
+    if len(firsts) == len(rows) or not any(map(is_bare_numeral, firsts)):
+        return True
+    return 1 < len(firsts) <= _FEW_LABELS < len({row[-1] for row in rows})
 
 
 def transposed(cells: Cells, hints: Hints) -> Cells:

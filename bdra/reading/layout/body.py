@@ -1,8 +1,8 @@
-"""Remove the rows that are no data: empty ones, repeated headers, totals and notes."""
+"""Remove the rows that are no data: empty ones, repeated headings, totals and notes."""
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from bdra.arrays import Floats, Ints
 from bdra.reading import numerals
 from bdra.reading.cells import Cells
-from bdra.reading.layout.header import Row
+from bdra.reading.layout.header import CAPTION_ROWS, TITLE_ROWS, Row
 
 NO_OUTPUT = "The output has no row for what was skipped."
 _TOTAL = r"(?i)^((grand |overall )?total(e?s)?|sum|summe|gesamt|average|mean):?( \(.*\))?$"
@@ -20,21 +20,30 @@ _SUMMARY_ROWS = 3
 _FOOTER_ROWS = 30
 
 
-def tidy(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
+@dataclass
+class Heading:
+    """The rows above the data as they are written, which each later section may repeat."""
+
+    titles: list[Row] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    """The header, then its further rows."""
+
+
+def tidy(cells: Cells, heading: Heading, *, ends: bool, alone: bool) -> None:
     """Remove them with a note. Only rows that end the file (``ends``) can be totals or notes."""
+    _remove_headings(cells, heading)
     empty = _empty_rows(cells)
     if len(empty) and empty[0] + len(empty) < len(cells.lines):
         cells.notes.append(f"Skipped empty rows, the first on {cells.place(empty[0])}.")
     _remove(cells, empty)
-    _remove_headers(cells, header)
     if ends:
         _remove_ending(cells, alone)
 
 
-def tidy_but_keep_empty(cells: Cells, header: Row | None, *, ends: bool, alone: bool) -> None:
-    """Remove the others with a warning. Empty rows go only if they set totals or notes apart."""
+def tidy_but_keep_empty(cells: Cells, heading: Heading, *, ends: bool, alone: bool) -> None:
+    """Remove the others with a warning. Empty rows go only if they set any of those apart."""
     n_notes = len(cells.notes)
-    _remove_headers(cells, header)
+    _remove_headings(cells, heading)
     if ends:
         filled = replace(cells, columns=dict(cells.columns), notes=cells.notes)
         _remove(filled, _empty_rows(filled))
@@ -53,13 +62,70 @@ def _empty_rows(cells: Cells) -> Ints:
     return _rows_equal(cells, [""] * len(cells.columns))
 
 
-def _remove_headers(cells: Cells, header: Row | None) -> None:
-    if header and len(header) > 1:
-        again = _rows_equal(cells, header)
-        if len(again):
-            first = cells.place(again[0])
-            cells.notes.append(f"Skipped the header where it repeats, first on {first}.")
-            _remove(cells, again)
+def _remove_headings(cells: Cells, heading: Heading) -> None:
+    """Remove the header where it repeats, with its further rows below and any title above."""
+    if not heading.rows or len(heading.rows[0]) < 2:
+        return
+    again = _rows_equal(cells, heading.rows[0])
+    if not len(again):
+        return
+    cells.notes.append(f"Skipped the header where it repeats, first on {cells.place(again[0])}.")
+    removed = [again]
+    for row in heading.rows[1:]:
+        removed.append(np.intersect1d(removed[-1] + 1, _rows_equal(cells, row)))
+    titles = [row for at in again for row in range(_title_start(cells, at, heading.titles), at)]
+    if titles:
+        first = next(row for row in titles if any(_row(cells, row)))
+        text = next(filter(None, _row(cells, first)))
+        cells.notes.append(f"Skipped later titles, the first on {cells.place(first)}: {text!r}.")
+    _remove(cells, np.concatenate([*removed, np.array(titles, np.int64)]))
+
+
+def _title_start(cells: Cells, header: int, first_titles: list[Row]) -> int:
+    """Return where the title above a repeat of the header starts, with the empty rows around it.
+
+    A row of data can have a title's shape. So a title is also set apart by an empty line, or is a
+    word that stands where the first section has its title, or in a column of numbers.
+    """
+    start = header
+    n_rows = 0
+    for row in range(header - 1, max(header - 1 - TITLE_ROWS, 0), -1):
+        texts = _row(cells, row)
+        if not any(texts):
+            continue
+        if not _has_a_titles_shape(texts, first_titles):
+            break
+        n_rows += 1
+        above = _row(cells, row - 1)
+        is_apart = not any(above) or _follows_a_gap(cells, row)
+        is_a_word = not numerals.is_numeral(texts[0]) and texts[0].lower() not in numerals.NO_NUMBER
+        among_numbers = is_a_word and numerals.is_numeral(above[0])
+        in_its_place = is_a_word and n_rows <= len(first_titles) and _starts_anew(cells, row)
+        if is_apart or among_numbers or in_its_place or texts in first_titles:
+            start = row
+        if is_apart and n_rows >= len(first_titles):
+            break
+    while 0 < start < header and not any(_row(cells, start - 1)):
+        start -= 1
+    return start
+
+
+def _starts_anew(cells: Cells, row: int) -> bool:
+    """Tell whether a row's first cell differs from those in the rows before it."""
+    before = next(iter(cells.columns.values()))[max(row - CAPTION_ROWS, 0) : row]
+    return not pc.any(_equal(before, _row(cells, row)[0])).as_py()
+
+
+def _has_a_titles_shape(texts: Row, first_titles: list[Row]) -> bool:
+    """Tell whether a row fills only its first cell, or the same few cells as a first title."""
+    filled = [bool(text) for text in texts]
+    if not any(filled[1:]) or texts in first_titles:
+        return True
+    return not all(filled) and any(filled == [*map(bool, title)] for title in first_titles)
+
+
+def _follows_a_gap(cells: Cells, row: int) -> bool:
+    return bool(cells.lines[row] - cells.lines[row - 1] > cells.lines[1] - cells.lines[0])
 
 
 def _remove_ending(cells: Cells, alone: bool) -> None:
@@ -118,7 +184,7 @@ def _footer(cells: Cells) -> int:
         text, *rest = _row(cells, row)
         if not rest or any(rest) or numerals.is_bare_numeral(text):
             break
-        apart = cells.lines[row] - cells.lines[row - 1] > cells.lines[1] - cells.lines[0]
+        apart = _follows_a_gap(cells, row)
         if (apart and " " in text) or re.match(r"(?i)[#*(].* |(source|notes?)\b.*:", text):
             first = row
     return first

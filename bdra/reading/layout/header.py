@@ -7,6 +7,7 @@ roles. Wherever ``known`` is passed, it holds the folded names that the header s
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from statistics import median_high, mode
 
 from bdra.reading.cells import Declared, Hints
@@ -16,10 +17,12 @@ from bdra.reading.numerals import NO_NUMBER, is_bare_numeral, is_numeral
 Row = Sequence[str]
 
 TITLE_ROWS = 30
+CAPTION_ROWS = 200
+"""How many rows a further header row is compared with."""
 _MAX_CAPTIONS = 3
 _ENOUGH_ROWS = 10
 _SAMPLE = 30
-_OF_SURVEYMONKEY = "Response", "Open-Ended Response"
+OF_SURVEYMONKEY = "Response", "Open-Ended Response"
 TYPE = re.compile(
     r"(?i)(u?int|float|num|real|double|dbl|contin|decimal|text|str|char|categ|nominal|factor)\w*|<\w+>"
 )
@@ -33,8 +36,10 @@ _ORANGE_ROLES = {"", "c", "class", *_ORANGE_IGNORED}
 def title_height(lines: Sequence[int], head: Sequence[Row], known: Collection[str]) -> int:
     """Return how many of the first rows that are not empty, ``head``, stand above the table."""
     top = _rows_above_table(head, known)
-    if names_columns(head[top], known) or any(map(is_bare_numeral, head[top])):
+    if names_columns(head[top], known):
         return top
+    if any(map(is_bare_numeral, head[top])):
+        return top + 1 if _numbers_the_names(head[top], head[top + 1 :], known) else top
     # A title as wide as the table shows only by the names below it, or by an empty line.
     for height in range(top + 1, min(TITLE_ROWS, len(head) - 1)):
         row = head[height]
@@ -53,6 +58,18 @@ def title_height(lines: Sequence[int], head: Sequence[Row], known: Collection[st
     return top
 
 
+def _numbers_the_names(row: Row, below: Sequence[Row], known: Collection[str]) -> bool:
+    """Tell whether a row only has rising whole numbers, and the names stand below it."""
+    cells = [cell.strip("().") for cell in row if cell]
+    if len(below) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    if any(int(left) >= int(right) for left, right in pairwise(cells)):
+        return False
+    names, *body = below
+    over_numbers = any(map(is_bare_numeral, body[0])) and _header_follows(below, len(names))
+    return names_columns(names, known) or over_numbers
+
+
 def _rows_above_table(head: Sequence[Row], known: Collection[str]) -> int:
     """Count the rows above the first one that is shaped like the table's."""
     width = mode(len(row) for row in reversed(head))
@@ -62,7 +79,8 @@ def _rows_above_table(head: Sequence[Row], known: Collection[str]) -> int:
         cells = [cell for cell in row if cell]
         below = head[height + 1 :]
         is_named = names_columns(row, known) and len(cells) >= filled
-        recurs = row[0] and sum(row[0] == other[0] for other in below) > 1
+        alike = (other for other in below if row[0] and other[0] == row[0])
+        recurs = sum(sum(map(bool, other)) >= filled for other in alike) > 1  # Not as a title.
         if is_named or recurs or is_bare_numeral(cells[0]):
             return height
         short = _filled_width(row) < filled_width
@@ -91,11 +109,13 @@ def is_header(first: Row, body: Sequence[Row], known: Collection[str]) -> bool:
     """Tell whether a row names the columns, by the known names or by how it differs below."""
     if known and names_columns(first, known):
         return True
-    if body and any(map(is_bare_numeral, body[0])) and not any(map(is_bare_numeral, first)):
+    over_numbers = any(is_bare_numeral(cell) for row in body[: _MAX_CAPTIONS + 1] for cell in row)
+    if over_numbers and not any(map(is_bare_numeral, first)):
         body = [row for row in body if row != first]  # joined files repeat their header
-    evidence = Counter(
-        _name_evidence(name, cells) for name, *cells in zip(first, *body, strict=False)
-    )
+    by_column = [_name_evidence(name, cells) for name, *cells in zip(first, *body, strict=False)]
+    evidence = Counter(by_column)
+    if not evidence["repeats"] and _numbers_its_groups(first, by_column):
+        return True
     if evidence["word over numbers"]:
         distinct = len(set(first)) == len(first)
         return evidence["word over numbers"] >= evidence["number"] or (
@@ -108,6 +128,21 @@ def is_header(first: Row, body: Sequence[Row], known: Collection[str]) -> bool:
     if len(known) > 1:
         return any(fold(cell) in known for cell in first)
     return 4 * evidence["repeats"] <= evidence["stands out"]
+
+
+def _numbers_its_groups(row: Row, evidence: Sequence[str]) -> bool:
+    """Tell whether a row is like ``1,call,2,call``: whole numbers, each with one word."""
+    numbers = [cell for cell in row if is_bare_numeral(cell)]
+    if len(set(numbers)) < max(len(numbers), 2) or not all(map(str.isdecimal, numbers)):
+        return False
+    counts_from_one = numbers == [str(number + 1) for number in range(len(numbers))]
+    words = Counter(
+        cell
+        for cell, kind in zip(row, evidence, strict=False)
+        if kind in ("stands out", "word over numbers")
+        or (counts_from_one and cell.lower() not in NO_NUMBER)
+    )
+    return max(words.values(), default=0) >= max(2, len(numbers) / 2)
 
 
 def names_columns(row: Row, known: Collection[str]) -> bool:
@@ -146,7 +181,7 @@ def find_captions(
 ) -> tuple[int, dict[str, tuple[str, ...]]]:
     """Return how many of the rows below the names are captions, and each column's captions."""
     height = 0
-    while height < min(_MAX_CAPTIONS, len(rows)) and _is_caption(names, rows[height:], hints):
+    while height < min(_MAX_CAPTIONS, len(rows)) and is_caption(names, rows[height:], hints):
         height += 1
     said = {
         name: tuple(filter(None, cells)) for name, *cells in zip(names, *rows[:height], strict=True)
@@ -154,7 +189,7 @@ def find_captions(
     return height, {name: cells for name, cells in said.items() if cells}
 
 
-def _is_caption(names: list[str], rows: Sequence[Row], hints: Hints) -> bool:
+def is_caption(names: list[str], rows: Sequence[Row], hints: Hints) -> bool:
     """Tell whether the first of these rows is a caption.
 
     To skip a row of data is the worse mistake, so being unlike the rest is not enough.
@@ -167,7 +202,7 @@ def _is_caption(names: list[str], rows: Sequence[Row], hints: Hints) -> bool:
     if any(each[0].startswith('{"ImportId') for each in rows[:2]):  # Qualtrics.
         return True
     evidence = Counter(
-        _caption_evidence(cell, cells) for cell, *cells in zip(row, *below, strict=True)
+        caption_evidence(cell, cells) for cell, *cells in zip(row, *below, strict=True)
     )
     if evidence["survey"]:
         return True
@@ -185,7 +220,7 @@ def _is_caption(names: list[str], rows: Sequence[Row], hints: Hints) -> bool:
     return 2 * wordy > over_text > 1 and (is_training or evidence["question"] > 0)
 
 
-def _caption_evidence(cell: str, cells: Sequence[str]) -> str:
+def caption_evidence(cell: str, cells: Sequence[str]) -> str:
     """Say how a cell that may be a caption compares with the cells below it."""
     present = [each for each in cells if each.lower() not in NO_NUMBER]
     if cell.lower() in NO_NUMBER:
@@ -194,7 +229,7 @@ def _caption_evidence(cell: str, cells: Sequence[str]) -> str:
         return "data"
     if not present:
         return "none"
-    if cell in _OF_SURVEYMONKEY:
+    if cell in OF_SURVEYMONKEY:
         return "survey"
     sample = present[-_SAMPLE:]
     if sum(map(is_numeral, sample)) >= max(len(sample) - _MAX_CAPTIONS + 1, len(sample) / 2):
