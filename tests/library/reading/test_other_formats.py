@@ -7,10 +7,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 import pytest
+import xlwt
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
+from odf.text import P
 from pandas.testing import assert_frame_equal
 
 from bdra.errors import InputError
 from bdra.reading import read_labelled, read_table
+from bdra.reading.cells import Hints
+from bdra.reading.source import Source
 
 
 @pytest.fixture
@@ -50,6 +56,100 @@ def test_an_unknown_sheet_is_refused_with_the_sheets_names(workbook):
 def test_a_workbook_that_is_cut_short_is_refused(workbook, saved):
     with pytest.raises(InputError, match="cannot be read as a workbook"):
         read_table(saved(workbook.read_bytes()[:900], "cut.xlsx"))
+
+
+def with_merges(suffix, rows, merges):
+    """Write a sheet from B2 on. A merge is its first and last row, then first and last column."""
+    rows = [[], *([None, *row] for row in rows)]
+    merges = [[at + 1 for at in merge] for merge in merges]
+    if suffix == "xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        for top, bottom, left, right in merges:
+            book.active.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
+    elif suffix == "xls":
+        book = xlwt.Workbook()
+        sheet = book.add_sheet("Data")
+        for number, row in enumerate(rows):
+            for at, cell in enumerate(row):
+                if cell is not None:
+                    sheet.write(number, at, cell)
+        sheet.merged_ranges.extend(merges)
+    else:
+        book = as_ods(rows, merges)
+    book.save(f"t.{suffix}")
+    return f"t.{suffix}"
+
+
+def as_ods(rows, merges=(), percentages=()):
+    book = OpenDocumentSpreadsheet()
+    sheet = Table(name="Data")
+    spans = {
+        (top, left): {
+            "numberrowsspanned": bottom - top + 1,
+            "numbercolumnsspanned": right - left + 1,
+        }
+        for top, bottom, left, right in merges
+    }
+    for number, row in enumerate(rows):
+        written = TableRow()
+        for at, value in enumerate(row or [None]):
+            options = spans.get((number, at), {})
+            if isinstance(value, str):
+                options |= {"valuetype": "string"}
+            elif value is not None:
+                kind = "percentage" if at in percentages else "float"
+                options |= {"valuetype": kind, "value": value}
+            cell = TableCell(**options)
+            if value is not None:
+                cell.addElement(P(text=str(value)))
+            written.addElement(cell)
+        sheet.addElement(written)
+    book.spreadsheet.addElement(sheet)
+    return book
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_merged_cells_all_hold_their_value(suffix):
+    rows = [["Depots"], ["site", "Noise", None, "y"], [None, "day", "night"]]
+    rows += [["N", 1, 2, "a"], [None, 3], ["S", 4, 5, "b"], [None, 6], [None, None, None, "a"]]
+    rows += [["Total", None, 22], [], ["Source: our own"]]
+    heading = [(0, 0, 0, 3), (1, 2, 0, 0), (1, 1, 1, 2), (1, 2, 3, 3)]
+    body = [(3, 4, 0, 0), (3, 4, 3, 3), (4, 4, 1, 2), (5, 7, 0, 0), (5, 6, 3, 3), (6, 7, 1, 2)]
+    path = with_merges(suffix, rows, [*heading, *body, (8, 8, 0, 1), (10, 10, 0, 3)])
+    assert read_table(path).to_dict("list") == {
+        "site": list("NNSSS"),
+        "Noise day": [1, 3, 4, 6, 6],
+        "Noise night": [2, 3, 5, 6, 6],
+        "y": list("aabba"),
+    }
+
+
+def test_a_merged_last_column_does_not_hide_the_header_below_a_title():
+    rows = [["Depots"], ["x", "y"], *([i, {0: "a", 5: "b"}.get(i)] for i in range(10))]
+    path = with_merges("xlsx", rows, [(0, 0, 0, 1), (2, 6, 1, 1), (7, 11, 1, 1)])
+    assert read_table(path).to_dict("list") == {"x": list(range(10)), "y": list("aaaaabbbbb")}
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_columns_that_are_shown_as_percentages_are_named_and_keep_their_values(suffix):
+    rows = [[], [None, "share", "plain", "late", "literal"]]
+    rows += [[None, 0.55, 0.55, 0.125 if i > 50 else None, 55] for i in range(60)]
+    if suffix == "ods":
+        book = as_ods(rows, percentages=(1, 3))
+    else:
+        book = openpyxl.Workbook()
+        sheet = book.create_sheet("Data")
+        for row in rows:
+            sheet.append(row)
+        for column, code in {"B": "0%", "D": "0.0%;[Red]-0.0%", "E": '0"%"'}.items():
+            for cell in sheet[column]:
+                cell.number_format = code
+    book.save(f"t.{suffix}")
+    [cells] = Source(f"t.{suffix}").whole(Hints())
+    assert cells.percentages == {"share", "late"}
+    assert cells.columns["share"][0].as_py() == 0.55
 
 
 def test_parquet_keeps_its_types_and_labels(tmp_path):
