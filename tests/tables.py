@@ -55,7 +55,7 @@ def customers(n=600, seed=0, classes=2):
         {
             "fee": random.normal(0, 30, n).round(2),
             "calls": random.poisson(2, n),
-            "plan": random.choice(["basic", "Basic", "it's plus", "pro", "7"], n),
+            "plan": random.choice(["basic", "Bare", "it's plus", "pro", "7"], n),
             "paperless": random.random(n) < 0.4,
             "noise": random.random(n).round(3),
         }

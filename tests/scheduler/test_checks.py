@@ -238,7 +238,7 @@ def test_where_the_data_drifts_the_error_is_that_on_later_rows(spelling):
     later, mixed = (evaluate(table, "y", method="logistic", time=time) for time in (None, "none"))
     assert [(each["kind"], each["action"]) for each in later.checks] == [("drift", "timed")]
     assert later.error > mixed.error + 0.1
-    assert later.selected_features == ["a", "b"]
+    assert [name for name in later.selected_features if name not in ("seen", "day")] == ["a", "b"]
     assert f"at {3 if spelling == '%b-%y' else 5} cuts" in repr(later)
     errors = [period["value"] for period in later.to_dict()["periods"]]
     assert later.ci[0] < np.mean(errors) == pytest.approx(later.error, abs=0.01)

@@ -46,11 +46,7 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Dr
     if len(data) < FEWEST_ROWS:
         return None
     for column, order in islice(_timed_columns(data, left_out), _MOST_COLUMNS):
-        is_plain = column.name in data.features and column.dtype.kind != "M"
-        rest = data.without([column.name] if is_plain else [])
-        # A plain feature may only be a good one, past whose range some model cannot see.
-        verdict = all if is_plain else any
-        if not rest.features.empty and _changes(rest, order) and _misleads(data, order, verdict):
+        if _is_timed_by(column, order, data):
             reason = f"the data changes with {column.name!r}"
             return Drift(Finding("drift", [column.name], reason), column, order)
     order = np.arange(len(data))
@@ -61,6 +57,18 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Dr
         reason = "the data changes with the order of the rows"
         return Drift(Finding("drift", [], reason), None, order)
     return None
+
+
+def _is_timed_by(column: pd.Series, order: Ints, data: Dataset) -> bool:
+    rest = data.without([column.name])
+    if not _changes(data if rest.features.empty else rest, order):
+        return False
+    if column.name not in data.features:
+        return _misleads(data, order)
+    if column.dtype.kind == "M":  # Its parts may follow a trend, or only say which day it is.
+        return any(_misleads(each, order) for each in (rest, data) if not each.features.empty)
+    # It may only be a good feature, past whose range some model cannot see.
+    return not rest.features.empty and _misleads(data, order, all)
 
 
 def _timed_columns(

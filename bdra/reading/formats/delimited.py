@@ -1,5 +1,6 @@
 """Read text with commas, semicolons, tabs, bars or runs of spaces between its cells."""
 
+import csv
 import io
 import re
 from collections import deque
@@ -26,6 +27,7 @@ from bdra.reading.formats.text import Decoder, with_newlines
 from bdra.reading.layout import Layout, NumberedRow, lay_out
 from bdra.reading.layout.body import NO_OUTPUT
 from bdra.reading.limits import check_size, check_stream
+from bdra.reading.names import respaced
 
 HEAD_BYTES = 1 << 20
 _BARE_NA = re.compile(r"NA(?<![^\s,;|]NA)(?![^\s,;|])")
@@ -59,7 +61,15 @@ def read(source: Opened, hints: Hints) -> Cells:
     except NotANumberError:
         cells = _Splitter(source, decoder, layout, as_text, is_double_spaced).cells()
     cells.notes[:0] = file_decoder.notes
+    cells.as_spelled = respaced(cells.names, _as_others_read(below_title, separator))
     return cells
+
+
+def _as_others_read(table: str, separator: str) -> list[str]:
+    """Return the first row with its spaces, unless one follows every separator."""
+    row = next(csv.reader(io.StringIO(table), delimiter=separator), [])
+    is_spaced = len(row) > 2 and all(cell.startswith(" ") for cell in row[1:])
+    return [cell.lstrip(" ") for cell in row] if is_spaced else row
 
 
 def _check_size(source: Opened, head: str, n_columns: int) -> None:

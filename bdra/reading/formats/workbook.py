@@ -17,7 +17,7 @@ from bdra.reading.formats import sheet_xml
 from bdra.reading.formats.sheet_xml import Range
 from bdra.reading.layout import Layout, lay_out
 from bdra.reading.limits import check_size, check_stream
-from bdra.reading.names import find, listed
+from bdra.reading.names import find, listed, respaced
 
 _SAMPLED_NUMBERS = 20
 """How many of a column's first numbers show its format."""
@@ -58,6 +58,7 @@ def read(source: Opened, hints: Hints) -> Cells:
         _fill_down(rows, downward)
         layout = _lay_out(rows, top, hints)
     cells = _cells(rows[layout.start - top :], sheet.width, layout, alone=source.file.alone)
+    cells.as_spelled = respaced(cells.names, [*map(_shown, rows[layout.top - top])])
     kept = (cells.lines - top).tolist()
     names = dict(zip(layout.positions, layout.names, strict=True))
     if archive:

@@ -380,6 +380,7 @@ def _name_by_position(cells: Cells, names: Sequence[str], target: str) -> None:
 
 
 def _rename(cells: Cells, new: dict[str, str]) -> None:
-    for field in ("columns", "declared", "value_labels", "captions"):
+    for field in ("columns", "declared", "value_labels", "captions", "seconds_in_a_tick"):
         by_name = getattr(cells, field)
         setattr(cells, field, {new[name]: by_name[name] for name in new if name in by_name})
+    cells.percentages = {new[name] for name in cells.percentages if name in new}

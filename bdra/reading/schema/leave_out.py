@@ -74,7 +74,7 @@ def is_free_text(column: pd.Series) -> bool:
     if not _has_many_values(distinct, column.count()):
         return False
     sample = text.sample_of(column)
-    return text.has_words(sample) and (2 * distinct > column.count() or text.are_sentences(sample))
+    return text.are_sentences(sample) or (2 * distinct > column.count() and text.has_words(sample))
 
 
 def may_tell_time(name: str, column: pd.Series) -> bool:
@@ -175,7 +175,8 @@ def _names_rows(name: str, column: pd.Series) -> bool:
     if PERSON_NAME.search(words):
         return True
     is_a_kind = KIND_NAME.search(words) and 2 * distinct <= rows
-    return not (is_a_kind or text.has_words(text.sample_of(column)))
+    sample = text.sample_of(column)
+    return not (is_a_kind or text.are_sentences(sample) or text.has_words(sample))
 
 
 def _has_many_values(distinct: int, rows: int) -> bool:

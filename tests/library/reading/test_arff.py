@@ -35,10 +35,10 @@ def test_every_spelling_of_the_rows_gives_the_declared_types(saved, rows):
     assert_frame_equal(read_table(saved(ARFF + rows, "no suffix")), pd.DataFrame(expected))
 
 
-def test_dates_are_left_out_and_weights_are_read(saved):
+def test_dates_that_cannot_be_read_are_left_out_and_weights_are_read(saved):
     data = read_labelled(saved(ARFF + "1,1,2023,{2}\n2,2,2024\n", "t.arff"), "grade")
     assert list(data.features) == ["wind speed"]
-    assert "'day' (dates)" in data.warnings[0]
+    assert "has '2023' in column 'day', which is no date" in data.warnings[0]
     assert data.weights[-2:].tolist() == [2, 1]
     with pytest.raises(InputError, match="has a weight that is no number of 0 or more"):
         read_labelled(saved(ARFF + "1,1,2023,{-2}\n", "t.arff"), "grade")

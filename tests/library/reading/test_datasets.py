@@ -30,18 +30,10 @@ def with_labels(saved):
         ("", [i % 30 for i in ROWS], "row numbers"),
         ("n", [i + 1 + (i > 20) + (i > 40) for i in ROWS], "row numbers"),
         ("n", [i * 7 % 60 for i in ROWS], "row numbers"),
-        ("signup", [20240131, 20231201] * 30, "dates"),
-        ("month", [202401, 202312] * 30, "dates"),
-        ("created_at", [1_700_000_000 + i**3 for i in ROWS], "dates"),
-        ("DOB", [25_000 + i**2 for i in ROWS], "dates"),
         ("CustomerID", [7 * i + 500 for i in ROWS], "identifiers"),
         ("Ticket", [9000 + i // 2 * 3 for i in ROWS], "identifiers"),
         ("InvoiceNo", ["C17", *range(100, 159)], "identifiers"),
         ("booking", [f"PC {i % 45}" for i in ROWS], "identifiers"),
-        ("seen", ["2024-01-31T10:00:00Z", "2024-02-01T11:30:00Z"] * 30, "dates"),
-        ("seen", ["31/01/2024", "1 Feb 2024", "March 3, 2024"] * 20, "dates"),
-        ("start_date", [20240131, 20240201] * 30, "dates"),
-        ("remark", [f"called back about order {i} twice" for i in ROWS], "free text"),
     ],
 )
 def test_a_column_that_describes_no_row_is_left_out_unless_used(with_column, name, values, reason):
@@ -67,6 +59,7 @@ def test_a_column_that_describes_no_row_is_left_out_unless_used(with_column, nam
         ("peak", [np.inf, *range(59)]),
         ("votes_candidate", [30_000 + i**2 for i in ROWS]),
         ("salary_updated", [30_000 + i**2 for i in ROWS]),
+        ("sales_to_date", [60_000 + i**2 for i in ROWS]),
         ("price", [20240131, 20245501] * 30),
         ("response time", [30_000 + i**2 for i in ROWS]),
         ("", [i / 7 for i in ROWS]),
@@ -82,8 +75,9 @@ def test_a_measurement_is_kept(with_column, name, values):
 
 def test_numbers_in_the_range_of_a_spreadsheets_days_are_dates_under_a_name_of_time(with_column):
     days = [45_292 + i % 28 for i in ROWS]
-    assert "seen" in read_labelled(with_column("seen", days), "y").features
-    assert "seen_on" not in read_labelled(with_column("seen_on", days), "y").features
+    assert read_labelled(with_column("seen", days), "y").features["seen"][0] == 45_292
+    seen_on = read_labelled(with_column("seen_on", days), "y").features["seen_on"]
+    assert seen_on[0] == pd.Timestamp("2024-01-01")
     assert not read_labelled(with_column("pay", [45_000 + 99 * i for i in ROWS]), "y").warnings
 
 
@@ -112,9 +106,9 @@ def test_rows_with_no_label_are_dropped_and_counted(with_labels):
     assert data.warnings == ("Dropped 2 rows with no label, the first on line 3.",)
 
 
-def test_labels_that_differ_only_in_case_get_a_warning(with_labels):
-    (warning,) = read_labelled(with_labels(["yes", "Yes", "no"]), "y").warnings
-    assert "'Yes', 'yes'" in warning
+def test_codes_that_differ_only_in_case_stay_apart_with_a_warning(with_labels):
+    (warning,) = read_labelled(with_labels(["Aa", "AA", "aa"]), "y").warnings
+    assert "'AA', 'Aa', 'aa'" in warning
 
 
 @pytest.mark.parametrize(

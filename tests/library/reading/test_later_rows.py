@@ -14,7 +14,8 @@ COLUMNS = ["id", "hours", "zip", "y"]
 
 
 def read(path, features=FEATURES, keep=(), columns=COLUMNS):
-    [rows] = Source(path).rows(Schema.plain(columns, "y", features), Hints(), keep)
+    kinds = {name: "numbers" if numeric else "categories" for name, numeric in features.items()}
+    [rows] = Source(path).rows(Schema.plain(columns, "y", kinds), Hints(), keep)
     return rows
 
 

@@ -35,7 +35,8 @@ def workbook(tmp_path):
 
 def test_the_largest_sheet_is_read_from_below_its_title(workbook):
     data = read_labelled(workbook, "y")
-    assert_frame_equal(data.features, pd.DataFrame({"x": [0.1, 2, np.nan]}))
+    expected = {"x": [0.1, 2, np.nan], "seen": np.array(["2024-01-31"] * 3, "datetime64[us]")}
+    assert_frame_equal(data.features, pd.DataFrame(expected))
     assert list(data.labels) == ["1", "2", "1"]
     assert data.notes == (
         "Read sheet 'Data' and skipped 'About'; --sheet picks another.",
@@ -168,6 +169,7 @@ def test_parquet_keeps_its_types_and_labels(tmp_path):
         "flag": pd.Categorical(["True", "False", None]),
         "code": pd.Categorical(["01", "02", "01"]),
         "zone": pd.Categorical(["7", "3", "7"]),
+        "seen": columns["seen"].as_unit("us"),
     }
     assert_frame_equal(data.features, pd.DataFrame(expected))
     assert list(data.labels) == ["1.0", "2.0", "1.0"]

@@ -18,7 +18,7 @@ def test_it_tells_what_training_will_understand_and_goes_past_a_bad_column():
     for feature in (trained := read_labelled("a.csv", "result", drop=["fee"])).schema.features:
         assert columns[feature.name].kind == feature.kind
         assert columns[feature.name].missing == trained.features[feature.name].isna().sum()
-    assert (columns["id"].reason, columns["day"].reason) == ("row numbers", "dates")
+    assert (columns["id"].reason, columns["day"].kind) == ("row numbers", "dates")
     assert (columns["fee"].kind, "'free'" in columns["fee"].reason) == ("unreadable", True)
     assert (columns["result"].classes, columns["height"].classes) == (["fail", "pass"], [])
     assert columns["height"].cells[1] == str(table["height"][1]).replace(".", ",")

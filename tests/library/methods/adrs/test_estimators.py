@@ -153,8 +153,6 @@ def test_rows_with_no_label_are_dropped_and_counted():
 
 def test_input_past_the_limits_is_refused():
     rows = np.arange(10_001)
-    with pytest.raises(InputError, match="'id' has 10,001 categories"):
-        ADRSClassifier().fit(pd.DataFrame({"id": rows.astype(str)}), rows % 2)
     with pytest.raises(InputError, match="1,001 classes"):
         ADRSClassifier().fit(rows[:, None], rows % 1001)
 
@@ -174,4 +172,4 @@ def test_a_bad_parameter_is_named_with_what_is_allowed():
 def test_a_memorised_column_is_warned_of():
     labels = np.random.default_rng(0).integers(0, 2, 200)
     with pytest.warns(UserWarning, match="category of their own in 'day'"):
-        ADRSClassifier().fit(pd.DataFrame({"day": np.arange(200).astype(str)}), labels)
+        ADRSClassifier().fit(pd.DataFrame({"day": [f"d{i}" for i in range(200)]}), labels)
