@@ -14,6 +14,7 @@ NAMES = [
     "race",
     "number_card",
     "regression",
+    "derived",
     "classifier",
     "selection",
     "fit",

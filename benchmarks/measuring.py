@@ -39,11 +39,16 @@ class Run:
     megabytes: float
     """The largest resident size of any one process."""
     output: str
+    megabytes_together: float
+    """The most that all had at once, with shared pages counted once. Only if it is asked for."""
 
 
-def run(command: Sequence[Any], watch: Iterable[int] = (), **options: Any) -> Run:
+def run(
+    command: Sequence[Any], watch: Iterable[int] = (), *, sums_memory: bool = False, **options: Any
+) -> Run:
     """Run a command to a good end, watching its processes and those under the ids in ``watch``."""
     start, before, peak = time.perf_counter(), os.times(), 0
+    together = 0
     with subprocess.Popen(
         list(map(str, command)), stdout=subprocess.PIPE, text=True, **options
     ) as process:
@@ -54,10 +59,12 @@ def run(command: Sequence[Any], watch: Iterable[int] = (), **options: Any) -> Ru
                 break
             except subprocess.TimeoutExpired:
                 peak = max(peak, *map(_peak_bytes, roots))
+                if sums_memory:
+                    together = max(together, _bytes_together(roots[0]))
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     cpu = sum(os.times()[2:4]) - sum(before[2:4])
-    return Run(time.perf_counter() - start, cpu, peak / 1e6, output)
+    return Run(time.perf_counter() - start, cpu, peak / 1e6, output, together / 1e6)
 
 
 def _peak_bytes(root: psutil.Process) -> int:
@@ -68,6 +75,14 @@ def _peak_bytes(root: psutil.Process) -> int:
             with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
                 peaks += [1024 * int(line.split()[1]) for line in status if "VmHWM" in line]
     return max(peaks)
+
+
+def _bytes_together(root: psutil.Process) -> int:
+    total = 0
+    with contextlib.suppress(psutil.Error, OSError):
+        for process in (root, *root.children(recursive=True)):
+            total += process.memory_full_info().pss
+    return total
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], rule: str = "---") -> str:

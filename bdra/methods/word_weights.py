@@ -83,6 +83,7 @@ class WithWords:
         for name, text in self.texts.items():
             weights = length * layer[:, start : start + len(text.terms)].T.astype(float)
             start += len(text.terms)
+            text.release_pieces()
             rarity = _rarity(text.marks(text.terms))
             words.append(
                 WordWeights(

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Sources
 from bdra.data.resampling import Resampling
 from bdra.evaluation.trial import Outcome, Trial, outcomes
 from bdra.methods.method import Shared
@@ -23,6 +24,7 @@ from bdra_worker.outages import with_retries
 KIND = "sweep"
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
 _KEPT_CELLS = 25_000_000
+_KEPT_TEXT_BYTES = 50_000_000
 
 
 class SweepSpec(BaseModel):
@@ -72,9 +74,13 @@ def _trial(db: Database, spec: SweepSpec, iteration: int) -> Trial:
         _last_trial[key] = Trial(
             data, held_out, spec.seed, iteration, settings.device(), _remembered(key), spec.rows
         )
-        if data.features.size > _KEPT_CELLS:
+        if data.features.size > _KEPT_CELLS or _text_bytes(data) > _KEPT_TEXT_BYTES:
             load_data.cache_clear()  # The trial has its own copy.
     return _last_trial[key]
+
+
+def _text_bytes(data: Dataset) -> int:
+    return sum(data.features[name].nbytes for name in Sources.of(data.features).texts)
 
 
 @lru_cache(maxsize=200)

@@ -25,7 +25,7 @@ VERSION = "1"
 """Part of the digest of a table that has such columns. Raise it with any change to the numbers."""
 MOST_WORDS = 300
 FEWEST_WORDS = 50
-_WORD_CELLS = 10_000_000
+_WORD_CELLS = 8_000_000
 """Rows times chosen words."""
 _SAMPLE = 500
 
@@ -75,9 +75,11 @@ class Derivation(Stored):
             elif each.name not in found:
                 found[each.name] = each.values(table)
         for column, some in of_text.items():
-            marks = (texts.get(column) or Text(table[column])).has([each.term for each in some])
+            found_in = texts.get(column) or Text(table[column])
+            marks = found_in.has([each.term for each in some])
+            found_in.release_pieces()
             found |= {each.name: row for each, row in zip(some, marks, strict=True)}
-        return pd.DataFrame({name: found[name] for name in self.by_name}, table.index)
+        return pd.DataFrame({name: found[name] for name in self.by_name}, table.index, copy=False)
 
 
 class Sources(NamedTuple):

@@ -58,11 +58,11 @@ class DatePart(Stored):
     def values(self, rows: pd.DataFrame) -> pd.Series:
         times = rows[self.column].dt
         if self.part in NAMES:
-            places = times.dayofweek if self.part == "weekday" else times.month - 1
+            places = times.day_of_week if self.part == "weekday" else times.month - 1
             codes = places.fillna(-1).to_numpy(np.int8)
             return pd.Series(pd.Categorical.from_codes(codes, NAMES[self.part]), rows.index)
         if self.part == "date":
-            numbers = times.year + (times.dayofyear - 1) / DAYS_IN_A_YEAR
+            numbers = times.year + (times.day_of_year - 1) / DAYS_IN_A_YEAR
         else:
             numbers = getattr(times, self.part)
         return numbers.astype(np.float64).clip(upper=self.latest)

@@ -163,6 +163,7 @@ class Text:
 
         if terms not in self._marks:
             self._marks[terms] = sparse.vstack(list(self._marked(terms)), format="csr")
+            self.release_pieces()
         return self._marks[terms]
 
     def has(self, terms: Sequence[str]) -> Floats:
@@ -170,8 +171,14 @@ class Text:
         for known, marks in self._marks.items():
             places = pd.Index(known).get_indexer(terms)
             if (places >= 0).all():
-                return np.asarray(marks[:, places].T.toarray(), np.float64)
-        return np.asarray(self.marks(tuple(terms)).T.toarray(), np.float64)
+                return np.asarray(marks[:, places].T.astype(np.float64).toarray(order="C"))
+        return np.asarray(self.marks(tuple(terms)).T.astype(np.float64).toarray(order="C"))
+
+    def release_pieces(self) -> None:
+        """Hand back the memory of a long text's pieces, which both allocators would hold on to."""
+        if len(self.column) > _ROWS_AT_ONCE:
+            pa.default_memory_pool().release_unused()
+            pa.system_memory_pool().release_unused()
 
     def _marked(self, terms: Sequence[str]) -> Iterator["csr_array"]:
         from scipy import sparse

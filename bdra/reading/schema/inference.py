@@ -38,6 +38,7 @@ from bdra.reading.schema.leave_out import (
     DROPPED,
     is_free_text,
     is_named_as_identifier,
+    is_named_as_personal,
     numbers_as_dates,
     reason_to_leave_out,
 )
@@ -318,6 +319,10 @@ class ColumnChoice:
         if declared is Declared.DATES or times.look_like_dates(pieces[0], name):
             return _as_dates(pieces, name, forced=forced)
         names_rows = name == row_names
+        may_be_left_out = names_rows or is_named_as_identifier(name) or is_named_as_personal(name)
+        if not may_be_left_out and text.is_plainly_prose(pieces[0], name):
+            captions = pieces[0].captions.get(name, ())
+            return Column(name=name, kind="text", captions=captions), text.read(pieces, name)
         column, values = _as_numbers_or_categories(pieces, name, may_be_codes=names_rows)
         if column.numeric and (parsed := numbers_as_dates(name, values.to_numpy())):
             return Column(name=name, kind="dates", dates=parsed.spelling), pd.Series(parsed.times)

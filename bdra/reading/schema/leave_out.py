@@ -73,7 +73,7 @@ def is_free_text(column: pd.Series) -> bool:
     distinct = len(column.cat.categories)
     if not _has_many_values(distinct, column.count()):
         return False
-    sample = text.sample_of(column)
+    sample = text.sample_of(column.cat.categories)
     return text.are_sentences(sample) or (2 * distinct > column.count() and text.has_words(sample))
 
 
@@ -108,6 +108,10 @@ def follows_time(name: str) -> bool:
 
 def is_lasting(name: str) -> bool:
     return bool(LASTING_NAME.search(_words(name)))
+
+
+def is_named_as_personal(name: str) -> bool:
+    return bool(PERSON_NAME.search(_words(name)))
 
 
 def is_named_as_identifier(name: str) -> bool:
@@ -172,10 +176,10 @@ def _names_rows(name: str, column: pd.Series) -> bool:
         return True
     if not _has_many_values(distinct, rows):
         return False
-    if PERSON_NAME.search(words):
+    if is_named_as_personal(name):
         return True
     is_a_kind = KIND_NAME.search(words) and 2 * distinct <= rows
-    sample = text.sample_of(column)
+    sample = text.sample_of(column.cat.categories)
     return not (is_a_kind or text.are_sentences(sample) or text.has_words(sample))
 
 

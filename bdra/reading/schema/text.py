@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bdra.reading.cells import Cells
-from bdra.reading.numerals import ABSENT
+from bdra.reading.numerals import ABSENT, encoded
 
 DTYPE = pd.ArrowDtype(pa.large_string())
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
@@ -18,6 +19,7 @@ SENTENCE = 5
 """Words. A value with fewer is more likely a title or a name."""
 _PIECE = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 _SAMPLE = 500
+_LONG = 5000
 _EVERYWHERE = 0.9
 
 
@@ -27,9 +29,12 @@ def read(pieces: Sequence[Cells], name: str) -> pd.Series:
     for cells in pieces:
         coded = cells.coded(name)
         texts = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.large_string()))
-        texts = pc.utf8_normalize(pc.replace_substring(texts, "\r", ""), "NFC")
+        texts = pc.replace_substring(texts, "\r", "")
+        if not pc.all(pc.string_is_ascii(texts)).as_py():
+            texts = pc.utf8_normalize(texts, "NFC")
         texts = pc.if_else(pc.is_in(texts, pa.array(ABSENT, pa.large_string())), None, texts)
         chunks.append(texts.take(coded.indices))
+    pa.default_memory_pool().release_unused()
     return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks)))
 
 
@@ -37,10 +42,19 @@ def is_text(column: pd.Series) -> bool:
     return bool(column.dtype == DTYPE)
 
 
-def sample_of(column: pd.Series) -> list[list[str]]:
-    """Return the words of some different values of a column of categories."""
-    values = column.cat.categories
-    return [_PIECE.findall(each.lower()) for each in values[:: len(values) // _SAMPLE + 1]]
+def is_plainly_prose(cells: Cells, name: str) -> bool:
+    """Tell a long column of sentences before it is tried as anything else, which takes memory."""
+    column = cells.columns[name]
+    if not pa.types.is_dictionary(column.type) or not pa.types.is_string(column.type.value_type):
+        return False
+    distinct = encoded(column).dictionary
+    is_long = len(distinct) > max(_LONG, len(column) / 5)
+    return is_long and are_sentences(sample_of(distinct.drop_null()))
+
+
+def sample_of(values: Any) -> list[list[str]]:
+    """Return the words of some of these different values."""
+    return [_PIECE.findall(str(each).lower()) for each in values[:: len(values) // _SAMPLE + 1]]
 
 
 def has_words(sample: Sequence[list[str]]) -> bool:
