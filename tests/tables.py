@@ -121,3 +121,37 @@ def sales(n=1500, seed=0):
     )
     rate = 20 * 1.3 ** table["size"] * table["season"].map({"high": 2.5, "mid": 1, "low": 0.5})
     return table.assign(sold=(rate * 1.8 ** table["offer"] * random.gamma(40, 1 / 40, n)).round(1))
+
+
+def tickets(n=1500, seed=0):
+    """The class follows the weekend, a recent start, and a word."""
+    random = np.random.default_rng(seed)
+    opened = pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 10**6, n), "min")
+    days = random.integers(1, 700, n)
+    usual = ["my", "bill", "is", "wrong", "and", "the", "app", "can't", "start", "Größe", "thanks"]
+    notes = [[*random.choice(usual, random.integers(4, 12))] for _ in range(n)]
+    is_angry = random.random(n) < 0.3
+    for note in (notes[at] for at in np.flatnonzero(is_angry)):
+        note.insert(random.integers(len(note)), random.choice(["refund", "Refund,", "REFUND!"]))
+    odds = -3.0 + 4 * is_angry + 4 * (opened.day_of_week >= 5) + 4 * (days < 100)
+    table = pd.DataFrame(
+        {
+            "opened": opened.as_unit("us"),
+            "signup": (opened.normalize() - pd.to_timedelta(days, "D")).as_unit("us"),
+            "note": [" ".join(note) for note in notes],
+            "y": np.where(random.logistic(size=n) < odds, "yes", "no"),
+        }
+    )
+    table.attrs["least_error"] = np.mean((odds > 0) != (table["y"] == "yes"))
+    return table
+
+
+def jobs(n=6000, seed=0):
+    """Each of 600 titles has a rate of its own, and those of seniors are higher."""
+    fixed, random = np.random.default_rng(0), np.random.default_rng(seed + 1)
+    ranks = fixed.choice(["Senior", "Junior", "Lead"], 600)
+    titles = np.array([f"{rank} clerk {number}" for number, rank in enumerate(ranks)], object)
+    odds = fixed.normal(0, 2.5, 600) + 2 * (ranks == "Senior") - 0.7
+    drawn = random.integers(0, 600, n)
+    is_yes = random.logistic(size=n) < odds[drawn]
+    return pd.DataFrame({"job": titles[drawn], "y": np.where(is_yes, "yes", "no")})

@@ -71,7 +71,7 @@ ENGINES = {
     "postgres": Engine(
         **_STANDARD_TIMES,
         part_names=_EXTRACTED,
-        matches="({}) ~* {}",
+        matches='LOWER(({}) COLLATE "C") ~ {}',
         anywhere="{}",
         character="CHR",
         group="(REGEXP_MATCH({}, '{}'))[{}]",
