@@ -14,6 +14,7 @@ nav:
   - Guides:
       - docs/compare.md
       - docs/numbers.md
+      - docs/dates-and-text.md
       - docs/fewer-columns.md
       - docs/rare-class.md
       - docs/time-ordered.md

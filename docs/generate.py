@@ -119,7 +119,9 @@ def notes_on(model):
 
 def stored_parts():
     sections = []
-    roots = [RegressorFile.model_fields[key] for key in ("model", "steps", "inputs", "ranges")]
+    roots = [
+        RegressorFile.model_fields[key] for key in ("model", "derived", "steps", "inputs", "ranges")
+    ]
     for part in dict.fromkeys(parts_under(roots)):
         keys, notes = [], notes_on(part)
         for key, field in part.model_fields.items():

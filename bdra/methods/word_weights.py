@@ -34,6 +34,8 @@ Solve = Callable[[Any, Target], tuple[Floats, Callable[[Any], Floats]]]
 
 
 class WordWeights(Stored):
+    """A text adds its terms' rarity times weight, over the root of their summed squared rarity."""
+
     column: str
     terms: tuple[str, ...]
     rarity: Vector

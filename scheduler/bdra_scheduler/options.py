@@ -182,7 +182,7 @@ class TableOptions(Parameters):
         Columns,
         Flag(
             LEARNING,
-            "columns to keep, though they look like leaks, ids, dates or text; "
+            "columns to keep, though they look like leaks or ids; "
             "or the target, to keep its wild values",
             "COL",
         ),

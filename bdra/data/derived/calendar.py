@@ -32,6 +32,8 @@ _FEWEST_DAYS = 3
 
 
 class DatePart(Stored):
+    """A weekday or a month is a category of three letters. The other parts are numbers."""
+
     kind: Literal["date-part"] = "date-part"
     name: str
     column: str

@@ -73,6 +73,8 @@ class Has(Stored):
 
 
 class Length(Stored):
+    """In characters, of the trimmed text."""
+
     kind: Literal["length"] = "length"
     name: str
     column: str

@@ -61,14 +61,16 @@ def find(data: Dataset, left_out: Mapping[str, LeftOut], *, by_rows: bool) -> Dr
 
 def _is_timed_by(column: pd.Series, order: Ints, data: Dataset) -> bool:
     rest = data.without([column.name])
-    if not _changes(data if rest.features.empty else rest, order):
+    if rest.features.empty:
+        return column.dtype.kind == "M" and _changes(data, order) and _misleads(data, order)
+    if not _changes(rest, order):
         return False
     if column.name not in data.features:
         return _misleads(data, order)
-    if column.dtype.kind == "M":  # Its parts may follow a trend, or only say which day it is.
-        return any(_misleads(each, order) for each in (rest, data) if not each.features.empty)
+    if column.dtype.kind == "M":  # Its month and year may hide a trend by following it.
+        return _misleads(data, order) or (_periods_differ(rest, order) and _misleads(rest, order))
     # It may only be a good feature, past whose range some model cannot see.
-    return not rest.features.empty and _misleads(data, order, all)
+    return _misleads(data, order, all)
 
 
 def _timed_columns(
@@ -119,8 +121,11 @@ def _changes(data: Dataset, order: Ints) -> bool:
     rows = _in_time(order)
     labels = probing.classes_of(data).values[rows]
     apart = np.diff(data.groups[rows]) != 0
-    if Agreement.of(labels[1:][apart], labels[:-1][apart]).is_sure:
-        return True
+    neighbours = Agreement.of(labels[1:][apart], labels[:-1][apart])
+    return neighbours.is_sure or _periods_differ(data, order)
+
+
+def _periods_differ(data: Dataset, order: Ints) -> bool:
     taken = probing.sampled_rows(data, _SCREENED_ROWS)
     sample = data.take(taken)
     blocks = _in_time(order[taken]).argsort() * _BLOCKS // len(taken)
