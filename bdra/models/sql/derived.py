@@ -1,7 +1,7 @@
 """The features of dates and text, computed from the table's own columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bdra.data.derived import words
 from bdra.data.derived.calendar import DAYS_IN_A_YEAR, DatePart, Gap
@@ -40,13 +40,18 @@ class Engine:
 
 _EXTRACTED = {"weekday": "DOW", "day of the year": "DOY"}
 _EXTRACTED |= {name: name.upper() for name in ("month", "day", "hour", "year")}
-_STANDARD_TIMES = {
-    "from_text": "CAST({} AS TIMESTAMP)",
-    "from_zoned_text": "(CAST({} AS TIMESTAMPTZ) AT TIME ZONE 'UTC')",
-    "from_seconds": "(TO_TIMESTAMP({}) AT TIME ZONE 'UTC')",
-    "to_seconds": "CAST(EXTRACT(EPOCH FROM {}) AS DOUBLE PRECISION)",
-    "part": "CAST(EXTRACT({} FROM {}) AS INTEGER)",
-}
+_POSTGRES = Engine(
+    from_text="CAST({} AS TIMESTAMP)",
+    from_zoned_text="(CAST({} AS TIMESTAMPTZ) AT TIME ZONE 'UTC')",
+    from_seconds="(TO_TIMESTAMP({}) AT TIME ZONE 'UTC')",
+    to_seconds="CAST(EXTRACT(EPOCH FROM {}) AS DOUBLE PRECISION)",
+    part="CAST(EXTRACT({} FROM {}) AS INTEGER)",
+    part_names=_EXTRACTED,
+    matches='LOWER(({}) COLLATE "C") ~ {}',
+    anywhere="{}",
+    character="CHR",
+    group="(REGEXP_MATCH({}, '{}'))[{}]",
+)
 ENGINES = {
     "sqlite": Engine(
         from_text="{}",
@@ -60,22 +65,12 @@ ENGINES = {
         character="CHAR",
         forgives=True,
     ),
-    "duckdb": Engine(
-        **_STANDARD_TIMES,
-        part_names=_EXTRACTED,
+    "duckdb": replace(
+        _POSTGRES,
         matches="REGEXP_MATCHES({}, {}, 'i')",
-        anywhere="{}",
-        character="CHR",
         group="NULLIF(REGEXP_EXTRACT({}, '{}', {}), '')",
     ),
-    "postgres": Engine(
-        **_STANDARD_TIMES,
-        part_names=_EXTRACTED,
-        matches='LOWER(({}) COLLATE "C") ~ {}',
-        anywhere="{}",
-        character="CHR",
-        group="(REGEXP_MATCH({}, '{}'))[{}]",
-    ),
+    "postgres": _POSTGRES,
 }
 
 
