@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from bdra.arrays import Bools, Ints
 from bdra.data import derived
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes, Numbers, Target, Values
 from bdra.data.weights import look_like_counts
 from bdra.reading.schema import text
@@ -150,6 +151,8 @@ class Dataset:
             digest.update(json.dumps({"costs": keys["costs"]}).encode())
         if keys.get("positive") is not None:
             digest.update(json.dumps({"positive": keys["positive"], "top": keys["top"]}).encode())
+        if target.rules:
+            digest.update(json.dumps(target.rules.model_dump(), sort_keys=True).encode())
         return digest.hexdigest()
 
     def to_parquet(self) -> bytes:
@@ -164,6 +167,7 @@ class Dataset:
             "fixed_test_rows": self.fixed_test_rows,
             "counted": target.counted,
             "row_worth": target.row_worth,
+            "rules": target.rules.model_dump(),
             "timed": self.periods is not None,
         }
         table = pa.table(
@@ -205,6 +209,7 @@ class Dataset:
             weights=weights,
             counted=about.get("counted"),
             row_worth=about.get("row_worth", 1.0),
+            rules=ColumnRules(**about.get("rules", {})),
         )
         return cls(features, target, groups, about["fixed_test_rows"], periods)
 

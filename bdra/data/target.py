@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Bools, Floats, Floats32, Ints, log_losses
+from bdra.data.rules import ColumnRules
 from bdra.data.weights import as_evidence, look_like_counts
 from bdra.data.wild import NO_LIMITS, tame_limits
 from bdra.errors import InputError
@@ -48,6 +49,7 @@ class Target(ABC):
     """
     row_worth: float = field(default=1.0, kw_only=True)
     """Below 1 where rows repeat each other, so that a fit takes them for less evidence."""
+    rules: ColumnRules = field(default_factory=ColumnRules, kw_only=True)
 
     task: ClassVar[Task]
     noun: ClassVar[str]
@@ -97,6 +99,11 @@ class Target(ABC):
     @property
     def varies(self) -> bool:
         return bool((self.values != self.values[0]).any())
+
+    @property
+    def directions(self) -> dict[str, int]:
+        """By column: 1 if the last score may never fall as it rises, or -1 if it may never rise."""
+        return {name: 1 if way == "up" else -1 for name, way in self.rules.monotone.items()}
 
     @property
     def default_metric(self) -> str:
@@ -213,6 +220,12 @@ class Classes(Target):
         """The class that rankings are about: the one that the user named, or else the rarest."""
         is_named = self.named_positive in self.names
         return self.names.index(self.named_positive) if is_named else self.rarest
+
+    @property
+    def directions(self) -> dict[str, int]:
+        directions = super().directions
+        is_last = not directions or self.positive == len(self.names) - 1
+        return directions if is_last else {name: -sign for name, sign in directions.items()}
 
     def telling(self, most: int) -> list[int]:
         """Return the classes by which to judge a feature: the commonest, or the rarer of two."""

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from sklearn.utils.validation import (
 from bdra.arrays import Bools, Floats
 from bdra.data import weights
 from bdra.data.dataset import Dataset
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes
 from bdra.errors import InputError
 from bdra.estimators import typed
@@ -29,11 +31,13 @@ from bdra.models import making
 from bdra.models.classifier import Classifier
 from bdra.models.trained import Trained
 from bdra.reading.formats import frames
-from bdra.reading.schema import Column, Schema
+from bdra.reading.schema import Column, Schema, kind_of
 
 
 class OnTables(BaseEstimator):  # type: ignore[misc]
-    def _fit(self, learner: Learner, X: Any, y: Any, sample_weight: Any) -> None:
+    def _fit(
+        self, learner: Learner, X: Any, y: Any, sample_weight: Any, monotonic_cst: Any = None
+    ) -> None:
         """Learn from the rows that have a label and a weight. A class that has none is no class."""
         features = self._frame(X, reset=True)
         classes, codes = _encode(y, features)
@@ -44,7 +48,11 @@ class OnTables(BaseEstimator):  # type: ignore[misc]
             classes = classes[present]
             _check_classes(classes)
         names = tuple(map(str, classes))
-        target = Classes(codes, names, weights=given)
+        target = Classes(codes, names, weights=given, rules=rules_of(monotonic_cst, features))
+        if target.rules.monotone:
+            if len(names) != 2:
+                raise InputError(f"monotonic_cst is for two classes, and there are {len(names):,}.")
+            target = replace(target, named_positive=names[1])
         name = self._target_name(y, features, "class")
         classifier = making.fit(Pipeline.of(learner), Dataset.of(features, target), name)
         assert isinstance(classifier, Classifier)
@@ -133,10 +141,10 @@ class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
         predicted, _ = self._classifier.predictions(features)
         return np.asarray(self.classes_[predicted])
 
-    def explain(self, X: Any) -> pd.DataFrame:
-        """Each row's ``prediction``, a ``p_`` column per class, and the ``rule`` behind it."""
+    def explain(self, X: Any, reasons: int = 0) -> pd.DataFrame:
+        """Each row's ``prediction``, a ``p_`` column per class, ``rule`` and any ``reasons``."""
         features = self._frame(X)
-        return self._classifier.apply(features, self.classes_).set_axis(features.index)
+        return self._classifier.explained(features, self.classes_, reasons).set_axis(features.index)
 
     def to_sql(self, dialect: str | None = None, score: object = None) -> str:
         """One expression that gives the class or, with ``score``, that label's probability.
@@ -150,6 +158,32 @@ class ReadableClassifier(ClassifierMixin, OnTables):  # type: ignore[misc]
         """Write the file that `load_model` and `bdra predict` read."""
         check_is_fitted(self)
         self._classifier.save(path)
+
+
+def rules_of(monotonic_cst: Any, features: pd.DataFrame) -> ColumnRules:
+    """Read scikit-learn's form: 1, 0 or -1 for each column, in order or by name."""
+    if monotonic_cst is None:
+        return ColumnRules()
+    signs = monotonic_cst
+    if not isinstance(signs, Mapping):
+        if np.shape(signs) != (features.shape[1],):
+            raise InputError(
+                f"monotonic_cst must have a value for each of the {features.shape[1]} columns, or "
+                "be a dict by their names."
+            )
+        signs = dict(zip(features, signs, strict=True))
+    for name, sign in signs.items():
+        if name not in features:
+            raise InputError(f"monotonic_cst names {name!r}, which is no column.")
+        if sign not in (-1, 0, 1):
+            raise InputError(f"monotonic_cst must be 1, 0 or -1 for {name!r}, not {sign!r}.")
+        if sign and kind_of(features[name]) != "numbers":
+            raise InputError(
+                f"monotonic_cst is for numbers, and {name!r} holds {kind_of(features[name])}."
+            )
+    return ColumnRules(
+        monotone={name: "up" if sign > 0 else "down" for name, sign in signs.items() if sign}
+    )
 
 
 def as_series(y: Any, rows: Any) -> pd.Series:

@@ -124,6 +124,8 @@ class Trial:
         predictions, predict_seconds = reduction.test.timed(predict)
         details = fit.context.details
         kept = model.kept if pipeline.preprocessor.kind == "none" else reduction.kept
+        if kept is not None:
+            kept = [*kept, *self._target.rules.required]
         return Outcome(
             predictions,
             n_train=len(self._training),

@@ -12,15 +12,17 @@ from pydantic import BaseModel
 from bdra.arrays import Floats
 from bdra.data import columns
 from bdra.data.dataset import Dataset
+from bdra.data.target import Classes
 from bdra.large.cache import Cache, key_of
 from bdra.large.dataset import Part, ShardedDataset
 from bdra.large.rounds import Ask, ShardedFit, pack, unpack
 from bdra.large.survey import Sample
 from bdra.methods.scorecard import fitting
 from bdra.methods.scorecard.cases import Cases, ClassCases
-from bdra.methods.scorecard.fitting import ScorecardParameters
+from bdra.methods.scorecard.fitting import ClassSample, ScorecardParameters
 from bdra.methods.scorecard.number_fitting import Scale
-from bdra.methods.scorecard.points import Sums
+from bdra.methods.scorecard.points import Summing, Sums
+from bdra.methods.scorecard.rows import Demands
 from bdra.methods.scorecard.terms import Term
 
 _UNIT = 2.0**20
@@ -129,12 +131,15 @@ def fit(
         ask(Sample(dataset=dataset, features=names, rates=rates.tolist()), parts)
     )
     present, labels = np.unique(sample.target.values, return_inverse=True)
-    draft, on_sample = fitting.draft(
-        sample.features, ClassCases(labels, np.ones(len(labels)), len(present)), parameters
-    )
-    terms = Terms.of(dataset, draft.terms, sample.features, present=present.tolist())
-    if rates.min() == 1:
-        card = fitting.rounded(draft, on_sample)
-    else:
-        card = fitting.on_all_rows(draft, rates[present], partial(terms.sums, ask, parts))
-    return ShardedFit(card, {k: class_rows[k] for k in terms.present}, terms.digest)
+    cases = ClassCases(labels, np.ones(len(labels)), len(present))
+    rows = {k: class_rows[k] for k in present.tolist()}
+    rarest = Classes.of_sizes({str(k): n for k, n in rows.items()}).rarest
+    summed: list[Terms] = []
+
+    def on_all_rows(terms: Sequence[Term]) -> Summing:
+        summed.append(Terms.of(dataset, terms, sample.features, present=list(rows)))
+        return partial(summed[0].sums, ask, parts)
+
+    drawn = ClassSample(sample.features, cases, rates[present], rarest)
+    card = fitting.from_sample(drawn, parameters, Demands(), on_all_rows)
+    return ShardedFit(card, rows, summed[0].digest if summed else "")

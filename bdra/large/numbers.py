@@ -24,6 +24,7 @@ from bdra.methods.scorecard import number_fitting
 from bdra.methods.scorecard.method import Scorecard
 from bdra.methods.scorecard.number_fitting import AllCases, Scale
 from bdra.methods.scorecard.points import Sums
+from bdra.methods.scorecard.rows import Demands
 from bdra.methods.scorecard.terms import Term
 from bdra.models import making
 from bdra.models.regressor import Regressor
@@ -120,6 +121,7 @@ def fit(ask: Ask, shards: Shards, pipeline: Pipeline) -> tuple[Regressor, Sharde
         sample.features,
         Numbers(sample.target.values.clip(*dataset.tame)),
         pipeline.learner,
+        Demands(),
         dataset.tame,
         None if rate == 1 else AllCases(on_shards, dataset.n_training),
     )

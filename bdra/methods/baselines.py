@@ -16,6 +16,7 @@ class Unreduced(Preprocessor):
     title = "no preprocessor"
     one_hot = False
     targets = (Target,)
+    keeps_directions = True
     warms_up = False
 
     def seconds(self, shape: Shape) -> float:
@@ -29,6 +30,7 @@ class Majority(Learner):
     kind = "majority"
     title = "the commonest class"
     is_guess = True
+    keeps_directions = True
     one_hot = False
     warms_up = False
 

@@ -38,6 +38,7 @@ class Boosting(Learner):
     targets = (Target,)
     one_hot = False
     memorises = True
+    keeps_directions = True
 
     rounds: int | None = Field(
         None, ge=1, le=10_000, description="a whole number from 1 to 10000; unset, it stops early"
@@ -107,6 +108,8 @@ class Boosting(Learner):
             make = HistGradientBoostingClassifier
             labels = target.values
             least_gain = -_LEAST_GAIN * float(target.guess() @ np.log(target.guess()))
+        by_column = target.directions
+        directions = [by_column.get(name, 0) for name in codes.sources]
         booster = make(
             max_iter=self.rounds or (MOST_ROUNDS if stops else FIXED_ROUNDS),
             learning_rate=self.learning_rate,
@@ -117,6 +120,7 @@ class Boosting(Learner):
             early_stopping=stops,
             n_iter_no_change=_PATIENCE if target.n_scores <= 2 else _PATIENCE // 4,
             max_features=columns_tried,
+            monotonic_cst=directions if any(directions) else None,
             tol=least_gain,
             random_state=seed,
         )

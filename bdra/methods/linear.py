@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
 from bdra.data.target import Numbers, Target
 from bdra.methods import word_weights
+from bdra.methods.equation import NO_LIMIT, Equation
 from bdra.methods.method import Context, Inputs, Learner, Model, Native
 from bdra.methods.word_weights import WithWords, WordWeights
 from bdra.stored import Matrix, Stored, Vector
@@ -22,7 +24,6 @@ _RIDGE_WITH_WORDS = 10.0
 _TAIL = 0.01
 _PLAINLY_BETTER = 0.95
 """As a share of the squared error, by leave-one-out."""
-_NO_LIMIT = 1e30
 
 
 class Logistic(Learner):
@@ -112,7 +113,7 @@ class Linear(Learner):
             free = self._ridge(encoded, target)
             if -free.best_score_ < _PLAINLY_BETTER * -regression.best_score_:
                 regression = free
-                limits[:] = [[-_NO_LIMIT], [_NO_LIMIT]]
+                limits[:] = [[-NO_LIMIT], [NO_LIMIT]]
         return limits, _in_own_units(regression, target)
 
     def _solve(self, rows: Any, target: Target) -> tuple[Floats, Callable[[Any], Floats]]:
@@ -141,9 +142,9 @@ def _in_own_units(regression: Any, target: Numbers) -> Floats:
 def _without_tails(encoded: Floats) -> Floats:
     """Return each column's lower and upper limit. An end that has no long tail gets none."""
     low, high = np.quantile(encoded, [_TAIL, 1 - _TAIL], axis=0)
-    margin = np.where(high > low, (high - low) / 10, _NO_LIMIT)
-    low = np.where(encoded.min(axis=0) < low - margin, low - margin, -_NO_LIMIT)
-    high = np.where(encoded.max(axis=0) > high + margin, high + margin, _NO_LIMIT)
+    margin = np.where(high > low, (high - low) / 10, NO_LIMIT)
+    low = np.where(encoded.min(axis=0) < low - margin, low - margin, -NO_LIMIT)
+    high = np.where(encoded.max(axis=0) > high + margin, high + margin, NO_LIMIT)
     return np.array([low, high])
 
 
@@ -164,6 +165,15 @@ class Line(Stored, Model):
         totals = inputs.encoded(self.encoding).clip(low, high) @ self.slopes + self.intercept
         totals = totals[:, None] + word_weights.totals(self.words, inputs)
         return np.asarray(totals.clip(self.least, self.most))
+
+    @cached_property
+    def readable(self) -> Equation | None:
+        """Thousands of words are too many to read."""
+        if self.words:
+            return None
+        layer = np.append(self.slopes, self.intercept)[None]
+        equation = Equation.of(self.encoding, layer, self.limits)
+        return replace(equation, least=self.least, most=self.most)
 
 
 def with_all_classes(layer: Floats) -> Floats:
@@ -186,6 +196,13 @@ class Softmax(Stored, Model):
     def predict(self, inputs: Inputs) -> Floats:
         of_words = word_weights.totals(self.words, inputs)
         return self.probabilities(inputs.encoded(self.encoding), of_words)
+
+    @cached_property
+    def readable(self) -> Equation | None:
+        is_network = len(self.layers) > 1 or self.scale != 1 or self.centre.any()
+        if is_network or self.words or self.encoding.numbers.spread is None:
+            return None
+        return Equation.of(self.encoding, self.layers[0])
 
     def probabilities(self, encoded: Floats, of_words: Floats | float = 0) -> Floats:
         values = (encoded - self.centre) / self.scale

@@ -16,6 +16,7 @@ from bdra.data.dataset import Shape
 from bdra.data.derived import Derivation
 from bdra.data.derived.words import Text
 from bdra.data.encoding import Encoding
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes, Target, Values
 from bdra.devices import CPU, Device
 from bdra.errors import InputError
@@ -170,7 +171,7 @@ class Readable(Model):
     """A model whose printed form is all there is to it."""
 
     noun: ClassVar[str]
-    """``card`` or ``table``. It is the key under which JSON gives the printed form."""
+    """``card``, ``table`` or ``equation``: the key under which JSON gives the printed form."""
 
     @property
     def readable(self) -> Self:
@@ -285,6 +286,10 @@ class Method(Parameters):
     """Whether it holds a column for each category, which decides how many rows fit in memory."""
     warms_up: ClassVar[bool] = True
     """Whether its first fit in a process is slow, since it imports or compiles."""
+    keeps_directions: ClassVar[bool] = False
+    """Whether it can promise that a prediction goes only one way as a column rises."""
+    keeps_required: ClassVar[bool] = True
+    """Whether it can promise to use a column."""
 
     @abstractmethod
     def seconds(self, shape: Shape) -> float:
@@ -319,6 +324,20 @@ class Method(Parameters):
                 f"{kind.noun}. ",
                 _INSTEAD[kind.task],
                 kind="wrong-target",
+            )
+
+    def can_follow(self, rules: ColumnRules) -> bool:
+        keeps_directions = self.keeps_directions or not rules.monotone
+        return keeps_directions and (self.keeps_required or not rules.required)
+
+    def check_rules(self, rules: ColumnRules) -> None:
+        """Refuse what it cannot promise."""
+        if not self.can_follow(rules):
+            is_direction = rules.monotone and not self.keeps_directions
+            raise InputError(
+                f"{self.kind} cannot promise what ",
+                Option("monotone" if is_direction else "require"),
+                " asks. Use scorecard or boosting, on the table's own columns.",
             )
 
     def verify(self) -> None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, PlainSerializer, PlainValidator
 
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Target
 from bdra.errors import InputError, at
 from bdra.methods import registry
@@ -111,6 +112,7 @@ class Pipeline(BaseModel, frozen=True, defer_build=True):
     def preprocess(self, inputs: Inputs, target: Target, context: Context) -> Transform:
         """Fit the preprocessor."""
         self.check_target(type(target))
+        self.check_rules(target.rules)
         if inputs.features.empty:
             return Transform()
         return self.preprocessor.fit(inputs, self._given(target), context)
@@ -124,6 +126,13 @@ class Pipeline(BaseModel, frozen=True, defer_build=True):
         """Refuse a target that either part cannot learn."""
         self.preprocessor.check_target(kind)
         self.learner.check_target(kind)
+
+    def can_follow(self, rules: ColumnRules) -> bool:
+        return self.preprocessor.can_follow(rules) and self.learner.can_follow(rules)
+
+    def check_rules(self, rules: ColumnRules) -> None:
+        self.preprocessor.check_rules(rules)
+        self.learner.check_rules(rules)
 
     def _given(self, target: Target) -> Target:
         """The user's own estimator gets the values as they are."""

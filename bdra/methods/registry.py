@@ -8,6 +8,7 @@ from bdra.errors import InputError
 from bdra.methods.adrs.method import ADRS, EQUAL_PRIORS, ADRSReduction
 from bdra.methods.baselines import Majority, Mean, Unreduced
 from bdra.methods.boosting import Boosting
+from bdra.methods.cheapest import Cheapest
 from bdra.methods.forest import Forest
 from bdra.methods.imported import PACKAGE, ImportedLearner, ImportedPreprocessor
 from bdra.methods.linear import Linear, Logistic
@@ -22,7 +23,7 @@ from bdra.parameters import suggest
 
 Role = TypeVar("Role", bound=Method)
 
-_SELECTORS = Univariate, Lasso, Importance, Elimination, Backward, Forward, Only
+_SELECTORS = Univariate, Lasso, Importance, Elimination, Backward, Forward, Cheapest, Only
 PREPROCESSORS: dict[str, type[Preprocessor]] = {
     each.kind: each for each in (ADRSReduction, PCA, *_SELECTORS, Unreduced)
 }

@@ -3,6 +3,7 @@
 import math
 import warnings
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Literal
 
@@ -66,6 +67,7 @@ class Sized(Preprocessor):
 
 
 class Selector(Sized):
+    keeps_directions = True
     warms_up = False
 
     columns: Size = Field(10, description=SIZES)
@@ -88,7 +90,7 @@ class Selector(Sized):
                 for each in (Univariate(), self)
             ]
             ranked = inputs.features.columns[np.lexsort(-np.array(scores))]
-            best = set(inputs.columns_of(ranked)[:size])
+            best = set(required_first(inputs.columns_of(ranked), size, target))
             names = [name for name in names if name in best]
         return Selection(names)
 
@@ -98,6 +100,7 @@ class Only(Preprocessor):
 
     kind = "only"
     title = "the named columns"
+    keeps_directions = True
     targets = (Target,)
     one_hot = False
     warms_up = False
@@ -113,7 +116,7 @@ class Only(Preprocessor):
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Selection:
         names = inputs.columns
-        kept = {find(name, names) for name in self.columns}
+        kept = {find(name, names) for name in self.columns}.union(target.rules.required)
         return Selection([name for name in names if name in kept])
 
 
@@ -211,6 +214,12 @@ class Elimination(Selector):
         scores = np.zeros(owners.max() + 1)
         scores[dropped] = np.arange(len(dropped))
         return scores
+
+
+def required_first(ranking: Sequence[str], size: int, target: Target) -> list[str]:
+    """Return the best columns, so many in all or just the required ones."""
+    required = target.rules.required
+    return list(dict.fromkeys([*required, *ranking]))[: max(size, len(required))]
 
 
 def _encoded(inputs: Inputs) -> tuple[Floats, Ints]:

@@ -16,10 +16,11 @@ from bdra.arrays import Floats
 from bdra.data.codes import Codes
 from bdra.data.dataset import Dataset, Shape
 from bdra.data.resampling import for_validation, sample
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Numbers, Target
 from bdra.methods.boosting import Boosting
 from bdra.methods.method import Context, Inputs, Preprocessor, Selection
-from bdra.methods.selectors import Selector
+from bdra.methods.selectors import Selector, required_first
 from bdra.methods.trees import Trees
 
 MOST_ROWS = 70_000
@@ -61,6 +62,7 @@ class Backward(Preprocessor):
 
     kind = "backward"
     title = "backward elimination"
+    keeps_directions = True
     targets = (Target,)
     one_hot = False
     warms_up = False
@@ -91,12 +93,14 @@ class Backward(Preprocessor):
         size = self.most_columns
         if size is None:
             n = min(len(step.columns) for step in steps if _shortfall(step, steps) <= _AS_GOOD)
-            size = len(inputs.columns_of(ranking[:n]))
+            size = len({*inputs.columns_of(ranking[:n]), *target.rules.required})
             if isinstance(target, Numbers):
                 # Shuffling credits each of several twins, which misleads a choice of even fewer.
                 ranking[:n] = _in_order_of_entry(inputs.features[ranking[:n]], target, context.seed)
         names = pd.Index(inputs.columns)
-        places = names.get_indexer(inputs.columns_of([*ranking, *names]))
+        ranked = required_first(inputs.columns_of([*ranking, *names]), len(names), target)
+        places = names.get_indexer(ranked)
+        size = max(size, len(target.rules.required))
         return Ranked(names[np.sort(places[:size])].tolist(), places.tolist())
 
 
@@ -127,7 +131,7 @@ class Forward(Selector):
 def _in_order_of_entry(features: pd.DataFrame, target: Numbers, seed: int) -> list[str]:
     """Return all columns. Past the first `_MOST_ADDED`, they keep the order that they had."""
     rows, sampled = sample(target, _MOST_FORWARD_ROWS, seed)
-    target = sampled.numbers
+    target = replace(sampled.numbers, rules=ColumnRules())  # Residuals have no direction.
     features = features.take(rows)
     no_rows = np.zeros(len(rows), bool)
     codes = Codes.of(features, ~no_rows)

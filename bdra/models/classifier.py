@@ -14,14 +14,21 @@ from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
 from bdra.data.target import Classes, find_class, least_costly
 from bdra.messages import Message
+from bdra.methods.adrs.table import Table
+from bdra.methods.equation import Equation
 from bdra.methods.method import Context
 from bdra.methods.pipeline import Pipeline
+from bdra.methods.scorecard.card import Card
 from bdra.models import sql
+from bdra.models.sql import cards
 from bdra.models.trained import Trained, fitted_parts
 from bdra.reading.schema import Schema
 from bdra.stored import require
 
+POINTS = "points"
+SCORE_DIGITS = 9
 _FOR_CUT_OFF = 0.2
+_SMALLEST = 1e-300
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -38,6 +45,8 @@ class Classifier(Trained):
     """Of missing a row of each class, if they differ."""
     top: float | None = None
     """If the costs only stand for a cut-off: the share of rows that it is to mark."""
+    named_positive: str | None = None
+    """The class that scores and reasons are about, if it is not the rarest."""
     text_labels: bool = False
     """Whether the labels were given as text, so that ``"1"`` must not come back as a number."""
 
@@ -47,6 +56,8 @@ class Classifier(Trained):
     def fit(cls, pipeline: Pipeline, data: Dataset, name: str, seed: int, context: Context) -> Self:
         parts = fitted_parts(pipeline, data, name, context)
         fitted = cls(**parts, class_rows=data.classes.rows, costs=data.classes.costs)
+        if fitted.positive != data.classes.positive:
+            fitted = replace(fitted, named_positive=fitted.classes[data.classes.positive])
         if data.classes.top is None:
             return fitted
         return fitted._with_cut_off(pipeline, data, seed, context)
@@ -84,6 +95,12 @@ class Classifier(Trained):
     def rows(self) -> int:
         return sum(self.class_rows.values())
 
+    @cached_property
+    def positive(self) -> int:
+        return replace(
+            Classes.of_sizes(self.class_rows), named_positive=self.named_positive
+        ).positive
+
     @property
     def cut_off(self) -> tuple[str, float] | None:
         """If it marks a top share of rows: their class, and the probability from which it does."""
@@ -114,13 +131,17 @@ class Classifier(Trained):
     def to_sql(self, dialect: str | None = None, score: object = None) -> str:
         """One expression that gives the class or, with ``score``, that label's probability.
 
-        ``dialect`` is postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake. None is
-        standard SQL.
+        ``score="points"`` gives the total of a card for two classes. ``dialect`` is postgresql,
+        sqlite, duckdb, mysql, sqlserver, bigquery or snowflake. None is standard SQL.
         """
         model = self._must_be_readable("be written as SQL")
         writer = self._writer(dialect)
         if score is None:
             return sql.decision(model, writer, self.classes, self.costs)
+        is_one_total = isinstance(model, Card) and model.has_one_total
+        if score == POINTS and POINTS not in self.classes and is_one_total:
+            assert isinstance(model, Card)
+            return cards.score(model, writer)
         return sql.probability(model, writer, self.classes.index(find_class(score, self.classes)))
 
     def predictions(self, features: pd.DataFrame) -> tuple[Ints, Floats]:
@@ -133,21 +154,47 @@ class Classifier(Trained):
             probabilities.append(scores)
         return np.concatenate(predicted), np.concatenate(probabilities)
 
-    def apply(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
-        """Return ``prediction``, a ``p_`` column per class and, if it is readable, ``rule``."""
-        labels = np.array(self.classes, object) if labels is None else labels
-        if self.readable:
-            features = self.with_derived(features)
-        predicted, probabilities = self.predictions(features)
-        frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in labels])
-        frame.insert(0, "prediction", pd.Categorical.from_codes(predicted, labels))
-        if self.readable:
-            frame["rule"] = self.readable.reasons(features, predicted)
-        return frame
-
     def printed(self, labels: NDArray[Any] | None = None) -> pd.DataFrame:
         labels = np.array(self.classes, object) if labels is None else labels
         return self._must_be_readable("be printed").printed(labels, self.costs)
+
+    def _predicted(
+        self, features: pd.DataFrame, labels: NDArray[Any] | None
+    ) -> tuple[pd.DataFrame, Ints]:
+        """Return ``prediction``, a ``p_`` column per class and, of a scaled card, ``score``."""
+        labels = np.array(self.classes, object) if labels is None else labels
+        predicted, probabilities = self.predictions(features)
+        frame = pd.DataFrame(probabilities, columns=[f"p_{name}" for name in labels])
+        frame.insert(0, "prediction", pd.Categorical.from_codes(predicted, labels))
+        if isinstance(self.model, Card) and self.model.scale:
+            frame["score"] = self._score(features).round(SCORE_DIGITS)
+        return frame, predicted
+
+    def _score(self, features: pd.DataFrame) -> Floats:
+        """Return the printed total, or else the positive class's log-odds.
+
+        A forest's or a table's probability can be 0, so it is taken as it is.
+        """
+        if (scored := self._scored) is not None:
+            assert isinstance(self.readable, Card | Equation)
+            return self.readable.totals(self.with_derived(features))[:, scored]
+        scores = self.scores(features)
+        chances = scores[:, self.positive]
+        if isinstance(self.model, Table) or getattr(self.model, "kind", "") == "forest":
+            return chances
+        others = np.delete(scores, self.positive, axis=1).sum(axis=1)
+        return np.asarray(np.log(chances.clip(_SMALLEST)) - np.log(others.clip(_SMALLEST)))
+
+    @property
+    def _score_sign(self) -> int:
+        return 1 if self._scored in (None, self.positive) else -1
+
+    @property
+    def _scored(self) -> int | None:
+        """The class that a printed total is for, if the model has just one."""
+        if len(self.classes) != 2 or not isinstance(self.readable, Card | Equation):
+            return None
+        return self.readable.scored if isinstance(self.readable, Card) else 1
 
     def _own_keys(self) -> dict[str, Any]:
         keys: dict[str, Any] = {
@@ -155,6 +202,8 @@ class Classifier(Trained):
             "class_rows": list(self.class_rows.values()),
             "costs": self.costs,
         }
+        if self.named_positive is not None:
+            keys["positive"] = self.named_positive
         if self.top:
             keys["top"] = self.top
         if self.text_labels and _typed(self.classes).dtype != object:

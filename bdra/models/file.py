@@ -120,6 +120,7 @@ class ClassifierFile(_File):
     class_rows: list[Annotated[int, Field(ge=0)]]
     costs: list[Annotated[float, Field(gt=0)]]
     top: float | None = Field(None, gt=0, lt=1)
+    positive: str | None = None
     text_labels: bool = False
 
     @model_validator(mode="after")

@@ -24,6 +24,7 @@ PLAIN = 0.25
 _CHANCE = 2.2
 """Kolmogorov and Smirnov's bound, which chance passes about once in 10,000."""
 _CATEGORIES = 20
+_SMALLEST_BIN = 0.05
 _MOST_TOLD = 5
 
 
@@ -43,11 +44,15 @@ class Spread(Stored):
             if not len(finite):
                 finite = np.zeros(1)
             cuts = np.unique(finite[np.arange(11) * (len(finite) - 1) // 10])
-            return cls(cuts=cuts, rows=_by_cuts(numbers, cuts))
+            return cls(
+                cuts=cuts, rows=np.bincount(_by_cuts(numbers, cuts), minlength=2 * len(cuts) + 2)
+            )
         names = columns.categories_in(column)
-        commonest = np.argsort(-_by_category(column, names)[:-2], kind="stable")[:_CATEGORIES]
+        rows = np.bincount(_by_category(column, names), minlength=len(names) + 2)
+        commonest = np.argsort(-rows[:-2], kind="stable")[:_CATEGORIES]
+        others = rows[:-1].sum() - rows[commonest].sum()
         categories = tuple(names[place] for place in commonest)
-        return cls(categories=categories, rows=_by_category(column, categories))
+        return cls(categories=categories, rows=np.r_[rows[commonest], others, rows[-1]])
 
     @property
     def typical(self) -> float | None:
@@ -56,9 +61,55 @@ class Spread(Stored):
 
     def count(self, column: pd.Series) -> Ints:
         """Count new rows as ``rows`` was counted. Those of separate shards add up."""
+        return np.bincount(self.slots(column), minlength=len(self.rows))
+
+    def slots(self, column: pd.Series) -> Ints:
+        """Return each value's place in ``rows``."""
         if len(self.cuts):
             return _by_cuts(columns.as_numbers(column), self.cuts)
         return _by_category(column, self.categories)
+
+    @property
+    def middle(self) -> float | str | None:
+        """The median or the commonest category. None if most values are missing."""
+        if 2 * self.rows[-1] > self.rows.sum():
+            return None
+        if not len(self.cuts):
+            return self.categories[0]
+        slot = self.rows[:-1].cumsum().searchsorted(self.rows[:-1].sum() / 2)
+        return float(self.cuts[min(slot // 2, len(self.cuts) - 1)])
+
+    @property
+    def bins(self) -> tuple[list[str], Ints]:
+        """Join the slots into ranges of about a tenth of the rows. Their names, and each slot's."""
+        if not len(self.cuts):
+            return [*self.categories, "any other", "missing"], np.arange(len(self.rows))
+        least = _SMALLEST_BIN * self.rows[:-1].sum()
+        starts = [0]
+        for slot in range(1, len(self.rows) - 1):
+            before = self.rows[starts[-1] : slot].sum()
+            is_heaped = slot % 2 and self.rows[slot] >= least
+            has_enough = min(before, self.rows[slot:-1].sum()) >= least
+            if (has_enough and (slot % 2 or self.rows[slot - 1] >= least)) or (
+                is_heaped and before >= least / 5
+            ):
+                starts.append(slot)
+        names = [self._range(start, end) for start, end in pairwise([*starts, len(self.rows) - 1])]
+        of_slot = np.searchsorted(starts, np.arange(len(self.rows) - 1), "right") - 1
+        return [*names, "missing"], np.r_[of_slot, len(starts)]
+
+    def _range(self, start: int, end: int) -> str:
+        """Name the slots from ``start`` to before ``end``."""
+        cuts = [f"{cut:.6g}" for cut in self.cuts]
+        occupied = [slot for slot in range(start, end) if self.rows[slot]]
+        if len(occupied) == 1 and occupied[0] % 2:
+            return cuts[occupied[0] // 2]
+        bounds = []
+        if start:
+            bounds.append(f"{'from' if start % 2 else 'over'} {cuts[(start - 1) // 2]}")
+        if end < len(self.rows) - 1:
+            bounds.append(f"{'under' if end % 2 else 'up to'} {cuts[(end - 1) // 2]}")
+        return ", ".join(bounds) or "filled in"
 
     def warning(self, name: str, rows: Ints) -> str | None:
         """Return a warning if the rows with these counts are unlike training's beyond chance."""
@@ -160,10 +211,10 @@ def sampling_rate(n_rows: int) -> float:
 def _by_cuts(numbers: NDArray[np.float64], cuts: NDArray[np.float64]) -> Ints:
     places = cuts.searchsorted(numbers, "left") + cuts.searchsorted(numbers, "right")
     places[np.isnan(numbers)] = 2 * len(cuts) + 1
-    return np.bincount(places, minlength=2 * len(cuts) + 2)
+    return np.asarray(places)
 
 
 def _by_category(column: pd.Series, categories: tuple[str, ...]) -> Ints:
     size = len(categories)
-    rows = np.bincount(columns.as_codes(column, categories, unseen=size + 1), minlength=size + 2)
-    return rows[[*range(size), size + 1, size]]
+    codes = columns.as_codes(column, categories, unseen=size + 1)
+    return np.asarray(np.array([*range(size), size + 1, size])[codes])

@@ -49,5 +49,6 @@ def from_json(text: str | bytes) -> AnyTrained:
         class_rows=dict(zip(saved.classes, saved.class_rows, strict=True)),
         costs=tuple(saved.costs),
         top=saved.top,
+        named_positive=saved.positive,
         text_labels=saved.text_labels,
     ).check_parts()

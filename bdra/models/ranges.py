@@ -17,6 +17,7 @@ from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.derived import Sources
 from bdra.data.resampling import Resampling, random_state
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Numbers
 from bdra.data.weights import effective_rows
 from bdra.methods.method import Context, Inputs
@@ -24,6 +25,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.methods.scorecard.number_fitting import fit_card
+from bdra.methods.scorecard.rows import Demands
 from bdra.methods.scorecard.terms import Case
 from bdra.methods.selectors import Univariate
 from bdra.stored import Stored
@@ -67,7 +69,9 @@ class Ranges(Stored):
         if columns:  # A constant differs between folds only by chance.
             features[name] = predicted
         errors = tested.target.values - predicted
-        size = _usual_sizes(features, replace(tested.target.numbers, values=np.abs(errors)))
+        size = _usual_sizes(
+            features, replace(tested.target.numbers, values=np.abs(errors), rules=ColumnRules())
+        )
         sizes = size.predict(Inputs(features))[:, 0]
         ratios = errors / np.where(sizes > 0, sizes, 1)
         weights = tested.target.all_cases
@@ -136,7 +140,7 @@ def _folds(data: Dataset, seed: int) -> Iterator[tuple[Dataset, Bools]]:
 def _usual_sizes(features: pd.DataFrame, sizes: Numbers) -> NumberCard:
     sizes = sizes.tamed()
     chosen = _SIZING_COLUMNS.fit(Inputs(features), sizes, Context(0)).kept
-    return fit_card(features[chosen], sizes, _SIZING)
+    return fit_card(features[chosen], sizes, _SIZING, Demands())
 
 
 def _reach(ratios: Floats, weights: Floats) -> float:

@@ -11,6 +11,7 @@ from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
 from bdra.data.target import Numbers
 from bdra.errors import InputError
+from bdra.methods.equation import Equation
 from bdra.methods.method import Context
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.number_card import NumberCard
@@ -57,29 +58,20 @@ class Regressor(Trained):
 
     def to_sql(self, dialect: str | None = None, score: object = None) -> str:
         """One expression that gives the number. ``dialect`` is as for a `Classifier`."""
-        self._must_be_readable("be written as SQL")
-        assert self.card
+        model = self._must_be_readable("be written as SQL")
+        assert isinstance(model, NumberCard | Equation)
         if score is not None:
             raise InputError(
                 f"A score is the probability of a class, and {self.target!r} is a number. Its SQL "
                 "gives the prediction itself."
             )
-        return cards.number(self.card, self._writer(dialect))
+        return cards.number(model, self._writer(dialect))
 
     def with_ranges(self, features: pd.DataFrame) -> pd.DataFrame:
         assert self.ranges
         predicted = self.scores(features)[:, 0]
         low, high = self.ranges.around(predicted, features)
         return pd.DataFrame({"prediction": predicted, "low": low, "high": high})
-
-    def apply(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
-        """Return ``prediction``, ``low``, ``high`` and, if it is readable, ``rule``."""
-        if self.readable:
-            features = self.with_derived(features)
-        frame = self.with_ranges(features)
-        if self.readable:
-            frame["rule"] = self.readable.reasons(features, frame["prediction"].to_numpy())
-        return frame
 
     def cautions(self) -> list[str]:
         assert self.ranges
@@ -96,6 +88,15 @@ class Regressor(Trained):
                 "of new values."
             )
         return found
+
+    def _predicted(
+        self, features: pd.DataFrame, labels: NDArray[Any] | None
+    ) -> tuple[pd.DataFrame, Floats]:
+        frame = self.with_ranges(features)
+        return frame, frame["prediction"].to_numpy()
+
+    def _score(self, features: pd.DataFrame) -> Floats:
+        return self.scores(features)[:, 0]
 
     def _own_keys(self) -> dict[str, Any]:
         assert self.ranges

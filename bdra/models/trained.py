@@ -6,6 +6,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -16,14 +17,17 @@ from numpy.typing import NDArray
 from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
 from bdra.data.derived import Derivation
-from bdra.data.target import Target
+from bdra.data.target import Target, Values
 from bdra.errors import InputError
 from bdra.messages import Message, Option
 from bdra.methods import registry
 from bdra.methods.method import Context, Inputs, Model, Readable, Transform
 from bdra.methods.pipeline import Pipeline
+from bdra.methods.scorecard.card import CardOfTerms
+from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models import file
 from bdra.models.inputs import DriftMonitor, InputColumn, inputs_of
+from bdra.models.reasons import Contributions, by_orders, of_terms, typical_row
 from bdra.models.sql.writer import Writer
 from bdra.reading.cells import Hints
 from bdra.reading.names import listed
@@ -32,6 +36,7 @@ from bdra.reading.schema.categories import unseen_warning
 from bdra.reading.source import Source
 from bdra.stored import require
 
+MOST_REASONS = 100
 _CELLS_AT_ONCE = 5_000_000
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""
@@ -98,10 +103,25 @@ class Trained(ABC):
         """Of a scorecard, the printed rows."""
         return self._printed_if("card")
 
-    def explain(self, rows: Any) -> pd.DataFrame:
-        """Each row's ``prediction``, how sure that is, and the ``rule`` behind it."""
-        self._must_be_readable("explain a prediction")
-        return with_index_of(rows, self.apply(self._read(rows), self._labels))
+    @property
+    def equation_(self) -> pd.DataFrame:
+        """Of logistic or linear regression, the coefficients in the columns' own units."""
+        return self._printed_if("equation")
+
+    def explain(self, rows: Any, reasons: int = 0) -> pd.DataFrame:
+        """Each row's ``prediction``, how sure that is, and the ``rule`` behind it.
+
+        With ``reasons``, any model names so many columns that did most to raise each row.
+        """
+        if not reasons:
+            self._must_be_readable("explain a prediction")
+        return with_index_of(rows, self.explained(self._read(rows), self._labels, reasons))
+
+    def contributions(self, rows: Any) -> pd.DataFrame:
+        """What each column adds to each row's score. With ``(typical)``, they sum to the score."""
+        found = self._contributions(self._read(rows))
+        found.added.insert(0, "(typical)", found.typical, allow_duplicates=True)
+        return with_index_of(rows, found.added)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file that `load_model` and `bdra predict` read."""
@@ -110,12 +130,34 @@ class Trained(ABC):
     @abstractmethod
     def to_sql(self, dialect: str | None = None, score: object = None) -> str: ...
 
-    @abstractmethod
-    def apply(self, features: pd.DataFrame, labels: NDArray[Any] | None = None) -> pd.DataFrame:
+    def apply(self, features: pd.DataFrame, reasons: int = 0) -> pd.DataFrame:
         """Return what `bdra predict` writes of rows that the schema has read.
 
-        ``labels`` stand in for the classes' names.
+        An equation's rule would be new for every row, and as long as the row, so it has none.
         """
+        return self.explained(features, None, reasons, with_rule=self.readable is self.model)
+
+    def explained(
+        self,
+        features: pd.DataFrame,
+        labels: NDArray[Any] | None,
+        reasons: int = 0,
+        *,
+        with_rule: bool = True,
+    ) -> pd.DataFrame:
+        """The same for Python. ``labels`` stand in for the classes' names."""
+        if not (isinstance(reasons, Integral) and 0 <= reasons <= MOST_REASONS):
+            raise InputError(
+                Option("reasons", subject=True),
+                f" must be a whole number from 1 to {MOST_REASONS}, not {reasons!r}.",
+            )
+        derived = self.with_derived(features) if self.readable else features
+        frame, predicted = self._predicted(derived, labels)
+        if self.readable and with_rule:
+            frame["rule"] = self.readable.reasons(derived, predicted)
+        if reasons:
+            frame = pd.concat([frame, self._contributions(features).reasons(reasons)], axis=1)
+        return frame
 
     def scores(self, features: pd.DataFrame) -> Floats:
         """Return such rows' probabilities, or their numbers in one column."""
@@ -188,6 +230,39 @@ class Trained(ABC):
         return str(frame.to_html(float_format=digits.format, na_rep="", classes=_NO_FORMULAS))
 
     @abstractmethod
+    def _predicted(
+        self, features: pd.DataFrame, labels: NDArray[Any] | None
+    ) -> tuple[pd.DataFrame, Values]:
+        """Return the columns that every model of this kind writes, and the predictions."""
+
+    @abstractmethod
+    def _score(self, features: pd.DataFrame) -> Floats:
+        """Return what the columns' contributions sum to."""
+
+    @property
+    def _score_sign(self) -> int:
+        return 1
+
+    def _contributions(self, features: pd.DataFrame) -> Contributions:
+        typical = typical_row(self.inputs, self.schema)
+        [start] = self._score(typical)
+        card = self.readable
+        if isinstance(card, CardOfTerms) and card.effects is not None:
+            rows, usual = map(self.with_derived, (features, typical))
+            added = of_terms(card.terms[1:], card.effects, rows, usual, self.derivation)
+            if not self.classes:  # A card may multiply, and a result be held to its limits.
+                total = sum(added.values(), np.zeros(len(features)))
+                cancels = np.abs(total) <= 1e-12 * np.abs(card.effects).max(initial=0)
+                ratio = (self._score(features) - start) / np.where(cancels, 1, total)
+                ratio[cancels] = start if isinstance(card, NumberCard) and card.multiplies else 1
+                added = {name: each * ratio for name, each in added.items()}
+        else:
+            added = by_orders(self._score, features, typical)
+        frame = pd.DataFrame(added, pd.RangeIndex(len(features)))
+        frame = frame.reindex(columns=self.selected_features_, fill_value=0.0)
+        return Contributions(float(start), frame, self._score_sign)
+
+    @abstractmethod
     def _own_keys(self) -> dict[str, Any]:
         """Return the keys of its file that only this kind of model has."""
 
@@ -200,7 +275,11 @@ class Trained(ABC):
 
     def _batches(self, features: pd.DataFrame) -> Iterator[Inputs]:
         """Yield the rows as the model takes them, a few at a time so that memory stays bounded."""
-        width = 1 if self.readable else sum(len(each.categories) + 1 for each in self.inputs)
+        width = (
+            1
+            if self.readable is self.model
+            else sum(len(each.categories) + 1 for each in self.inputs)
+        )
         width += len(self.derivation.features)
         size = _CELLS_AT_ONCE // max(width, 100) + 1
         for start in range(0, max(len(features), 1), size):
@@ -223,9 +302,10 @@ class Trained(ABC):
 
     def _must_be_readable(self, to: str) -> Readable:
         if self.readable is None:
+            with_words = " with thousands of words" if getattr(self.model, "words", ()) else ""
             raise InputError(
-                f"Only a table or a card of the data's own columns can {to}, and this model is "
-                f"{self.method}. Train one with ",
+                f"Only a card, a table or an equation of the data's own columns can {to}, and this "
+                f"model is {self.method}{with_words}. Train one with ",
                 Option("method", "scorecard"),
                 ".",
             )
@@ -263,7 +343,7 @@ def fitted_parts(
         needed = []
         step = None
     elif model.kept is not None and step is None:
-        needed = model.kept
+        needed = [*model.kept, *data.target.rules.required]
     columns = inputs_of(data.features, inputs.columns_of(needed))
     kinds = {each.name: kind_of(data.features[each.name]) for each in columns}
     is_number = data.target.task == "regression"

@@ -21,7 +21,7 @@ from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.options import Options, declared
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import files, frames
+from bdra_scheduler.report import constraints, files, frames
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.progress import in_notebook, progress_bar
 from bdra_scheduler.report.results import ComparisonResult, EvaluationResult
@@ -111,8 +111,12 @@ def train(table: Any, target: str | int, **keywords: Any) -> AnyTrained:
         of pandas, polars or Arrow
     **keywords
     """
+    observer = _Observer()
     with _options("train", keywords | _target(target)) as options:
-        return training.train(Question.of(table, options), _Observer(), options.out).trained
+        done = training.train(Question.of(table, options), observer, options.out)
+    for sentence in constraints.sentences(done.given_up):
+        observer.note(sentence)
+    return done.trained
 
 
 @_shows_options_of("run")

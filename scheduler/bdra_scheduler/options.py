@@ -17,6 +17,7 @@ from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from pydantic.fields import FieldInfo
 
+from bdra.data.rules import parse_directions, parse_prices
 from bdra.data.target import parse_costs
 from bdra.errors import InputError
 from bdra.messages import Option, as_key
@@ -293,6 +294,24 @@ class TableOptions(Parameters):
         Flag(LEARNING, "predict the positive class for about this share of rows", "SHARE"),
         OnForm("Share to flag", "If you can act on only some rows: their share, such as 0.1."),
     ] = None
+    monotone: Annotated[
+        dict[str, str],
+        BeforeValidator(parse_directions),
+        Flag(
+            LEARNING,
+            "up if the number, or the positive class's chance, may never fall as this column "
+            "rises; down if it may never rise",
+            "COL=up",
+        ),
+    ] = Field(default_factory=dict)
+    price: Annotated[
+        dict[str, float],
+        BeforeValidator(parse_prices),
+        Flag(LEARNING, "what a column costs, to find the cheapest; others are free", "COL=AMOUNT"),
+    ] = Field(default_factory=dict)
+    require: Annotated[Columns, Flag(LEARNING, "columns that every model must have", "COL")] = (
+        Field(default_factory=list)
+    )
 
     @property
     def hints(self) -> Hints:
@@ -406,6 +425,14 @@ class Options(TableOptions):
     keep: Annotated[Columns, Flag(APPLYING, "columns to copy to the output", "COL")] = Field(
         default_factory=list
     )
+    reasons: Annotated[
+        Count,
+        Flag(
+            ("predict", "classify"),
+            "name the columns that did most to raise each row's chance or number",
+            "N",
+        ),
+    ] = None
     output: Annotated[
         Literal["select", "ordinal", "onehot"],
         BeforeValidator(_lower),
@@ -414,6 +441,28 @@ class Options(TableOptions):
 
     max_rows: Annotated[
         Count, Flag(FITTING, "bound a scorecard (default: 40)", "N", method="scorecard")
+    ] = None
+    base_score: Annotated[
+        float | None,
+        Flag(
+            FITTING,
+            "scale a scorecard: its points at the base odds (default: 600)",
+            "S",
+            method="scorecard",
+        ),
+    ] = None
+    base_odds: Annotated[
+        float | None,
+        Flag(
+            FITTING,
+            "those odds, to 1 against the positive class (default: 50)",
+            "O",
+            method="scorecard",
+        ),
+    ] = None
+    pdo: Annotated[
+        float | None,
+        Flag(FITTING, "the points that double them (default: 20)", "P", method="scorecard"),
     ] = None
     bins: Annotated[
         int | str | None,

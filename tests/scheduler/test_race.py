@@ -14,6 +14,7 @@ from sklearn.metrics import average_precision_score
 from bdra import load_model
 from bdra.data.dataset import Shape
 from bdra.data.resampling import in_sample
+from bdra.data.rules import ColumnRules
 from bdra.reading import source
 from bdra_db import jobs
 from bdra_scheduler import compare, evaluate, train
@@ -97,7 +98,7 @@ def test_a_small_table_drops_the_hopeless_and_tries_sizes_near_the_choice():
     x = np.random.default_rng(0).normal(size=(160, 24))
     result = compare(labelled(x, x[:, :8].sum(axis=1) > 0), "y", budget=45)
     curve = result.curve.set_index("method")
-    first = {each.name for each in lineup.on_fewer_columns({}, Shape(160, 24, 24, 2), None)}
+    first = {each.name for each in lineup.of({}, Shape(160, 24, 24, 2), ColumnRules(), None)[1]}
 
     assert result.recommended["columns"] == [f"x{place}" for place in range(8)]
     assert result.recommended["method"] not in first
@@ -257,7 +258,7 @@ def test_a_sample_leaves_a_test_file_whole_and_a_shorter_budget_never_plans_long
 
 def test_a_method_is_left_out_for_its_time_only_where_that_is_short():
     def slow(shape, budget=60):
-        methods = lineup.on_all_columns({}, shape)
+        methods, _ = lineup.of({}, shape, ColumnRules(), None)
         return {each.name for each in ladder.too_slow(methods, shape, budget)}
 
     widest = Shape(250, 20_000, 20_000, 3)

@@ -1,6 +1,7 @@
 """A feature that the search kept: its levels, and how they read."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -43,11 +44,12 @@ class Condition:
             case (None, None):
                 return f"{self.name} is present"
             case (None, float(high)):
-                return f"{self.name} < {short(high)}"
+                return f"{self.name} {below(high)}"
             case (float(low), None):
-                return f"{self.name} >= {short(low)}"
+                return f"{self.name} {at_least(low)}"
             case (float(low), float(high)):
-                return f"{short(low)} <= {self.name} < {short(high)}"
+                sign, number = at_least(low).split()
+                return f"{number} {sign.replace('>', '<')} {self.name} {below(high)}"
         raise AssertionError(self.span)
 
     def _categories(self) -> str:
@@ -76,6 +78,22 @@ def unmistakable(category: str) -> str:
 def short(cut: float) -> str:
     """Return the shortest text that reads back as this number."""
     return repr(cut).removesuffix(".0")
+
+
+def below(cut: float) -> str:
+    """Write a comparison. A cut that is the next float after a whole number is written by that."""
+    whole = _whole_number_before(cut)
+    return f"< {short(cut)}" if whole is None else f"<= {short(whole)}"
+
+
+def at_least(cut: float) -> str:
+    whole = _whole_number_before(cut)
+    return f">= {short(cut)}" if whole is None else f"> {short(whole)}"
+
+
+def _whole_number_before(cut: float) -> float | None:
+    before = math.nextafter(cut, -math.inf)
+    return before if before.is_integer() and not cut.is_integer() else None
 
 
 @dataclass(frozen=True)

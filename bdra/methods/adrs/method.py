@@ -28,6 +28,7 @@ _COMPILING_SECONDS = 15.0
 
 class _Search(ADRSParameters, Method):
     kind = "adrs"
+    keeps_required = False
     version = "2"
 
     def seconds(self, shape: Shape) -> float:

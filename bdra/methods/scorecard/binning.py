@@ -14,6 +14,8 @@ from bdra.compiled import compiled
 from bdra.data import columns
 from bdra.data.derived import words
 from bdra.methods.adrs.bins import Bins, of_categories, shortest
+from bdra.methods.scorecard.scanning import FEW_VALUES
+from bdra.methods.scorecard.special_codes import count_codes
 from bdra.methods.scorecard.terms import Among, Range, Slope
 
 N_BINS = 128
@@ -38,6 +40,8 @@ class BinnedColumn:
     whole: bool = False
     numbers: Floats | None = None
     """Each case's own, where slopes are to follow those and not the bins' means."""
+    codes: tuple[int, int] = (0, 0)
+    """How many of the first and of the last bins hold one special code each."""
 
     @classmethod
     def of(cls, column: pd.Series, weights: Floats) -> "BinnedColumn":
@@ -51,7 +55,11 @@ class BinnedColumn:
         values, places = np.unique(numbers[present], return_inverse=True)
         counts = totals(places, weights[present], len(values))
         n_bins = min(max(int(weights.sum()) // N_BINS, N_BINS), MAX_BINS)
-        cuts, ends = _cuts_and_ends(values, np.cumsum(counts), n_bins)
+        codes = count_codes(values, counts)
+        plain = slice(codes[0], len(values) - codes[1])
+        cuts, ends = _cuts_and_ends(values[plain], np.cumsum(counts[plain]), n_bins)
+        if any(codes):
+            cuts = np.r_[np.nextafter(values[: plain.start], np.inf), cuts, values[plain.stop :]]
         bin_of = np.searchsorted(cuts, values, "right")
         slots = np.full(len(numbers), len(cuts) + 1, np.uint16)
         slots[present] = bin_of[places]
@@ -59,15 +67,16 @@ class BinnedColumn:
         means = totals(bin_of, counts * values, len(rows)) / np.where(rows, rows, 1)
         whole = bool((values == values.round()).all())
         bins = Bins(name, tuple(cuts.tolist()))
-        return cls(bins, slots, rows, means, tuple(np.unique(ends).tolist()), whole)
+        return cls(bins, slots, rows, means, tuple(np.unique(ends).tolist()), whole, codes=codes)
 
     def exactly(self, column: pd.Series) -> "BinnedColumn":
         """Return it for a target that a slope may fit so well that bins and tails would show."""
         if len(self.ends) < 2:
             return self
         numbers = _finite(columns.as_numbers(column))
-        least = float(np.nanmin(numbers))
-        most = float(np.nanmax(numbers))
+        is_plain = (self.slots >= self.codes[0]) & (self.slots < len(self.rows) - 1 - self.codes[1])
+        least = float(numbers[is_plain].min())
+        most = float(numbers[is_plain].max())
         ends = list(self.ends)
         room = (ends[-1] - ends[0]) / 50
         if least < ends[0] - room:
@@ -79,6 +88,11 @@ class BinnedColumn:
         elif most > ends[-1]:
             ends[-1] = round_up(most, room)
         return replace(self, ends=tuple(ends), numbers=numbers)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether it has too many numbers for each to be the code of a category."""
+        return self.bins.numeric and len(self.rows) - 1 > FEW_VALUES
 
     @cached_property
     def spans(self) -> list[tuple[float, float]]:
@@ -134,6 +148,10 @@ class Binned:
         return np.array(
             [b.cuts == (1,) and bool(words.NAME.fullmatch(b.name)) for b in every], bool
         )
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {column.bins.name: place for place, column in enumerate(self.columns)}
 
     @classmethod
     def of(cls, features: pd.DataFrame, weights: Floats, *, exactly: bool = False) -> "Binned":

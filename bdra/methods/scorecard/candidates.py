@@ -1,12 +1,11 @@
 """Find the rows that might be added to a card next.
 
-A row is a slope or a *box*: conditions on up to three features, each of which is a `Side`. A new
-box is a *parent*, made from a row of the card, with one condition more.
+A new box is a *parent*, made from a row of the card, with one condition more.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,157 +15,23 @@ from numpy.typing import NDArray
 from bdra.arrays import Bools, Floats
 from bdra.methods.scorecard import scanning
 from bdra.methods.scorecard.binning import Binned
+from bdra.methods.scorecard.cases import Cases
+from bdra.methods.scorecard.rows import Box, CandidateRow, Key, Side, common_sign, is_one_side
+from bdra.methods.scorecard.slopes import Slopes
 from bdra.methods.scorecard.terms import Conditions, Term
 
-SPREAD = 0.7
-"""A slope's standard deviation while it is fitted, which sets how hard the ridge pulls on it."""
-_SLOPES_PER_FEATURE = 3
-_KEPT_VALUES = 1_000_000
-
 MAX_FEATURES = 3
-_LISTED = 20
-_PER_PARENT = 4
-_RESCANNED = 4
+NARROW = 0.05
+"""A range between two cuts is narrow if it has a smaller share of the cases."""
+_NARROW_LENGTH = 20.0
+"""The nats more that it then takes to name."""
+_KEPT_VALUES = 8_000_000
+_PER_PARENT = 3
+_RESCANNED = 3
 _WORTH_RECUTTING = 20.0
 """In G²/H."""
 _PAIR_WORK = 2e8
 _PAIR_ROWS = 4000
-
-
-@dataclass(frozen=True, order=True)
-class Side:
-    """Some of a feature's slots."""
-
-    feature: int
-    inside: bytes
-    """A Boolean per slot."""
-    length: float = field(compare=False)
-    """The logarithm of the number of sides that it was chosen from."""
-
-    @property
-    def mask(self) -> Bools:
-        return np.frombuffer(self.inside, np.bool_)
-
-
-Box = tuple[Side, ...]
-"""The rows that are on all of these sides. No two are of one feature."""
-
-
-@dataclass(frozen=True)
-class Product:
-    """A slope within a box."""
-
-    slope: int
-    box: Box
-    falls: bool = False
-
-
-Key = Box | int | Product
-"""A number is that of a slope."""
-
-
-@dataclass(frozen=True)
-class CandidateRow:
-    key: Key
-    values: Floats | Bools
-    """In each training row. A slope's are centred and scaled."""
-    length: float
-    """The nats that it takes to name it."""
-
-
-class Slopes:
-    """Every feature's possible slopes, in one numbering."""
-
-    def __init__(self, binned: Binned) -> None:
-        self._columns = binned.columns
-        self._feature_length = math.log(len(binned.columns))
-        self._all: list[tuple[int, float, float]] = []
-        self._made: dict[int, CandidateRow] = {}
-        values = [np.empty(0)]
-        rising = [np.empty(0)]
-        for feature, column in enumerate(binned.columns):
-            if spans := column.spans:
-                lows, highs = np.array(spans).T[:, :, None]
-                held = (column.means.clip(lows, highs) - lows) / (highs - lows)
-                shares = column.rows[:-1] / column.rows[:-1].sum()
-                held[:, -1] = held[:, :-1] @ shares
-                centred = held - held[:, -1:]
-                spreads = np.sqrt(centred**2 @ column.rows / column.rows.sum())
-                varies = spreads > 1e-6
-                values += list(centred[varies] * (SPREAD / spreads[varies, None]))
-                rising.append(held[varies].ravel())
-                self._all += [
-                    (feature, *span) for span, kept in zip(spans, varies, strict=True) if kept
-                ]
-        self._features = np.array([feature for feature, *_ in self._all], np.int64)
-        self._firsts = binned.starts[self._features]
-        self._starts = np.cumsum([*map(len, values)])
-        self._values = np.concatenate(values)
-        self._rising = np.concatenate(rising)
-        """The same from 0 to 1."""
-
-    def best(self, sums: Floats, ridge: float, count: int) -> list[CandidateRow]:
-        """Return the most promising slopes, given the histograms of all cases."""
-        merits = scanning.slope_merits(sums, self._firsts, self._starts, self._values, ridge)
-        taken = [0] * len(self._columns)
-        best: list[CandidateRow] = []
-        for number in np.argsort(-merits.round(6), kind="stable")[: 10 * count].tolist():
-            feature = self._all[number][0]
-            taken[feature] += 1
-            if taken[feature] <= _SLOPES_PER_FEATURE and len(best) < count:
-                best.append(self.candidate(number))
-        return best
-
-    def best_within(
-        self, sums: Floats, ridge: float, taken: list[int], count: int
-    ) -> list[tuple[int, float]]:
-        """Return the best slopes of other features with their merits, given a box's histograms."""
-        merits = scanning.slope_merits_within(sums, self._firsts, self._starts, self._rising, ridge)
-        for feature in taken:
-            merits[self._features == feature] = 0
-        best = np.argsort(-merits.round(6), kind="stable")[:count].tolist()
-        return [(number, merits[number]) for number in best if merits[number] > 0]
-
-    def feature(self, number: int) -> int:
-        return self._all[number][0]
-
-    def length(self, number: int) -> float:
-        return self._feature_length + math.log(len(self._columns[self.feature(number)].spans))
-
-    def shares(self, number: int, *, falls: bool) -> Floats:
-        """Return how far each case is along a slope, from 0 to 1."""
-        feature, low, high = self._all[number]
-        numbers = self._columns[feature].numbers
-        assert numbers is not None
-        shares = (numbers.clip(low, high) - low) / (high - low)
-        if self._columns[feature].rows[-1]:
-            shares[np.isnan(shares)] = self._rising[self._starts[number + 1] - 1]
-        return np.asarray(1 - shares if falls else shares)
-
-    def beside(self, number: int) -> list[int]:
-        """Return the slopes that differ from this one at one end."""
-        feature, low, high = self._all[number]
-        others = np.flatnonzero(self._features == feature).tolist()
-        return [n for n in others if (self._all[n][1] == low) != (self._all[n][2] == high)]
-
-    def term(self, number: int) -> Term:
-        feature, low, high = self._all[number]
-        return self._columns[feature].slope(low, high)
-
-    def candidate(self, number: int) -> CandidateRow:
-        if number not in self._made:
-            column = self._columns[self.feature(number)]
-            values = self._values[self._starts[number] : self._starts[number + 1]]
-            if column.numbers is None:
-                by_case = values.take(column.slots)
-            else:
-                shares = self.shares(number, falls=False)
-                rising = self._rising[self._starts[number] : self._starts[number + 1]]
-                by_case = (shares - rising[-1]) * (np.ptp(values[:-1]) / np.ptp(rising[:-1]))
-            if len(self._made) > min(4 * _LISTED, _KEPT_VALUES // len(column.slots)):
-                del self._made[next(iter(self._made))]
-            self._made[number] = CandidateRow(number, by_case, self.length(number))
-        return self._made[number]
 
 
 class _Scan(NamedTuple):
@@ -187,21 +52,25 @@ class Child(NamedTuple):
 class RowFinder:
     further = 5.0
     """The nats that a row pays for each feature after its first."""
-    n_listed = _LISTED
+    n_listed = 10
     """The cuts, and also the slopes, that a shortlist has."""
 
-    def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
-        """``charge`` turns a length into the sum of G²/H that would pay for it."""
+    def __init__(
+        self, binned: Binned, cases: Cases, directions: Mapping[str, int], most_features: int
+    ) -> None:
         self._binned = binned
-        self._weights = weights
-        self._ridge = ridge
-        self._charge = charge
+        self._weights = cases.weights
+        self._ridge = cases.ridge
+        self._charge = cases.search_penalty / cases.gain_factor
+        """Turns a length into the sum of G²/H that would pay for it."""
+        self._most_features = most_features
+        self._directions = np.array([directions.get(name, 0) for name in binned.places])
         self._feature_length = math.log(len(binned.columns))
-        self._slopes = Slopes(binned)
+        self._slopes = Slopes(binned, self._directions)
         self._last_merit: dict[Box, float] = {}
         """The merit of each parent's best child, when it was last scanned."""
         self._paired: list[Box] = []
-        self._everyone = np.ones(len(weights), np.bool_)
+        self._everyone = np.ones(len(cases.weights), np.bool_)
         self._insides: dict[Side, Bools] = {}
 
     def shortlist(
@@ -226,6 +95,36 @@ class RowFinder:
         }
         return [*listed.values(), *self._slopes.best(root, self._ridge, self.n_listed)]
 
+    def on_feature(self, feature: int, derivatives: Floats) -> list[CandidateRow]:
+        """Return a feature's best cut and its slopes."""
+        children = self._children(
+            (),
+            self._everyone,
+            self._histograms(self._everyone, derivatives),
+            count=len(self._directions),
+        )
+        cuts = (each for each in children if each.feature == feature and each.merit > -math.inf)
+        slopes = map(self._slopes.candidate, self._slopes.of_feature(feature))
+        return [*(row for child in cuts for row in self._both_sides(child)), *slopes]
+
+    def for_codes(self, feature: int, card: Sequence[Key]) -> list[CandidateRow]:
+        """Return the cuts that it takes to part a feature's special codes from their neighbours."""
+        column = self._binned.columns[feature]
+        slots = np.arange(len(column.rows))
+        missing = slots[-1]
+        low, high = column.codes
+        masks = {edge: slots < edge for edge in range(1, low + 1)}
+        masks |= {
+            edge: (slots >= edge) & (slots < missing) for edge in range(missing - high, missing)
+        }
+        present = [key[0].inside for key in card if is_one_side(key) and key[0].feature == feature]
+        boxes = [
+            (Side(feature, mask.tobytes(), 0.0),)
+            for edge, mask in masks.items()
+            if all(inside[edge] == inside[edge - 1] for inside in present)
+        ]
+        return [*map(self._row, boxes)]
+
     def recut(self, key: Key, derivatives: Floats) -> CandidateRow | None:
         """Return the row with the one cut moved that gains most, or None if none gains enough."""
         if not isinstance(key, tuple):
@@ -244,10 +143,12 @@ class RowFinder:
                 if merit > most:
                     best = tuple(sorted([*rest, replace(side, inside=inside.tobytes())]))
                     most = merit
-        return None if best is key else CandidateRow(best, self._members(best), self._length(best))
+        return None if best is key else self._row(best)
 
     def look_for_pairs(self, gradients: Floats) -> None:
         """Make parents of the coarse sides that tell most together, since an XOR's do not alone."""
+        if self._most_features == 1:
+            return
         sides, centred, step = self._coarse
         if len({side.feature for side in sides}) < 2:
             return
@@ -265,6 +166,10 @@ class RowFinder:
             self._paired += [
                 (side,) for side in (sides[one], *self._opposite(sides[one]), sides[other])
             ]
+        # Two columns that must agree need a row for each value.
+        first = self._paired[0][0].feature
+        if not self._binned.columns[first].is_measured:
+            self._paired += [(side,) for side in sides if side.feature == first]
         for parent in self._paired:
             self._last_merit.pop(parent, None)
 
@@ -287,18 +192,18 @@ class RowFinder:
 
     def _scan(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
         """Return a parent's children, and remember how good they were."""
-        children = self._children(parent, members, sums)
+        children = self._children(parent, members, sums, _PER_PARENT if parent else self.n_listed)
         self._last_merit[parent] = children[0].merit
         return [child for child in children if child.merit > -math.inf]
 
-    def _children(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
+    def _children(self, parent: Box, members: Bools, sums: Floats, count: int) -> list[Child]:
         """Return the best cuts of a parent's cases, at most one for each feature."""
         binned = self._binned
         merits, lengths, left = scanning.best_cuts(
-            sums, binned.starts, binned.numeric, self._ridge, self._charge
+            sums, binned.starts, binned.numeric, self._directions, self._ridge, self._charge
         )
         further = np.full(len(merits), self._feature_length + (self.further if parent else 0))
-        if len(parent) == MAX_FEATURES:
+        if len(parent) == self._most_features:
             further[:] = np.inf
         further[[side.feature for side in parent]] = 0
         if any(binned.are_words[side.feature] for side in parent):
@@ -306,7 +211,7 @@ class RowFinder:
         merits -= self._charge * (further + self._length(parent))
         rounded = merits.round(6)
         scan = _Scan(parent, members, lengths, left)
-        best = np.argsort(-rounded, kind="stable")[: _PER_PARENT if parent else _LISTED]
+        best = np.argsort(-rounded, kind="stable")[:count]
         found = zip(rounded[best].tolist(), best.tolist(), strict=True)
         return [Child(merit, scan, feature) for merit, feature in found]
 
@@ -328,7 +233,25 @@ class RowFinder:
                 new = Side(new.feature, (old.mask & new.mask).tobytes(), old.length + new.length)
             box = tuple(sorted([*others, new]))
             if self._reads_well(box):
-                yield CandidateRow(box, values, self._length(box))
+                yield self._row(box, values)
+
+    def _row(self, box: Box, members: Bools | None = None) -> CandidateRow:
+        members = self._members(box) if members is None else members
+        features = tuple(side.feature for side in box)
+        sign = common_sign(map(self._sign, box))
+        return CandidateRow(box, members, self._length(box), features, sign)
+
+    def _sign(self, side: Side) -> int | None:
+        direction = int(self._directions[side.feature])
+        if not direction:
+            return 0
+        return None if side.is_in_the_middle else direction * (side.inside[-2] - side.inside[0])
+
+    def _narrowness(self, side: Side) -> float:
+        column = self._binned.columns[side.feature]
+        if not (side.is_in_the_middle and column.is_measured):
+            return 0.0
+        return _NARROW_LENGTH if column.rows @ side.mask < NARROW * column.rows.sum() else 0.0
 
     def _reads_well(self, box: Box) -> bool:
         """A row may ask that a text has one term, and never that it lacks one."""
@@ -341,15 +264,15 @@ class RowFinder:
         It takes missing values only if training had some.
         """
         mask = ~side.mask
-        in_the_middle = not (side.inside[0] or side.inside[-2])
-        if self._binned.numeric[side.feature] and in_the_middle and any(side.inside[:-1]):
+        if self._binned.numeric[side.feature] and side.is_in_the_middle:
             return []
         mask[-1] &= self._binned.columns[side.feature].rows[-1] > 0
         return [Side(side.feature, mask.tobytes(), side.length)]
 
     def _length(self, box: Box) -> float:
         further = self.further * max(len(box) - 1, 0)
-        return float(sum(self._feature_length + side.length for side in box) + further)
+        sides = sum(self._feature_length + side.length + self._narrowness(side) for side in box)
+        return float(sides + further)
 
     def _members(self, box: Box) -> Bools:
         members = self._everyone
@@ -359,7 +282,7 @@ class RowFinder:
 
     def _inside(self, side: Side) -> Bools:
         if side not in self._insides:
-            if len(self._insides) > 8 * _KEPT_VALUES // len(self._weights):
+            if len(self._insides) > _KEPT_VALUES // len(self._weights):
                 self._insides.clear()
             self._insides[side] = side.mask.take(self._binned.slots[side.feature])
         return self._insides[side]

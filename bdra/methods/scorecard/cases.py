@@ -44,17 +44,17 @@ class Cases(ABC):
     """The share of its price that the search charges a row."""
     keeping_penalty: ClassVar[float]
     """The base alone is kept unless some card beats it at this share."""
-    slope_share: ClassVar[float] = 1.0
-    """The share of its price that a slope pays."""
-    patience: ClassVar[int] = 5
+    luck: ClassVar[float] = 0.0
+    """The share of a row's length that its gain is taken to owe to its having been chosen."""
+    patience: ClassVar[int]
     """The search ends after so many steps without progress."""
 
     def take(self, rows: slice | Bools) -> Self:
         return replace(self, labels=self.labels[rows], weights=self.weights[rows])
 
     @property
-    def ridge(self) -> float:
-        return 1.5
+    @abstractmethod
+    def ridge(self) -> float: ...
 
     @property
     def gain_factor(self) -> float:
@@ -90,12 +90,14 @@ class ClassCases(Cases):
 
     n_classes: int
 
-    search_penalty = 0.36
-    keeping_penalty = 0.9
+    search_penalty = 0.56
+    keeping_penalty = 1.3
+    luck = 0.2
+    patience = 4
 
     @property
     def ridge(self) -> float:
-        return 1.5 if self.n_classes == 2 else 0.75
+        return 0.8 if self.n_classes == 2 else 0.35
 
     @property
     def gain_factor(self) -> float:
@@ -145,7 +147,6 @@ class NumberCases(Cases):
     search_penalty = 0.68
     keeping_penalty = 1.2
     patience = 7
-    slope_share = 0.5  # A number more often follows a line than it jumps.
 
     @property
     def ridge(self) -> float:

@@ -1,10 +1,11 @@
 """From parameters and training rows to a card for classes."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache, partial
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,15 @@ from threadpoolctl import ThreadpoolController
 
 from bdra.arrays import Floats, Ints
 from bdra.data.resampling import in_sample
-from bdra.data.target import check_class_count
+from bdra.data.target import Classes, check_class_count
+from bdra.errors import InputError
+from bdra.methods.scorecard import by_column
 from bdra.methods.scorecard.binning import Binned
-from bdra.methods.scorecard.card import MAX_ROWS, Card
+from bdra.methods.scorecard.by_column import Sample
+from bdra.methods.scorecard.card import DOUBLING, MAX_POINTS, MAX_ROWS, Card, PointScale, Row
 from bdra.methods.scorecard.cases import Cases, ClassCases
 from bdra.methods.scorecard.points import Summing, Sums, Unrounded
+from bdra.methods.scorecard.rows import Demands
 from bdra.methods.scorecard.search import Search
 from bdra.methods.scorecard.terms import Term, design
 from bdra.parameters import Parameters
@@ -32,28 +37,46 @@ class ScorecardParameters(Parameters):
     max_rows: int = Field(40, ge=1, le=MAX_ROWS, description=f"a whole number from 1 to {MAX_ROWS}")
     form: Literal["auto", "add", "multiply"] = "auto"
     """Of a card for a number."""
+    interactions: bool = Field(True, description="true or false")
+    base_score: float | None = Field(None, ge=-1e4, le=1e4, description="from -10000 to 10000")
+    base_odds: float | None = Field(
+        None, ge=1e-6, le=1e6, description="a number above 0, up to a million"
+    )
+    pdo: float | None = Field(None, ge=1, le=1000, description="a number from 1 to 1000")
+
+    @property
+    def scale(self) -> PointScale | None:
+        """One of its three parameters is enough to ask for one."""
+        given = {name: getattr(self, name) for name in PointScale.model_fields}
+        given = {name: value for name, value in given.items() if value is not None}
+        return PointScale(**given) if given else None
+
+    def check_scale(self, n_classes: int) -> None:
+        if self.scale and n_classes != 2:
+            found = f"there are {n_classes:,}" if n_classes > 2 else "the target is a number"
+            raise InputError(f"A scale of points is for two classes, and {found}. Remove it.")
+
+    def search(self, binned: Binned, cases: Cases, demands: Demands, max_rows: int) -> Search:
+        return Search(binned, cases, max_rows, demands, interactions=self.interactions)
 
 
 def fit_card(
-    features: pd.DataFrame,
-    labels: Ints,
-    parameters: ScorecardParameters,
-    weights: Floats | None = None,
+    features: pd.DataFrame, target: Classes, parameters: ScorecardParameters, demands: Demands
 ) -> Card:
     """Choose a card's rows and points. On a large table, a sample chooses the rows.
 
-    ``labels`` number the classes from 0. Every class occurs, and every weight is above 0.
+    Every class of ``target`` occurs, and every weight is above 0.
     """
-    class_rows = np.bincount(labels)
-    cases = ClassCases(
-        labels, np.ones(len(labels)) if weights is None else weights, len(class_rows)
-    )
-    rates = sampling_rates(class_rows, features.shape[1])
-    if rates.min() == 1:
-        return rounded(*draft(features, cases, parameters))
-    sample = in_sample(0, len(labels), rates[labels])
-    card, _ = draft(features[sample], cases.take(sample), parameters)
-    return on_all_rows(card, rates, partial(sums, card.terms, features, cases))
+    labels = target.values
+    cases = ClassCases(labels, target.all_cases, len(target.names))
+    rates = sampling_rates(np.bincount(labels), features.shape[1])
+    sampled = slice(None) if rates.min() == 1 else in_sample(0, len(labels), rates[labels])
+
+    def on_all_rows(terms: Sequence[Term]) -> Summing:
+        return partial(sums, terms, features, cases)
+
+    sample = ClassSample(features[sampled], cases.take(sampled), rates, target.positive)
+    return from_sample(sample, parameters, demands, on_all_rows)
 
 
 def sampling_rates(class_rows: Ints, n_features: int) -> Floats:
@@ -69,32 +92,66 @@ def sampling_rates(class_rows: Ints, n_features: int) -> Floats:
     return np.ones(len(class_rows))
 
 
-def draft(
-    features: pd.DataFrame, cases: Cases, parameters: ScorecardParameters
-) -> tuple[Unrounded, Summing]:
-    """Choose a card's rows and fit their points. Also return what sums over these cases."""
+class ClassSample(NamedTuple):
+    features: pd.DataFrame
+    cases: ClassCases
+    rates: Floats
+    """The share of each class that it has."""
+    positive: int
+
+
+def from_sample(
+    sample: ClassSample,
+    parameters: ScorecardParameters,
+    demands: Demands,
+    on_all_rows: Callable[[Sequence[Term]], Summing],
+) -> Card:
+    """Choose the rows on a sample, and set the points from all cases if there are more."""
+    features, cases, rates, _ = sample
+    parameters.check_scale(cases.n_classes)
     with one_thread():
-        found = Search(Binned.of(features, cases.weights), cases, parameters.max_rows).run()
-        terms = found.terms
-        values = design(terms, features)
-        summing = partial(Sums.of, values, cases)
-        card = Unrounded.of(terms, values, cases, found.best.points).refitted(summing)
-        return card.thinned(summing), summing
-
-
-def on_all_rows(card: Unrounded, rates: Floats, summing: Summing) -> Card:
-    """Refit a sample's draft on all cases. Sampling classes unequally has moved only the base."""
-    shifts = -np.log(rates)
+        binned = Binned.of(features, cases.weights)
+        rows, totals = parameters.search(binned, cases, demands, parameters.max_rows).run().result()
+        values = design([row.term for row in rows], features)
+        summing: Summing = partial(Sums.of, values, cases)
+        card = Unrounded.of(rows, values, cases, totals)
+        card = card.without_luck(summing(card.points, True).blocks, cases)
+        card = card.refitted(summing).thinned(summing)
+        if rates.min() == 1:
+            return _rounded(card, summing(card.points, True).blocks, sample, parameters.scale)
+    shifts = -np.log(rates)  # Sampling classes unequally has moved only the base.
     points = card.points.copy()
     points[:, 0] += shifts if len(rates) > 2 else np.diff(shifts)
+    summing = on_all_rows(card.terms)
     card = replace(card, points=points).refitted(summing, steps=12, enough=0.5)
     blocks = summing(card.points, True).blocks
-    return card.confirmed(blocks).rounded(blocks)
+    return _rounded(card.confirmed(blocks), blocks, sample, parameters.scale)
 
 
-def rounded(card: Unrounded, summing: Summing) -> Card:
-    with one_thread():
-        return card.rounded(summing(card.points, True).blocks)
+def _rounded(
+    card: Unrounded, blocks: Floats, sample: ClassSample, scale: PointScale | None
+) -> Card:
+    """Return the card with whole points, column by column."""
+    features, cases, rates, positive = sample
+    has_two = cases.n_classes == 2
+    points = card.points * (scale.pdo if scale else DOUBLING) / math.log(2)
+    sign = -1 if scale and positive == 1 else 1
+    if scale:
+        points[0, 0] += sign * scale.even
+    points = sign * card.rounded_by(lambda _, points, __: points.round(), points, blocks).round()
+    described = Sample(
+        features, 1.0 * (cases.labels == positive), cases.weights / rates[cases.labels]
+    )
+    rows = [
+        Row(
+            term=line.term,
+            points=np.clip(line.points, -MAX_POINTS, MAX_POINTS).astype(int).tolist(),
+            share=line.share,
+            rate=line.mean if has_two else None,
+        )
+        for line in by_column.lines(card.terms, points.T, described)
+    ]
+    return Card(rows=rows, positive=positive if has_two else 1, scale=scale)
 
 
 def sums(

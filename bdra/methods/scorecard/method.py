@@ -6,12 +6,15 @@ from bdra.methods.method import Context, Inputs, Learner
 from bdra.methods.scorecard import number_fitting
 from bdra.methods.scorecard.card import CardOfTerms
 from bdra.methods.scorecard.fitting import SAMPLE_ROWS, ScorecardParameters, fit_card
+from bdra.methods.scorecard.rows import Demands
 
 
 class Scorecard(ScorecardParameters, Learner):
     kind = "scorecard"
     title = "a scorecard"
+    version = "2"
     targets = (Target,)
+    keeps_directions = True
     one_hot = False
 
     def seconds(self, shape: Shape) -> float:
@@ -24,10 +27,18 @@ class Scorecard(ScorecardParameters, Learner):
         return 0.04 + 5e-4 * shape.columns + searching
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> CardOfTerms:
+        features = inputs.features
+        if not self.interactions:
+            features = features[[name for name in features if len(inputs.columns_of([name])) == 1]]
+        required = [
+            [name for name in features if column in inputs.columns_of([name])]
+            for column in target.rules.required
+        ]
+        demands = Demands(target.directions, required)
         card: CardOfTerms
         if isinstance(target, Numbers):
-            card = number_fitting.fit_card(inputs.features, target, self)
+            card = number_fitting.fit_card(features, target, self, demands)
         else:
-            card = fit_card(inputs.features, target.values, self, target.cases)
+            card = fit_card(features, target.classes, self, demands)
         context.details.measures["rows"] = len(card.terms)
         return card

@@ -26,6 +26,10 @@ class Amount(Stored):
     term: Term
     points: float
     """In the target's units. In a card that multiplies, all but the base's are in percent."""
+    share: float | None = None
+    """Of the training cases, those that it is about."""
+    mean: float | None = None
+    """Of their target."""
 
 
 class NumberCard(Stored, CardOfTerms):
@@ -95,13 +99,16 @@ class NumberCard(Stored, CardOfTerms):
         return f"{'+' if points > 0 else ''}{in_full(points)}{'%' if self.multiplies else ''}"
 
     def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
-        """Return ``rule`` and ``points``. A card that multiplies has ``percent`` too."""
+        """Return ``rule``, ``points``, ``percent`` if it multiplies, ``share`` and ``mean``."""
         rules = [*map(str, self.terms), *self.limits]
         frame = pd.DataFrame({"rule": rules})
         frame["points"] = [*(row.points for row in self.rows), *self.limits.values()]
         if self.multiplies:
             frame["percent"] = frame["points"][1 : len(self.rows)]
             frame["points"] = frame["points"].where(frame["percent"].isna())
+        if self.rows[0].share is not None:
+            frame["share"] = pd.Series([row.share for row in self.rows], dtype=float)
+            frame["mean"] = pd.Series([row.mean for row in self.rows], dtype=float)
         return frame
 
     @property

@@ -13,13 +13,16 @@ from bdra.arrays import Floats
 from bdra.data.resampling import in_sample
 from bdra.data.target import Numbers
 from bdra.errors import InputError
-from bdra.methods.scorecard import fitting
+from bdra.methods.scorecard import by_column, fitting
 from bdra.methods.scorecard.binning import Binned, near, round_down, round_up
+from bdra.methods.scorecard.by_column import Sample
 from bdra.methods.scorecard.cases import NumberCases
+from bdra.methods.scorecard.draft import Draft
 from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.methods.scorecard.number_card import Amount, NumberCard
-from bdra.methods.scorecard.points import Summing, Sums, Unrounded, in_reading_order
-from bdra.methods.scorecard.search import Draft, Search
+from bdra.methods.scorecard.points import Summing, Sums, Unrounded
+from bdra.methods.scorecard.rows import Demands
+from bdra.methods.scorecard.search import Search
 from bdra.methods.scorecard.terms import Term, design
 
 SAMPLE_ROWS = 30_000
@@ -33,7 +36,7 @@ _TRIAL_STEPS = 20
 _ROUNDING_SHARE = 2e-4
 _ROUNDING_NATS = 0.1
 """Rounding a row may add that share to the squared error or, if it is more, cost so many nats."""
-_LAST_DIGITS = 1e-9
+_LAST_DIGITS = 1e-8
 """The error that arithmetic may leave in points that were round."""
 _CASES_PER_ROW = 4
 
@@ -74,7 +77,7 @@ class AllCases(NamedTuple):
 
 
 def fit_card(
-    features: pd.DataFrame, target: Numbers, parameters: ScorecardParameters
+    features: pd.DataFrame, target: Numbers, parameters: ScorecardParameters, demands: Demands
 ) -> NumberCard:
     """Choose a card's rows and points. On a large table, a sample chooses the rows."""
     limits = target.values.min(), target.values.max()
@@ -88,7 +91,7 @@ def fit_card(
 
     sampled = replace(target.take(rows), weights=target.all_cases[rows], counted=True, row_worth=1)
     all_cases = None if rate == 1 else AllCases(on_all_rows, target.all_cases.sum())
-    return from_sample(sample, sampled, parameters, limits, all_cases)
+    return from_sample(sample, sampled, parameters, demands, limits, all_cases)
 
 
 def sampling_rate(n_rows: int, n_features: int) -> float:
@@ -100,6 +103,7 @@ def from_sample(
     features: pd.DataFrame,
     target: Numbers,
     parameters: ScorecardParameters,
+    demands: Demands,
     limits: tuple[float, float],
     all_cases: AllCases | None,
 ) -> NumberCard:
@@ -107,41 +111,50 @@ def from_sample(
 
     ``limits`` are the least and the greatest value of all cases.
     """
+    parameters.check_scale(1)
+    sample = Sample(features, target.values, target.all_cases)
     with fitting.one_thread():
-        scale, terms, found = _best_draft(features, target, parameters, may_multiply=limits[0] >= 0)
+        scales = _scales(target, parameters.form, may_multiply=limits[0] >= 0)
+        scale, search = _best_search(features, target, parameters, demands, scales)
+        rows, totals = search.run().simplify().result()
+        terms = [row.term for row in rows]
         values = design(terms, features)
         cases = scale.cases(target.values, target.all_cases)
-        card = Unrounded.of(terms, values, cases, found.points)
+        card = Unrounded.of(rows, values, cases, totals)
         dispersion = cases.loss(card.points @ values).dispersion
         on_sample = partial(Sums.of, values, replace(cases, dispersion=dispersion))
         card = card.refitted(on_sample)
         if all_cases is None:
             blocks = on_sample(card.points, True).blocks
-            return _held_to(_rounded(card, blocks, scale, cases.weights.sum()), *limits)
+            return _held_to(_rounded(card, blocks, scale, cases.weights.sum(), sample), *limits)
     on_all = partial(_at_dispersion, partial(all_cases.sums, scale, terms), dispersion)
     card = card.refitted(on_all, steps=12, enough=0.5)
     blocks = on_all(card.points, True).blocks
-    return _held_to(_rounded(card.confirmed(blocks), blocks, scale, all_cases.weight), *limits)
+    rounded = _rounded(card.confirmed(blocks), blocks, scale, all_cases.weight, sample)
+    return _held_to(rounded, *limits)
 
 
 def _at_dispersion(summing: Summing, dispersion: float, points: Floats, blocks: bool) -> Sums:
     return Sums._make(each / dispersion for each in summing(points, blocks))
 
 
-def _best_draft(
-    features: pd.DataFrame, target: Numbers, parameters: ScorecardParameters, *, may_multiply: bool
-) -> tuple[Scale, list[Term], Draft]:
+def _best_search(
+    features: pd.DataFrame,
+    target: Numbers,
+    parameters: ScorecardParameters,
+    demands: Demands,
+    scales: list[Scale],
+) -> tuple[Scale, Search]:
     weights = target.all_cases
-    scales = _scales(target, parameters.form, may_multiply=may_multiply)
     binned = Binned.of(features, weights, exactly=True)
     # With nearly a row for each case, any card would fit exactly.
     max_rows = min(parameters.max_rows, max(int(weights.sum()) // _CASES_PER_ROW, 2))
     searches = {
-        scale: Search(binned, scale.cases(target.values, weights), max_rows) for scale in scales
+        scale: parameters.search(binned, scale.cases(target.values, weights), demands, max_rows)
+        for scale in scales
     }
     scale = min(scales, key=lambda each: _cost(each, searches[each].run(_TRIAL_STEPS).best))
-    found = searches[scale].run().simplify()
-    return scale, found.terms, found.best
+    return scale, searches[scale]
 
 
 def _scales(target: Numbers, form: str, *, may_multiply: bool) -> list[Scale]:
@@ -170,7 +183,9 @@ def _cost(scale: Scale, draft: Draft) -> float:
     return math.log(squared or math.ulp(0)) / 2 + price + _CLEARLY_BETTER * scale.multiplies
 
 
-def _rounded(card: Unrounded, blocks: Floats, scale: Scale, count: float) -> NumberCard:
+def _rounded(
+    card: Unrounded, blocks: Floats, scale: Scale, count: float, sample: Sample
+) -> NumberCard:
     """Give each row the shortest figure that costs next to nothing on so many cases."""
     nats = max(_ROUNDING_NATS, _ROUNDING_SHARE * count / 2)
 
@@ -180,12 +195,22 @@ def _rounded(card: Unrounded, blocks: Floats, scale: Scale, count: float) -> Num
         return np.array([scale.points(figure, is_base=row == 0)])
 
     [points] = card.rounded_by(nearest, card.points, blocks)
-    figures = (
-        scale.shortest(each, _LAST_DIGITS, is_base=row == 0) for row, each in enumerate(points)
-    )
-    base, *rows = (Amount(term=t, points=n) for t, n in zip(card.terms, figures, strict=True))
-    others = in_reading_order([each for each in rows if each.points])
-    return NumberCard(rows=[base, *others], multiplies=scale.multiplies and bool(others))
+    rows = []
+    for place, line in enumerate(by_column.lines(card.terms, points[:, None], sample)):
+        figure = scale.shortest(line.points[0], _LAST_DIGITS, is_base=place == 0)
+        if scale.multiplies and by_column.only_condition(line.term):
+            figure = _percentage(figure)
+        elif scale.multiplies and place == 0:
+            figure = float(f"{figure:.5g}")
+        if figure or place == 0:
+            rows.append(Amount(term=line.term, points=figure, share=line.share, mean=line.mean))
+    return NumberCard(rows=rows, multiplies=scale.multiplies and len(rows) > 1)
+
+
+def _percentage(figure: float) -> float:
+    """Shorten a product of short percentages, in a way that keeps the order of any two."""
+    left = float(f"{100 + figure:.3g}")
+    return round(left - 100, 12) if left < 10 else round(figure, 1)
 
 
 def _held_to(card: NumberCard, least: float, most: float) -> NumberCard:

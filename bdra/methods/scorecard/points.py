@@ -1,28 +1,27 @@
-"""From a card's chosen rows to its printed points: few, small and whole."""
+"""From a card's chosen rows to its printed points: few, small and round."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bdra.arrays import Floats
+from bdra.arrays import Bools, Floats
 from bdra.methods.scorecard import loss
-from bdra.methods.scorecard.candidates import SPREAD
-from bdra.methods.scorecard.card import DOUBLING, MAX_POINTS, Card, Row
 from bdra.methods.scorecard.cases import Cases
-from bdra.methods.scorecard.search import BASE_RIDGE
+from bdra.methods.scorecard.draft import BASE_RIDGE
+from bdra.methods.scorecard.search import Chosen
+from bdra.methods.scorecard.slopes import SPREAD
 from bdra.methods.scorecard.terms import Slope, SlopeWhere, Term
 
-_PER_LOGIT = DOUBLING / math.log(2)
 _WALD = 1.0
 """With many classes, points that are within so many variances of zero are set to it."""
 _ZEROS = 0.52
 """With more than three classes, at least this share is."""
 _CONFIRMED = 12.0
 """Wald's statistic, which the best of a few thousand useless rows would reach."""
+_MOST_LUCK = 0.5
+"""The largest share of its points that a row loses for having been chosen."""
 _ENOUGH = 0.01
 """In nats over all rows."""
 
@@ -48,39 +47,51 @@ Rounding = Callable[[int, Floats, Floats], Floats]
 """From a row's place, its points and their variances to the points that are printed."""
 
 
-class _HasTerm(Protocol):
-    @property
-    def term(self) -> Term: ...
-
-
-AnyRow = TypeVar("AnyRow", bound=_HasTerm)
-
-
 @dataclass(frozen=True)
 class Unrounded:
     """A card with its points as they are fitted, of the shape (totals, terms)."""
 
-    terms: Sequence[Term]
+    rows: Sequence[Chosen]
     points: Floats
     ridges: Floats
-    free: NDArray[np.bool_]
+    free: Bools
     """The points that are not held at zero."""
 
     @classmethod
-    def of(cls, terms: Sequence[Term], design: Floats, cases: Cases, points: Floats) -> "Unrounded":
-        """Convert the search's points, whose slopes were centred and scaled, or ran from 0 to 1."""
+    def of(
+        cls, rows: Sequence[Chosen], design: Floats, cases: Cases, totals: Floats
+    ) -> "Unrounded":
+        """Start from the search's ``totals``, with the ridge that each row had there."""
+        terms = [row.term for row in rows]
         means = design @ cases.weights / cases.weights.sum()
         spreads = np.sqrt((design - means[:, None]) ** 2 @ cases.weights / cases.weights.sum())
         sloped = np.array([isinstance(term, Slope) for term in terms])
         scales = np.where(sloped, np.maximum(spreads, 1e-6) / SPREAD, 1)
         scales *= [term.largest if isinstance(term, SlopeWhere) else 1 for term in terms]
-        points = points / scales
-        points[:, 0] -= points @ (means * sloped)
         ridges = cases.ridge * scales**2
         ridges[0] = BASE_RIDGE
-        return cls(terms, points, ridges, np.ones(points.shape, np.bool_))
+        weighted = design * cases.weights
+        points = np.linalg.solve(
+            weighted @ design.T + np.diag(1e-6 * ridges), weighted @ totals.T
+        ).T
+        return cls(rows, points, ridges, np.ones(points.shape, np.bool_))
+
+    @property
+    def terms(self) -> list[Term]:
+        return [row.term for row in self.rows]
+
+    def without_luck(self, blocks: Floats, cases: Cases) -> "Unrounded":
+        """Raise each row's ridge to take off the share of its gain that its choice explains."""
+        precisions = 1 / loss.inverse_blocks(blocks, self.ridges).diagonal(axis1=1, axis2=2)
+        spread = self.points - self.points.mean(axis=0) if len(self.points) > 1 else self.points
+        gains = cases.gain_factor * (spread**2 * precisions).sum(axis=0)
+        luck = cases.luck * np.array([row.length for row in self.rows])
+        shares = np.minimum(luck / np.maximum(gains, 1e-9), _MOST_LUCK)
+        typical = np.exp(np.log(precisions).mean(axis=0))
+        return replace(self, ridges=self.ridges + typical * shares / (1 - shares))
 
     def refitted(self, summing: Summing, steps: int = 30, enough: float = _ENOUGH) -> "Unrounded":
+        """A row whose points go the wrong way is held at zero."""
         start = summing(self.points, True)
         inverses = loss.inverse_blocks(start.blocks, self.ridges, self.free)
         unused = [start]  # The first call is at the start, and a pass over the rows is costly.
@@ -91,7 +102,12 @@ class Unrounded:
 
         ridged = loss.with_ridge(objective, self.ridges)
         points, _ = loss.minimise(ridged, self.points, inverses, steps, enough)
-        return Unrounded(self.terms, points, self.ridges, self.free)
+        agreements = points[0] * [row.sign for row in self.rows] * np.sqrt(self.ridges)
+        if agreements.min() >= 0:
+            return replace(self, points=points)
+        held = self.free & (np.arange(len(self.rows)) == agreements.argmin())
+        card = replace(self, points=_held(points, held, inverses), free=self.free & ~held)
+        return card.refitted(summing, steps, enough)
 
     def thinned(self, summing: Summing) -> "Unrounded":
         """With many classes, hold at zero the points that tell little, some at a time."""
@@ -114,7 +130,7 @@ class Unrounded:
             bar = max(share * _WALD, np.quantile(evidence, share * zeros))
             free = np.c_[np.ones(len(points), np.bool_), evidence > bar]
             points = _held(points, card.free & ~free, inverses)
-            card = Unrounded(card.terms, points, card.ridges, free).refitted(summing, 10, 0.1)
+            card = replace(card, points=points, free=free).refitted(summing, 10, 0.1)
         return card
 
     def confirmed(self, blocks: Floats) -> "Unrounded":
@@ -124,22 +140,14 @@ class Unrounded:
             inverses = loss.inverse_blocks(blocks, card.ridges, card.free)
             variances = np.where(card.free, inverses.diagonal(axis1=1, axis2=2), 1)
             wald = (card.points**2 / variances).sum(axis=0)
-            evidence = np.where(card.free.any(axis=0), wald, np.inf)
+            may_go = card.free.any(axis=0) & ~np.array([row.is_demanded for row in card.rows])
+            evidence = np.where(may_go, wald, np.inf)
             weakest = 1 + evidence[1:].argmin()
             if evidence[weakest] > _CONFIRMED:
                 break
             held = card.free & (np.arange(len(evidence)) == weakest)
             card = replace(card, points=_held(card.points, held, inverses), free=card.free & ~held)
         return card
-
-    def rounded(self, blocks: Floats) -> Card:
-        """Return the card for classes, whose points are whole."""
-        points = self.rounded_by(
-            lambda _, points, __: points.round(), self.points * _PER_LOGIT, blocks
-        )
-        whole = points.round().clip(-MAX_POINTS, MAX_POINTS).astype(int).T.tolist()
-        base, *rows = (Row(term=t, points=p) for t, p in zip(self.terms, whole, strict=True))
-        return Card(rows=[base, *in_reading_order([row for row in rows if any(row.points)])])
 
     def rounded_by(self, nearest: Rounding, points: Floats, blocks: Floats) -> Floats:
         """Round each row in turn, the base last. The rows that are left make up for each."""
@@ -149,24 +157,18 @@ class Unrounded:
                 points[:, 0] -= np.sort(points[:, 0])[len(points) // 2]
             column = inverses[:, :, row]
             taken_over = column / np.where(self.free[:, row], column[:, row], 1)[:, None]
-            change = nearest(row, points[:, row], column[:, row]) - points[:, row]
+            rounded = nearest(row, points[:, row], column[:, row])
+            if rounded[0] * self.rows[row].sign < 0:
+                rounded = np.zeros(1)
+            change = rounded - points[:, row]
             points = points + taken_over * change[:, None]
             inverses = inverses - column[:, :, None] * taken_over[:, None, :]
         return points
 
 
-def _held(points: Floats, held: NDArray[np.bool_], inverses: Floats) -> Floats:
+def _held(points: Floats, held: Bools, inverses: Floats) -> Floats:
     """Set the ``held`` points to zero, and move the others to make up for that."""
     both = held[:, :, None] & held[:, None, :]
     among = np.where(both, inverses, np.eye(held.shape[1]))
     moves = inverses @ np.linalg.solve(among, (points * held)[:, :, None])
     return np.asarray(np.where(held, 0, points - moves[:, :, 0]))
-
-
-def in_reading_order(rows: list[AnyRow]) -> list[AnyRow]:
-    """Sort the rows so that those on one column stand together, and those on several come last."""
-    names = dict.fromkeys(name for row in rows for name in row.term.names)
-    places = {name: place for place, name in enumerate(names)}
-    return sorted(
-        rows, key=lambda row: (len(row.term.names), [places[name] for name in row.term.names])
-    )

@@ -1,22 +1,16 @@
 """Find the rows of a card for a number: those of `candidates`, and slopes within a box."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from bdra.arrays import Bools, Floats
 from bdra.methods.scorecard.binning import Binned
-from bdra.methods.scorecard.candidates import (
-    MAX_FEATURES,
-    Box,
-    CandidateRow,
-    Child,
-    Key,
-    Product,
-    RowFinder,
-)
+from bdra.methods.scorecard.candidates import Child, RowFinder
+from bdra.methods.scorecard.cases import Cases
+from bdra.methods.scorecard.rows import Box, CandidateRow, Key, Product, common_sign
 from bdra.methods.scorecard.terms import SlopeWhere, Term
 
 _LISTED = 6
@@ -30,8 +24,10 @@ class ProductFinder(RowFinder):
     further = 2.5
     n_listed = 12
 
-    def __init__(self, binned: Binned, weights: Floats, ridge: float, charge: float) -> None:
-        super().__init__(binned, weights, ridge, charge)
+    def __init__(
+        self, binned: Binned, cases: Cases, directions: Mapping[str, int], most_features: int
+    ) -> None:
+        super().__init__(binned, cases, directions, most_features)
         self._within_boxes: list[tuple[float, Product]] = []
         """The best slopes in the boxes that the present shortlist has scanned, with merits."""
         self._last_product_merit: dict[Product, float] = {}
@@ -43,7 +39,8 @@ class ProductFinder(RowFinder):
         listed = super().shortlist(card, derivatives, thorough=thorough)
         rising = [each for _, each in sorted(self._within_boxes, key=_by_merit)[:_LISTED]]
         products = [*rising, *(replace(each, falls=True) for each in rising)]
-        products += self._narrowed(card, derivatives, thorough)
+        if self._most_features > 1:
+            products += self._narrowed(card, derivatives, thorough)
         listed += map(self._candidate, dict.fromkeys(products))
         return listed + self._simpler(card if thorough else card[-1:])
 
@@ -75,13 +72,13 @@ class ProductFinder(RowFinder):
             if len(box) == 1:
                 found.append(self._slopes.candidate(key.slope))
             boxes = [box]
-        return found + [CandidateRow(b, self._members(b), self._length(b)) for b in boxes if b]
+        return found + [self._row(each) for each in boxes if each]
 
     def _parents(self, key: Key) -> Iterator[Box]:
         return super()._parents(key.box if isinstance(key, Product) else key)
 
     def _scan(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
-        if 0 < len(parent) < MAX_FEATURES:
+        if 0 < len(parent) < self._most_features:
             taken = [side.feature for side in parent]
             charge = self._charge * self._length(parent)
             for number, merit in self._slopes.best_within(sums, self._ridge, taken, _PER_PARENT):
@@ -124,7 +121,7 @@ class ProductFinder(RowFinder):
         by_points = self._by_points(parent, derivatives)
         sums = self._histograms(members & (by_points[:, 1] > 0), by_points)
         own = self._slopes.feature(parent.slope)
-        children = self._children(parent.box, members, sums)[:_PER_PARENT]
+        children = self._children(parent.box, members, sums, _PER_PARENT)
         return [child for child in children if child.feature != own and child.merit > -math.inf]
 
     def _by_points(self, product: Product, derivatives: Floats) -> Floats:
@@ -135,9 +132,13 @@ class ProductFinder(RowFinder):
         return np.asarray(by_points)
 
     def _candidate(self, product: Product) -> CandidateRow:
-        values = self._slopes.shares(product.slope, falls=product.falls)
-        length = self._slopes.length(product.slope) + self._length(product.box) + self.further
-        return CandidateRow(product, values * self._members(product.box), length)
+        box = self._row(product.box)
+        values = self._slopes.shares(product.slope, falls=product.falls) * box.values
+        length = self._slopes.length(product.slope) + box.length + self.further
+        features = tuple(sorted([self._slopes.feature(product.slope), *box.features]))
+        direction = int(self._slopes.directions[product.slope])
+        sign = common_sign([box.sign, -direction if product.falls else direction])
+        return CandidateRow(product, values, length, features, sign)
 
 
 def _by_merit(found: tuple[float, *tuple[object, ...]]) -> float:

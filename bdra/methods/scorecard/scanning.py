@@ -14,6 +14,12 @@ from bdra.compiled import compiled, inner
 
 FEW_VALUES = 5
 """A numeric feature with no more may be a code, of which a middle value can stand alone."""
+_SHORT_SET = 4.0
+_SET_SURCHARGE = 0.6
+"""A set of categories pays that share more for its length past so many nats.
+
+The best set of n useless categories gains n / pi nats, which the usual charge would not outweigh.
+"""
 
 
 @compiled
@@ -40,12 +46,12 @@ def histograms(slots: NDArray[np.uint16], starts: Ints, rows: Ints, derivatives:
 
 @compiled
 def best_cuts(
-    sums: Floats, starts: Ints, numeric: Bools, ridge: float, charge: float
+    sums: Floats, starts: Ints, numeric: Bools, directions: Ints, ridge: float, charge: float
 ) -> tuple[Floats, Floats, Bools]:
     """Return each feature's best division: its merit, its length, and the slots on its left.
 
     The merit is the sum of G²/H that it adds, less ``charge`` times its length, which is the
-    logarithm of the number of divisions like it.
+    logarithm of the number of divisions like it. A feature with a direction is cut only that way.
     """
     merits = np.full(len(numeric), -np.inf)
     lengths = np.zeros(len(numeric))
@@ -58,7 +64,8 @@ def best_cuts(
         own = sums[starts[feature] : starts[feature + 1]]
         side = left[starts[feature] : starts[feature + 1]]
         if numeric[feature]:
-            merit, length = _cut_numbers(own, side, whole, part, ridge, charge)
+            merit, length = _cut_numbers(own, side, whole, part, directions[feature], ridge)
+            merit -= charge * length
         else:
             merit, length = _cut_categories(own, side, whole, part, ridge, charge)
         merits[feature] = merit
@@ -69,7 +76,7 @@ def best_cuts(
 
 @inner
 def _cut_numbers(
-    sums: Floats, left: Bools, whole: Floats, part: Floats, ridge: float, charge: float
+    sums: Floats, left: Bools, whole: Floats, part: Floats, direction: int, ridge: float
 ) -> tuple[float, float]:
     """Try each cut with missing values on each side, those alone, and each of a few values."""
     missing = len(sums) - 1
@@ -90,7 +97,8 @@ def _cut_numbers(
                 _add(part, sums, slot)
                 gain = _gain(part, whole, ridge)
                 n_cuts = n_cuts + 1
-                if gain > best + 1e-9:
+                rise = part[0] * whole[1] - whole[0] * part[1]
+                if gain > best + 1e-9 and (direction * rise >= 0 or slot == last):
                     best = gain
                     best_slot = slot
                     best_side = side
@@ -101,14 +109,14 @@ def _cut_numbers(
     left[: missing if after == missing else (best_slot + after + 1) // 2] = True
     left[missing] = best_side
     length = math.log(max(n_cuts, 1))
-    if missing <= FEW_VALUES:
+    if missing <= FEW_VALUES and not direction:
         for middle in range(1, missing - 1):
             gain = _gain(sums[middle], whole, ridge)
             if gain > best + 1e-9:
                 best = gain
                 left[:] = False
                 left[middle] = True
-    return best - charge * length, length
+    return best, length
 
 
 @inner
@@ -156,6 +164,7 @@ def _cut_categories(
     for size in range(1, n):
         _add(part, sums, present[size - 1])
         length = math.lgamma(n + 1) - math.lgamma(size + 1) - math.lgamma(n - size + 1)
+        length += _SET_SURCHARGE * max(length - _SHORT_SET, 0)
         gain = _gain(part, whole, ridge) - charge * length
         if gain > best + 1e-9:
             best = gain
@@ -208,7 +217,9 @@ def best_recut(sums: Floats, inside: Bools, ridge: float) -> tuple[float, Bools]
 
 
 @compiled
-def slope_merits(sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge: float) -> Floats:
+def slope_merits(
+    sums: Floats, firsts: Ints, starts: Ints, values: Floats, directions: Ints, ridge: float
+) -> Floats:
     """Return each slope's sum of G²/H, given its ``values`` in its feature's slots."""
     logits = sums.shape[1] // 2
     merits = np.zeros(len(firsts))
@@ -223,6 +234,8 @@ def slope_merits(sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge
             for k in range(logits):
                 gradient[k] += value * sums[slot, k]
                 curvature[k] += value * value * sums[slot, logits + k]
+        if directions[slope] * gradient[0] > 0:
+            continue
         for k in range(logits):
             merits[slope] += gradient[k] ** 2 / (curvature[k] + ridge)
     return merits

@@ -1,208 +1,69 @@
 """Choose a card's rows: add the best, refit, and delete those that have lost their worth."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from bdra.arrays import Floats
-from bdra.methods.scorecard import loss
+from bdra.methods.scorecard import by_column
 from bdra.methods.scorecard.binning import Binned
-from bdra.methods.scorecard.candidates import CandidateRow, Key, Product, RowFinder
-from bdra.methods.scorecard.cases import Cases, Loss, NumberCases
+from bdra.methods.scorecard.candidates import MAX_FEATURES, NARROW, RowFinder
+from bdra.methods.scorecard.cases import Cases, NumberCases
+from bdra.methods.scorecard.draft import Draft
 from bdra.methods.scorecard.products import ProductFinder
-from bdra.methods.scorecard.terms import BASE, Term
+from bdra.methods.scorecard.rows import CandidateRow, Demands, Key, is_one_side
+from bdra.methods.scorecard.terms import BASE, Slope, Term
 
-BASE_RIDGE = 1e-3
 KEEPING_MARGIN = 1.5
 """The base alone is kept unless some card beats it by so many nats."""
 PROGRESS = 0.3
 """In nats."""
-_REFIT_STEPS = 8
-_REFIT_NATS = 0.02
-_NEARLY_SPANNED = 0.1
-"""The share of a row's variance that the others leave."""
-_FIRST_ROWS = 6
-_PRODUCT_SHARE = 0.7
-"""Of its gain, among the first rows. Before its parts, it would stand in for them badly."""
-_SUPPORT = 10.0
-"""For a number: the score test of a new row, with the variance that its own cases' errors have.
-
-It cannot pass the number of those cases, so `_FEW_CASES` will do where they plainly agree.
-"""
-_FEW_CASES = 4.0
-_PLAINLY = 100.0
+_OVERWHELMING = 25.0
+"""Wald's statistic of each of a spike's two edges, for it to stay."""
 
 
-@dataclass(frozen=True)
-class Draft:
-    """Some rows with their best points, on the training cases."""
+class Chosen(NamedTuple):
+    """A row that the search has settled on."""
 
-    cases: Cases
-    rows: tuple[CandidateRow, ...]
-    design: Floats
-    points: Floats
-    loss: float
-    fit: Loss
-
-    @classmethod
-    def fitted(
-        cls,
-        cases: Cases,
-        rows: tuple[CandidateRow, ...],
-        design: Floats,
-        start: Floats,
-        inverses: Floats,
-    ) -> "Draft":
-        fits: list[Loss] = []
-
-        def objective(points: Floats) -> tuple[float, Floats]:
-            fits[:] = [cases.loss(points @ design)]
-            return fits[0].loss, fits[0].gradients @ design.T
-
-        ridged = loss.with_ridge(objective, _ridges(cases, len(rows)))
-        points, value = loss.minimise(ridged, start, inverses, _REFIT_STEPS, _REFIT_NATS)
-        return cls(cases, rows, design, points, value, fits[0])
-
-    @classmethod
-    def of_base(cls, cases: Cases) -> "Draft":
-        start = cases.base()[:, None]
-        base = CandidateRow((), np.ones(len(cases.labels)), 0.0)
-        inverses = np.zeros((len(start), 1, 1))
-        return cls.fitted(cases, (base,), np.array([base.values]), start, inverses)
-
-    @cached_property
-    def curvatures(self) -> Floats:
-        return self.cases.curvatures(self.fit)
-
-    @cached_property
-    def derivatives(self) -> Floats:
-        """Shape (rows, 2 * logits): the first, and then the second."""
-        return np.concatenate([self.fit.gradients, self.curvatures]).T.copy()
-
-    @cached_property
-    def inverses(self) -> Floats:
-        blocks = loss.hessian_blocks(self.design, self.curvatures)
-        return loss.inverse_blocks(blocks, _ridges(self.cases, len(self.rows)))
-
-    @cached_property
-    def precisions(self) -> Floats:
-        """Shape (logits, rows): the curvature along each row's points, as the others adjust."""
-        return np.asarray(1 / self.inverses.diagonal(axis1=1, axis2=2))
-
-    @cached_property
-    def prices(self) -> Floats:
-        """The price of each row but the base, in nats."""
-        return _prices(self.cases, self.rows[1:], self.precisions[:, 1:])
-
-    @property
-    def net_gains(self) -> Floats:
-        """What each row but the base takes off the loss, by Wald's test, less its charge."""
-        gains = self.cases.gain_factor * (self.points**2 * self.precisions).sum(axis=0)
-        return np.asarray(gains[1:] - self.cases.search_penalty * self.prices)
-
-    def cost(self, penalty: float | None = None) -> float:
-        return self.loss + (penalty or self.cases.search_penalty) * float(self.prices.sum())
-
-    def with_best_of(
-        self, candidates: list[CandidateRow], *, in_any_case: bool = False
-    ) -> "Draft | None":
-        """Add the best candidate, judged by what the present rows cannot stand in for.
-
-        Returns None if none has the support.
-        """
-        values = np.array([each.values for each in candidates], np.float64)
-        gradients = self.fit.gradients @ values.T
-        crossed = np.array([(self.design * curvature) @ values.T for curvature in self.curvatures])
-        through = self.inverses @ crossed
-        alone = self.curvatures @ np.square(values, out=values).T
-        precisions = np.maximum(alone - (crossed * through).sum(axis=1), 0) + self.cases.ridge
-        gains = self.cases.gain_factor * (gradients**2 / precisions).sum(axis=0)
-        if len(self.rows) < _FIRST_ROWS:
-            gains *= [_PRODUCT_SHARE if isinstance(c.key, Product) else 1 for c in candidates]
-        net_gains = gains - self.cases.search_penalty * _prices(self.cases, candidates, precisions)
-        for best in np.argsort(-net_gains.round(6), kind="stable").tolist():
-            if in_any_case or self._supports(candidates[best], through[0, :, best]):
-                break
-        else:
-            return None
-
-        logits, size = self.points.shape
-        inverses = np.zeros((logits, size + 1, size + 1))
-        inverses[:, :size, :size] = self.inverses
-        border = np.concatenate([through[:, :, best], np.full((logits, 1), -1.0)], axis=1)
-        inverses += border[:, :, None] * (border / precisions[:, best, None])[:, None, :]
-        design = np.concatenate([self.design, [candidates[best].values]])
-        start = np.concatenate([self.points, np.zeros((logits, 1))], axis=1)
-        return Draft.fitted(self.cases, (*self.rows, candidates[best]), design, start, inverses)
-
-    def nearly_spans(self, candidate: CandidateRow) -> bool:
-        """Tell whether its rows can stand in for this one. It has one total."""
-        weighted = candidate.values * self.curvatures[0]
-        crossed = self.design @ weighted
-        variance = weighted @ candidate.values - crossed[0] ** 2 / self.curvatures.sum()
-        left = weighted @ candidate.values - crossed @ self.inverses[0] @ crossed
-        return bool(left < _NEARLY_SPANNED * variance)
-
-    def _supports(self, candidate: CandidateRow, through: Floats) -> bool:
-        """Tell whether more than a few large errors speak for a row. A class's cannot be large."""
-        if not isinstance(self.cases, NumberCases):
-            return True
-        weights = self.cases.weights
-        own = candidate.values - through @ self.design
-        pulls = own * self.fit.gradients[0]
-        pull = pulls.sum()
-        support = pull**2 / ((pulls**2 / weights).sum() or 1)
-        if support >= min(_SUPPORT, weights.sum() / 8):
-            return True
-        if support < _FEW_CASES:
-            return False
-        stiffness = own**2 * self.curvatures[0]
-        left = pulls - pull * stiffness / stiffness.sum()
-        return bool(pull**2 >= _PLAINLY * (left**2 / weights).sum())
-
-    def without(self, row: int) -> "Draft":
-        """Delete a row, and refit from where the others best make up for it."""
-        column = self.inverses[:, :, row]
-        kept = np.arange(len(self.rows)) != row
-        taken_over = column * self.precisions[:, row, None]
-        inverses = self.inverses - column[:, :, None] * taken_over[:, None, :]
-        start = self.points - taken_over * self.points[:, row, None]
-        rows = self.rows[:row] + self.rows[row + 1 :]
-        return Draft.fitted(
-            self.cases, rows, self.design[kept], start[:, kept], inverses[:, kept][:, :, kept]
-        )
+    term: Term
+    length: float
+    sign: int
+    is_demanded: bool
+    """Whether it stays whatever it gains."""
 
 
 class Search:
     """It can be run a few steps at a time, to see which of two is worth going on with."""
 
-    def __init__(self, binned: Binned, cases: Cases, max_rows: int) -> None:
+    def __init__(
+        self, binned: Binned, cases: Cases, max_rows: int, demands: Demands, *, interactions: bool
+    ) -> None:
+        self._binned = binned
         self._cases = cases
         self._max_rows = max_rows
-        self._best = self._draft = self._base = Draft.of_base(cases)
+        self._base = Draft.of_base(cases, len(binned.columns))
         self._deleted: set[Key] = set()
+        self._required: set[int] = set()
+        self._for_codes: set[Key] = set()
         self._stalled = 0
         self._beats_base = False
         self._steps = 0
-        self._is_over = not binned.columns or max_rows == 1
-        if not self._is_over:
+        if binned.columns:
             finder = ProductFinder if isinstance(cases, NumberCases) else RowFinder
-            charge = cases.search_penalty / cases.gain_factor
-            self._candidates = finder(binned, cases.weights, cases.ridge, charge)
+            most_features = MAX_FEATURES if interactions else 1
+            self._candidates = finder(binned, cases, demands.directions, most_features)
+        for names in demands.required:
+            self._require([binned.places[name] for name in names if name in binned.places])
+        self._best = self._draft = self._base
+        self._is_over = not binned.columns or len(self._base.rows) == max_rows
 
     @property
     def best(self) -> Draft:
         """The best draft that it has met."""
         return self._best if self._beats_base else self._base
-
-    @property
-    def terms(self) -> list[Term]:
-        """Those of the best draft, base first."""
-        return [BASE, *(self._candidates.term(row.key) for row in self.best.rows[1:])]
 
     def run(self, steps: int | None = None) -> Self:
         while not self._is_over and self._steps < min(steps or math.inf, 3 * self._max_rows):
@@ -221,29 +82,59 @@ class Search:
                 keys = [row.key for row in draft.rows]
                 if key not in keys or part.key in keys or not draft.nearly_spans(part):
                     continue
-                with_both = draft.with_best_of([part], in_any_case=True)
-                assert with_both
-                after = _pruned(with_both.without(keys.index(key)), self._max_rows, set())
-                if after.cost() < draft.cost():
-                    self._best = after
+                if with_both := draft.with_best_of([part], in_any_case=True):
+                    after = self._pruned(with_both.without(keys.index(key)), set())
+                    if after.cost() < draft.cost() and self._required <= {*after.uses.by_feature}:
+                        self._best = after
         return self
+
+    def result(self) -> tuple[list[Chosen], Floats]:
+        """Return the rows, base first, and the totals that they give the cases.
+
+        No spike is left, special codes are cut off, and printed by column it keeps to its bound.
+        """
+        draft = self.best
+        while spikes := [*self._spikes(draft)]:
+            draft = draft.without(min(spikes)[1])
+        if len(draft.rows) < len(self.best.rows):
+            draft = self._pruned(draft, set(), spares_newest=False)
+        for feature in draft.uses.by_feature:
+            for row in self._candidates.for_codes(feature, [row.key for row in draft.rows]):
+                draft = draft.with_best_of([row], in_any_case=True) or draft
+                self._for_codes.add(row.key)
+        gapped = {column.bins.name for column in self._binned.columns if column.rows[-1]}
+        while True:
+            chosen = self._chosen(draft)
+            if by_column.count([each.term for each in chosen], gapped) <= self._max_rows:
+                return chosen, draft.points @ draft.design
+            draft = draft.without(1 + int(self._net_gains(draft).argmin()))
+
+    def _require(self, features: list[int]) -> None:
+        """Start from the best row on one of these features."""
+        base = self._base
+        rows = [row for f in features for row in self._candidates.on_feature(f, base.derivatives)]
+        if len(base.rows) < self._max_rows and (
+            longer := base.with_best_of(rows, in_any_case=True)
+        ):
+            self._base = longer
+            self._required.update(longer.rows[-1].features)
 
     def _step(self) -> None:
         draft = self._draft
         candidates = self._candidates
         thorough = self._stalled == 1
-        if thorough or self._steps % 10 == 0:
+        if thorough or self._steps % 10 == 1:
             candidates.look_for_pairs(draft.fit.gradients)
         present = [row.key for row in draft.rows]
         listed = candidates.shortlist(present, draft.derivatives, thorough=thorough)
         barred = self._deleted.union(present)
-        listed = [each for each in listed if each.key not in barred]
-        longer = draft.with_best_of(listed) if listed else None
+        longer = draft.with_best_of([each for each in listed if each.key not in barred])
         if longer is None:
             self._is_over = True
             return
-        self._draft = draft = _pruned(_recut(longer, candidates), self._max_rows, self._deleted)
-        if draft.cost(self._cases.keeping_penalty) + KEEPING_MARGIN < self._base.loss:
+        self._draft = draft = self._pruned(self._recut(longer), self._deleted)
+        keeping = self._cases.keeping_penalty
+        if draft.cost(keeping) + KEEPING_MARGIN < self._base.cost(keeping):
             self._beats_base = True
         self._stalled += 1
         if draft.cost() < self._best.cost() - max(PROGRESS, self._cases.least_gain):
@@ -252,47 +143,85 @@ class Search:
             self._deleted.clear()
         self._is_over = self._stalled == self._cases.patience
 
+    def _recut(self, draft: Draft) -> Draft:
+        """Move the newest row's cuts while that pays. Its parent's were chosen for other rows."""
+        while moved := self._candidates.recut(draft.rows[-1].key, draft.derivatives):
+            if any(row.key == moved.key for row in draft.rows):
+                break
+            with_both = draft.with_best_of([moved])
+            if with_both is None:
+                break
+            after = with_both.without(len(draft.rows) - 1)
+            if after.loss > draft.loss - PROGRESS:
+                break
+            draft = after
+        return draft
 
-def _recut(draft: Draft, candidates: RowFinder) -> Draft:
-    """Move the newest row's cuts while that pays. Its parent's were chosen for other rows."""
-    while moved := candidates.recut(draft.rows[-1].key, draft.derivatives):
-        if any(row.key == moved.key for row in draft.rows):
-            break
-        with_both = draft.with_best_of([moved])
-        if with_both is None:
-            break
-        after = with_both.without(len(draft.rows) - 1)
-        if after.loss > draft.loss - PROGRESS:
-            break
-        draft = after
-    return draft
+    def _pruned(self, draft: Draft, deleted: set[Key], *, spares_newest: bool = True) -> Draft:
+        """Delete the rows that go the wrong way or no longer pay, and add them to ``deleted``."""
+        while len(draft.rows) > 1 + spares_newest:
+            net_gains = self._net_gains(draft)[: -1 if spares_newest else None]
+            net_gains[draft.have_wrong_sign[1 : 1 + len(net_gains)]] = -np.inf
+            weakest = int(net_gains.argmin())
+            must_go = len(draft.rows) > self._max_rows or net_gains[weakest] == -np.inf
+            if net_gains[weakest] >= 0 and not must_go:
+                break
+            shorter = draft.without(weakest + 1)
+            # Wald's test misjudges a row that all but decides the class, so the refit decides.
+            if shorter.cost() > draft.cost() and not must_go:
+                break
+            deleted.add(draft.rows[weakest + 1].key)
+            draft = shorter
+        return draft
 
+    def _net_gains(self, draft: Draft) -> Floats:
+        if not self._required:
+            return draft.net_gains
+        are_demanded = [self._is_demanded(row, draft) for row in draft.rows[1:]]
+        return np.where(are_demanded, np.inf, draft.net_gains)
 
-def _pruned(draft: Draft, max_rows: int, deleted: set[Key]) -> Draft:
-    """Delete the rows that no longer pay, but for the newest, and add them to ``deleted``."""
-    while len(draft.rows) > 2:
-        weakest = int(draft.net_gains[:-1].argmin())
-        too_long = len(draft.rows) > max_rows
-        if draft.net_gains[weakest] >= 0 and not too_long:
-            break
-        shorter = draft.without(weakest + 1)
-        # Wald's test misjudges a row that all but decides the class, so the refit decides.
-        if shorter.cost() > draft.cost() and not too_long:
-            break
-        deleted.add(draft.rows[weakest + 1].key)
-        draft = shorter
-    return draft
+    def _is_demanded(self, row: CandidateRow, draft: Draft) -> bool:
+        required = self._required.intersection(row.features)
+        return any(draft.uses.by_feature[feature] == 1 for feature in required)
 
+    def _spikes(self, draft: Draft) -> Iterator[tuple[float, int]]:
+        """Find the narrow ranges that stand above or below both neighbours on too little evidence.
 
-def _ridges(cases: Cases, n_rows: int) -> Floats:
-    ridges = np.full(n_rows, cases.ridge)
-    ridges[0] = BASE_RIDGE
-    return ridges
+        Yields the evidence for such a range's weaker edge, and the place of a row that makes it.
+        """
+        for feature in draft.uses.by_feature:
+            column = self._binned.columns[feature]
+            masks = np.zeros((len(draft.rows), len(column.rows)))
+            for mask, row in zip(masks, draft.rows, strict=True):
+                if is_one_side(row.key) and row.features == (feature,) and column.is_measured:
+                    mask[:] = row.key[0].mask
+            changes = np.diff(masks[:, :-1]).T
+            for edges in pairwise(np.flatnonzero(changes.any(axis=1))):
+                both = changes[[*edges]]
+                jumps = draft.points @ both.T
+                share = column.rows[edges[0] + 1 : edges[1] + 1].sum() / column.rows.sum()
+                if share >= NARROW or jumps[:, 0] @ jumps[:, 1] >= 0:
+                    continue
+                variances = ((both @ draft.inverses) * both).sum(axis=2)
+                evidence = 2 * self._cases.gain_factor * (jumps**2 / variances).sum(axis=0)
+                if evidence.min() < _OVERWHELMING:
+                    yield evidence.min(), int(np.flatnonzero(both[evidence.argmin()])[-1])
 
-
-def _prices(cases: Cases, rows: Sequence[CandidateRow], precisions: Floats) -> Floats:
-    """Return the nats that it takes to name each row, and its points as well as they are known."""
-    exactness = np.log(precisions / cases.ridge).sum(axis=0) * cases.free_share / 2
-    shares = [cases.slope_share if isinstance(row.key, int) else 1.0 for row in rows]
-    prices = (np.array([row.length for row in rows]) + exactness) * shares
-    return np.asarray(prices + cases.least_gain)
+    def _chosen(self, draft: Draft) -> list[Chosen]:
+        """Slopes that overlap are cut into pieces that do not, which can say all that they did."""
+        chosen = [Chosen(BASE, 0.0, 0, is_demanded=True)]
+        slopes: dict[int, list[Chosen]] = {}
+        for row in draft.rows[1:]:
+            is_demanded = row.key in self._for_codes or self._is_demanded(row, draft)
+            each = Chosen(self._candidates.term(row.key), row.length, row.sign or 0, is_demanded)
+            is_slope = isinstance(each.term, Slope)
+            (slopes.setdefault(row.features[0], []) if is_slope else chosen).append(each)
+        for feature, some in slopes.items():
+            spans = [
+                (each.term.low, each.term.high) for each in some if isinstance(each.term, Slope)
+            ]
+            for start, end in pairwise(sorted({end for span in spans for end in span})):
+                if any(low <= start and end <= high for low, high in spans):
+                    piece = self._binned.columns[feature].slope(start, end)
+                    chosen.append(some[0]._replace(term=piece))
+        return chosen

@@ -14,6 +14,7 @@ from bdra.stored import Stored, require
 
 Case = Mapping[str, Any]
 """One row, with None for a gap. Arrays of one row would take a hundred times as long."""
+_FARTHEST = 1e200
 
 
 class Range(Stored):
@@ -64,7 +65,7 @@ class Among(Stored):
 
     def __str__(self) -> str:
         if self.every:
-            return f"{self.column} is {'missing' if self.negated else 'present'}"
+            return f"{self.column} is {'missing or new' if self.negated else 'present'}"
         texts = [*map(unmistakable, in_calendar_order(self.categories))]
         if len(texts) == 1:
             return f"{self.column} {'is not' if self.negated else '='} {texts[0]}"
@@ -178,11 +179,41 @@ class SlopeWhere(Stored):
         return f"{self.where}: {slope.in_words(ends)}"
 
 
+class PerUnit(Stored):
+    """Its value is the number itself. Only an equation has these."""
+
+    column: str
+    fill: float
+    least: float | None
+    most: float | None
+    """A number beyond these counts as they do."""
+    for_infinity: tuple[float, float]
+    step: float
+    """A round change in the number that is of the usual size."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column]
+
+    def values(self, rows: pd.DataFrame) -> Floats:
+        low, high = self.for_infinity
+        numbers = columns.as_numbers(rows[self.column])
+        finite = np.nan_to_num(numbers, nan=self.fill, neginf=low, posinf=high)
+        least = -_FARTHEST if self.least is None else self.least
+        return finite.clip(least, _FARTHEST if self.most is None else self.most)
+
+    def __str__(self) -> str:
+        limits = {"at least": self.least, "at most": self.most}
+        remarks = [f"{words} {each:.6g}" for words, each in limits.items() if each is not None]
+        return f"{self.column} ({', '.join([*remarks, f'{self.fill:.6g} if missing'])})"
+
+
 Term = Annotated[Conditions | Slope | SlopeWhere, Field(discriminator="kind")]
+AnyTerm = Term | PerUnit
 BASE = Conditions()
 
 
-def design(terms: Sequence[Term], rows: pd.DataFrame) -> Floats:
+def design(terms: Sequence[AnyTerm], rows: pd.DataFrame) -> Floats:
     """Return each term's value in each row, of shape (terms, rows)."""
     values = np.empty((len(terms), len(rows)))
     for place, term in enumerate(terms):

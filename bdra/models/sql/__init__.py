@@ -6,7 +6,7 @@ from bdra.methods.method import Readable
 from bdra.models.sql import cards, tables
 from bdra.models.sql.writer import Writer
 
-_FORMS = {"card": cards, "table": tables}
+_FORMS = {"card": cards, "equation": cards, "table": tables}
 
 
 def decision(

@@ -7,7 +7,7 @@ from bdra.data.derived import Derivation, Derived
 from bdra.data.derived.calendar import NAMES, DatePart, Gap
 from bdra.data.derived.rates import Rate
 from bdra.data.derived.words import JOINED, Has, Length
-from bdra.methods.adrs.feature import short
+from bdra.methods.adrs.feature import at_least, below, short
 from bdra.models.inputs import InputColumn
 from bdra.models.sql import derived, dialects
 from bdra.reading.numerals import ABSENT
@@ -90,8 +90,8 @@ class Writer:
         if isinstance(feature, Has) and span in ((1, None), (None, 1)):
             return self._has(feature) if span[0] else f"NOT {self._has(feature)}"
         number = self.number(name)
-        bounds = zip((">=", "<"), span, strict=True)
-        tests = [f"{number} {sign} {short(cut)}" for sign, cut in bounds if cut is not None]
+        bounds = zip((at_least, below), span, strict=True)
+        tests = [f"{number} {compared(cut)}" for compared, cut in bounds if cut is not None]
         return " AND ".join(tests) or f"{number} IS NOT NULL"
 
     def among(self, name: str, categories: Iterable[str], *, negated: bool = False) -> str:

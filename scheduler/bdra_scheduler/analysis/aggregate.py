@@ -80,6 +80,15 @@ class MethodResult:
         """The mean number of the table's own columns that it needs. PCA needs them all."""
         return len(self.data.features) if self.candidate.kinds[0] == "pca" else self.n_used
 
+    @property
+    def price(self) -> float:
+        """Of the columns that it needs in at least half of the splits."""
+        if self.is_guess:
+            return 0.0
+        if self.kept is None:
+            return self.data.rules.price_of(self.data.features)
+        return self.data.rules.price_of(name for name, share in self.kept.items() if share >= 0.5)
+
 
 @dataclass(frozen=True)
 class Pair:

@@ -8,6 +8,7 @@ import numpy as np
 
 from bdra.data.target import Numbers
 from bdra.errors import InputError
+from bdra.evaluation.constraints import GivenUp
 from bdra.evaluation.metrics import ERROR, MAE, R2, RMSE
 from bdra.evaluation.pooling import pooled
 from bdra.evaluation.predictions import Confusion, Metric, Predictions
@@ -79,6 +80,8 @@ class Evaluation:
     selected_features: list[str]
     features: list[FeatureUse]
     checks: Sequence[Message]
+    given_up: Sequence[GivenUp]
+    """For its constraints."""
 
 
 def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:

@@ -11,6 +11,9 @@ from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import sample
 from bdra.data.target import Classes
+from bdra.evaluation import constraints
+from bdra.evaluation.constraints import GivenUp
+from bdra.evaluation.evidence import ColumnEvidence, weights_of_evidence
 from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR, R2, captured
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import LEVEL, Interval, widest, wilson
@@ -57,10 +60,18 @@ class Recommendation:
     """What the chosen method said of the held-out rows, over all splits."""
     sample: Dataset
     """Some of the table's rows."""
+    constraints: list[GivenUp]
+    """What keeping to the directions costs it."""
+    evidence: list[ColumnEvidence]
+    """Of two classes: each column's."""
 
     @property
     def columns(self) -> list[str]:
         return self.trained.selected_features_
+
+    @property
+    def price(self) -> float:
+        return self.chosen.data.rules.price_of(self.columns)
 
 
 class _Evidence(NamedTuple):
@@ -134,6 +145,8 @@ def recommend(
         curve=curve,
         tested=evidence.scorer.predictions(place),
         sample=stored.data.take(sample(stored.data.target, _SAMPLE_ROWS, plan.seed)[0]),
+        constraints=constraints.given_up(results[place].candidate.pipeline, stored.data, plan.seed),
+        evidence=weights_of_evidence(stored.data.without_fixed_test(), trained.selected_features_),
     )
 
 

@@ -191,9 +191,10 @@ def known(values: Floats) -> Floats:
     return np.asarray(values[~np.isnan(values)])
 
 
-def complexity(result: MethodResult) -> tuple[int, int]:
-    """The fewest columns come first, and then the most readable model."""
-    return round(result.columns), list(MODELS).index(result.candidate.kinds[1])
+def complexity(result: MethodResult) -> tuple[float, int, int]:
+    """The lowest price comes first, then the fewest columns, then the most readable model."""
+    price = result.price if result.data.rules.prices else 0.0
+    return price, round(result.columns), list(MODELS).index(result.candidate.kinds[1])
 
 
 def is_a_scout(plan: Plan, result: MethodResult) -> bool:

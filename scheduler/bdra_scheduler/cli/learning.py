@@ -77,11 +77,16 @@ def _detach(question: "Question", *, as_json: bool) -> None:
 
 
 def _present(training: "Training", out: Path, *, as_json: bool) -> None:
-    from bdra_scheduler.report import models
+    from bdra_scheduler.report import constraints, models
 
     if as_json:
         checks = [each.to_dict() for each in training.checks]
-        print_json(models.as_json(training.trained) | {"checks": checks})
+        print_json(
+            models.as_json(training.trained)
+            | {"checks": checks}
+            | constraints.as_json(training.given_up)
+        )
     else:
         print_sheet(models.sheet(replace(training.trained, cures=())))  # Those are told.
+        say(*constraints.sentences(training.given_up))
     STDERR.note(f"Wrote {out}. `bdra evaluate` estimates its error on new rows.")

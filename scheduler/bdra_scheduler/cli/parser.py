@@ -132,7 +132,11 @@ def _showing(command: Command) -> None:
         help="(default: text, or sql with --dialect or --score)")  # fmt: skip
     add("--dialect", metavar="D",
         help="postgresql, sqlite, duckdb, mysql, sqlserver, bigquery or snowflake")  # fmt: skip
-    add("--score", metavar="LABEL", help="SQL for this label's probability, not for the class")
+    add(
+        "--score",
+        metavar="LABEL",
+        help="SQL for this label's probability, or for a card's \"points\"",
+    )
 
 
 def _serving(command: Command) -> None:

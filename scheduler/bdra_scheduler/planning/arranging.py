@@ -1,8 +1,8 @@
 """Apply the options that say which rows of a table are used, what they weigh and how they split."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,14 @@ from bdra.arrays import Floats, Ints
 from bdra.data import weights
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import Use, draw, periods_of, stream
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes, Target, costs_by_class, find_class
 from bdra.errors import InputError, at
 from bdra.evaluation.checks.probing import row_hashes
 from bdra.evaluation.checks.repeats import groups_of
 from bdra.messages import Message, Option
 from bdra.reading.labelled import Labelled
-from bdra.reading.names import find, match
+from bdra.reading.names import find, find_all, match
 from bdra.reading.schema import Rows, joined_weights, kind_of, stacked, stacked_labels, times
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
 from bdra_scheduler.wording import counted
@@ -26,6 +27,7 @@ MOST_COUNTED_ROWS = 200_000
 MOST_COUNTED_CELLS = 10_000_000
 """Up to both, every case of a table of counts gets a row of its own."""
 MOST_CASES = 10**9
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ def arrange(labelled: Labelled, tested: Rows | None, options: TableOptions) -> A
         with at("time", option="time"):
             table = _timed(table, options.time)
     target = _with_stakes(table.dataset.target, options)
+    target = _with_rules(target, _rules(table, options))
     return replace(table, dataset=replace(table.dataset, target=target))
 
 
@@ -150,6 +153,48 @@ def _with_stakes(target: Target, options: TableOptions) -> Target:
             " instead.",
         )
     return replace(target, named_positive=target.names[target.positive], top=options.top)
+
+
+def _rules(table: Arranged, options: TableOptions) -> ColumnRules:
+    """Apply ``monotone``, ``price`` and ``require``."""
+    features = table.dataset.features
+
+    def by_feature(option: str, given: Mapping[str, Value]) -> dict[str, Value]:
+        found: dict[str, Value] = {}
+        with at(option, option=option):
+            for written, value in given.items():
+                for name in find_all([written], table.labelled.columns):
+                    if name == table.labelled.labels.name:
+                        raise InputError(f"{name!r} is the target. Name another column.")
+                    if found.setdefault(name, value) != value:
+                        raise InputError(f"{name!r} is given two values. Keep one.")
+        return {name: found[name] for name in features if name in found}
+
+    monotone = by_feature("monotone", options.monotone)
+    for name in monotone:
+        if (kind := kind_of(features[name])) != "numbers":
+            raise InputError(
+                Option("monotone", subject=True),
+                f" is for a column of numbers, and {name!r} holds {kind}. Remove it, or write "
+                "the column as numbers.",
+            )
+    with at("require", option="require"):
+        named = find_all([*map(str, options.require)], table.labelled.columns)
+        required = [str(_take(table, name)[1].name) for name in dict.fromkeys(named)]
+    prices = {name: price for name, price in by_feature("price", options.price).items() if price}
+    return ColumnRules(monotone=monotone, prices=prices, required=required)
+
+
+def _with_rules(target: Target, rules: ColumnRules) -> Target:
+    if rules.monotone and isinstance(target, Classes):
+        if len(target.names) != 2:
+            raise InputError(
+                Option("monotone", subject=True),
+                f" is for a number or two classes, and there are {len(target.names):,}. Remove it.",
+            )
+        # In a part of the rows, the other class might be the rarer.
+        target = replace(target, named_positive=target.names[target.positive])
+    return replace(target, rules=rules)
 
 
 def _with_test_rows(labelled: Labelled, tested: Rows | None) -> Arranged:

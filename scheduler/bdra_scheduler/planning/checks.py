@@ -9,6 +9,7 @@ import numpy as np
 from bdra.arrays import Ints
 from bdra.data import wild
 from bdra.data.dataset import Dataset
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes, Numbers
 from bdra.errors import InputError
 from bdra.evaluation.checks import copies, drift, leaks, number_leaks, repeats
@@ -77,7 +78,7 @@ def keeps_wild(labelled: Labelled, options: TableOptions) -> bool:
 
 
 def _used(labelled: Labelled, options: TableOptions) -> list[str]:
-    return find_all([str(each) for each in options.use], labelled.columns)
+    return find_all([str(each) for each in (*options.use, *options.require)], labelled.columns)
 
 
 def _tamed(table: Arranged, *, keeps: bool) -> Arranged:
@@ -130,7 +131,7 @@ def _diagnose(table: Arranged) -> _Diagnosis:
     whole = table.dataset
     data = whole.without_fixed_test()
     # A check is about the columns, whatever the weights, the costs and the time.
-    plain = replace(data.target, weights=None).tamed()
+    plain = replace(data.target, weights=None, rules=ColumnRules()).tamed()
     if isinstance(plain, Classes):
         plain = replace(plain, costs=(), top=None)
     data = replace(data, target=plain, periods=None)

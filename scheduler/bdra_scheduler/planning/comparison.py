@@ -68,10 +68,9 @@ def plan(question: Question, table: Arranged) -> Planned:
     shape = whole.shape
     is_race = options.is_race
     budget = options.budget or ladder.BUDGET
-    compared = lineup.on_all_columns(adrs, shape)
-    cut = lineup.on_fewer_columns(adrs, shape, options.columns)
+    compared, cut = lineup.of(adrs, shape, whole.target.rules, options.columns)
     if is_race and shape.rows >= ladder.ELIMINATING_FROM:  # That leaves these little to add.
-        cut = [each for each in cut if each.kinds[0] == "univariate"]
+        cut = [each for each in cut if each.kinds[0] in ("univariate", "cheapest")]
     smallest = shape._replace(rows=min(shape.rows, ladder.fewest_rows(whole.target.rows)))
     slow = ladder.too_slow(compared + cut, smallest, budget) if is_race else []
     compared = [each for each in compared if each not in slow]

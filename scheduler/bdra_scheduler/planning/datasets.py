@@ -106,6 +106,7 @@ def profile(
         warnings=table.labelled.warnings,
         checks=table.checks,
         published=published,
+        rules=target.rules,
         **(_of_classes(target) if isinstance(target, Classes) else {}),
     )
 

@@ -83,7 +83,8 @@ def build(
     needs += [0.0] * more
 
     eliminating = None
-    if data.rows >= ELIMINATING_FROM and boosting and len(data.features) > 1:
+    can_eliminate = boosting and len(data.features) > 1 and not data.rules.prices
+    if data.rows >= ELIMINATING_FROM and can_eliminate:
         has_the_rows = [(rung.rows or math.inf) > stepwise.MOST_ROWS / 2 for rung in rungs]
         eliminating = max(has_the_rows.index(True), 1)
         scout = lineup.behind("backward", {}, *boosting)

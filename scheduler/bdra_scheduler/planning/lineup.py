@@ -1,10 +1,14 @@
 """The methods that a comparison tries, and what they are called in plain words."""
 
+import math
 import re
 
 import numpy as np
 
+from bdra.amounts import in_full
+from bdra.arrays import Floats
 from bdra.data.dataset import Shape
+from bdra.data.rules import ColumnRules
 from bdra.methods import registry
 from bdra.methods.method import Method, Params
 from bdra.methods.pipeline import Pipeline
@@ -23,7 +27,10 @@ _BEHIND_SELECTORS_FOR_A_NUMBER = {
     "lasso": ["linear"],
     "forward": ["boosting"],
 }
+_QUICK = "logistic", "linear"
 _SIZES = 6
+_PRICES = 6
+_MOST_SUMS = 2000
 _MOST_COLUMNS = 100
 _FOREST_ROWS = 20_000
 """The most that a tree draws, since a forest's size grows with them."""
@@ -33,7 +40,54 @@ _BOOSTING: list[Params] = [{"leaves": 6, "ridge": 10.0}, {}, {"leaves": 127}, {"
 _ROWS_PER_LEAF = 300
 
 
-def on_all_columns(adrs: Params, shape: Shape) -> list[Candidate]:
+def of(
+    adrs: Params, shape: Shape, rules: ColumnRules, most: int | None
+) -> tuple[list[Candidate], list[Candidate]]:
+    """Return the methods on all columns and those on fewer. All can keep to the rules."""
+
+    def allowed(candidates: list[Candidate]) -> list[Candidate]:
+        return [each for each in candidates if each.pipeline.can_follow(rules)]
+
+    whole = allowed(_on_all_columns(adrs, shape))
+    cut = allowed(_on_fewer_columns(adrs, shape, rules, most))
+    if rules.prices:
+        cut = [each for each in cut if each.kinds[1] in _QUICK]
+        cut += allowed(_for_prices(shape, rules, most))
+    return whole, cut
+
+
+def prices_between(rules: ColumnRules, low: float, high: float, count: int) -> list[float]:
+    """Return up to so many sums of prices that are above ``low`` and below ``high``."""
+    sums = np.array([rules.price_of(rules.required)])
+    for name, price in rules.prices.items():
+        if name not in rules.required:
+            sums = _spread(np.union1d(sums, sums + price), _MOST_SUMS)
+    sums = np.unique([float(f"{each:.12g}") for each in sums])
+    return [*map(float, _spread(sums[(low < sums) & (sums < high)], count))]
+
+
+def _spread(rising: Floats, count: int) -> Floats:
+    """Return up to so many of these, in about equal ratios, with the first and the last."""
+    if len(rising) <= count:
+        return rising
+    above = rising - rising[0]
+    aims = np.r_[0, np.geomspace(above[1], above[-1], count - 1)] * (1 + 1e-9)
+    return rising.take(np.unique(above.searchsorted(aims, "right") - 1))
+
+
+def _for_prices(shape: Shape, rules: ColumnRules, most: int | None) -> list[Candidate]:
+    grids: list[Params] = [{"price": prices_between(rules, -1, math.inf, _PRICES)}]
+    n_free = shape.own_columns - len(rules.prices)
+    if most:
+        grids.append(grids[0] | {"columns": [most]})
+    elif n_free:  # Many columns may help of which none is sure to.
+        grids.append({"price": grids[0]["price"][:1], "columns": [n_free + len(rules.required)]})
+    models = "linear" if shape.is_of_a_number else "logistic", "scorecard", "boosting"
+    preprocessors = [{"kind": "cheapest", "grid": grid} for grid in grids]
+    return methods.of(preprocessors, [{"kind": kind} for kind in models])
+
+
+def _on_all_columns(adrs: Params, shape: Shape) -> list[Candidate]:
     rows = shape.rows
     if shape.is_of_a_number:
         return methods.of([{"kind": "none"}], [_model(kind, rows) for kind in _ALONE_FOR_A_NUMBER])
@@ -45,7 +99,9 @@ def on_all_columns(adrs: Params, shape: Shape) -> list[Candidate]:
     )
 
 
-def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candidate]:
+def _on_fewer_columns(
+    adrs: Params, shape: Shape, rules: ColumnRules, most: int | None
+) -> list[Candidate]:
     """Try a few numbers of columns, up to a bound that the user gave, which is among them."""
     n_columns = shape.own_columns
     top = min(most or n_columns * 3 // 4, n_columns - 1, most or _MOST_COLUMNS)
@@ -55,10 +111,13 @@ def on_fewer_columns(adrs: Params, shape: Shape, most: int | None) -> list[Candi
         behind_selectors = _BEHIND_SELECTORS
         models = [{"kind": "logistic"}, {"kind": "forest"}]
         cut += methods.of([{"kind": "adrs", "params": adrs}], models)
-    if top < 1:
+    if rules.monotone:
+        behind_selectors = {"lasso": ["scorecard"], _for_trees(shape): ["boosting"]}
+    if top < max(len(rules.required), 1):
         return cut
     steps = np.geomspace(min(max(top / 16, 1), 2), top, _SIZES).round().astype(int).tolist()
     sizes = sorted(set(range(1, top + 1) if top <= _SIZES else steps))
+    sizes = sorted({max(size, len(rules.required)) for size in sizes})
     for selector, kinds in behind_selectors.items():
         cut += methods.of(
             [{"kind": selector, "grid": {"columns": sizes}}],
@@ -102,9 +161,12 @@ def selector_for(candidate: Candidate, shape: Shape, *, is_large: bool) -> str:
     """Return the kind of selector that suits its model."""
     if is_large:
         return "backward"
-    if shape.is_of_a_number:
-        return "lasso" if candidate.kinds[1] == "linear" else "forward"
-    return "lasso" if candidate.kinds[1] in ("logistic", "scorecard", "ann") else "importance"
+    lines = ("linear",) if shape.is_of_a_number else ("logistic", "scorecard", "ann")
+    return "lasso" if candidate.kinds[1] in lines else _for_trees(shape)
+
+
+def _for_trees(shape: Shape) -> str:
+    return "forward" if shape.is_of_a_number else "importance"
 
 
 def heading(method: Method | type[Method]) -> str:
@@ -135,6 +197,10 @@ def in_a_sentence(candidate: Candidate) -> str:
             return f"{model} after backward elimination"
         case "only":
             return f"{model} on the best {preprocessor.most_columns} by backward elimination"
+        case "cheapest":
+            point = candidate.preprocessor.point
+            best = f"the best {point['columns']}" if "columns" in point else "the best"
+            return f"{model} on {best} for a price of {in_full(point['price'])}"
         case "pca":
             return f"{model} after PCA"
     return f"{model} on the best {preprocessor.most_columns} by {preprocessor.title}"

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from bdra.data.dataset import Shape
 from bdra.data.resampling import Resampling
+from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes, Numbers, Target
 from bdra.evaluation import metrics
 from bdra.evaluation.predictions import Metric
@@ -58,6 +59,7 @@ class DatasetProfile(BaseModel):
     """What a tested row tells, against one where all weigh the same."""
     costs: list[float] = []
     top: float | None = None
+    rules: ColumnRules = ColumnRules()
     guess_error: float | None = None
     """Where a file or the time says which rows are tested: a guess's error on those.
 

@@ -1,5 +1,6 @@
 """A question about one table: what `compare`, `evaluate` and `train` are given."""
 
+import math
 import os
 import re
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from bdra.large.fitting import METHODS
 from bdra.messages import Option
 from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.methods.pipeline import Pipeline
+from bdra.methods.scorecard.method import Scorecard
 from bdra.methods.user_code import allow_imports_from
 from bdra.reading.formats import frames
 from bdra.reading.source import Source
@@ -84,6 +86,11 @@ class Question:
         return pipeline
 
     @property
+    def has_interactions(self) -> bool:
+        learner = self.pipeline.learner
+        return not isinstance(learner, Scorecard) or learner.interactions
+
+    @property
     def source(self) -> str:
         """What to call the table in a message."""
         return self.entry.path or "The DataFrame"
@@ -108,6 +115,7 @@ class Question:
         with at(self.source):
             table = datasets.arrange(labelled, self.entry, Path(), self.options.seed)
             self.check_options(type(table.dataset.target))
+            self._check_rules(table.dataset.target)
             return checks.cured(table, self.entry, self.entry.name)
 
     def check_options(self, kind: type[Target]) -> None:
@@ -127,6 +135,20 @@ class Question:
             metrics.check_target(metrics.find(self.options.metric), kind)
         if self.options.method:
             self.pipeline.check_target(kind)
+
+    def _check_rules(self, target: Target) -> None:
+        options = self.options
+        if options.method or options.method_parameters:
+            self.pipeline.check_rules(target.rules)
+            if isinstance(self.pipeline.learner, Scorecard):
+                self.pipeline.learner.check_scale(target.n_scores)
+        if len(target.rules.required) > (options.columns or math.inf):
+            raise InputError(
+                Option("require", subject=True),
+                f" names {len(target.rules.required)} columns, which is more than ",
+                Option("columns"),
+                " allows.",
+            )
 
     def metric(self, data: Dataset, how: Resampling) -> str:
         """Return the name of the metric that was asked for, or else of the one that suits."""

@@ -131,6 +131,8 @@ def _kind(
             for pipeline in (each for candidate in compared for each in candidate.pipelines):
                 for point in combinations(pipeline.search):
                     pipeline.choose(point).check_target(kind)
+                for data in profiles:
+                    pipeline.check_rules(data.rules)
         except InputError as error:
             faults.append(error.message)
         else:

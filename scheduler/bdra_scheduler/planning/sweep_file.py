@@ -77,7 +77,11 @@ class DatasetEntry(TableOptions):
     def chosen(self) -> dict[str, Any]:
         """Which columns to read, and as what. The group, weight and time are taken out later."""
         group = [] if self.group in (None, NONE, DUPLICATES) else [str(self.group)]
-        use = [*self.use, *(each for each in (self.weight, self.count) if each is not None)]
+        use = [
+            *self.use,
+            *self.require,
+            *(each for each in (self.weight, self.count) if each is not None),
+        ]
         if self.time not in (None, NONE, ROW_ORDER):
             use.append(self.time)
         categorical = [*self.categorical, *group]

@@ -15,6 +15,7 @@ from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Choice, DatasetProfile, Plan
+from bdra_scheduler.report import constraints
 from bdra_scheduler.report.models import cut_off_sentence
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, span, with_article
@@ -29,6 +30,7 @@ def as_json(choice: Recommendation) -> dict[str, Any]:
     return {
         "method": choice.chosen.name,
         "columns": choice.columns,
+        "price": choice.price,
         "error": choice.error,
         "ci": list(choice.ci),
         "value": choice.value,
@@ -38,7 +40,7 @@ def as_json(choice: Recommendation) -> dict[str, Any]:
         "given_up": choice.given_up,
         "given_up_ci": list(choice.given_up_ci),
         "captured": [{"share": share, "cases": cases} for share, cases in choice.captured.items()],
-    }
+    } | constraints.as_json(choice.constraints)
 
 
 def curve(choice: Recommendation) -> list[dict[str, Any]]:
@@ -47,6 +49,7 @@ def curve(choice: Recommendation) -> list[dict[str, Any]]:
         {
             "method": each.name,
             "n_columns": round(each.columns),
+            "price": each.price,
             "error": each.error,
             "ci": list(each.ci),
             "value": each.value,
@@ -66,7 +69,12 @@ def sentences(findings: Findings) -> list[str]:
         return []
     tell = _of_classes if summary.plan.datasets[0].classes else _of_a_number
     cautions = [] if choice.trained.classes else choice.trained.cautions()
-    return [*tell(findings, choice, asked), *cautions, *_caveats(summary.plan, choice)]
+    return [
+        *tell(findings, choice, asked),
+        *constraints.sentences(choice.constraints),
+        *cautions,
+        *_caveats(summary.plan, choice),
+    ]
 
 
 def _of_a_number(findings: Findings, choice: Recommendation, asked: Choice) -> list[str]:
@@ -134,6 +142,9 @@ def _use(choice: Recommendation, asked: Choice, data: DatasetProfile) -> str:
     share = f"{len(choice.columns):,} of the {len(data.features):,} columns"
     if len(choice.columns) == len(data.features):
         share = "every column" if len(data.features) > 1 else "its one column"
+    if data.rules.prices:
+        full_price = amounts.in_full(data.rules.price_of(data.features))
+        share += f", at a price of {amounts.in_full(choice.price)} out of {full_price}"
     return f"To predict {asked.target}, use {_model(choice.chosen)} on {share}."
 
 
@@ -217,12 +228,15 @@ def summary_sheet(findings: Findings) -> Sheet:
         reaches["Rows"] = [f"{each.train_rows:,}" for each in shown]
     elif findings.summary.plan.race:
         reaches["Splits"] = [f"{each.splits:,}" for each in shown]
+    prices = {}
+    if choice.chosen.data.rules.prices:
+        prices["Price"] = [amounts.in_full(each.price) for each in shown]
     rows = []
     for place, each in enumerate(shown):
         title = lineup.title(each.candidate)
         if each is choice.chosen:
             title = Strong(f"{title} *")
-        reach = [cells[place] for cells in reaches.values()]
+        reach = [cells[place] for cells in (prices | reaches).values()]
         figures = [metric.number(each.value), metric.span(each.value_ci)]
         rows.append([title, f"{each.columns:,.0f}", *reach, *figures])
     note = "* Recommended. Here it is not corrected for having been chosen."
@@ -236,7 +250,7 @@ def summary_sheet(findings: Findings) -> Sheet:
     )
     return Sheet(
         title,
-        ["Method", "Columns", *reaches, capitalized(metric.heading), "95% interval"],
+        ["Method", "Columns", *prices, *reaches, capitalized(metric.heading), "95% interval"],
         rows,
         note,
     )
@@ -263,6 +277,53 @@ def columns_sheet(choice: Recommendation) -> Sheet:
     )
 
 
+def evidence_sheets(choice: Recommendation) -> list[Sheet]:
+    """Tabulate the information values, and the weights of evidence behind them."""
+    if not choice.evidence:
+        return []
+    classes = choice.tested.target.classes
+    label = classes.names[classes.positive]
+    shown = [
+        each
+        for place, each in enumerate(choice.evidence)
+        if place < _MOST_LISTED or each.column in choice.columns
+    ]
+    values = [
+        [each.column, "yes" if each.column in choice.columns else "no", f"{each.information:.3f}"]
+        for each in choice.evidence
+    ]
+    weights = [
+        [each.column, name, f"{percent(share)}%", f"{percent(rate)}%", f"{weight:+z.2f}"]
+        for each in shown
+        for name, share, rate, weight in zip(
+            each.bins, each.shares, each.rates, each.weights, strict=True
+        )
+    ]
+    alone = "Each column is taken alone, on all rows. With few rows, chance alone gives some value."
+    meaning = (
+        f"A weight is the logarithm of the bin's share of the other rows over its share of the "
+        f"rows of {label}. So it is below 0 where {label} is likelier."
+    )
+    return [
+        Sheet(
+            "Information value",
+            ["Column", "In the model", "Value"],
+            values,
+            alone,
+            2,
+            "information-value",
+        ),
+        Sheet(
+            "Weight of evidence",
+            ["Column", "Bin", "Rows", f"Rate of {label}", "Weight"],
+            weights,
+            meaning,
+            2,
+            "weight-of-evidence",
+        ),
+    ]
+
+
 def calibration_sheet(found: Reliability) -> Sheet:
     rows = [
         [f"{band.low:.0%} to {band.high:.0%}", *(f"{percent(each)}%" for each in band[2:])]
@@ -287,6 +348,8 @@ def _against_the_best(findings: Findings, choice: Recommendation) -> str:
         return f"It also has the best mean of {among}."
     title = "a guess" if choice.best.is_guess else _model(choice.best)
     best = f"{title} on {counted(round(choice.best.columns), 'column')}"
+    if choice.best.data.rules.prices:
+        best += f" at a price of {amounts.in_full(choice.best.price)}"
     gains = choice.given_up < 0 and float(metric.number(choice.given_up).replace(",", "")) != 0
     change = "gains" if gains else "gives up"
     low, high = choice.given_up_ci

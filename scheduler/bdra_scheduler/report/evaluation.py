@@ -8,6 +8,7 @@ from typing import Any
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric
 from bdra_scheduler.analysis.evaluation import Evaluation
+from bdra_scheduler.report import constraints
 from bdra_scheduler.report.advice import decisive_sentences
 from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.sheet import Sheet
@@ -26,26 +27,30 @@ def as_json(found: Evaluation) -> dict[str, Any]:
             "confusion": confusion.counts.tolist(),
             "recall": dict(zip(estimate.classes, confusion.recalls, strict=True)),
         }
-    return own | {
-        "method": found.method,
-        "task": estimate.metric.target.task,
-        "rows": estimate.rows,
-        "error": estimate.error,
-        "ci": list(estimate.ci),
-        "metric": estimate.metric.name,
-        "value": estimate.value,
-        "value_ci": estimate.value_ci and list(estimate.value_ci),
-        "checks": [check.to_dict() for check in found.checks],
-        "selected_features": found.selected_features,
-        "guess_error": estimate.guess_error,
-        "holdout": estimate.holdout,
-        "splits": estimate.splits,
-        "periods": [
-            {"from": start, "value": None if math.isnan(value) else value}
-            for start, value in estimate.by_cut.items()
-        ],
-        "features": [asdict(feature) for feature in found.features],
-    }
+    return (
+        own
+        | constraints.as_json(found.given_up)
+        | {
+            "method": found.method,
+            "task": estimate.metric.target.task,
+            "rows": estimate.rows,
+            "error": estimate.error,
+            "ci": list(estimate.ci),
+            "metric": estimate.metric.name,
+            "value": estimate.value,
+            "value_ci": estimate.value_ci and list(estimate.value_ci),
+            "checks": [check.to_dict() for check in found.checks],
+            "selected_features": found.selected_features,
+            "guess_error": estimate.guess_error,
+            "holdout": estimate.holdout,
+            "splits": estimate.splits,
+            "periods": [
+                {"from": start, "value": None if math.isnan(value) else value}
+                for start, value in estimate.by_cut.items()
+            ],
+            "features": [asdict(feature) for feature in found.features],
+        }
+    )
 
 
 def sentences(found: Evaluation) -> list[str]:
@@ -60,7 +65,7 @@ def sentences(found: Evaluation) -> list[str]:
         how = f"{counted(estimate.splits, 'hold-out')} of {counted(estimate.holdout, 'row')}"
     name = "ADRS" if found.method == "none+adrs" else found.method.removeprefix("none+")
     doubt = f" {name} is not clearly better." if estimate.beats_baseline is False else ""
-    decisive = decisive_sentences(found.checks)
+    remarks = [*decisive_sentences(found.checks), *constraints.sentences(found.given_up)]
     if not estimate.classes:
         others = [
             f"{m.title}: {m.level(n)}." for m, n in estimate.scores.items() if m is not metric
@@ -70,12 +75,12 @@ def sentences(found: Evaluation) -> list[str]:
             f"{metric.span(estimate.value_ci)}), by {how}.",
             f"Always guessing the mean: {metric.level(estimate.baseline)}.{doubt}",
             " ".join(others),
-            *decisive,
+            *remarks,
         ]
     error = f"Error: {percent(estimate.error)}% (95% interval {span(estimate.ci)}), by {how}."
     majority = f"Always predicting the commonest class: {percent(estimate.guess_error)}%."
     if metric is ERROR:
-        return [error, majority + doubt, *decisive]
+        return [error, majority + doubt, *remarks]
     interval = "these splits give no interval"
     if estimate.value_ci:
         interval = f"95% interval {metric.span(estimate.value_ci)}"
@@ -84,7 +89,7 @@ def sentences(found: Evaluation) -> list[str]:
         f"Knowing only the classes' shares: {metric.level(estimate.baseline)}.{doubt}",
         error,
         majority,
-        *decisive,
+        *remarks,
     ]
 
 

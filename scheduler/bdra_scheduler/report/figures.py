@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from bdra.amounts import in_full
 from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval
 from bdra.methods.registry import MODELS
@@ -210,21 +211,31 @@ def critical_difference(across: Across | None) -> Picture | None:
 
 
 def by_columns(choice: Recommendation, metric: Metric) -> Picture:
-    """Draw a line per model, through its best mean at each number of columns."""
-    sign = 1 if metric.lower_is_better else -1
-    by_model: dict[str, dict[int, MethodResult]] = defaultdict(dict)
-    for each in sorted(choice.curve, key=lambda each: -sign * each.value):
-        if round(each.columns) and not each.is_on_a_sample:
-            columns = round(each.columns)
-            by_model[each.candidate.kinds[1]][columns] = each
+    """Draw a line per model, through its best mean at each number of columns, or at each price."""
+    prices = choice.chosen.data.rules.prices
+
+    def place_of(result: MethodResult) -> float:
+        return result.price if prices else round(result.columns)
+
+    drawn = [each for each in choice.curve if round(each.columns)]
+    by_model: dict[str, dict[float, MethodResult]] = defaultdict(dict)
+    for each in sorted(drawn, key=lambda each: -metric.sign * each.value):
+        if not each.is_on_a_sample:
+            by_model[each.candidate.kinds[1]][place_of(each)] = each
     figure = Figure((WIDTH, 2.9))
     axes = figure.subplots()
     marks = iter("s^DvP")
-    left = [each for each in choice.curve if each.is_on_a_sample and round(each.columns)]
-    if left:
-        sizes = [round(each.columns) for each in left]
+    if left := [each for each in drawn if each.is_on_a_sample]:
         values = [metric.scale * each.value for each in left]
-        axes.plot(sizes, values, "x", color=MUTED, ms=3, alpha=0.6, label="Left on fewer rows")
+        axes.plot(
+            [*map(place_of, left)],
+            values,
+            "x",
+            color=MUTED,
+            ms=3,
+            alpha=0.6,
+            label="Left on fewer rows",
+        )
     for place, model in enumerate(model for model in MODELS if model in by_model):
         xs, results = zip(*sorted(by_model[model].items()), strict=True)
         colour = _COLOURS.get(model, MUTED)
@@ -236,19 +247,25 @@ def by_columns(choice: Recommendation, metric: Metric) -> Picture:
         ends = [each.value_ci or (each.value,) * 2 for each in results]
         lows, highs = metric.scale * np.array(ends).T
         axes.vlines(nudged, lows, highs, color=colour, alpha=0.35, lw=1)
-    if columns := round(choice.chosen.columns):
+    if round(choice.chosen.columns):
         value = metric.scale * choice.chosen.value
-        axes.plot(columns, value, "o", ms=14, mfc="none", color=INK, label="Recommended")
-    ticks = sorted({round(each.columns) for each in choice.curve} - {0})
-    ticks = [x for place, x in enumerate(ticks) if x == ticks[-1] or ticks[place + 1] > 1.12 * x]
-    axes.set(xscale="log", xlabel="columns needed", ylabel=metric.heading)
-    axes.set_xticks(ticks, [f"{x:,}" for x in ticks])
+        axes.plot(
+            place_of(choice.chosen), value, "o", ms=14, mfc="none", color=INK, label="Recommended"
+        )
+    ticks = sorted(set(map(place_of, drawn)))
+    gap = 1.4 if prices else 1.12
+    ticks = [x for place, x in enumerate(ticks) if x == ticks[-1] or ticks[place + 1] > gap * x]
+    if prices:
+        axes.set_xscale("symlog", linthresh=min(prices.values()))
+    else:
+        axes.set_xscale("log")
+    axes.set(xlabel="price of the columns" if prices else "columns needed", ylabel=metric.heading)
+    axes.set_xticks(ticks, [*map(in_full, ticks)])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.grid(axis="y")
     figure.legend(loc="outside right upper", labelspacing=0.8)
-    caption = (
-        f"Each model's best mean {metric.title} at each number of columns, with 95% intervals."
-    )
+    along = "price" if prices else "number of columns"
+    caption = f"Each model's best mean {metric.title} at each {along}, with 95% intervals."
     return Picture("columns", caption, figure)
 
 

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from bdra import amounts
 from bdra.methods.adrs.table import Rule, Table
-from bdra.methods.scorecard.card import DOUBLING, Card, CardOfTerms
+from bdra.methods.equation import Equation
+from bdra.methods.scorecard.card import Card
 from bdra.methods.scorecard.number_card import NumberCard
-from bdra.methods.scorecard.terms import Conditions, Slope
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
-from bdra.models.regressor import Regressor
+from bdra_scheduler.report import cards
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, joined
 
@@ -72,67 +71,11 @@ def _printed_sheet(trained: AnyTrained) -> Sheet:
         return _columns_sheet(trained)
     by_type: dict[type, Callable[..., Sheet]] = {
         Table: _rules_sheet,
-        Card: _card_sheet,
-        NumberCard: _number_card_sheet,
+        Card: cards.of_classes,
+        NumberCard: cards.of_a_number,
+        Equation: cards.of_an_equation,
     }
     return by_type[type(model)](model, trained)
-
-
-def _number_card_sheet(card: NumberCard, regressor: Regressor) -> Sheet:
-    rows = [
-        [str(row.term), Strong(card.written(place, row.points))]
-        for place, row in enumerate(card.rows)
-    ]
-    rows += [[words, amounts.in_full(limit)] for words, limit in card.limits.items()]
-    how = "Add up the rows that hold."
-    if card.multiplies:
-        how = "Start from the base, and change it by each row that holds: +10% multiplies by 1.1."
-    if not all(isinstance(term, Conditions) for term in card.terms):
-        how += (
-            ' A row with "per" counts once for each such step from its start, part steps too, up '
-            "to its end."
-        )
-        if card.multiplies:
-            how += " So 2.5 steps of +10% multiply by 1.1 to the power of 2.5."
-    if card.limits:
-        limits = (f"{words} {amounts.in_full(limit)}" for words, limit in card.limits.items())
-        how += f" Last, hold the result to {' and '.join(limits)}."
-    unit = regressor.schema.target.unit
-    heading = f"{regressor.target} ({unit})" if unit else regressor.target
-    return Sheet(_card_title(card, regressor), ["rule", heading], rows, how)
-
-
-def _card_title(card: CardOfTerms, trained: AnyTrained) -> str:
-    rows = counted(len(card.terms), "row")
-    return f"A card of {rows} for {trained.target}, on {_features(trained)}"
-
-
-def _features(trained: AnyTrained) -> str:
-    return counted(len(trained.inputs), "column" if trained.derivation else "feature")
-
-
-def _card_sheet(card: Card, classifier: Classifier) -> Sheet:
-    classes = classifier.classes
-    rows = [
-        [str(row.term), *(Strong(f"{n:+}") if n else "0" for n in row.points)] for row in card.rows
-    ]
-    how = "Add up the points of the rows that hold."
-    if any(isinstance(term, Slope) for term in card.terms):
-        how += (
-            ' A row with "per" gives its points for each such step above its start, part steps '
-            "too, up to its end."
-        )
-    if len(classes) == 2:
-        headings = ["rule", f"points for {classes[1]}"]
-        how += (
-            f" A total of 0 is an even chance, and {DOUBLING} more double the odds of "
-            f"{classes[1]}: its probability is 1 / (1 + 2^(-total / {DOUBLING})), and the rest is "
-            f"{classes[0]}'s."
-        )
-    else:
-        headings = ["rule", *classes]
-        how += f" Each class's probability is in proportion to 2^(its total / {DOUBLING})."
-    return Sheet(_card_title(card, classifier), headings, rows, how)
 
 
 def _columns_sheet(trained: AnyTrained) -> Sheet:
@@ -146,7 +89,7 @@ def _columns_sheet(trained: AnyTrained) -> Sheet:
         ]
         for each in trained.schema.features[:_MAX_COLUMNS]
     ]
-    title = f"{trained.method} for {trained.target}, on {_features(trained)}"
+    title = f"{trained.method} for {trained.target}, on {cards.size_of(trained)}"
     note = "This model has no rules to print. `bdra predict` applies it."
     if len(inputs) > _MAX_COLUMNS:
         note = f"The first {_MAX_COLUMNS} are shown. {note}"
@@ -201,7 +144,7 @@ def _rules_sheet(table: Table, classifier: Classifier) -> Sheet:
         columns["other classes"] = [
             _other_classes(rule.deciding(classifier.costs), classes) for rule in table.rules
         ]
-    title = f"{counted(len(frame), 'rule')} for {classifier.target}, on {_features(classifier)}"
+    title = f"{counted(len(frame), 'rule')} for {classifier.target}, on {cards.size_of(classifier)}"
     rows = list(zip(*conditions.T.to_numpy(), *columns.values(), strict=True))
     return Sheet(
         title, [*conditions, *columns], rows, " ".join(notes), words=len(table.features) + 1

@@ -113,6 +113,7 @@ def _sections(findings: Findings) -> Iterator[Section]:
             reliability = Reliability.of(choice.tested)
             parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
         yield Section.of("Its predictions for held-out rows, over all splits", parts)
+        yield Section.of("Each column alone", advice.evidence_sheets(choice), folded=True)
     yield Section.of("Over time", [figures.over_time(summary, choice.chosen if choice else None)])
     yield from _energy(findings)
     yield from _results(findings)

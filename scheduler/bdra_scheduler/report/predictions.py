@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bdra import amounts
 from bdra.evaluation.predictions import Confusion
-from bdra.methods.scorecard.card import DOUBLING, Card
+from bdra.methods.scorecard.card import Card
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
@@ -120,19 +120,19 @@ def _without_sheet(
     rows = [[name, written(then)] for name, then in weightiest[:_MOST_REASONS]]
     note = (
         f"With every value, the {what} is {written(now)}. The further a line is from that, the "
-        "more its value mattered. This model has no rules to show."
+        "more its value mattered."
     )
     return Sheet("Why", ["If this were left empty", capitalized(what)], rows, note)
 
 
 def _points_sheet(card: Card, classes: Sequence[str], case: "Explained") -> Sheet:
     has_two = len(classes) == 2
-    label = classes[1] if has_two else case.answer["prediction"]
+    label = classes[card.scored] if has_two else case.answer["prediction"]
     rows = [[str(card.terms[place]), f"{round(n, 1):+g}"] for place, n in case.points.items()]
     rows.append([Strong("Total"), Strong(f"{round(sum(case.points.values()), 1):+g}")])
-    note = f"{DOUBLING} more points double the odds of {label}."
+    note = f"{card.doubling:g} more points double the odds of {label}."
     if has_two:
-        note = f"A total of 0 is an even chance. {note}"
+        note = f"A total of {round(card.even, 1):g} is an even chance. {note}"
     return Sheet("Why", ["What holds for this case", f"Points for {label}"], rows, note)
 
 

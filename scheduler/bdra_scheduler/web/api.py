@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
+from bdra.models.trained import MOST_REASONS
 from bdra.reading.schema.records import Record
 from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.web import limits
@@ -34,17 +35,26 @@ class Accepted(BaseModel):
 
 class RowsToClassify(BaseModel):
     rows: list[dict[str, str | float | bool | None]] = Field(max_length=limits.ROWS)
+    reasons: int = Field(0, ge=0, le=MOST_REASONS, description="how many to give for each row")
+
+
+class Reason(BaseModel):
+    column: str
+    effect: float
 
 
 class Prediction(BaseModel):
     prediction: str
     probabilities: dict[str, float]
+    score: float | None = Field(None, description="of a card with a scale")
+    reasons: list[Reason] = []
 
 
 class NumberPrediction(BaseModel):
     prediction: float
     low: float
     high: float
+    reasons: list[Reason] = []
 
 
 class Classified(BaseModel):
@@ -74,11 +84,11 @@ async def predict(name: str, request: Request) -> Response:
     predictor = (site.models.loaded(name) or await run_in_threadpool(site.model, name)).predictor
     body = await request.body()
     if len(body) < _SMALL_BYTES:
-        records = _records(body)
-        found = predictor.at_once(records[0]) if len(records) == 1 else None
+        records, reasons = _asked(body)
+        found = predictor.at_once(records[0]) if len(records) == 1 and not reasons else None
         if found:
             return _answer(found)
-    return await run_in_threadpool(lambda: _answer(predictor.predict(_records(body))))
+    return await run_in_threadpool(lambda: _answer(predictor.predict(*_asked(body))))
 
 
 @router.post(
@@ -132,7 +142,8 @@ def model(name: str, request: Request) -> Response:
     return Response(site_of(request).model(name).content, media_type=_JSON)
 
 
-def _records(body: bytes) -> list[Record]:
+def _asked(body: bytes) -> tuple[list[Record], int]:
+    """Return the rows, and the number of reasons."""
     shape = 'Send {"rows": [{"column": value}]}.'
     try:
         content = pydantic_core.from_json(body)
@@ -146,7 +157,10 @@ def _records(body: bytes) -> list[Record]:
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
             raise InputError(f"row {number} is not an object. {shape}")
-    return rows
+    reasons = content.get("reasons", 0)
+    if type(reasons) is not int or not 0 <= reasons <= MOST_REASONS:
+        raise InputError(f"reasons must be a whole number from 0 to {MOST_REASONS}.")
+    return rows, reasons
 
 
 def _answer(found: Answers) -> Response:

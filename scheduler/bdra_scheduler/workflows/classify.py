@@ -28,7 +28,7 @@ def classify(
     predicted = PredictedRows(trained)
 
     def predictions(rows: Rows) -> pd.DataFrame:
-        explained = trained.apply(rows.features)
+        explained = trained.apply(rows.features, options.reasons or 0)
         frame = _beside(rows.kept, explained)
         frame.insert(0, "row", np.arange(len(frame)) + predicted.rows + 1)
         predicted.add(rows, explained)

@@ -30,6 +30,7 @@ from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import sharded
 from bdra_scheduler.workflows.observer import Observer, told
+from bdra_scheduler.workflows.train import given_up
 
 
 def evaluate(question: Question, observer: Observer) -> Evaluation:
@@ -80,7 +81,9 @@ def _in_memory(question: Question, observer: Observer) -> Evaluation:
             plan = planning.plan(question, table, planning.in_proportion(options, dataset))
             found, kept = _run(question, plan, dataset, metric, observer)
     selected, uses = _features(question, dataset.without_fixed_test(), kept)
-    return Evaluation(question.pipeline.name, found, selected, uses, checked)
+    return Evaluation(
+        question.pipeline.name, found, selected, uses, checked, given_up(question, dataset)
+    )
 
 
 def _run(
@@ -148,6 +151,7 @@ def _by_shards(question: Question, head: sharded.Head, observer: Observer) -> Ev
         [name for name in kinds if name in needed[0]],
         evaluation.feature_uses(kinds, conditions, first.bins, kept),
         checked,
+        given_up(question, head.dataset),
     )
 
 

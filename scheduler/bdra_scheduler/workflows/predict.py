@@ -11,7 +11,7 @@ from bdra.errors import InputError
 from bdra.methods.scorecard.card import Card
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.methods.scorecard.terms import Case
-from bdra.models.classifier import Classifier
+from bdra.models.classifier import SCORE_DIGITS, Classifier
 from bdra.models.making import AnyTrained
 from bdra.reading.schema import Rows
 from bdra.reading.schema.records import Record, RecordReader
@@ -51,8 +51,8 @@ class Predictor:
         case = self._reader.plainly(record) if self._has_card else None
         return None if case is None else Answers([self._by_card(case)], [])
 
-    def predict(self, records: Sequence[Record]) -> Answers:
-        return self._predict(self._reader.read(records))[0] if records else Answers([], [])
+    def predict(self, records: Sequence[Record], reasons: int = 0) -> Answers:
+        return self._predict(self._reader.read(records), reasons)[0] if records else Answers([], [])
 
     def faults(self, record: Record) -> dict[str, str]:
         """Say by column why its value cannot be read."""
@@ -91,22 +91,35 @@ class Predictor:
             probabilities = trained.model.predict_one(case)
             costs = trained.costs or (1.0,) * len(probabilities)
             stakes = [each * cost for each, cost in zip(probabilities, costs, strict=True)]
-            return self._of_classes(trained.classes[stakes.index(max(stakes))], probabilities)
+            answer = self._of_classes(trained.classes[stakes.index(max(stakes))], probabilities)
+            if trained.model.scale:
+                total = trained.model.totals_of_one(case)[trained.model.scored]
+                answer["score"] = round(total, SCORE_DIGITS)
+            return answer
         assert trained.card
         assert trained.ranges
         number = trained.card.predict_one(case)
         low, high = trained.ranges.around_one(number, case)
         return {"prediction": number, "low": low, "high": high}
 
-    def _predict(self, rows: Rows) -> tuple[Answers, pd.DataFrame]:
+    def _predict(self, rows: Rows, reasons: int = 0) -> tuple[Answers, pd.DataFrame]:
         predicted = PredictedRows(self.trained)
-        frame = self.trained.apply(rows.features)
+        frame = self.trained.apply(rows.features, reasons)
         predicted.add(rows, frame)
         if classes := self.trained.classes:
             probabilities = frame.iloc[:, 1 : 1 + len(classes)].to_numpy().tolist()
             answers = list(map(self._of_classes, frame["prediction"].tolist(), probabilities))
         else:
             answers = frame[["prediction", "low", "high"]].to_dict("records")
+        if "score" in frame:
+            for answer, score in zip(answers, frame["score"].tolist(), strict=True):
+                answer["score"] = score
+        for rank in range(1, reasons + 1):
+            ranked = frame[f"reason_{rank}"].tolist(), frame[f"effect_{rank}"].tolist()
+            for answer, column, effect in zip(answers, *ranked, strict=True):
+                found = answer.setdefault("reasons", [])
+                if isinstance(column, str):
+                    found.append({"column": column, "effect": effect})
         return Answers(answers, [*rows.warnings, *predicted.warnings]), frame
 
     def _of_classes(self, label: str, probabilities: list[float]) -> Answer:

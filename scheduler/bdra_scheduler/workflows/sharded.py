@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from bdra.data.dataset import Dataset
 from bdra.data.derived import Sources
 from bdra.data.target import Classes, Numbers
 from bdra.errors import InputError
@@ -31,6 +32,8 @@ class Head(NamedTuple):
     labelled: Labelled
     """With its columns, but no longer their values."""
     checks: list[Message]
+    dataset: Dataset | None
+    """The rows, if they are needed to measure what a constraint costs."""
 
 
 def inspect(question: Question) -> Head | None:
@@ -58,6 +61,7 @@ def inspect(question: Question) -> Head | None:
         fitting.of_columns(reading, read.features),
         replace(read, left_out={}, features=read.features[:0].copy()),
         [each for each in table.checks if each.kind not in ("tiny-class", "wild")],
+        None if question.has_interactions else table.dataset.without(sources.texts),
     )
 
 

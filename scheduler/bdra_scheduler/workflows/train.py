@@ -1,5 +1,6 @@
 """Fit a model on all of a table's rows. The store is loaded only for a fit that needs it."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,12 +20,15 @@ from bdra_scheduler.workflows.observer import Observer, told
 from bdra_worker import settings
 
 if TYPE_CHECKING:
+    from bdra.evaluation.constraints import GivenUp
     from bdra_scheduler.workflows.sharded import Head
 
 
 class Training(NamedTuple):
     trained: AnyTrained
     checks: list[Message]
+    given_up: Sequence["GivenUp"] = ()
+    """For its constraints."""
 
 
 def train(question: Question, observer: Observer, out: Path | None = None) -> Training:
@@ -32,13 +36,24 @@ def train(question: Question, observer: Observer, out: Path | None = None) -> Tr
     if out:
         file.check_writable(out)
     if head := head_for_shards(question):
-        trained, checked = _by_shards(question, head, observer)
+        trained, checked, _ = _by_shards(question, head, observer)
+        dataset = head.dataset
     else:
         table = read(question, observer)
         fit = _on_a_worker if settings.broker_url() else _here
         trained = fit(question, table, observer)
         checked = list(table.checks)
-    return Training(deliver(trained, observer, out), checked)
+        dataset = table.dataset
+    return Training(deliver(trained, observer, out), checked, given_up(question, dataset))
+
+
+def given_up(question: Question, dataset: Dataset | None) -> list["GivenUp"]:
+    """Measure what the constraints cost. With none, nothing is loaded."""
+    if dataset is None or (question.has_interactions and not dataset.target.rules.monotone):
+        return []
+    from bdra.evaluation import constraints
+
+    return constraints.given_up(question.pipeline, dataset, question.options.seed)
 
 
 def check_storable(question: Question) -> None:

@@ -1,9 +1,13 @@
 """The methods that join a race as it goes: other sizes of trees, and the leaders on few columns."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
+from bdra.methods.cheapest import Cheapest
+from bdra.methods.method import Params
 from bdra.methods.selectors import Only, Selector
 from bdra.methods.stepwise import Backward
 from bdra_scheduler.analysis.race.prospects import Prospects
@@ -80,12 +84,15 @@ class Newcomers:
     def on_fewer_columns(self) -> list[Candidate]:
         """Return the leading models on fewer columns than the choice, or the most allowed."""
         prospects = self._prospects
-        if not (self._ranking if self._reserves else self._next.rows is None):
+        has_prices = bool(self._stored.about.rules.prices)
+        if not (self._ranking if self._reserves and not has_prices else self._next.rows is None):
             return []
         leading: dict[str, Candidate] = {}
         for place in filter(prospects.may_reach, [prospects.chosen, *prospects.rivals]):
             leading.setdefault(prospects.candidate(place).model.name, prospects.candidate(place))
         models = [each for each in leading.values() if not each.is_guess]
+        if has_prices:
+            return self._untried([*self._cheaper(models[:_NEARBY_MODELS])])
         found = []
         if self._most_columns and prospects.results[prospects.leader].columns > self._most_columns:
             found.append(self._on_best(self._most_columns, prospects.candidate(prospects.leader)))
@@ -93,6 +100,23 @@ class Newcomers:
         for each in models[:_NEARBY_MODELS]:
             found += (self._on_best(size, each) for size in self._sizes_below(upper, each))
         return self._untried(found)
+
+    def _cheaper(self, models: list[Candidate]) -> Iterator[Candidate]:
+        """Yield these models at prices just below the choice's, and at its own on fewer columns."""
+        chosen = self._prospects.results[self._prospects.chosen]
+        rules = self._stored.about.rules
+        tried = (each.preprocessor.point.get("price", -1) for each in self._stored.plan.all_methods)
+        lower = max((price for price in tried if price < chosen.price), default=-1)
+        points: list[Params] = [
+            {"price": price}
+            for price in lineup.prices_between(rules, lower, chosen.price, _NEARBY_SIZES)
+        ]
+        upper = round(chosen.columns)
+        for size in dict.fromkeys([upper - 1, round(0.7 * upper), upper // 2]):
+            if max(len(rules.required), 1) <= size < upper:
+                points.append({"price": chosen.price, "columns": size})
+        for model, point in product(models, points):
+            yield lineup.behind(Cheapest.kind, point, model)
 
     def _sizes_below(self, upper: int, candidate: Candidate) -> list[int]:
         """Return a few sizes between ``upper`` and the next smaller that its model has had."""
@@ -107,6 +131,7 @@ class Newcomers:
             sizes = np.linspace(lower, upper, _NEARBY_SIZES + 2)
         else:
             sizes = upper / 2.0 ** np.array([0.4, 1, 2])
+        sizes = sizes[sizes >= len(self._stored.about.rules.required)]
         return sorted({*sizes.round().astype(int).tolist()} - {0, lower, upper}, reverse=True)
 
     def _selector(self, candidate: Candidate) -> str:

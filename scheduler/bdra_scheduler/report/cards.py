@@ -1,0 +1,193 @@
+"""A card or an equation as a table, with how to work it by hand."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from bdra import amounts
+from bdra.data.derived.words import NAME
+from bdra.methods.equation import Equation
+from bdra.methods.scorecard.by_column import only_condition
+from bdra.methods.scorecard.card import Card, CardOfTerms, Row
+from bdra.methods.scorecard.number_card import NumberCard
+from bdra.methods.scorecard.terms import Conditions, PerUnit, Range, Slope
+from bdra.models.classifier import Classifier
+from bdra.models.making import AnyTrained
+from bdra.models.regressor import Regressor
+from bdra_scheduler.report.sheet import Sheet, Strong
+from bdra_scheduler.wording import counted, percent
+
+_MOST_TERMS = 200
+_NO_ROWS = 1e-5
+"""Shares are stored with six digits."""
+
+
+def size_of(trained: AnyTrained) -> str:
+    return counted(len(trained.inputs), "column" if trained.derivation else "feature")
+
+
+def of_classes(card: Card, classifier: Classifier) -> Sheet:
+    classes = classifier.classes
+    is_classic = card.scale or classifier.parameters.get("interactions") is False
+    is_described = card.rows[0].share is not None
+    lines = [(str(row.term), row) for row in card.rows]
+    if is_classic and is_described and card.has_one_total:
+        lines = [*_with_zeros(card.rows)]
+    headings = ["rule", *classes]
+    if card.has_one_total:
+        headings = ["rule", "points" if card.scale else f"points for {classes[1]}"]
+    rows = [[rule, *(Strong(f"{n:+}") if n else "0" for n in row.points)] for rule, row in lines]
+    if is_described:
+        headings.append("rows")
+        for cells, (_, row) in zip(rows, lines, strict=True):
+            cells.append(_share(row.share))
+    if is_described and card.has_one_total:
+        headings.append(f"rate of {classes[card.positive]}")
+        for cells, (_, row) in zip(rows, lines, strict=True):
+            cells.append(_share(row.rate))
+    how = "Add up the points of the rows that hold."
+    if any(isinstance(term, Slope) for term in card.terms):
+        how += (
+            ' A row with "per" gives its points for each such step above its start, part steps '
+            "too, up to its end."
+        )
+    return Sheet(_title(card, classifier), headings, rows, f"{how} {_meaning(card, classifier)}")
+
+
+def _meaning(card: Card, classifier: Classifier) -> str:
+    """Say what a total means, and where the prediction changes."""
+    classes = classifier.classes
+    doubling = f"{card.doubling:g}"
+    if not card.has_one_total:
+        return f"Each class's probability is in proportion to 2^(its total / {doubling})."
+    scored, other = classes[card.scored], classes[1 - card.scored]
+    cut_off = (
+        f"The cut-off is {card.cut_off(classifier.costs):z.1f} points: a higher total is {scored}."
+    )
+    if card.scale:
+        return (
+            f"{card.scale.base_score:g} points are odds of {card.scale.base_odds:g} to 1 against "
+            f"{other}, and {doubling} more double them: its probability is "
+            f"1 / (1 + 2^((total - {card.even:.2f}) / {doubling})). {cut_off}"
+        )
+    even = (
+        f"A total of 0 is an even chance, and {doubling} more double the odds of {scored}: its "
+        f"probability is 1 / (1 + 2^(-total / {doubling})), and the rest is {other}'s."
+    )
+    return f"{even} {cut_off}" if classifier.costs else even
+
+
+def _with_zeros(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
+    """Yield the rows with, for each column, a line for the values that get no points."""
+
+    def column_of(row: Row) -> str | None:
+        condition = only_condition(row.term)
+        return condition.column if condition else None
+
+    for column, group in groupby(rows, column_of):
+        own = list(group)
+        lines = [(str(row.term), row) for row in own]
+        share = 1 - sum(row.share or 0 for row in own)
+        if column is not None and share > _NO_ROWS and not NAME.fullmatch(column):
+            positives = (rows[0].rate or 0) - sum((r.share or 0) * (r.rate or 0) for r in own)
+            rest = Row(term=Conditions(), points=[0], share=share, rate=max(positives / share, 0))
+            place, rule = _left_over(column, own)
+            lines.insert(place, (rule, rest))
+        yield from lines
+
+
+def _left_over(column: str, rows: Sequence[Row]) -> tuple[int, str]:
+    """Return where the values that no row names belong, and what to call them."""
+    conditions = (only_condition(row.term) for row in rows)
+    spans = [each.span for each in conditions if isinstance(each, Range) and each.span]
+    ends = [None, *(end for span in spans for end in span), None]
+    gaps = [
+        (place, gap)
+        for place, gap in enumerate(zip(ends[::2], ends[1::2], strict=True))
+        if gap[0] != gap[1]
+    ]
+    if len(gaps) != 1:
+        return len(rows), f"any other {column}"
+    [(place, gap)] = gaps
+    return place, str(Range(column=column, span=gap))
+
+
+def of_a_number(card: NumberCard, regressor: Regressor) -> Sheet:
+    rows = [
+        [str(row.term), Strong(card.written(place, row.points))]
+        for place, row in enumerate(card.rows)
+    ]
+    headings = ["rule", _target_with_unit(regressor)]
+    if card.rows[0].share is not None:
+        headings += ["rows", "their mean"]
+        for cells, row in zip(rows, card.rows, strict=True):
+            cells += [
+                _share(row.share),
+                "" if row.mean is None else amounts.rounded(row.mean, 4, trim=True),
+            ]
+    blanks = [""] * (len(headings) - 2)
+    rows += [[words, amounts.in_full(limit), *blanks] for words, limit in card.limits.items()]
+    how = "Add up the rows that hold."
+    if card.multiplies:
+        how = "Start from the base, and change it by each row that holds: +10% multiplies by 1.1."
+    if not all(isinstance(term, Conditions) for term in card.terms):
+        how += (
+            ' A row with "per" counts once for each such step from its start, part steps too, up '
+            "to its end."
+        )
+        if card.multiplies:
+            how += " So 2.5 steps of +10% multiply by 1.1 to the power of 2.5."
+    if card.limits:
+        limits = (f"{words} {amounts.in_full(limit)}" for words, limit in card.limits.items())
+        how += f" Last, hold the result to {' and '.join(limits)}."
+    return Sheet(_title(card, regressor), headings, rows, how)
+
+
+def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
+    classes = trained.classes
+    coefficients = equation.points[:, 1:] if classes else equation.points
+    rows = [
+        [str(term), *(Strong(f"{n:+.6g}") for n in own)]
+        for term, own in zip(equation.terms[:_MOST_TERMS], coefficients, strict=False)
+    ]
+    how = "Multiply each number by its coefficient, and add those of the other rows that hold."
+    if not classes:
+        headings = ["term", _target_with_unit(trained)]
+        limits = (f"{words} {limit:.6g}" for words, limit in equation.limits.items())
+        how += f" Last, hold the result to {' and '.join(limits)}."
+    elif len(classes) == 2:
+        headings = ["term", f"log-odds of {classes[1]}", "odds ratio"]
+        for cells, term, [n] in zip(rows, equation.terms, coefficients, strict=False):
+            step = term.step if isinstance(term, PerUnit) else 1
+            ratio = amounts.rounded(math.exp(min(n * step, 700)))
+            cells.append(
+                f"{ratio} per {amounts.in_full(step)}" if isinstance(term, PerUnit) else ratio
+            )
+        rows[0][-1] = ""
+        how += f" The probability of {classes[1]} is 1 / (1 + e^-total)."
+    else:
+        headings = ["term", *classes[1:]]
+        how += (
+            f" Each class's probability is in proportion to e^(its total), and {classes[0]} has 0."
+        )
+    if any(each.kind == "categories" for each in trained.schema.features):
+        how += " A column's other categories are set against the one that has no row."
+    if len(equation.terms) > _MOST_TERMS:
+        how = f"The first {_MOST_TERMS} are shown, and `bdra show --format csv` has all. {how}"
+    terms = counted(len(equation.terms), "term")
+    title = f"An equation of {terms} for {trained.target}, on {size_of(trained)}"
+    return Sheet(title, headings, rows, how)
+
+
+def _title(card: CardOfTerms, trained: AnyTrained) -> str:
+    rows = counted(len(card.terms), "row")
+    return f"A card of {rows} for {trained.target}, on {size_of(trained)}"
+
+
+def _target_with_unit(trained: AnyTrained) -> str:
+    unit = trained.schema.target.unit
+    return f"{trained.target} ({unit})" if unit else trained.target
+
+
+def _share(share: float | None) -> str:
+    return "" if share is None else f"{percent(share)}%"
