@@ -20,7 +20,9 @@ nav:
       - docs/time-ordered.md
       - docs/checks.md
       - docs/models.md
+      - docs/review.md
       - docs/deploying.md
+      - docs/validating.md
       - docs/python.md
       - docs/web.md
       - docs/study.md

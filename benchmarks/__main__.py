@@ -10,6 +10,7 @@ NAMES = [
     "compare",
     "checks",
     "scorecard",
+    "credit",
     "recommendation",
     "race",
     "number_card",

@@ -124,13 +124,15 @@ def _of_numbers(
         least, most = (
             mean + each * spread if abs(each) < NO_LIMIT / 10 else None for each in limits[:, place]
         )
+        low, high = numbers.low[place], numbers.high[place]
+        step = 10.0 ** math.floor(math.log10(spread))
         term = PerUnit(
             column=name,
             fill=mean,
             least=least,
             most=most,
-            for_infinity=(numbers.low[place], numbers.high[place]),
-            step=10.0 ** math.floor(math.log10(spread) + 0.4),
+            for_infinity=(low, high),
+            step=max(step, 1) if low.is_integer() and high.is_integer() else step,
         )
         yield term, weights[place] / spread
 

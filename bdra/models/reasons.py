@@ -20,6 +20,7 @@ from bdra.reading.schema import DTYPES, Schema
 
 _PREDICTIONS = 48
 """Of each row, about. It has at least one order and its reverse."""
+_DIGITS = 9
 _NOTHING = 1e-9
 """As a share of a row's largest contribution."""
 
@@ -40,6 +41,8 @@ class Contributions(NamedTuple):
         least = _NOTHING * np.abs(added).max(axis=1, keepdims=True)
         places = np.argsort(-self.sign * added, axis=1, kind="stable")[:, :count]
         effects = np.take_along_axis(added, places, axis=1)
+        units = 10.0 ** (_DIGITS - np.floor(np.log10(np.abs(effects).clip(1e-200))))
+        effects = (effects * units).round() / units
         raises = self.sign * effects > least
         found = {}
         for rank in range(count):

@@ -206,7 +206,10 @@ class Trained(ABC):
     def check_parts(self) -> Self:
         """Pass a row through the parts from a file, to see that they fit each other."""
         row = {
-            each.name: pd.Series([None], dtype=DTYPES[each.kind]) for each in self.schema.features
+            each.name: pd.Series(
+                ["?" if each.kind == "categories" else None], dtype=DTYPES[each.kind]
+            )
+            for each in self.schema.features
         }
         try:
             are_columns = len(row.keys() & self.schema.names) == len(self.inputs)

@@ -166,6 +166,8 @@ def test_a_title_counts_by_its_rate_and_a_new_one_by_its_words():
     model = making.fit(Pipeline.parse("scorecard"), dataset(jobs()), "y")
     fresh = jobs(2000, seed=1)
     assert np.mean(model.predict(fresh) != fresh["y"]) < 0.24  # By the words alone, 0.38.
+    # With few rows for each title, the rate leaves more to the words.
+    model = making.fit(Pipeline.parse("scorecard"), dataset(jobs(1500)), "y")
     new = pd.DataFrame({"job": ["Senior welder", "Junior welder"]})
     senior, junior = model.predict_proba(new)[:, 1]
     assert senior > junior

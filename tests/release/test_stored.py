@@ -116,7 +116,7 @@ def test_every_form_of_key_finds_its_results_again(bdra):
     before = bdra("export", "students").csv
     assert "The version of boosting has changed" in bdra("compare", *asked).err
     is_reused = bdra("export", "students").csv["train_seconds"] == before["train_seconds"]
-    assert is_reused.tolist() == (before["model"] != "boosting").tolist()
+    assert is_reused.tolist() == (~before["model"].isin(["boosting", "scorecard"])).tolist()
     Path("forms.toml").write_text(Path("forms.toml").read_text().rpartition("[[models]]")[0])
     before = bdra("export", "forms").csv.query("dataset == 'students'")
     assert "The data of timed has changed" in bdra("run", "forms.toml").err  # It has more cuts.

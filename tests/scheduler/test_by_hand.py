@@ -27,6 +27,7 @@ def holds(text, case):
         return True
     if " and " in text:
         return all(holds(part.strip("()"), case) for part in text.split(" and "))
+    text = text.removesuffix(" or new")
     value = case[next(word for word in text.split() if word in case)]
     if pd.isna(value):
         return text.endswith("missing") or " not " in text
@@ -58,10 +59,11 @@ def times(rule, case):
 
 def work_card(headings, rows, note, case):
     doubling = int(re.search(r"total / (\d+)", note)[1])
-    totals = sum(times(rule, case) * np.array(points, int) for rule, *points in rows)
+    headings = headings[: headings.index("rows")]
+    totals = sum(times(row[0], case) * np.array(row[1 : len(headings)], int) for row in rows)
     if len(headings) == 2:
         p = 1 / (1 + 2 ** (-totals[0] / doubling))
-        return {re.search(r"the rest is (\w+)'s", note)[1]: 1 - p, headings[1].split()[-1]: p}
+        return {re.search(r"the rest is that of (\w+)", note)[1]: 1 - p, headings[1].split()[-1]: p}
     odds = 2 ** (totals / doubling)
     return dict(zip(headings[1:], odds / odds.sum(), strict=True))
 

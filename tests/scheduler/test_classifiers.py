@@ -209,7 +209,10 @@ def test_a_model_with_no_rules_classifies_and_says_what_it_needs(bdra, train):
     ]
     assert "4 categories" in bdra("show", "model.json").out
     assert list(bdra("transform", "model.json", "train.csv").csv) == ["hours", "activity", "result"]
-    assert "Only a table or a card" in bdra("show", "model.json", "--format", "sql", status=2).err
+    assert (
+        "Only a card, a table or an equation"
+        in bdra("show", "model.json", "--format", "sql", status=2).err
+    )
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,8 @@ def test_a_test_file_and_weights_apply():
 def test_predict_writes_ranges_and_judges_known_values(bdra):
     houses().to_csv("h.csv", index=False)
     card = bdra("train", "h.csv", "--target", "price", "--out", "m.json", "--json").json["card"]
-    assert card == bdra("show", "m.json", "--format", "csv").csv.to_dict("records")
+    shown = bdra("show", "m.json", "--format", "csv").csv
+    pd.testing.assert_frame_equal(pd.DataFrame(card), shown, check_dtype=False)
     new = houses(200, seed=1)
     new.to_csv("new.csv", index=False)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bdra.arrays import Floats
+from bdra.data import columns
 from bdra.methods.scorecard.terms import Among, Conditions, Range, Slope, Term, design
 
 _DIGITS = 9
@@ -41,9 +42,7 @@ def lines(terms: Sequence[Term], points: Floats, sample: Sample) -> list[Line]:
 
     The base comes first, then the columns from the most important, then the rows on several.
     """
-    names = {name for term in terms for name in term.names}
-    gapped = {name for name in names if sample.features[name].hasnans}
-    base, *rows = _disjoint(terms, points, gapped)
+    base, *rows = _disjoint(terms, points, sample)
     groups: dict[frozenset[str], list[tuple[Term, Points]]] = defaultdict(list)
     for row in rows:
         groups[frozenset(row[0].names)].append(row)
@@ -53,18 +52,16 @@ def lines(terms: Sequence[Term], points: Floats, sample: Sample) -> list[Line]:
     return [Line(term, each, *_share_and_mean(term, sample)) for term, each in ordered]
 
 
-def count(terms: Sequence[Term], gapped: Collection[str]) -> int:
-    """Return the most lines that these terms can come to. ``gapped`` columns lack values."""
-    return len(_disjoint(terms, np.eye(len(terms)), gapped))
+def count(terms: Sequence[Term], sample: Sample) -> int:
+    """Return the most lines that these terms can come to."""
+    return len(_disjoint(terms, np.eye(len(terms)), sample))
 
 
 def only_condition(term: object) -> Range | Among | None:
     return term.all[0] if isinstance(term, Conditions) and len(term.all) == 1 else None
 
 
-def _disjoint(
-    terms: Sequence[Term], points: Floats, gapped: Collection[str]
-) -> list[tuple[Term, Points]]:
+def _disjoint(terms: Sequence[Term], points: Floats, sample: Sample) -> list[tuple[Term, Points]]:
     base = points[0].copy()
     rows: list[tuple[Term, Points]] = []
     places = defaultdict(list)
@@ -73,10 +70,10 @@ def _disjoint(
             places[condition.column].append(place)
         else:
             rows.append((term, _points(points[place])))
-    for column, own in places.items():
+    for own in places.values():
         conditions = [only_condition(terms[place]) for place in own]
         if ranges := [each for each in conditions if isinstance(each, Range)]:
-            pieces, shift = _ranges(ranges, points[own], is_gapped=column in gapped)
+            pieces, shift = _ranges(ranges, points[own], sample)
         else:
             pieces, shift = _sets([c for c in conditions if isinstance(c, Among)], points[own])
         base += shift
@@ -85,17 +82,20 @@ def _disjoint(
 
 
 def _ranges(
-    ranges: list[Range], points: Floats, *, is_gapped: bool
+    ranges: list[Range], points: Floats, sample: Sample
 ) -> tuple[list[tuple[Range | Among, Points]], Floats]:
-    """Return disjoint ranges, and the points that all of them leave to the base."""
+    """Return disjoint ranges, and the points that the commonest leaves to the base."""
+    column = ranges[0].column
+    values = columns.as_numbers(sample.features[column])
+    is_missing = np.isnan(values)
     cuts = sorted({cut for each in ranges for cut in each.span or () if cut is not None})
     spans = list(pairwise([None, *cuts, None]))
     numbers = [-math.inf, *cuts, None]
     *totals, of_missing = np.array([[r.holds_for(n) for r in ranges] for n in numbers]) @ points
-    shift = min(totals, key=lambda each: np.abs(each).sum())
-    missing = _points(of_missing - shift) if is_gapped else None
+    places = np.searchsorted(cuts, values[~is_missing], "right")
+    shift = totals[np.bincount(places, sample.weights[~is_missing], 1).round(6).argmax()]
+    missing = _points(of_missing - shift) if is_missing.any() else None
     pieces: list[tuple[Range | Among, Points]] = []
-    column = ranges[0].column
     for own, run in groupby(zip(spans, totals, strict=True), lambda each: _points(each[1] - shift)):
         joined = [span for span, _ in run]
         span = joined[0][0], joined[-1][1]

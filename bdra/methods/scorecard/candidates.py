@@ -26,8 +26,6 @@ NARROW = 0.05
 _NARROW_LENGTH = 20.0
 """The nats more that it then takes to name."""
 _KEPT_VALUES = 8_000_000
-_PER_PARENT = 3
-_RESCANNED = 3
 _WORTH_RECUTTING = 20.0
 """In G²/H."""
 _PAIR_WORK = 2e8
@@ -54,6 +52,8 @@ class RowFinder:
     """The nats that a row pays for each feature after its first."""
     n_listed = 10
     """The cuts, and also the slopes, that a shortlist has."""
+    breadth = 3
+    """The children of a parent that may be listed, and the known parents that are scanned again."""
 
     def __init__(
         self, binned: Binned, cases: Cases, directions: Mapping[str, int], most_features: int
@@ -83,7 +83,7 @@ class RowFinder:
             (p for p in parents if p in self._last_merit), key=self._last_merit.__getitem__
         )
         scanned = [p for p in parents if p not in self._last_merit]
-        scanned += known if thorough else known[-_RESCANNED:]
+        scanned += known if thorough else known[-self.breadth :]
         root = self._histograms(self._everyone, derivatives)
         found = self._scan((), self._everyone, root)
         for parent in scanned:
@@ -124,6 +124,9 @@ class RowFinder:
             if all(inside[edge] == inside[edge - 1] for inside in present)
         ]
         return [*map(self._row, boxes)]
+
+    def union(self, one: int, other: int) -> CandidateRow | None:
+        return self._slopes.union(one, other)
 
     def recut(self, key: Key, derivatives: Floats) -> CandidateRow | None:
         """Return the row with the one cut moved that gains most, or None if none gains enough."""
@@ -192,7 +195,7 @@ class RowFinder:
 
     def _scan(self, parent: Box, members: Bools, sums: Floats) -> list[Child]:
         """Return a parent's children, and remember how good they were."""
-        children = self._children(parent, members, sums, _PER_PARENT if parent else self.n_listed)
+        children = self._children(parent, members, sums, self.breadth if parent else self.n_listed)
         self._last_merit[parent] = children[0].merit
         return [child for child in children if child.merit > -math.inf]
 

@@ -99,6 +99,12 @@ class ClassSample(NamedTuple):
     """The share of each class that it has."""
     positive: int
 
+    @property
+    def described(self) -> Sample:
+        labels = self.cases.labels
+        weights = self.cases.weights / self.rates[labels]
+        return Sample(self.features, 1.0 * (labels == self.positive), weights)
+
 
 def from_sample(
     sample: ClassSample,
@@ -111,7 +117,11 @@ def from_sample(
     parameters.check_scale(cases.n_classes)
     with one_thread():
         binned = Binned.of(features, cases.weights)
-        rows, totals = parameters.search(binned, cases, demands, parameters.max_rows).run().result()
+        rows, totals = (
+            parameters.search(binned, cases, demands, parameters.max_rows)
+            .run()
+            .result(sample.described)
+        )
         values = design([row.term for row in rows], features)
         summing: Summing = partial(Sums.of, values, cases)
         card = Unrounded.of(rows, values, cases, totals)
@@ -132,16 +142,18 @@ def _rounded(
     card: Unrounded, blocks: Floats, sample: ClassSample, scale: PointScale | None
 ) -> Card:
     """Return the card with whole points, column by column."""
-    features, cases, rates, positive = sample
-    has_two = cases.n_classes == 2
+    positive = sample.positive
+    has_two = sample.cases.n_classes == 2
     points = card.points * (scale.pdo if scale else DOUBLING) / math.log(2)
     sign = -1 if scale and positive == 1 else 1
     if scale:
         points[0, 0] += sign * scale.even
-    points = sign * card.rounded_by(lambda _, points, __: points.round(), points, blocks).round()
-    described = Sample(
-        features, 1.0 * (cases.labels == positive), cases.weights / rates[cases.labels]
-    )
+
+    def nearest(row: int, points: Floats, _: Floats) -> Floats:
+        must_show = row and card.rows[row].is_demanded and not points.round().any()
+        return (np.sign(points.round(6)) if must_show else points).round()
+
+    points = sign * card.rounded_by(nearest, points, blocks).round()
     rows = [
         Row(
             term=line.term,
@@ -149,7 +161,7 @@ def _rounded(
             share=line.share,
             rate=line.mean if has_two else None,
         )
-        for line in by_column.lines(card.terms, points.T, described)
+        for line in by_column.lines(card.terms, points.T, sample.described)
     ]
     return Card(rows=rows, positive=positive if has_two else 1, scale=scale)
 

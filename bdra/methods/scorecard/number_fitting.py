@@ -116,7 +116,7 @@ def from_sample(
     with fitting.one_thread():
         scales = _scales(target, parameters.form, may_multiply=limits[0] >= 0)
         scale, search = _best_search(features, target, parameters, demands, scales)
-        rows, totals = search.run().simplify().result()
+        rows, totals = search.run().simplify().result(sample)
         terms = [row.term for row in rows]
         values = design(terms, features)
         cases = scale.cases(target.values, target.all_cases)
@@ -191,6 +191,8 @@ def _rounded(
 
     def nearest(row: int, points: Floats, variances: Floats) -> Floats:
         reach = math.sqrt(2 * nats * max(variances[0], 0))
+        if row and card.rows[row].is_demanded:
+            reach = min(reach, abs(points[0]) / 2)
         figure = scale.shortest(points[0], reach, is_base=row == 0)
         return np.array([scale.points(figure, is_base=row == 0)])
 

@@ -23,6 +23,7 @@ class ProductFinder(RowFinder):
 
     further = 2.5
     n_listed = 12
+    breadth = 4
 
     def __init__(
         self, binned: Binned, cases: Cases, directions: Mapping[str, int], most_features: int

@@ -1,8 +1,7 @@
 """Choose a card's rows: add the best, refit, and delete those that have lost their worth."""
 
 import math
-from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,19 +9,19 @@ import numpy as np
 from bdra.arrays import Floats
 from bdra.methods.scorecard import by_column
 from bdra.methods.scorecard.binning import Binned
-from bdra.methods.scorecard.candidates import MAX_FEATURES, NARROW, RowFinder
+from bdra.methods.scorecard.by_column import Sample
+from bdra.methods.scorecard.candidates import MAX_FEATURES, RowFinder
 from bdra.methods.scorecard.cases import Cases, NumberCases
 from bdra.methods.scorecard.draft import Draft
 from bdra.methods.scorecard.products import ProductFinder
-from bdra.methods.scorecard.rows import CandidateRow, Demands, Key, is_one_side
+from bdra.methods.scorecard.rows import CandidateRow, Demands, Key
+from bdra.methods.scorecard.spikes import find_spikes
 from bdra.methods.scorecard.terms import BASE, Slope, Term
 
 KEEPING_MARGIN = 1.5
 """The base alone is kept unless some card beats it by so many nats."""
 PROGRESS = 0.3
 """In nats."""
-_OVERWHELMING = 25.0
-"""Wald's statistic of each of a spike's two edges, for it to stay."""
 
 
 class Chosen(NamedTuple):
@@ -88,24 +87,24 @@ class Search:
                         self._best = after
         return self
 
-    def result(self) -> tuple[list[Chosen], Floats]:
+    def result(self, sample: Sample) -> tuple[list[Chosen], Floats]:
         """Return the rows, base first, and the totals that they give the cases.
 
         No spike is left, special codes are cut off, and printed by column it keeps to its bound.
         """
         draft = self.best
-        while spikes := [*self._spikes(draft)]:
-            draft = draft.without(min(spikes)[1])
-        if len(draft.rows) < len(self.best.rows):
-            draft = self._pruned(draft, set(), spares_newest=False)
+        while spikes := [*find_spikes(draft, self._binned)]:
+            draft = self._pruned(draft.without(min(spikes)[1]), set(), spares_newest=False)
+        while joined := self._with_slopes_joined(draft):
+            draft = joined
         for feature in draft.uses.by_feature:
             for row in self._candidates.for_codes(feature, [row.key for row in draft.rows]):
                 draft = draft.with_best_of([row], in_any_case=True) or draft
                 self._for_codes.add(row.key)
-        gapped = {column.bins.name for column in self._binned.columns if column.rows[-1]}
         while True:
             chosen = self._chosen(draft)
-            if by_column.count([each.term for each in chosen], gapped) <= self._max_rows:
+            terms = [each.term for each in chosen]
+            if by_column.count(terms, sample) <= self._max_rows:
                 return chosen, draft.points @ draft.design
             draft = draft.without(1 + int(self._net_gains(draft).argmin()))
 
@@ -184,28 +183,21 @@ class Search:
         required = self._required.intersection(row.features)
         return any(draft.uses.by_feature[feature] == 1 for feature in required)
 
-    def _spikes(self, draft: Draft) -> Iterator[tuple[float, int]]:
-        """Find the narrow ranges that stand above or below both neighbours on too little evidence.
-
-        Yields the evidence for such a range's weaker edge, and the place of a row that makes it.
-        """
-        for feature in draft.uses.by_feature:
-            column = self._binned.columns[feature]
-            masks = np.zeros((len(draft.rows), len(column.rows)))
-            for mask, row in zip(masks, draft.rows, strict=True):
-                if is_one_side(row.key) and row.features == (feature,) and column.is_measured:
-                    mask[:] = row.key[0].mask
-            changes = np.diff(masks[:, :-1]).T
-            for edges in pairwise(np.flatnonzero(changes.any(axis=1))):
-                both = changes[[*edges]]
-                jumps = draft.points @ both.T
-                share = column.rows[edges[0] + 1 : edges[1] + 1].sum() / column.rows.sum()
-                if share >= NARROW or jumps[:, 0] @ jumps[:, 1] >= 0:
-                    continue
-                variances = ((both @ draft.inverses) * both).sum(axis=2)
-                evidence = 2 * self._cases.gain_factor * (jumps**2 / variances).sum(axis=0)
-                if evidence.min() < _OVERWHELMING:
-                    yield evidence.min(), int(np.flatnonzero(both[evidence.argmin()])[-1])
+    def _with_slopes_joined(self, draft: Draft) -> Draft | None:
+        """Return it with one slope in the place of two on a feature, if any such pays."""
+        keys = [row.key for row in draft.rows]
+        slopes = [(place, key) for place, key in enumerate(keys) if isinstance(key, int)]
+        for (first, one), (second, other) in combinations(slopes, 2):
+            union = self._candidates.union(one, other)
+            if (
+                union
+                and union.key not in keys
+                and (both := draft.with_best_of([union], in_any_case=True))
+            ):
+                after = both.without(second).without(first)
+                if after.cost() < draft.cost() and not after.have_wrong_sign.any():
+                    return after
+        return None
 
     def _chosen(self, draft: Draft) -> list[Chosen]:
         """Slopes that overlap are cut into pieces that do not, which can say all that they did."""

@@ -104,6 +104,15 @@ class Slopes:
         others = self.of_feature(feature)
         return [n for n in others if (self._all[n][1] == low) != (self._all[n][2] == high)]
 
+    def union(self, one: int, other: int) -> CandidateRow | None:
+        """Return the slope from the lower start of two on one feature to their higher end."""
+        feature, low, high = self._all[one]
+        other_feature, other_low, other_high = self._all[other]
+        wanted = feature, min(low, other_low), max(high, other_high)
+        if feature != other_feature or wanted not in self._all:
+            return None
+        return self.candidate(self._all.index(wanted))
+
     def term(self, number: int) -> Slope:
         feature, low, high = self._all[number]
         return self._columns[feature].slope(low, high)

@@ -73,15 +73,14 @@ class Writer:
 
     def held(self, expression: str, least: float | None, most: float | None) -> str:
         """Hold a number to these limits."""
+        ends = [(place, double(end)) for place, end in enumerate((least, most)) if end is not None]
         functions = self.dialect.greatest_and_least
-        for place, (sign, limit) in enumerate((("<", least), (">", most))):
-            if limit is None:
-                continue
-            end = double(limit)
-            if functions:
-                expression = f"{functions[place]}({end}, {expression})"
-            else:
-                expression = f"CASE WHEN {expression} {sign} {end} THEN {end} ELSE {expression} END"
+        if ends and not functions:
+            tests = (f"WHEN {expression} {'<>'[place]} {end} THEN {end}" for place, end in ends)
+            return f"CASE {' '.join(tests)} ELSE {expression} END"
+        for place, end in ends:
+            assert functions
+            expression = f"{functions[place]}({end}, {expression})"
         return expression
 
     def within(self, name: str, span: Span) -> str:

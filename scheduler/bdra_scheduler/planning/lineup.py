@@ -63,7 +63,12 @@ def prices_between(rules: ColumnRules, low: float, high: float, count: int) -> l
         if name not in rules.required:
             sums = _spread(np.union1d(sums, sums + price), _MOST_SUMS)
     sums = np.unique([float(f"{each:.12g}") for each in sums])
-    return [*map(float, _spread(sums[(low < sums) & (sums < high)], count))]
+    return [*map(as_written, _spread(sums[(low < sums) & (sums < high)], count))]
+
+
+def as_written(price: float) -> float:
+    """Return a whole price as an integer, for a method's name."""
+    return int(price) if price == int(price) else float(price)
 
 
 def _spread(rising: Floats, count: int) -> Floats:

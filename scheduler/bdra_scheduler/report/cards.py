@@ -14,6 +14,7 @@ from bdra.methods.scorecard.terms import Conditions, PerUnit, Range, Slope
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra.models.regressor import Regressor
+from bdra.reading.numerals import is_numeral
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import counted, percent
 
@@ -60,10 +61,10 @@ def _meaning(card: Card, classifier: Classifier) -> str:
     doubling = f"{card.doubling:g}"
     if not card.has_one_total:
         return f"Each class's probability is in proportion to 2^(its total / {doubling})."
-    scored, other = classes[card.scored], classes[1 - card.scored]
-    cut_off = (
-        f"The cut-off is {card.cut_off(classifier.costs):z.1f} points: a higher total is {scored}."
-    )
+    scored = _named(classes[card.scored], classifier)
+    other = _named(classes[1 - card.scored], classifier)
+    points = card.cut_off(classifier.costs)
+    cut_off = f"The cut-off is {points:z.1f} points: a higher total gives {scored}."
     if card.scale:
         return (
             f"{card.scale.base_score:g} points are odds of {card.scale.base_odds:g} to 1 against "
@@ -72,9 +73,14 @@ def _meaning(card: Card, classifier: Classifier) -> str:
         )
     even = (
         f"A total of 0 is an even chance, and {doubling} more double the odds of {scored}: its "
-        f"probability is 1 / (1 + 2^(-total / {doubling})), and the rest is {other}'s."
+        f"probability is 1 / (1 + 2^(-total / {doubling})), and the rest is that of {other}."
     )
     return f"{even} {cut_off}" if classifier.costs else even
+
+
+def _named(label: str, classifier: Classifier) -> str:
+    """Among a sentence's figures, a label that is a number needs its column."""
+    return f"{classifier.target} = {label}" if is_numeral(label) else label
 
 
 def _with_zeros(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:

@@ -37,7 +37,8 @@ def sentences(given_up: Sequence["GivenUp"]) -> list[str]:
 def _change(each: "GivenUp") -> str:
     metric = each.metric
     low, high = each.ci
-    verb, ends = ("gains", (-high, -low)) if each.loss < 0 else ("costs", (low, high))
+    gains = each.loss < 0 and metric.number(-each.loss) != metric.number(0)
+    verb, ends = ("gains", (-high, -low)) if gains else ("costs", (low, high))
     return (
         f"{verb} {metric.gap(abs(each.loss))} of {metric.title} ({metric.level(each.value)} "
         f"against {metric.level(each.free_value)}; 95% interval {metric.span(ends)})"

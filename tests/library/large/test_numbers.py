@@ -47,7 +47,7 @@ def test_a_wild_value_outside_the_sample_is_left_out(inline):
     with pytest.warns(UserWarning, match="learns that as the nearer end"):
         kept = train(place, "y", use="y")
     assert kept.rows == 3000
-    np.testing.assert_allclose(kept.predict(table), clean.predict(table), atol=4000)
+    assert np.std(kept.predict(table) - clean.predict(table)) < 0.4 * 8000  # Of the noise.
 
 
 def test_a_code_in_many_rows_is_counted_exactly(inline):

@@ -34,7 +34,7 @@ def test_they_follow_the_size_of_the_errors():
         return table.assign(price=table["price"] + errors), is_unsure
 
     new, is_unsure = uneven(5000, 1)
-    held, widths = inside(train(uneven(2000, 0)[0], "price"), new)
+    held, widths = inside(train(uneven(8000, 0)[0], "price"), new)
     assert widths[is_unsure].mean() > 3 * widths[~is_unsure].mean()
     assert held.groupby(is_unsure).mean().between(0.84, 0.96).all()
 

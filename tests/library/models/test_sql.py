@@ -73,7 +73,7 @@ def card_for_a_number(form):
 @pytest.mark.parametrize("form", ["add", "multiply"])
 def test_every_row_gets_its_number(engine, form):
     (dialect, select), model, new = engine, card_for_a_number(form), new_rows()
-    assert model.card_["rule"].str.contains(": .*, per ").any()
+    assert model.card_["rule"].str.contains(": .*, per " if form == "add" else ", per ").any()
     assert model.card.limits
     for name in (dialect, None):
         np.testing.assert_allclose(select(model.to_sql(name), new), model.predict(new), rtol=1e-9)
@@ -89,7 +89,7 @@ def test_every_row_gets_its_number(engine, form):
         ([0, 1], [False, True]),
         ([0, 1], ["FALSE", "True"]),
         (["x", "y"], ["x\r\n", "\ty\u00a0"]),
-        (["x", "x "], ["x", "x "]),
+        (["x", "y "], ["x ", "y"]),
         (["0", "1"], [False, True]),
         (["TRUE", "FALSE"], [True, False]),
         (["01", "02"], [1, 2]),
@@ -147,7 +147,7 @@ def test_what_cannot_be_written_is_refused():
         model.to_sql("snowflak")
     with pytest.raises(InputError, match="no class 'gone'"):
         model.to_sql(score="gone")
-    with pytest.raises(InputError, match="Only a table or a card"):
+    with pytest.raises(InputError, match="Only a card, a table or an equation"):
         trained("pca+scorecard", 2, False).to_sql()
 
 

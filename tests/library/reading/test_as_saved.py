@@ -90,7 +90,7 @@ def test_a_duration_is_the_same_at_any_resolution_and_as_text():
     forms = [waits.as_unit(unit) for unit in ("s", "us", "ns")] + [waits.astype(str)]
     for first in forms:
         model = train(pd.DataFrame({"wait": first, "y": LABELS}), "y")
-        assert model.card_["rule"][1] in ("wait >= 57", "wait < 57")
+        assert model.inputs[0].spread.cuts[0] == min(SIZES) + 3 / 24
         for second in forms:
             assert model.predict(pd.DataFrame({"wait": second})).tolist() == [*LABELS]
 

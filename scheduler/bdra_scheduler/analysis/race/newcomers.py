@@ -114,7 +114,7 @@ class Newcomers:
         upper = round(chosen.columns)
         for size in dict.fromkeys([upper - 1, round(0.7 * upper), upper // 2]):
             if max(len(rules.required), 1) <= size < upper:
-                points.append({"price": chosen.price, "columns": size})
+                points.append({"price": lineup.as_written(chosen.price), "columns": size})
         for model, point in product(models, points):
             yield lineup.behind(Cheapest.kind, point, model)
 

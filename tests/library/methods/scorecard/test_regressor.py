@@ -37,7 +37,7 @@ def times(rule, case):
 
 
 def by_hand(card, case):
-    (_, result, *_), *rows = card.itertuples(index=False)
+    (_, result, *_), *rows = card.drop(columns=["share", "mean"]).itertuples(index=False)
     for rule, points, *percent in rows:
         if rule in ("at least", "at most"):
             result = max(result, points) if rule == "at least" else min(result, points)
@@ -76,6 +76,10 @@ def test_it_multiplies_where_that_is_better():
     assert scores["auto"] == scores["multiply"] > scores["add"]
     percents = fitted(sales()).card_.set_index("rule")["percent"].dropna().to_dict()
     planted = {"season = high": 150, "season = low": -50, "offer >= 1": 80}
+    if "season = mid" in percents:  # Any season may be the one that has no row.
+        middle = 1 + percents.pop("season = mid") / 100
+        for season in ("season = high", "season = low"):
+            percents[season] = (100 + percents.get(season, 0)) / middle - 100
     planted["size, per 2 from 0 to 10 (5 if missing)"] = 69
     assert percents == pytest.approx(planted, rel=0.05)
     with pytest.raises(InputError, match="cannot predict a number below 0"):

@@ -39,9 +39,27 @@ def test_the_best_cut_is_the_best_of_all(seed, logits):
     sums = derivatives(np.random.default_rng(seed), 9, logits)
     sides = [np.r_[np.arange(8) <= cut, missing] for cut in range(8) for missing in (False, True)]
     gains = [worth(sums[side]) + worth(sums[~side]) - worth(sums) for side in sides[:-1]]
-    [merit], _, left = scanning.best_cuts(sums, np.array([0, 9]), np.array([True]), RIDGE, 0.0)
+    [merit], _, left = scanning.best_cuts(
+        sums, np.array([0, 9]), np.array([True]), np.array([0]), RIDGE, 0.0
+    )
     assert merit == pytest.approx(max(gains))
     assert left.tolist() == sides[np.argmax(gains)].tolist()
+
+
+@pytest.mark.parametrize(("seed", "direction"), list(product(range(5), [1, -1])))
+def test_a_feature_with_a_direction_is_cut_only_that_way(seed, direction):
+    sums = derivatives(np.random.default_rng(seed), 9, 1)
+    sums[-1] = 0
+
+    def step(some):
+        return -some[:, 0].sum() / some[:, 1].sum()
+
+    cuts = [at for at in range(1, 8) if direction * (step(sums[at:]) - step(sums[:at])) > 0]
+    gains = [worth(sums[:at]) + worth(sums[at:]) - worth(sums) for at in cuts]
+    [merit], *_ = scanning.best_cuts(
+        sums, np.array([0, 9]), np.array([True]), np.array([direction]), RIDGE, 0.0
+    )
+    assert merit == pytest.approx(max(gains, default=-np.inf))
 
 
 @pytest.mark.parametrize("seed", range(10))
