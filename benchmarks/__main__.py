@@ -16,6 +16,7 @@ NAMES = [
     "number_card",
     "regression",
     "derived",
+    "validation",
     "classifier",
     "selection",
     "fit",

@@ -20,16 +20,18 @@ from bdra.models.file import RegressorFile
 from bdra.models.regressor import Regressor
 from bdra_scheduler.cli.parser import build_parser
 from bdra_scheduler.options import LEARNING, TableOptions, declared
-from bdra_scheduler.report.results import ComparisonResult, EvaluationResult
+from bdra_scheduler.report.results import ComparisonResult, EvaluationResult, ValidationResult
 from benchmarks.measuring import table
 
 PAGES = sorted(Path(__file__).with_name("reference").glob("*.md"))
 MEMBERS = {
     ComparisonResult: "fit to_dict",
     EvaluationResult: "to_dict",
-    Classifier: "predict predict_proba explain to_sql save "
-    "classes_ selected_features_ card_ table_",
-    Regressor: "predict predict_range explain to_sql save selected_features_ card_",
+    ValidationResult: "to_dict",
+    Classifier: "predict predict_proba explain contributions to_sql save "
+    "classes_ selected_features_ card_ table_ equation_",
+    Regressor: "predict predict_range explain contributions to_sql save "
+    "selected_features_ card_ equation_",
 }
 """What the functions give back, and the part of each that is public."""
 

@@ -24,12 +24,12 @@ from bdra.data.dataset import Dataset
 from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes
 from bdra.errors import InputError
-from bdra.estimators import typed
 from bdra.methods.method import Learner
 from bdra.methods.pipeline import Pipeline
 from bdra.models import making
 from bdra.models.classifier import Classifier
 from bdra.models.trained import Trained
+from bdra.reading import typed
 from bdra.reading.formats import frames
 from bdra.reading.schema import Column, Schema, kind_of
 

@@ -20,6 +20,7 @@ from bdra.methods.method import Context
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.method import Scorecard
 from bdra.methods.scorecard.number_fitting import SAMPLE_ROWS
+from bdra.models import held_out
 from bdra.models.regressor import Regressor
 from bdra.reading.schema import LARGEST_TARGET, Column
 
@@ -182,7 +183,8 @@ class _Calibrating:
 
     def calibrated(self) -> Regressor:
         if self.rows is not None:
-            self.regressor = self.regressor.calibrated(self.pipeline, self.rows, seed=0)
+            tested = held_out.numbers(self.pipeline, self.rows, seed=0)
+            self.regressor = self.regressor.calibrated(tested, self.rows)
             self.rows = None
         return self.regressor
 

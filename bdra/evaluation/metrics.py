@@ -5,14 +5,14 @@ scikit-learn has them all, but a report scores tens of thousands of parts, at a 
 
 import math
 from functools import partial
-from typing import NamedTuple, Self
 
 import numpy as np
 
-from bdra.arrays import Floats, Ints, log_losses, softmax, totals
+from bdra.arrays import Floats, log_losses, softmax, totals
 from bdra.data.target import Numbers, Target
 from bdra.errors import InputError
 from bdra.evaluation.predictions import Metric, Predictions
+from bdra.evaluation.ranking import Ranking
 from bdra.parameters import suggest
 from bdra.reading.sampling import is_rare
 
@@ -50,12 +50,7 @@ def _macro_f1(part: Predictions) -> float:
 
 def _auc(part: Predictions) -> float:
     """Average each class against the rest, with a tie counting half."""
-    areas = []
-    for k in np.unique(part.truth):
-        ranking = _Ranking.of(part, k)
-        above = ranking.running_sum(ranking.ours) - ranking.ours / 2
-        pairs = ranking.sums(ranking.ours) * ranking.sums(ranking.others)
-        areas.append(ranking.mean(ranking.sums(above * ranking.others), pairs))
+    areas = [Ranking.of(part, k).auc for k in np.unique(part.truth)]
     known = [area for area in areas if not math.isnan(area)]
     return float(np.mean(known)) if known else math.nan
 
@@ -63,12 +58,10 @@ def _auc(part: Predictions) -> float:
 def _average_precision(part: Predictions) -> float:
     """A split with few cases would flatter any order, so a rare class's splits go together."""
     target = part.target.classes
-    ranking = _Ranking.of(part, target.positive)
+    ranking = Ranking.of(part, target.positive)
     if part.splits is not None and is_rare(target.sizes)[target.positive]:
         ranking = ranking.by_places()
-    flagged = ranking.running_sum(ranking.ours + ranking.others)
-    precisions = ranking.running_sum(ranking.ours) / np.where(ranking.ours > 0, flagged, 1)
-    return ranking.mean(ranking.sums(ranking.ours * precisions), ranking.sums(ranking.ours))
+    return ranking.average_precision
 
 
 def _squared_errors(part: Predictions) -> Floats:
@@ -89,59 +82,10 @@ def captured(share: float) -> Metric:
     """Return the metric of how many of the positive cases are in this top share of the scores."""
 
     def of_all(part: Predictions) -> float:
-        ranking = _Ranking.of(part, part.target.classes.positive)
-        rows = ranking.ours + ranking.others
-        room = share * ranking.sums(rows)[ranking.splits] - (ranking.running_sum(rows) - rows)
-        inside = (room / np.where(rows > 0, rows, 1)).clip(0, 1)  # A tie gets in by lot.
-        cases = ranking.ours.sum()
-        return float(inside @ ranking.ours / cases) if cases else math.nan
+        return Ranking.of(part, part.target.classes.positive).captured(share)
 
     name = f"captured-{share:g}"
     return Metric(name, name, of_all=of_all, ranks=True, lower_is_better=False)
-
-
-class _Ranking(NamedTuple):
-    """Each split's distinct scores for a class, from the highest, with the weight at each."""
-
-    splits: Ints
-    ours: Floats
-    others: Floats
-
-    @classmethod
-    def of(cls, part: Predictions, k: int) -> Self:
-        if k not in part.orders:
-            splits = np.zeros(len(part), np.int64) if part.splits is None else part.splits
-            ranks = np.unique(-part.scores[:, k], return_inverse=True)[1]
-            keys, places = np.unique(splits * len(part) + ranks, return_inverse=True)
-            part.orders[k] = keys // len(part), places
-        splits, places = part.orders[k]
-        ours = np.where(part.truth == k, part.weights, 0)
-        return cls(splits, totals(places, ours), totals(places, part.weights - ours))
-
-    def by_places(self) -> Self:
-        """Return one ranking, by the share of its own split that stands above each score."""
-        rows = self.ours + self.others
-        sizes = self.sums(rows)[self.splits]
-        above = (self.running_sum(rows) - rows / 2) / np.where(sizes > 0, sizes, 1)
-        places = np.unique(above.round(9), return_inverse=True)[1]
-        ours = totals(places, self.ours)
-        return type(self)(np.zeros(len(ours), np.int64), ours, totals(places, self.others))
-
-    def sums(self, values: Floats) -> Floats:
-        """Return the sum in each split."""
-        return totals(self.splits, values)
-
-    def running_sum(self, values: Floats) -> Floats:
-        """Return the sum down to each score, within its split."""
-        sums = self.sums(values)
-        return np.asarray(values.cumsum() - (sums.cumsum() - sums)[self.splits])
-
-    def mean(self, numerators: Floats, denominators: Floats) -> float:
-        """Return the mean ratio of the splits that have rows both of the class and of others."""
-        usable = (self.sums(self.ours) > 0) & (self.sums(self.others) > 0)
-        if not usable.any():
-            return math.nan
-        return float(np.mean(numerators[usable] / denominators[usable]))
 
 
 ERROR = Metric("error", "error", by_row=_errors)

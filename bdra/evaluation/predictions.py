@@ -27,7 +27,9 @@ class Predictions:
     weights: Floats
     splits: Ints | None = None
     """If several models made them: which one made each. Their scores are not on one scale."""
-    orders: dict[int, tuple[Ints, Ints]] = field(default_factory=dict, repr=False, kw_only=True)
+    orders: dict[int, tuple[Ints, Floats, Ints]] = field(
+        default_factory=dict, repr=False, kw_only=True
+    )
     """By class, the rows' order as a ranking metric found it. Other weights do not change that."""
 
     @classmethod

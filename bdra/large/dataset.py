@@ -17,6 +17,7 @@ from bdra.data.target import Classes, Numbers, Target, Values
 from bdra.data.wild import Limits
 from bdra.messages import Message
 from bdra.models.inputs import InputColumn
+from bdra.models.reasons import typical_values
 from bdra.reading.cells import Hints
 from bdra.reading.files import naming
 from bdra.reading.schema import Schema, as_part_of
@@ -55,6 +56,7 @@ class Reading(BaseModel, frozen=True):
             "inputs": tuple(inputs),
             "schema": self.columns,
             "derivation": self.derivation.only(features),
+            "typical": typical_values(sample, self.derivation.only(features)),
         }
 
     def read(self, shard: Shard, known: Known) -> tuple[pd.DataFrame, pd.Series]:

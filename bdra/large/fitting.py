@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -12,6 +13,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.derived import Sources, calendar, named_apart
 from bdra.data.target import MAX_CLASSES, Classes, Numbers, Target, costs_by_class
 from bdra.errors import InputError
+from bdra.evaluation import promising
 from bdra.evaluation.predictions import Confusion, Predictions
 from bdra.large import cards, numbers, tables
 from bdra.large.dataset import Part, Reading, ShardedDataset, Shards
@@ -120,14 +122,20 @@ def fit(
         case Scorecard() as scorecard:
             found = cards.fit(ask, dataset, shards.parts, [*shards.class_rows.values()], scorecard)
     kept = found.model.kept or []
+    sample = _sample(ask, shards, kept)
     classifier = Classifier(
         method=pipeline.name,
         parameters=pipeline.learner.params,
         model=found.model,
-        **dataset.reading.model_parts(kept, _sample(ask, shards, kept)),
+        **dataset.reading.model_parts(kept, sample.features),
         class_rows={dataset.classes[k]: rows for k, rows in found.class_rows.items()},
         costs=tuple(by_class[k] for k in found.class_rows) if by_class else (),
     )
+    target = replace(sample.classes, costs=by_class).narrowed()
+    if not dataset.hold_out.size and target.names == classifier.classes and len(sample) > 1:
+        classifier = promising.of_classes(
+            classifier, pipeline, Dataset.of(sample.features, target), 0
+        )
     return classifier, found
 
 
@@ -144,12 +152,11 @@ def test(
     return confusion, Predictions(target, **arrays, weights=1 / rates[arrays["truth"]])
 
 
-def _sample(ask: Ask, shards: Shards, names: list[str]) -> pd.DataFrame:
-    if not names:
-        return pd.DataFrame()
+def _sample(ask: Ask, shards: Shards, kept: list[str]) -> Dataset:
+    """On few rows, a test of the method must choose among all the features again."""
     dataset = shards.dataset
-    rates = [sampling_rate(dataset.n_training)] * len(dataset.classes)
-    sample = Dataset.from_parquet(
-        ask(Sample(dataset=dataset, features=names, rates=rates), shards.parts)
-    )
-    return sample.features
+    rate = sampling_rate(dataset.n_training)
+    every = list(dataset.reading.numeric)
+    names = every if rate == 1 else kept or every[:1]
+    asked = Sample(dataset=dataset, features=names, rates=[rate] * len(dataset.classes))
+    return Dataset.from_parquet(ask(asked, shards.parts))

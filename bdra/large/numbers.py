@@ -14,6 +14,7 @@ from bdra.data import wild
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import in_sample
 from bdra.data.target import Numbers
+from bdra.evaluation import promising
 from bdra.evaluation.predictions import Predictions
 from bdra.large import cards
 from bdra.large.dataset import Part, Reading, ShardedDataset, Shards
@@ -26,7 +27,7 @@ from bdra.methods.scorecard.number_fitting import AllCases, Scale
 from bdra.methods.scorecard.points import Sums
 from bdra.methods.scorecard.rows import Demands
 from bdra.methods.scorecard.terms import Term
-from bdra.models import making
+from bdra.models import held_out, making
 from bdra.models.regressor import Regressor
 from bdra.reading.schema.target import check_numbers
 from bdra.reading.source import Shard
@@ -132,7 +133,11 @@ def fit(ask: Ask, shards: Shards, pipeline: Pipeline) -> tuple[Regressor, Sharde
         **dataset.reading.model_parts(card.names, sample.features),
         n_rows=dataset.n_training,
     )
-    return regressor.calibrated(pipeline, sample, seed=0), ShardedFit(card, {}, cache_key)
+    tested = held_out.numbers(pipeline, sample, seed=0)
+    regressor = promising.of_a_number(
+        regressor.calibrated(tested, sample), pipeline, sample, tested
+    )
+    return regressor, ShardedFit(card, {}, cache_key)
 
 
 class Predict(BaseModel):

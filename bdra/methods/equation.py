@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -34,6 +34,8 @@ class Equation(CardOfTerms):
     least: float | None = None
     most: float | None = None
     """Of a number."""
+    scored: int = -1
+    """Of two classes: the one that has the coefficients."""
 
     noun: ClassVar[str] = "equation"
     doubling: ClassVar[float] = math.log(2)
@@ -71,6 +73,10 @@ class Equation(CardOfTerms):
         terms, points = zip((BASE, base), *rows, strict=True)
         return cls(terms, np.array(points))
 
+    def about(self, label: int) -> Self:
+        """Return it with the coefficients of this one of two classes."""
+        return replace(self, points=self.points - self.points[:, [1 - label]], scored=label)
+
     @property
     def terms(self) -> Sequence[AnyTerm]:
         return self.rows
@@ -81,7 +87,12 @@ class Equation(CardOfTerms):
 
     @property
     def effects(self) -> Floats | None:
-        return self.points[1:, -1] if self.points.shape[1] <= 2 else None
+        return self.points[1:, self.scored] if self.points.shape[1] <= 2 else None
+
+    @property
+    def shown(self) -> list[int]:
+        """The scores that have coefficients."""
+        return [*range(1, self.points.shape[1])] if self.effects is None else [self.scored]
 
     @property
     def limits(self) -> dict[str, float]:
@@ -97,7 +108,7 @@ class Equation(CardOfTerms):
 
     def reasons(self, features: pd.DataFrame, predicted: Values) -> pd.Categorical:
         """Return what each term gives each case: of many classes, for the predicted one."""
-        points = self.points[:, predicted if self.effects is None else [-1]]
+        points = self.points[:, predicted if self.effects is None else [self.scored]]
         given = np.hstack([*self._designs(features)]) * points
         return self._reasons(given, lambda _, amount: f"{amount:+.{_REASON_DIGITS}g}")
 
@@ -107,10 +118,12 @@ class Equation(CardOfTerms):
             rules = [*map(str, self.terms), *self.limits]
             coefficients = [*self.points[:, 0], *self.limits.values()]
             return pd.DataFrame({"rule": rules, "coefficient": coefficients})
-        frame = pd.DataFrame(self.points[:, 1:], columns=[f"coefficient_{k}" for k in labels[1:]])
+        frame = pd.DataFrame(
+            self.points[:, self.shown], columns=[f"coefficient_{k}" for k in labels[self.shown]]
+        )
         frame.insert(0, "rule", [*map(str, self.terms)])
         if len(labels) == 2:
-            frame["odds_ratio"] = np.exp(self.points[:, 1].clip(-700, 700))
+            frame["odds_ratio"] = np.exp(self.points[:, self.scored].clip(-700, 700))
         return frame
 
 

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +14,7 @@ from bdra.data.encoding import Encoding
 from bdra.data.target import Numbers, Target
 from bdra.methods import word_weights
 from bdra.methods.equation import NO_LIMIT, Equation
-from bdra.methods.method import Context, Inputs, Learner, Model, Native
+from bdra.methods.method import Adjustment, Context, Inputs, Learner, Model, Native
 from bdra.methods.word_weights import WithWords, WordWeights
 from bdra.stored import Matrix, Stored, Vector
 
@@ -166,7 +165,7 @@ class Line(Stored, Model):
         totals = totals[:, None] + word_weights.totals(self.words, inputs)
         return np.asarray(totals.clip(self.least, self.most))
 
-    @cached_property
+    @property
     def readable(self) -> Equation | None:
         """Thousands of words are too many to read."""
         if self.words:
@@ -174,6 +173,13 @@ class Line(Stored, Model):
         layer = np.append(self.slopes, self.intercept)[None]
         equation = Equation.of(self.encoding, layer, self.limits)
         return replace(equation, least=self.least, most=self.most)
+
+    def adjusted(self, change: Adjustment, sample: Inputs) -> "Line | None":
+        if self.words:
+            return None
+        intercept, least, most = change(np.array([self.intercept, self.least, self.most])).tolist()
+        moved = {"intercept": intercept, "least": least, "most": most}
+        return Line(**dict(self) | moved | {"slopes": change.slope * self.slopes})
 
 
 def with_all_classes(layer: Floats) -> Floats:
@@ -197,12 +203,19 @@ class Softmax(Stored, Model):
         of_words = word_weights.totals(self.words, inputs)
         return self.probabilities(inputs.encoded(self.encoding), of_words)
 
-    @cached_property
+    @property
     def readable(self) -> Equation | None:
         is_network = len(self.layers) > 1 or self.scale != 1 or self.centre.any()
         if is_network or self.words or self.encoding.numbers.spread is None:
             return None
         return Equation.of(self.encoding, self.layers[0])
+
+    def adjusted(self, change: Adjustment, sample: Inputs) -> "Softmax | None":
+        if self.words:
+            return None
+        last = change.slope * self.layers[-1]
+        last[:, -1] += change.intercepts
+        return Softmax(**dict(self) | {"layers": (*self.layers[:-1], last)})
 
     def probabilities(self, encoded: Floats, of_words: Floats | float = 0) -> Floats:
         values = (encoded - self.centre) / self.scale

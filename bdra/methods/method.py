@@ -7,10 +7,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, softmax
 from bdra.data import derived
 from bdra.data.dataset import Shape
 from bdra.data.derived import Derivation
@@ -22,11 +24,14 @@ from bdra.devices import CPU, Device
 from bdra.errors import InputError
 from bdra.messages import Message, Option
 from bdra.parameters import Parameters
+from bdra.stored import Stored, Vector
 
 Params = dict[str, Any]
 Value = TypeVar("Value")
 Shared = dict[Hashable, tuple[Any, float]]
 """Values, each with the seconds that it took."""
+_LEAST_CHANCE = 1e-6
+"""So that a chance of 0 can be adjusted too."""
 _INSTEAD = {
     "classification": Message(
         "Use scorecard, logistic, forest, boosting or majority, or predict a number with ",
@@ -123,6 +128,25 @@ class Inputs:
         return self.shared(id(encoding), lambda: (encoding, encoding(self.features)))[1]
 
 
+class Adjustment(Stored):
+    """A new level and slope: for the logarithms of the probabilities, or for the number."""
+
+    intercepts: Vector
+    """One for each score."""
+    slope: float = Field(1.0, gt=0)
+
+    def __call__(self, scores: Floats) -> Floats:
+        if len(self.intercepts) == 1:
+            return self.slope * scores + self.intercepts
+        return softmax(self.slope * np.log(scores.clip(_LEAST_CHANCE)) + self.intercepts)
+
+    def after(self, first: "Adjustment | None") -> "Adjustment":
+        if first is None:
+            return self
+        intercepts = self.slope * first.intercepts + self.intercepts
+        return Adjustment(intercepts=intercepts, slope=self.slope * first.slope)
+
+
 class Model(ABC):
     """What a learner's `fit` gives."""
 
@@ -161,6 +185,13 @@ class Model(ABC):
     def portable(self) -> "Model":
         """Return it in the form that a classifier file holds."""
         return self
+
+    def adjusted(self, change: Adjustment, sample: Inputs) -> "Model | None":
+        """Return it with the change taken into its own numbers, if its form allows that.
+
+        What rounding those numbers does to the ``sample`` is made up for.
+        """
+        return None
 
     def cautions(self) -> list[str]:
         """Return what its user should be warned of."""

@@ -16,7 +16,7 @@ from bdra.data.target import Classes, find_class, least_costly
 from bdra.messages import Message
 from bdra.methods.adrs.table import Table
 from bdra.methods.equation import Equation
-from bdra.methods.method import Context
+from bdra.methods.method import Context, Readable
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.card import Card
 from bdra.models import sql
@@ -101,6 +101,12 @@ class Classifier(Trained):
             Classes.of_sizes(self.class_rows), named_positive=self.named_positive
         ).positive
 
+    def _in_own_terms(self) -> Readable | None:
+        model = self.model.readable
+        if isinstance(model, Equation) and len(self.classes) == 2:
+            return model.about(self.positive)
+        return model
+
     @property
     def cut_off(self) -> tuple[str, float] | None:
         """If it marks a top share of rows: their class, and the probability from which it does."""
@@ -144,12 +150,15 @@ class Classifier(Trained):
             return cards.score(model, writer)
         return sql.probability(model, writer, self.classes.index(find_class(score, self.classes)))
 
+    def outputs(self, features: pd.DataFrame) -> Floats:
+        return self.scores(features)[:, self.positive]
+
     def predictions(self, features: pd.DataFrame) -> tuple[Ints, Floats]:
         """Return the number of the class of each row that was read, and its probabilities."""
         predicted = []
         probabilities = []
         for inputs in self._batches(features):
-            scores = self.model.predict(inputs)
+            scores = self._predict(inputs)
             predicted.append(least_costly(self.model.weighed(inputs, scores), self.costs))
             probabilities.append(scores)
         return np.concatenate(predicted), np.concatenate(probabilities)
@@ -194,7 +203,7 @@ class Classifier(Trained):
         """The class that a printed total is for, if the model has just one."""
         if len(self.classes) != 2 or not isinstance(self.readable, Card | Equation):
             return None
-        return self.readable.scored if isinstance(self.readable, Card) else 1
+        return self.readable.scored
 
     def _own_keys(self) -> dict[str, Any]:
         keys: dict[str, Any] = {

@@ -17,8 +17,9 @@ from bdra.messages import Message, Option
 from bdra.methods import registry  # noqa: F401  It defines every form that a file can hold.
 from bdra.methods.adrs.stored import StoredTable
 from bdra.methods.adrs.table import Table
-from bdra.methods.method import Model, Transform
+from bdra.methods.method import Adjustment, Model, Transform
 from bdra.models.inputs import InputColumn
+from bdra.models.promise import Promise
 from bdra.models.ranges import Ranges
 from bdra.models.upgrade import upgrade
 from bdra.reading.dates import Spelling
@@ -85,6 +86,9 @@ class _File(_Part):
     parameters: dict[str, Any]
     inputs: list[InputColumn]
     derived: list[Derived] = []
+    typical: dict[str, float | str | None] = {}
+    promise: Promise | None = None
+    adjustment: Adjustment | None = None
     steps: list[Annotated[_AnyStep, Field(discriminator="kind")]]
     model: Annotated[_AnyModel, Field(discriminator="kind")]
 
@@ -97,8 +101,11 @@ class _File(_Part):
             "inputs": tuple(self.inputs),
             "schema": self._schema(),
             "derivation": Derivation(features=self.derived),
+            "typical": self.typical,
             "steps": tuple(self.steps),
             "cures": tuple(self.checks),
+            "promise": self.promise,
+            "adjustment": self.adjustment,
         }
 
     def _schema(self) -> Schema:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
@@ -10,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from bdra.arrays import Ints
+from bdra.arrays import Bools, Ints
 from bdra.data import columns
 from bdra.data.resampling import in_sample
 from bdra.methods.adrs.feature import short
@@ -25,6 +26,7 @@ _CHANCE = 2.2
 """Kolmogorov and Smirnov's bound, which chance passes about once in 10,000."""
 _CATEGORIES = 20
 _SMALLEST_BIN = 0.05
+_NEW_CATEGORIES = 0.002
 _MOST_TOLD = 5
 
 
@@ -74,8 +76,25 @@ class Spread(Stored):
         """The median or the commonest category. None if most values are missing."""
         if 2 * self.rows[-1] > self.rows.sum():
             return None
-        if not len(self.cuts):
-            return self.categories[0]
+        return self._median if len(self.cuts) else self.categories[0]
+
+    @property
+    def usual(self) -> tuple[float, float]:
+        """Of numbers: the ends of what is not far outside them.
+
+        Each lies as far beyond the range as that end is from the median, or at least half of the
+        range. Numbers that are all above 0 go by their ratios at the lower end.
+        """
+        least, most = float(self.cuts[0]), float(self.cuts[-1])
+        middle = self._median
+        half = most / 2 - least / 2
+        low = least - max(middle - least, half)
+        if least > 0:
+            low = max(low, least * min(least / middle, math.sqrt(least / most)))
+        return max(low, 0) if least == 0 else low, most + max(most - middle, half)
+
+    @property
+    def _median(self) -> float:
         slot = self.rows[:-1].cumsum().searchsorted(self.rows[:-1].sum() / 2)
         return float(self.cuts[min(slot // 2, len(self.cuts) - 1)])
 
@@ -171,22 +190,49 @@ class InputColumn(Stored):
         """For a sample of shards, whose type has the categories of all rows."""
         return cls.of(sample, [*getattr(sample.dtype, "categories", ())])
 
+    @cached_property
+    def usual(self) -> tuple[float, float]:
+        """Of numbers. With no spread or no value in training, any number is."""
+        spread = self.spread
+        is_known = spread and len(spread.cuts) and spread.rows[:-1].any()
+        return spread.usual if spread and is_known else (-math.inf, math.inf)
+
+    @cached_property
+    def expects_new_categories(self) -> bool:
+        """By Good and Turing's estimate: the share of the rows whose category no other had."""
+        if self.spread is None:
+            return not self.categories
+        *counted, others, _ = self.spread.rows.tolist()
+        alone = counted.count(1) + min(others, len(self.categories) - len(counted))
+        return bool(alone > _NEW_CATEGORIES * self.spread.rows.sum())
+
+    def is_new(self, column: pd.Series) -> Bools:
+        """Mark the categories that training did not have."""
+        size = len(self.categories)
+        return np.asarray(columns.as_codes(column, self.categories, unseen=size + 1) > size)
+
+    def far_outside(self, column: pd.Series) -> Bools:
+        if self.numeric:
+            numbers = columns.as_numbers(column)
+            return np.asarray((numbers < self.usual[0]) | (numbers > self.usual[1]))
+        return np.zeros(len(column), bool) if self.expects_new_categories else self.is_new(column)
+
 
 class DriftMonitor:
     """It is given new rows a shard at a time, and tells which columns have moved."""
 
     def __init__(self, inputs: Sequence[InputColumn]) -> None:
         self._spreads = {each.name: each.spread for each in inputs if each.spread}
-        self._rows = {name: np.zeros_like(each.rows) for name, each in self._spreads.items()}
+        self.counts = {name: np.zeros_like(each.rows) for name, each in self._spreads.items()}
 
     def add(self, features: pd.DataFrame) -> Self:
-        for name, rows in self._rows.items():
+        for name, rows in self.counts.items():
             rows += self._spreads[name].count(features[name])
         return self
 
     @property
     def warnings(self) -> list[str]:
-        told = {name: self._spreads[name].warning(name, rows) for name, rows in self._rows.items()}
+        told = {name: self._spreads[name].warning(name, rows) for name, rows in self.counts.items()}
         moved = {name: text for name, text in told.items() if text}
         warnings = list(moved.values())[:_MOST_TOLD]
         if others := list(moved)[_MOST_TOLD:]:

@@ -11,8 +11,9 @@ from bdra.devices import CPU, Device
 from bdra.errors import at
 from bdra.methods.method import Context
 from bdra.methods.pipeline import Pipeline
-from bdra.models import file
+from bdra.models import file, held_out
 from bdra.models.classifier import Classifier
+from bdra.models.held_out import HeldOut
 from bdra.models.regressor import Regressor
 
 AnyTrained = Classifier | Regressor
@@ -26,11 +27,13 @@ def fit(
     seed: int = 0,
     device: Device = CPU,
     progress: Callable[[float], None] = lambda _: None,
+    tested: HeldOut | None = None,
 ) -> AnyTrained:
     """Fit on all rows. It knows only its columns' names and kinds, until `reading` tells more."""
     context = Context(random_state(seed, 0), device, progress)
     if isinstance(data.target, Numbers):
-        return Regressor.fit(pipeline, data, target, context).calibrated(pipeline, data, seed)
+        regressor = Regressor.fit(pipeline, data, target, context)
+        return regressor.calibrated(tested or held_out.numbers(pipeline, data, seed), data)
     return Classifier.fit(pipeline, data, target, seed, context)
 
 

@@ -5,7 +5,7 @@ the 95th percentile of those ratios then scale that size for any new row (Papado
 and Vovk's normalised nonconformity).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -13,30 +13,25 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from bdra.arrays import Bools, Floats, Ints
+from bdra.arrays import Floats
 from bdra.data.dataset import Dataset
 from bdra.data.derived import Sources
-from bdra.data.resampling import Resampling, random_state
 from bdra.data.rules import ColumnRules
 from bdra.data.target import Numbers
 from bdra.data.weights import effective_rows
 from bdra.methods.method import Context, Inputs
-from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.fitting import ScorecardParameters
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.methods.scorecard.number_fitting import fit_card
 from bdra.methods.scorecard.rows import Demands
 from bdra.methods.scorecard.terms import Case
 from bdra.methods.selectors import Univariate
+from bdra.models.held_out import HeldOut
 from bdra.stored import Stored
 
 COVERAGE = 0.9
 FEWEST_ROWS = 19
 """With fewer, even the extremes hold less than that share."""
-FOLDS = 5
-ENOUGH_ROWS = 1500
-MOST_ROWS = 10_000
-"""Folds are predicted until they have so many rows together. One has at most that many."""
 _ONE_SIDED = 0.8
 _SIZING = ScorecardParameters(max_rows=8, form="multiply")
 _SIZING_COLUMNS = Univariate(columns=20)
@@ -57,9 +52,9 @@ class Ranges(Stored):
     """Those that it was calibrated on."""
 
     @classmethod
-    def of(cls, pipeline: Pipeline, data: Dataset, columns: Sequence[str], seed: int) -> Self:
+    def of(cls, held_out: HeldOut, data: Dataset, columns: Sequence[str]) -> Self:
         """``columns`` are those that the final model needs. Only plain ones tell the size."""
-        rows, predicted = _held_out_predictions(pipeline, data, seed)
+        rows, predicted = held_out
         tested = data.take(rows)
         name = "prediction"
         while name in columns:
@@ -86,55 +81,32 @@ class Ranges(Stored):
             rows=len(rows),
         )
 
+    def recalibrated(self, truth: Floats, predicted: Floats, features: pd.DataFrame) -> Self:
+        """Return them with the reach that these rows need."""
+        sizes = self._sizes(predicted, features)
+        ratios = (truth - predicted) / np.where(sizes > 0, sizes, 1)
+        ones = np.ones(len(truth))
+        reach = {"below": _reach(-ratios, ones), "above": _reach(ratios, ones)}
+        return self.model_copy(update=reach | {"rows": len(truth), "lags": False})
+
     def around(self, predicted: Floats, features: pd.DataFrame) -> tuple[Floats, Floats]:
-        needed = features[[name for name in self.size.names if name != self.prediction]].copy()
-        needed[self.prediction] = predicted
-        return self._ends(predicted, self.size.predict(Inputs(needed))[:, 0])
+        return self._ends(predicted, self._sizes(predicted, features))
 
     def around_one(self, predicted: float, case: Case) -> tuple[float, float]:
         size = self.size.predict_one({**case, self.prediction: predicted})
         low, high = self._ends(np.array(predicted), np.array(size))
         return float(low), float(high)
 
+    def _sizes(self, predicted: Floats, features: pd.DataFrame) -> Floats:
+        needed = features[[name for name in self.size.names if name != self.prediction]].copy()
+        needed[self.prediction] = predicted
+        return self.size.predict(Inputs(needed))[:, 0]
+
     def _ends(self, predicted: Floats, sizes: Floats) -> tuple[Floats, Floats]:
         low = predicted - self.below * sizes
         if self.is_never_negative:
             low = np.maximum(low, np.minimum(predicted, 0))
         return low, predicted + self.above * sizes
-
-
-def extra_fits(rows: int) -> int:
-    """Return how many more fits the ranges of so many rows take."""
-    return min(-(-ENOUGH_ROWS * FOLDS // rows), FOLDS)
-
-
-def _held_out_predictions(pipeline: Pipeline, data: Dataset, seed: int) -> tuple[Ints, Floats]:
-    context = Context(random_state(seed, 0))
-    rows = []
-    predicted = []
-    for divided, held_out in _folds(data, seed):
-        rows.append(np.flatnonzero(held_out))
-        training = divided.take(divided.training_rows(held_out))
-        inputs = Inputs.to_learn(training.features, training.target)
-        transform, model = pipeline.fit(inputs, training.target, context)
-        tested = transform.apply(inputs.alike(data.features.take(rows[-1])))
-        predicted.append(model.predict(tested)[:, 0])
-        if sum(map(len, rows)) >= ENOUGH_ROWS:
-            break
-    return np.concatenate(rows), np.concatenate(predicted)
-
-
-def _folds(data: Dataset, seed: int) -> Iterator[tuple[Dataset, Bools]]:
-    """Keep groups together. Where later rows are tested, the latest come first."""
-    if data.periods is not None:
-        how = Resampling()
-        periods = (how.held_out(data, seed, i) for i in reversed(range(how.n_splits(data))))
-        if usable := [each for each in periods if len(data.training_rows(each))]:
-            return ((data, each) for each in usable)
-    groups = data.groups if data.n_groups > 1 else np.arange(len(data))
-    data = replace(data, groups=groups, periods=None, fixed_test_rows=0)
-    how = Resampling(kind="kfold", folds=min(max(FOLDS, len(data) // MOST_ROWS), data.n_groups))
-    return ((data, how.held_out(data, seed, fold)) for fold in range(how.folds))
 
 
 def _usual_sizes(features: pd.DataFrame, sizes: Numbers) -> NumberCard:

@@ -5,7 +5,7 @@ A card's and an equation's are exact. Any other model's are the mean over a few 
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ import pandas as pd
 
 from bdra.arrays import Floats
 from bdra.data.derived import Derivation
+from bdra.data.derived.words import Has
 from bdra.methods.scorecard.terms import AnyTerm
-from bdra.models.inputs import InputColumn
+from bdra.models.inputs import SAMPLE_ROWS, InputColumn, Spread
 from bdra.reading.schema import DTYPES, Schema
 
 _PREDICTIONS = 48
@@ -53,10 +54,22 @@ class Contributions(NamedTuple):
         return pd.DataFrame(found)
 
 
-def typical_row(inputs: Sequence[InputColumn], schema: Schema) -> pd.DataFrame:
-    """Return each column's median or commonest category. A date or a text is left empty."""
+def typical_values(features: pd.DataFrame, derivation: Derivation) -> dict[str, float | str | None]:
+    """Return the derived features' medians or commonest categories. A typical text has no term."""
+    sample = features.iloc[:: len(features) // SAMPLE_ROWS + 1]
+    names = (each.name for each in derivation.features if not isinstance(each, Has))
+    return {name: Spread.of(sample[name]).middle for name in names}
+
+
+def typical_row(
+    inputs: Sequence[InputColumn], schema: Schema, derived: Mapping[str, float | str | None]
+) -> pd.DataFrame:
+    """Return each column's median or commonest category, and the ``derived`` features' own."""
     middles = {each.name: each.spread and each.spread.middle for each in inputs}
     row = {c.name: pd.Series([middles[c.name]], dtype=DTYPES[c.kind]) for c in schema.features}
+    for name, value in derived.items():
+        if value is not None:
+            row[name] = pd.Series([value], dtype="category" if isinstance(value, str) else float)
     return pd.DataFrame(row, [0])
 
 
@@ -102,21 +115,29 @@ def _shares(
         yield name, sum(steps, np.zeros(len(rows))) / len(names)
 
 
-def by_orders(score: Score, rows: pd.DataFrame, typical: pd.DataFrame) -> dict[str, Floats]:
-    """Turn the typical row into each row one column at a time, and credit each with its step."""
-    names = typical.columns.tolist()
+def by_orders(
+    score: Score, rows: pd.DataFrame, typical: pd.DataFrame, derivation: Derivation
+) -> dict[str, Floats]:
+    """Turn the typical row into each row one column at a time, and credit each with its step.
+
+    The rows have their derived features. One turns when the last of its columns has.
+    """
+    names = [name for name in typical if name not in derivation.by_name]
     random = np.random.RandomState(0)
     orders = []
     for _ in range(max(_PREDICTIONS // (2 * len(names) or 1), 1) if len(names) > 2 else 1):
         orders += [names, names[::-1]]
         names = [names[place] for place in random.permutation(len(names))]
-    added = {name: np.zeros(len(rows)) for name in typical}
+    added = {name: np.zeros(len(rows)) for name in names}
     start = score(typical)
     for order in orders:
         mixed = _repeated(typical, rows)
         before = start
-        for name in order:
-            mixed[name] = rows[name].array
+        for place, name in enumerate(order):
+            turned = set(order[: place + 1])
+            own = (each for each in derivation.features if name in each.columns)
+            for feature in (name, *(each.name for each in own if turned.issuperset(each.columns))):
+                mixed[feature] = rows[feature].array
             after = score(mixed)
             added[name] += (after - before) / len(orders)
             before = after

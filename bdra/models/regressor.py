@@ -15,6 +15,7 @@ from bdra.methods.equation import Equation
 from bdra.methods.method import Context
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.number_card import NumberCard
+from bdra.models.held_out import HeldOut
 from bdra.models.ranges import FEWEST_ROWS, Ranges
 from bdra.models.sql import cards
 from bdra.models.trained import Trained, fitted_parts, with_index_of
@@ -35,9 +36,9 @@ class Regressor(Trained):
     def fit(cls, pipeline: Pipeline, data: Dataset, name: str, context: Context) -> Self:
         return cls(**fitted_parts(pipeline, data, name, context), n_rows=len(data))
 
-    def calibrated(self, pipeline: Pipeline, data: Dataset, seed: int) -> Self:
-        """Return it with ranges, from more fits of its pipeline on parts of these rows."""
-        return replace(self, ranges=Ranges.of(pipeline, data, self.selected_features_, seed))
+    def calibrated(self, tested: HeldOut, data: Dataset) -> Self:
+        """Return it with ranges, from what its method said of rows that it did not learn from."""
+        return replace(self, ranges=Ranges.of(tested, data, self.selected_features_))
 
     @property
     def rows(self) -> int:
@@ -67,6 +68,9 @@ class Regressor(Trained):
             )
         return cards.number(model, self._writer(dialect))
 
+    def outputs(self, features: pd.DataFrame) -> Floats:
+        return self.scores(features)[:, 0]
+
     def with_ranges(self, features: pd.DataFrame) -> pd.DataFrame:
         assert self.ranges
         predicted = self.scores(features)[:, 0]
@@ -75,7 +79,7 @@ class Regressor(Trained):
 
     def cautions(self) -> list[str]:
         assert self.ranges
-        found = []
+        found = super().cautions()
         if self.ranges.lags:
             side = "above" if self.ranges.above > self.ranges.below else "below"
             found.append(
@@ -96,7 +100,7 @@ class Regressor(Trained):
         return frame, frame["prediction"].to_numpy()
 
     def _score(self, features: pd.DataFrame) -> Floats:
-        return self.scores(features)[:, 0]
+        return self.outputs(features)
 
     def _own_keys(self) -> dict[str, Any]:
         assert self.ranges

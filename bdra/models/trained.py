@@ -4,8 +4,9 @@ import json
 import os
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -14,20 +15,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats
+from bdra.arrays import Bools, Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.derived import Derivation
 from bdra.data.target import Target, Values
 from bdra.errors import InputError
 from bdra.messages import Message, Option
 from bdra.methods import registry
-from bdra.methods.method import Context, Inputs, Model, Readable, Transform
+from bdra.methods.method import Adjustment, Context, Inputs, Model, Readable, Transform
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.card import CardOfTerms
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models import file
 from bdra.models.inputs import DriftMonitor, InputColumn, inputs_of
-from bdra.models.reasons import Contributions, by_orders, of_terms, typical_row
+from bdra.models.promise import Promise
+from bdra.models.reasons import Contributions, by_orders, of_terms, typical_row, typical_values
 from bdra.models.sql.writer import Writer
 from bdra.reading.cells import Hints
 from bdra.reading.names import listed
@@ -37,6 +39,7 @@ from bdra.reading.source import Source
 from bdra.stored import require
 
 MOST_REASONS = 100
+_FEW_COLUMNS = 2
 _CELLS_AT_ONCE = 5_000_000
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""
@@ -56,9 +59,14 @@ class Trained(ABC):
     """How new rows are read."""
     derivation: Derivation = field(default_factory=Derivation)
     """The features of dates and text that it uses."""
+    typical: Mapping[str, float | str | None] = field(default_factory=dict)
+    """Their values in a typical row."""
     steps: tuple[Transform, ...] = ()
     cures: tuple[Message, ...] = ()
     """What the checks did to the training table."""
+    promise: Promise | None = None
+    adjustment: Adjustment | None = None
+    """A recalibration that the model's own form cannot hold."""
 
     predicts: ClassVar[type[Target]]
 
@@ -88,10 +96,13 @@ class Trained(ABC):
     def rows(self) -> int:
         """The number of training rows."""
 
-    @property
+    @cached_property
     def readable(self) -> Readable | None:
         """The model, if it can be printed in the table's own terms."""
-        return None if self.steps else self.model.readable
+        return None if self.steps or self.adjustment else self._in_own_terms()
+
+    def _in_own_terms(self) -> Readable | None:
+        return self.model.readable
 
     @property
     def selected_features_(self) -> list[str]:
@@ -155,13 +166,62 @@ class Trained(ABC):
         frame, predicted = self._predicted(derived, labels)
         if self.readable and with_rule:
             frame["rule"] = self.readable.reasons(derived, predicted)
+        places, lists = self.unusual(features)
+        frame["unusual"] = pd.Categorical([*map("; ".join, lists)]).take(places)
         if reasons:
             frame = pd.concat([frame, self._contributions(features).reasons(reasons)], axis=1)
         return frame
 
     def scores(self, features: pd.DataFrame) -> Floats:
         """Return such rows' probabilities, or their numbers in one column."""
-        return np.concatenate([self.model.predict(each) for each in self._batches(features)])
+        return np.concatenate([self._predict(each) for each in self._batches(features)])
+
+    @abstractmethod
+    def outputs(self, features: pd.DataFrame) -> Floats:
+        """Return the positive class's probabilities, or the numbers."""
+
+    def adjusted(self, change: Adjustment, sample: pd.DataFrame) -> Self:
+        """Return it with a new level and slope. A card stays a card, and an equation one."""
+        model = None
+        if not (self.adjustment or self.steps):
+            model = self.model.adjusted(change, self._inputs(sample))
+        if model is None:
+            return replace(self, adjustment=change.after(self.adjustment))
+        return replace(self, model=model)
+
+    def far_outside(self, features: pd.DataFrame) -> dict[str, Bools]:
+        """Mark by column the values that are far outside what training saw."""
+        derived = self.derivation.sources
+        plain = (each for each in self.inputs if each.name not in derived)
+        return {each.name: each.far_outside(features[each.name]) for each in plain}
+
+    def have_no_value(self, features: pd.DataFrame) -> Bools:
+        """Mark the rows in which every column is empty, or a category that is new.
+
+        If it has very few columns, and training had gaps in each, such rows may be usual.
+        """
+        gapless = (not (each.spread and each.spread.rows[-1]) for each in self.inputs)
+        found = np.full(len(features), len(self.inputs) > _FEW_COLUMNS or any(gapless))
+        for each in self.inputs:
+            column = features[each.name]
+            lacks = column.isna().to_numpy()
+            if each.categories and each.name not in self.derivation.sources:
+                lacks = lacks | each.is_new(column)
+            found &= lacks
+        return found
+
+    def unusual(self, features: pd.DataFrame) -> tuple[Ints, list[list[str]]]:
+        """Return each row's place among some lists of columns. One with no value has all."""
+        marks = self.far_outside(features)
+        has_none = self.have_no_value(features)
+        places = np.zeros(len(features), np.int64)
+        lists: list[list[str]] = [[]]
+        for name in self.selected_features_:
+            is_marked = has_none | marks.get(name, False)
+            if is_marked.any():
+                places, pairs = pd.factorize(2 * places + is_marked)
+                lists = [lists[pair // 2] + ([name] if pair % 2 else []) for pair in pairs]
+        return places, lists
 
     def with_derived(self, features: pd.DataFrame) -> pd.DataFrame:
         """Return such rows with the derived features beside their columns."""
@@ -181,7 +241,15 @@ class Trained(ABC):
 
     def cautions(self) -> list[str]:
         """Return what its user should be warned of."""
-        return self.model.cautions()
+        found = self.model.cautions()
+        if isinstance(self.model, CardOfTerms) and not self.steps:
+            used = self.derivation.columns_of(self.model.names)
+            if idle := [name for name in self.selected_features_ if name not in used]:
+                found.append(
+                    f"The card has no row for {listed(idle)}, though required: no row on that "
+                    "would change a prediction, or keep to its direction."
+                )
+        return found
 
     def to_json(self) -> str:
         content = {
@@ -199,6 +267,11 @@ class Trained(ABC):
         }
         if self.derivation:
             content["derived"] = self.derivation.model_dump()["features"]
+            content["typical"] = self.typical
+        if self.promise:
+            content["promise"] = self.promise.model_dump()
+        if self.adjustment:
+            content["adjustment"] = self.adjustment.model_dump()
         if self.cures:
             content["checks"] = [each.dump() for each in self.cures]
         return json.dumps(content, ensure_ascii=False, allow_nan=False) + "\n"
@@ -247,12 +320,12 @@ class Trained(ABC):
         return 1
 
     def _contributions(self, features: pd.DataFrame) -> Contributions:
-        typical = typical_row(self.inputs, self.schema)
+        typical = self.with_derived(typical_row(self.inputs, self.schema, self.typical))
+        features = self.with_derived(features)
         [start] = self._score(typical)
         card = self.readable
         if isinstance(card, CardOfTerms) and card.effects is not None:
-            rows, usual = map(self.with_derived, (features, typical))
-            added = of_terms(card.terms[1:], card.effects, rows, usual, self.derivation)
+            added = of_terms(card.terms[1:], card.effects, features, typical, self.derivation)
             if not self.classes:  # A card may multiply, and a result be held to its limits.
                 total = sum(added.values(), np.zeros(len(features)))
                 cancels = np.abs(total) <= 1e-12 * np.abs(card.effects).max(initial=0)
@@ -260,7 +333,7 @@ class Trained(ABC):
                 ratio[cancels] = start if isinstance(card, NumberCard) and card.multiplies else 1
                 added = {name: each * ratio for name, each in added.items()}
         else:
-            added = by_orders(self._score, features, typical)
+            added = by_orders(self._score, features, typical, self.derivation)
         frame = pd.DataFrame(added, pd.RangeIndex(len(features)))
         frame = frame.reindex(columns=self.selected_features_, fill_value=0.0)
         return Contributions(float(start), frame, self._score_sign)
@@ -275,6 +348,10 @@ class Trained(ABC):
     @property
     def _labels(self) -> NDArray[Any] | None:
         return None
+
+    def _predict(self, inputs: Inputs) -> Floats:
+        scores = self.model.predict(inputs)
+        return self.adjustment(scores) if self.adjustment else scores
 
     def _batches(self, features: pd.DataFrame) -> Iterator[Inputs]:
         """Yield the rows as the model takes them, a few at a time so that memory stays bounded."""
@@ -305,10 +382,12 @@ class Trained(ABC):
 
     def _must_be_readable(self, to: str) -> Readable:
         if self.readable is None:
-            with_words = " with thousands of words" if getattr(self.model, "words", ()) else ""
+            detail = " with thousands of words" if getattr(self.model, "words", ()) else ""
+            if self.adjustment:
+                detail += ", recalibrated"
             raise InputError(
                 f"Only a card, a table or an equation of the data's own columns can {to}, and this "
-                f"model is {self.method}{with_words}. Train one with ",
+                f"model is {self.method}{detail}. Train one with ",
                 Option("method", "scorecard"),
                 ".",
             )
@@ -350,13 +429,15 @@ def fitted_parts(
     columns = inputs_of(data.features, inputs.columns_of(needed))
     kinds = {each.name: kind_of(data.features[each.name]) for each in columns}
     is_number = data.target.task == "regression"
+    derivation = inputs.only(needed).derivation
     return {
         "method": pipeline.name,
         "parameters": pipeline.learner.params,
         "model": model,
         "inputs": columns,
         "schema": Schema.plain([*data.features, target], target, kinds, of_numbers=is_number),
-        "derivation": inputs.only(needed).derivation,
+        "derivation": derivation,
+        "typical": typical_values(inputs.features, derivation),
         "steps": () if step is None else (step,),
     }
 

@@ -30,6 +30,8 @@ TIME_OF_DAY = "%H:%M"
 """The format of a column with no days. Its times lie on 1 January 1970."""
 LAST_SHORT_YEAR = 39
 """A year of two digits is in this century up to here."""
+NO_END = 9999
+"""Databases write this year for "no end yet", so it is a missing date."""
 SPREADSHEET_DAYS = "days"
 SPREADSHEET_1970 = 25_569
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -1,12 +1,12 @@
-"""Compare methods on a table, estimate ADRS's error, train it, or run any sweep."""
+"""Compare methods on a table, evaluate or train one, validate a model, or run any sweep."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bdra_scheduler.api import compare, evaluate, run_sweep, train
+    from bdra_scheduler.api import compare, evaluate, run_sweep, train, validate
 
-__all__ = ["compare", "evaluate", "run_sweep", "train"]
+__all__ = ["compare", "evaluate", "run_sweep", "train", "validate"]
 
 
 def __getattr__(name: str) -> Any:

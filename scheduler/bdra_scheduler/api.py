@@ -15,20 +15,23 @@ import pandas as pd
 
 from bdra.errors import InputError
 from bdra.messages import Message, Option, as_keyword
-from bdra.models.making import AnyTrained
+from bdra.models.classifier import Classifier
+from bdra.models.making import AnyTrained, load_model
+from bdra.models.regressor import Regressor
 from bdra.parameters import suggest
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.options import Options, declared
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import constraints, files, frames
+from bdra_scheduler.report import constraints, files, frames, validation
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.progress import in_notebook, progress_bar
-from bdra_scheduler.report.results import ComparisonResult, EvaluationResult
+from bdra_scheduler.report.results import ComparisonResult, EvaluationResult, ValidationResult
 from bdra_scheduler.workflows import compare as comparing
 from bdra_scheduler.workflows import evaluate as evaluating
 from bdra_scheduler.workflows import run as running
 from bdra_scheduler.workflows import train as training
+from bdra_scheduler.workflows import validate as validating
 from bdra_worker import settings
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -117,6 +120,37 @@ def train(table: Any, target: str | int, **keywords: Any) -> AnyTrained:
     for sentence in constraints.sentences(done.given_up):
         observer.note(sentence)
     return done.trained
+
+
+@_shows_options_of("validate")
+def validate(
+    model: Any, table: Any, by: str | int | None = None, **keywords: Any
+) -> ValidationResult:
+    """Judge a saved model on new rows, as ``bdra validate`` does.
+
+    Parameters
+    ----------
+    model : path, or what `train` or `load_model` gave
+    table : path or DataFrame
+        without the target's column, only drift is measured
+    **keywords
+    """
+    observer = _Observer()
+    with _options("validate", keywords | {"by": by}) as options:
+        if not isinstance(model, str | os.PathLike | Classifier | Regressor):
+            raise InputError(
+                f"The model must be a file's path, or what train or load_model gave, not a "
+                f"{type(model).__name__}. An estimator's save writes such a file."
+            )
+        if options.out:
+            files.check_writable(options.out)
+        trained = model if isinstance(model, Classifier | Regressor) else load_model(model)
+        validated = validating.validate(trained, table, options, observer)
+    for warning in validation.warnings(validated.found):
+        observer.warn(warning)
+    if options.out:
+        files.write_validation(validated, options.out)
+    return ValidationResult(validated, _in_python)
 
 
 @_shows_options_of("run")

@@ -36,7 +36,7 @@ LEARNING = ("compare", "evaluate", "train")
 TESTING = ("compare", "evaluate")
 FITTING = ("evaluate", "train")
 APPLYING = ("predict", "classify", "transform")
-READING = (*LEARNING, *APPLYING)
+READING = (*LEARNING, *APPLYING, "validate")
 REPORTING = ("compare", "run", "report")
 
 
@@ -268,12 +268,20 @@ class TableOptions(Parameters):
     ] = None
     weight: Annotated[
         Column,
-        Flag(LEARNING, "the column that says how much each row counts, against the others", "COL"),
+        Flag(
+            (*LEARNING, "validate"),
+            "the column that says how much each row counts, against the others",
+            "COL",
+        ),
         OnForm("Weight", "If some rows count for more than others: the column that says how much."),
     ] = None
     count: Annotated[
         Column,
-        Flag(LEARNING, "the column that says how many cases each row stands for", "COL"),
+        Flag(
+            (*LEARNING, "validate"),
+            "the column that says how many cases each row stands for",
+            "COL",
+        ),
         OnForm("Count", "If a row stands for several cases: the column that says how many."),
     ] = None
     cost: Annotated[
@@ -416,15 +424,21 @@ class Options(TableOptions):
     save: Annotated[
         Destination,
         Flag(("compare",), "a file to write the recommended model in", "MODEL", local=True),
+        Flag(("validate",), "a file to write the recalibrated model in", "MODEL", local=True),
     ] = None
     out: Annotated[
         Destination,
         Flag(REPORTING, "the report's folder (in a terminal, NAME-report)", "DIR", local=True),
+        Flag(("validate",), "a folder to write a report in", "DIR", local=True),
         Flag(("train",), "the file to write the model in", "MODEL", local=True),
     ] = None
     keep: Annotated[Columns, Flag(APPLYING, "columns to copy to the output", "COL")] = Field(
         default_factory=list
     )
+    by: Annotated[
+        Column,
+        Flag(("validate",), "give the figures for each value, range or period of a column", "COL"),
+    ] = None
     reasons: Annotated[
         Count,
         Flag(

@@ -16,7 +16,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from tests.servers import Postgres, find_program, wait_for
-from tests.tables import ADRS_AND_PCA, ANN, houses, model, students, write_sweep
+from tests.tables import ADRS_AND_PCA, ANN, houses, jobs, model, students, tickets, write_sweep
 
 BDRA = [sys.executable, "-m", "bdra_scheduler"]
 FIT = ["train", "/proc/self/cwd/parts", "--target=result", "--method=adrs", "--out=fit.json"]
@@ -39,6 +39,12 @@ NUMBER_METHODS = {
     "number-forest": "forest[trees=3]",
     "number-boosting": "boosting[rounds=3]",
     "number-mean": "mean",
+}
+
+DERIVED_METHODS = {
+    "scaled-card": ["--pdo=20", "--monotone=wait=up", "--require=wait", "--positive=yes"],
+    "words": ["--method=logistic"],
+    "recalibrated": ["--method=boosting[rounds=3]"],
 }
 
 _ESTIMATOR = """import os
@@ -107,6 +113,30 @@ def train_for_a_number():
     Path("numbers/houses.csv").unlink()
 
 
+def train_on_dates_and_text():
+    """With a scale, directions, a rate and a recalibration too."""
+    Path("derived").mkdir()
+    table = tickets(600).assign(job=jobs(3000)["job"][:600], wait=range(600))
+    table.to_csv("derived/all.csv", index=False)
+    table[:10].to_csv("derived/new.csv", index=False)
+    for name, flags in DERIVED_METHODS.items():
+        model = f"derived/{name}.json"
+        bdra(
+            "train",
+            "derived/all.csv",
+            "--target=y",
+            "--time=none",
+            "--use=wait,job",
+            *flags,
+            "--out",
+            model,
+        )
+        if name == "recalibrated":
+            bdra("validate", model, "derived/all.csv", "--save", model)
+        bdra("predict", model, "derived/new.csv", "--reasons=2", to=f"derived/{name}.csv")
+    Path("derived/all.csv").unlink()
+
+
 def kill(arguments, when, **settings):
     with subprocess.Popen([*BDRA, *arguments, "--jobs", "1"], env=os.environ | settings) as running:
         try:
@@ -147,6 +177,7 @@ def main(kept):
         bdra("classify", "model.json", "students.csv", to="classified.csv")
         train_every_kind()
         train_for_a_number()
+        train_on_dates_and_text()
         fill("sqlite:///bdra.db", "")
         with contextlib.closing(sqlite3.connect("bdra.db")) as database:
             database.execute("VACUUM INTO 'results.sqlite'")

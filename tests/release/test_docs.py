@@ -111,7 +111,9 @@ def test_examples_run_and_print_what_is_shown(page, bdra, capfd, monkeypatch, in
             Path(file := text.split()[1]).write_text(text)
             bdra("run", file, "--repeats", 2)
         for arguments, file in commands(text * (kind == "sh")):
-            done = bdra(*arguments)
+            done = bdra(
+                *arguments, status=int(arguments[0] == "validate" and "exits with 1" in text)
+            )
             printed, compared = done.err + done.out, arguments[0] == "compare"
             if file:
                 Path(file).write_text(done.out)

@@ -172,7 +172,17 @@ def test_a_classifier_of_any_method_predicts_as_it_did(bdra, file):
 @pytest.mark.libraries
 def test_a_model_of_a_number_predicts_as_it_did(bdra, file):
     found = bdra("predict", file, file.with_name("new.csv")).csv.astype({"prediction": float})
-    pd.testing.assert_frame_equal(found, pd.read_csv(file.with_suffix(".csv")), check_dtype=False)
+    assert_holds(found, file.with_suffix(".csv"))
+
+
+@pytest.mark.parametrize(
+    "file", sorted(STORED.glob("*/derived/*.json")), ids=lambda file: file.stem
+)
+@pytest.mark.libraries
+def test_a_model_of_dates_and_text_predicts_as_it_did_and_keeps_its_promise(bdra, file):
+    found = bdra("predict", file, file.with_name("new.csv"), "--reasons", 2).csv
+    assert_holds(found, file.with_suffix(".csv"))
+    assert load_model(file).promise.scores
 
 
 @pytest.mark.slow

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from pydantic import BaseModel
 
+from bdra.evaluation import promising
 from bdra.messages import Message
 from bdra.methods.pipeline import Pipeline
-from bdra.models import making
 from bdra.reading.schema import Schema
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
@@ -29,7 +29,7 @@ class TrainSpec(BaseModel):
 def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Completion:
     spec = TrainSpec.model_validate(claim.spec)
     data = load_data(db, spec.dataset)
-    fitted = making.fit(
+    fitted = promising.fit(
         spec.pipeline, data, seed=spec.seed, device=settings.device(), progress=report
     )
     trained = fitted.reading(spec.reading, spec.checks, text_labels=spec.text_labels)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from bdra.arrays import Floats, Ints
-from bdra.methods.method import Inputs, Readable
+from bdra.methods.method import Adjustment, Inputs, Readable
 from bdra.methods.scorecard.terms import BASE, AnyTerm, Case, Term, design
 from bdra.stored import Stored, require
 
@@ -152,6 +152,23 @@ class Card(Stored, CardOfTerms):
         totals = self.totals(inputs.features)
         odds = np.exp2((totals - totals.max(axis=1, keepdims=True)).round(_DIGITS) / self.doubling)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def adjusted(self, change: Adjustment, sample: Inputs) -> Self:
+        """Its shares and rates were of the training rows, so they go."""
+        wanted = change.slope * self.totals(sample.features).mean(axis=0)
+        wanted += change.intercepts * self.doubling / math.log(2)
+        points = [(change.slope * np.array(row.points)).round() for row in self.rows]
+        shortfalls = wanted - self._with_points(points).totals(sample.features).mean(axis=0)
+        if self.has_one_total:
+            shortfalls = shortfalls[[self.scored]] - shortfalls[1 - self.scored]
+        return self._with_points([points[0] + shortfalls.round(), *points[1:]])
+
+    def _with_points(self, points: Sequence[Floats]) -> Self:
+        rows = (
+            Row(term=row.term, points=own.clip(-MAX_POINTS, MAX_POINTS).astype(int).tolist())
+            for row, own in zip(self.rows, points, strict=True)
+        )
+        return self.model_copy(update={"rows": tuple(rows)})
 
     def totals_of_one(self, case: Case) -> list[float]:
         totals = [0.0] * len(self.rows[0].points)

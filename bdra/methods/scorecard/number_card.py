@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from bdra.amounts import in_full
+from bdra.amounts import digits_for, in_full
 from bdra.arrays import Floats
 from bdra.data.target import Values
-from bdra.methods.method import Inputs
+from bdra.methods.method import Adjustment, Inputs
 from bdra.methods.scorecard.card import MAX_ROWS, CardOfTerms
 from bdra.methods.scorecard.terms import BASE, Case, Term
 from bdra.stored import Stored, require
@@ -20,6 +20,7 @@ from bdra.stored import Stored, require
 AT_LEAST = "at least"
 AT_MOST = "at most"
 _REASON_DIGITS = 4
+_SMALLEST_FACTOR = 1e-6
 
 
 class Amount(Stored):
@@ -64,6 +65,33 @@ class NumberCard(Stored, CardOfTerms):
         totals = np.concatenate([effects @ each[1:] for each in self._designs(inputs.features)])
         results = self.base * np.exp(totals) if self.multiplies else self.base + totals
         return np.asarray(results.clip(*self._range)[:, None])
+
+    def adjusted(self, change: Adjustment, sample: Inputs) -> Self:
+        """A card that multiplies gets only a new base. The shares and means of training go."""
+        unlimited = self.model_copy(update={"least": None, "most": None})
+        before = unlimited.predict(sample)
+        wanted = change(before)
+        others = [Amount(term=row.term, points=row.points) for row in self.rows[1:]]
+        if self.multiplies:
+            factor = max(float(wanted.mean() / before.mean()), _SMALLEST_FACTOR)
+            change = Adjustment(intercepts=[0], slope=factor)
+            base = _to_digits(factor * self.base, 4)
+        else:
+            if change.slope != 1:
+                others = [
+                    Amount(term=r.term, points=_to_digits(change.slope * r.points, 3))
+                    for r in others
+                ]
+            rest = NumberCard(rows=[Amount(term=BASE, points=0), *others]).predict(sample)
+            base = float((wanted - rest).mean())
+            base = _to_digits(base, digits_for(base, float(wanted.std()) / 10))
+        ends = {"least": self.least, "most": self.most}
+        limits = {
+            name: _to_digits(change(np.array(end)).item(), 6)
+            for name, end in ends.items()
+            if end is not None
+        }
+        return self.model_copy(update={"rows": (Amount(term=BASE, points=base), *others)} | limits)
 
     def predict_one(self, case: Case) -> float:
         """Return what `predict` would for one row, in microseconds."""
@@ -124,3 +152,7 @@ class NumberCard(Stored, CardOfTerms):
         require(are_factors or not self.multiplies, "no row can take away 100%")
         require(self._range[0] <= self._range[1], "the limits must rise")
         return self
+
+
+def _to_digits(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")

@@ -22,6 +22,8 @@ KEEPING_MARGIN = 1.5
 """The base alone is kept unless some card beats it by so many nats."""
 PROGRESS = 0.3
 """In nats."""
+_WORTH_ANOTHER_TRY = 15.0
+"""If its spikes were worth so many, other rows may say better what they said."""
 
 
 class Chosen(NamedTuple):
@@ -45,6 +47,7 @@ class Search:
         self._max_rows = max_rows
         self._base = Draft.of_base(cases, len(binned.columns))
         self._deleted: set[Key] = set()
+        self._spiked: set[int] = set()
         self._required: set[int] = set()
         self._for_codes: set[Key] = set()
         self._stalled = 0
@@ -92,9 +95,9 @@ class Search:
 
         No spike is left, special codes are cut off, and printed by column it keeps to its bound.
         """
-        draft = self.best
-        while spikes := [*find_spikes(draft, self._binned)]:
-            draft = self._pruned(draft.without(min(spikes)[1]), set(), spares_newest=False)
+        draft = self._without_spikes(self.best)
+        if self.best.cost() + _WORTH_ANOTHER_TRY < draft.cost():
+            draft = min(draft, self._without_spikes(self._tried_again(draft)), key=Draft.cost)
         while joined := self._with_slopes_joined(draft):
             draft = joined
         for feature in draft.uses.by_feature:
@@ -127,7 +130,9 @@ class Search:
         present = [row.key for row in draft.rows]
         listed = candidates.shortlist(present, draft.derivatives, thorough=thorough)
         barred = self._deleted.union(present)
-        longer = draft.with_best_of([each for each in listed if each.key not in barred])
+        longer = draft.with_best_of(
+            [row for row in listed if row.key not in barred and not self._is_barred(row)]
+        )
         if longer is None:
             self._is_over = True
             return
@@ -182,6 +187,29 @@ class Search:
     def _is_demanded(self, row: CandidateRow, draft: Draft) -> bool:
         required = self._required.intersection(row.features)
         return any(draft.uses.by_feature[feature] == 1 for feature in required)
+
+    def _without_spikes(self, draft: Draft) -> Draft:
+        while spikes := [*find_spikes(draft, self._binned)]:
+            _, place = min(spikes)
+            self._spiked.update(draft.rows[place].features)
+            draft = self._pruned(draft.without(place), set(), spares_newest=False)
+        return draft
+
+    def _tried_again(self, draft: Draft) -> Draft:
+        """Search on with steps alone for the features that had spikes, where slopes may misfit."""
+        for place in reversed(range(1, len(draft.rows))):
+            if self._is_barred(draft.rows[place]) and not self._is_demanded(
+                draft.rows[place], draft
+            ):
+                draft = draft.without(place)
+        self._best = self._draft = draft
+        self._is_over = False
+        self._stalled = 0
+        self._deleted.clear()
+        return self.run().best
+
+    def _is_barred(self, row: CandidateRow) -> bool:
+        return isinstance(row.key, int) and row.features[0] in self._spiked
 
     def _with_slopes_joined(self, draft: Draft) -> Draft | None:
         """Return it with one slope in the place of two on a feature, if any such pays."""

@@ -38,22 +38,26 @@ def _of_column(draft: Draft, feature: int, column: BinnedColumn) -> Iterator[tup
     changes = np.diff(steps[:, :-1]).T
     low, high = column.codes
     edges = [
-        edge for edge in np.flatnonzero(changes.any(axis=1)) if low <= edge < len(changes) - high
+        edge
+        for edge in map(int, np.flatnonzero(changes.any(axis=1)))
+        if low <= edge < len(changes) - high
     ]
     jumps = {edge: draft.points @ changes[edge] for edge in edges}
     below = column.rows[:-1].cumsum() / column.rows.sum()
 
-    doubtful = set()
+    needed: dict[int, float] = {}
     for start, end in pairwise(edges):
         if below[end] - below[start] < NARROW and jumps[start] @ jumps[end] < 0:
-            doubtful |= {start, end}
+            needed |= {start: _OVERWHELMING, end: _OVERWHELMING}
     for edge in edges:
         before, after = below.searchsorted(below[edge] + np.array([-_NEARBY, _NEARBY]))
         rises = slopes[:, min(after, len(below) - 1)] - slopes[:, before]
         if jumps[edge] @ draft.points @ rises < -1e-9:
-            doubtful.add(edge)
-    for edge in doubtful:
+            # In a thin tail, much of its evidence is only that the slope overshoots.
+            is_in_a_tail = min(below[edge], below[-1] - below[edge]) < NARROW
+            needed[edge] = _OVERWHELMING * (4 if is_in_a_tail else 1)
+    for edge, least in needed.items():
         variances = changes[edge] @ draft.inverses @ changes[edge]
         evidence = 2 * draft.cases.gain_factor * float((jumps[edge] ** 2 / variances).sum())
-        if evidence < _OVERWHELMING:
+        if evidence < least:
             yield evidence, int(np.flatnonzero(changes[edge])[-1])

@@ -55,7 +55,12 @@ _POSTGRES = Engine(
 ENGINES = {
     "sqlite": Engine(
         from_text="{}",
-        from_zoned_text="{}",
+        # It takes an offset only as +02:00.
+        from_zoned_text=(
+            "CASE WHEN {0} GLOB '*:??*[+-]??' THEN {0} || ':00' WHEN {0} GLOB "
+            "'*:??*[+-][0-9][0-9][0-9][0-9]' THEN SUBSTR({0}, 1, LENGTH({0}) - 2) || ':' || "
+            "SUBSTR({0}, -2) ELSE {0} END"
+        ),
         from_seconds="STRFTIME('%Y-%m-%d %H:%M:%f', {}, 'unixepoch')",
         to_seconds="ROUND((JULIANDAY({}) - 2440587.5) * 86400, 3)",
         part="CAST(STRFTIME('{}', {}) AS INTEGER)",
@@ -90,6 +95,8 @@ def time(engine: Engine, name: str, text: str, spelling: Spelling) -> str:
     if not (engine.forgives and spelling.formats == (dates.ISO,)):
         text = f"CASE WHEN {engine.matches.format(text, _pattern(engine, '[1-9]'))} THEN {text} END"
     [*others, last] = spelling.formats
+    if last != dates.SPREADSHEET_DAYS and last not in dates.PER_SECOND:
+        text = f"CASE WHEN SUBSTR({text}, 1, 10) NOT LIKE '%{dates.NO_END}%' THEN {text} END"
     if spelling.formats == (dates.ISO,):
         if spelling.utc_offset is None:
             return engine.from_text.format(text)
@@ -111,7 +118,7 @@ def time(engine: Engine, name: str, text: str, spelling: Spelling) -> str:
             f"This SQL cannot read dates as {name!r} spells them. Train on a table that has them "
             "as dates, or written as 2024-01-31."
         )
-    is_iso = f"{text} LIKE '____-__-__%'"
+    is_iso = f"{text} LIKE '____-__-__%' AND UPPER({text}) NOT LIKE '%M%'"
     return f"CASE WHEN {is_iso} THEN {engine.from_text.format(text)} ELSE {written} END"
 
 

@@ -75,7 +75,10 @@ def read(pieces: Sequence[Cells], name: str, usual: Spelling | None = None) -> D
     if others:
         raise _day_or_month(name, texts, parsed.times != others[0].times)
     words = texts.filter(np.isnat(parsed.times)).drop_null()
-    values = pd.Series(parsed.times[rows], copy=False)
+    has_no_end = parsed.times >= np.datetime64(str(dates.NO_END), "us")
+    values = pd.Series(
+        np.where(has_no_end, np.datetime64("NaT", "us"), parsed.times)[rows], copy=False
+    )
     return Dates(values, parsed.spelling, words[0].as_py() if len(words) else None)
 
 

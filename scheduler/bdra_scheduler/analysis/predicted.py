@@ -42,6 +42,8 @@ class PredictedRows:
         self.rows = 0
         self.trained = trained
         self._without_rule = 0
+        self._without_value = 0
+        self._unusual = 0
         self._drift = DriftMonitor(trained.inputs)
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
@@ -50,6 +52,8 @@ class PredictedRows:
     def add(self, rows: Rows, explained: pd.DataFrame) -> None:
         self.rows += len(explained)
         self._drift.add(rows.features)
+        self._without_value += int(self.trained.have_no_value(rows.features).sum())
+        self._unusual += int((explained["unusual"] != "").sum())
         if "rule" in explained:
             self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
         for name, values in self.trained.unseen(rows.features).items():
@@ -64,6 +68,16 @@ class PredictedRows:
     def warnings(self) -> list[str]:
         found = [unseen_warning(name, values) for name, values in self._unseen.items()]
         found += self._drift.warnings
+        if self._without_value:
+            found.append(
+                f"No usable value is in {counted(self._without_value, 'row')}: every column that "
+                "the model needs is empty or a new category. Such a prediction is only a guess."
+            )
+        if far := self._unusual - self._without_value:
+            found.append(
+                f"A value is far outside what training saw in {counted(far, 'row')}, so do not "
+                "rely on the prediction there. The column is named under unusual."
+            )
         if self._without_rule:
             found.append(
                 f"No single rule fired for {counted(self._without_rule, 'row')}, with a missing "

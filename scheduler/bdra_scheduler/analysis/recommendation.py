@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
-from bdra.data.resampling import sample
+from bdra.data.resampling import in_sample
 from bdra.data.target import Classes
-from bdra.evaluation import constraints
+from bdra.evaluation import constraints, promising
 from bdra.evaluation.constraints import GivenUp
 from bdra.evaluation.evidence import ColumnEvidence, weights_of_evidence
 from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR, R2, captured
 from bdra.evaluation.predictions import Metric, Predictions
 from bdra.evaluation.statistics import LEVEL, Interval, widest, wilson
+from bdra.evaluation.validation.figures import Figure
 from bdra.models import making
 from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
@@ -72,6 +73,29 @@ class Recommendation:
     @property
     def price(self) -> float:
         return self.chosen.data.rules.price_of(self.columns)
+
+    def promised(self, metric: Metric) -> AnyTrained:
+        """Return the model, with what to expect of the report's metric, or else of its error."""
+        name, figure = metric.name, Figure(self.value, self.value_ci)
+        if name not in promising.PROMISED or (name == "cost" and not self.chosen.data.costs):
+            name, figure = self.chosen.data.error_metric.name, Figure(self.error, self.ci)
+        outputs = None
+        if self.chosen.candidate.pipeline.learner.memorises:
+            outputs = self.tested.predicted
+            if isinstance(self.tested.target, Classes):
+                outputs = self.tested.scores[:, self.tested.target.positive].astype(float)
+        features = self.sample.features
+        weights = self.sample.target.weights
+        if weights is not None and not self.chosen.data.weight:  # A common class was thinned.
+            features = features.take(_in_proportion(weights))
+            outputs = None if outputs is None else outputs[_in_proportion(self.tested.weights)]
+        return promising.promised(self.trained, name, figure, features, outputs)
+
+
+def _in_proportion(weights: Floats) -> Ints:
+    """Draw as many rows as there are, each as often as its weight says."""
+    middles = (np.arange(len(weights)) + 0.5) * weights.mean()
+    return np.asarray(weights.cumsum().searchsorted(middles))
 
 
 class _Evidence(NamedTuple):
@@ -144,7 +168,9 @@ def recommend(
         finalists=results,
         curve=curve,
         tested=evidence.scorer.predictions(place),
-        sample=stored.data.take(sample(stored.data.target, _SAMPLE_ROWS, plan.seed)[0]),
+        sample=stored.data.take(
+            np.flatnonzero(in_sample(0, about.rows, _SAMPLE_ROWS / about.rows))
+        ),
         constraints=constraints.given_up(results[place].candidate.pipeline, stored.data, plan.seed),
         evidence=weights_of_evidence(stored.data.without_fixed_test(), trained.selected_features_),
     )

@@ -1,17 +1,18 @@
-"""predict, transform and show."""
+"""predict, validate, transform and show."""
 
 import contextlib
 import sys
 from argparse import Namespace
 
 from bdra.errors import InputError
+from bdra.loading import uncollected
 from bdra.models.making import load_model
-from bdra_scheduler.cli.console import STDERR, options_of
+from bdra_scheduler.cli.console import STDERR, WORSE, options_of
 from bdra_scheduler.report import models
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.predictions import confusion_sheet, predicted_sentences
 from bdra_scheduler.report.sheet import to_markdown
-from bdra_scheduler.report.terminal import print_sheet, say
+from bdra_scheduler.report.terminal import print_json, print_sheet, say
 from bdra_scheduler.workflows import classify as classifying
 
 
@@ -33,6 +34,32 @@ def predict(arguments: Namespace) -> None:
 
 
 classify = predict
+
+
+def validate(arguments: Namespace) -> int | None:
+    with uncollected():
+        from bdra_scheduler.report import validation
+        from bdra_scheduler.workflows import validate as validating
+
+    options = options_of(arguments)
+    if options.out:
+        from bdra_scheduler.report import files
+
+        files.check_writable(options.out)
+    validated = validating.validate(load_model(arguments.model), arguments.file, options, STDERR)
+    for warning in validation.warnings(validated.found):
+        STDERR.warn(warning)
+    if options.save:
+        STDERR.note(f"Wrote {options.save}.")
+    if options.out:
+        STDERR.note(f"The report is {files.write_validation(validated, options.out)}.")
+    if arguments.json:
+        print_json(validation.as_json(validated))
+    else:
+        say(*validation.sentences(validated), "")
+        for sheet in validation.sheets(validated.found):
+            print_sheet(sheet)
+    return WORSE if validated.found.verdict == "worse" else None
 
 
 def transform(arguments: Namespace) -> None:

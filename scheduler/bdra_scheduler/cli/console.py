@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # The exit statuses.
 DONE = 0
 INCOMPLETE = 1
+WORSE = 1
 BAD_INPUT = 2
 
 log = logging.getLogger("bdra")

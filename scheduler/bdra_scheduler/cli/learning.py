@@ -89,4 +89,4 @@ def _present(training: "Training", out: Path, *, as_json: bool) -> None:
     else:
         print_sheet(models.sheet(replace(training.trained, cures=())))  # Those are told.
         say(*constraints.sentences(training.given_up))
-    STDERR.note(f"Wrote {out}. `bdra evaluate` estimates its error on new rows.")
+    STDERR.note(f"Wrote {out}. {models.promise_sentence(training.trained)}".strip())

@@ -43,6 +43,7 @@ def build_parser(words: Collection[str] | None = None) -> argparse.ArgumentParse
     add("applying.predict", "Predict a table's rows, as CSV.", _model, _table, _options)
     add("applying.classify", "The same as predict.", _model, _table, _options)
     add("applying.transform", "Reduce a table, as CSV.", _model, _table, _options)
+    add("applying.validate", "Judge a saved model on new rows.", _model, _table, _options, _json)
     add("applying.show", "Print a model's table or card, or its SQL.", _model, _showing)
     add("services.serve", "Compare and predict in a browser, or over HTTP.", _serving, _processes)
     add("sweeps.init", "Write a commented sweep file to edit.", _study)

@@ -21,7 +21,7 @@ from bdra.reading.labelled import Labelled
 from bdra.reading.names import find, find_all, match
 from bdra.reading.schema import Rows, joined_weights, kind_of, stacked, stacked_labels, times
 from bdra_scheduler.options import DUPLICATES, NONE, ROW_ORDER, TableOptions
-from bdra_scheduler.wording import counted
+from bdra_scheduler.wording import counted, joined
 
 MOST_COUNTED_ROWS = 200_000
 MOST_COUNTED_CELLS = 10_000_000
@@ -116,7 +116,21 @@ def arrange(labelled: Labelled, tested: Rows | None, options: TableOptions) -> A
             table = _timed(table, options.time)
     target = _with_stakes(table.dataset.target, options)
     target = _with_rules(target, _rules(table, options))
+    if target.rules.monotone and isinstance(target, Classes):
+        table = table.noting(_about_directions(target, options))
     return replace(table, dataset=replace(table.dataset, target=target))
+
+
+def _about_directions(target: Classes, options: TableOptions) -> str:
+    label, other = (target.names[k] for k in (target.positive, 1 - target.positive))
+    ways = [
+        f"never {'falls' if way == 'up' else 'rises'} as {name} rises"
+        for name, way in target.rules.monotone.items()
+    ]
+    told = f"The chance of {label} {joined(ways)}."
+    if options.positive is not None:
+        return told
+    return Message(f"{told} If you meant that of {other}, give ", Option("positive", other), ".")
 
 
 def refuse_stakes(options: TableOptions) -> None:

@@ -11,7 +11,7 @@ from bdra.data.dataset import Shape
 from bdra.data.resampling import WHOLE_RARE_ROWS
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.methods import stepwise
-from bdra.models import ranges
+from bdra.models import held_out
 from bdra.reading.sampling import is_rare
 from bdra_scheduler.planning import blocks, lineup
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Race, Rung
@@ -94,7 +94,7 @@ def build(
 
     saved_fits = 2 if data.top else 1
     if data.shape.is_of_a_number:
-        saved_fits += ranges.extra_fits(data.rows)
+        saved_fits += held_out.extra_fits(data.rows)
     saving = 2 * one_fit * saved_fits  # One core fits, and the other is idle.
     reading = 2 * _READ_CELL_SECONDS * data.rows * len(data.features)
     spare = available - sum(needs) - saving - reading

@@ -142,6 +142,12 @@ class Question:
             self.pipeline.check_rules(target.rules)
             if isinstance(self.pipeline.learner, Scorecard):
                 self.pipeline.learner.check_scale(target.n_scores)
+                if len(target.rules.required) >= self.pipeline.learner.max_rows:
+                    raise InputError(
+                        "A card needs its base and a row for each required column. Raise ",
+                        Option("max_rows"),
+                        f" to {len(target.rules.required) + 1} or more.",
+                    )
         if len(target.rules.required) > (options.columns or math.inf):
             raise InputError(
                 Option("require", subject=True),

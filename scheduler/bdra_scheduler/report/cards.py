@@ -151,7 +151,7 @@ def of_a_number(card: NumberCard, regressor: Regressor) -> Sheet:
 
 def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
     classes = trained.classes
-    coefficients = equation.points[:, 1:] if classes else equation.points
+    coefficients = equation.points[:, equation.shown]
     rows = [
         [str(term), *(Strong(f"{n:+.6g}") for n in own)]
         for term, own in zip(equation.terms[:_MOST_TERMS], coefficients, strict=False)
@@ -162,7 +162,7 @@ def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
         limits = (f"{words} {limit:.6g}" for words, limit in equation.limits.items())
         how += f" Last, hold the result to {' and '.join(limits)}."
     elif len(classes) == 2:
-        headings = ["term", f"log-odds of {classes[1]}", "odds ratio"]
+        headings = ["term", f"log-odds of {classes[equation.scored]}", "odds ratio"]
         for cells, term, [n] in zip(rows, equation.terms, coefficients, strict=False):
             step = term.step if isinstance(term, PerUnit) else 1
             ratio = amounts.rounded(math.exp(min(n * step, 700)))
@@ -170,7 +170,7 @@ def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
                 f"{ratio} per {amounts.in_full(step)}" if isinstance(term, PerUnit) else ratio
             )
         rows[0][-1] = ""
-        how += f" The probability of {classes[1]} is 1 / (1 + e^-total)."
+        how += f" The probability of {classes[equation.scored]} is 1 / (1 + e^-total)."
     else:
         headings = ["term", *classes[1:]]
         how += (

@@ -15,6 +15,7 @@ from bdra_scheduler.report.sheet import Sheet, to_latex
 
 if TYPE_CHECKING:
     from bdra_scheduler.report.pages import Part
+    from bdra_scheduler.workflows.validate import Validated
 
 PAGE = "report.html"
 
@@ -40,6 +41,14 @@ def write(findings: Findings, folder: Path) -> Path:
             write_csv([frame], file)
     (folder / "methods.txt").write_text("\n\n".join(paragraphs(findings)) + "\n", "utf-8")
     (folder / PAGE).write_text(pages.report(findings, on_part=partial(_save, folder)), "utf-8")
+    return folder / PAGE
+
+
+def write_validation(validated: "Validated", folder: Path) -> Path:
+    from bdra_scheduler.report import pages
+
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / PAGE).write_text(pages.of_validation(validated), "utf-8")
     return folder / PAGE
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from bdra import amounts
+from bdra.evaluation.metrics import METRICS
 from bdra.methods.adrs.table import Rule, Table
 from bdra.methods.equation import Equation
 from bdra.methods.scorecard.card import Card
@@ -12,7 +14,7 @@ from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra_scheduler.report import cards
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import counted, joined
+from bdra_scheduler.wording import counted, joined, with_article
 
 if TYPE_CHECKING:
     from bdra_scheduler.analysis.typical import TypicalTable
@@ -44,12 +46,24 @@ def as_json(trained: AnyTrained) -> dict[str, Any]:
         content["classes"] = trained.class_rows
     if trained.derivation:
         content["derived"] = trained.derivation.model_dump()["features"]
+    if trained.promise:
+        content["promise"] = trained.promise.model_dump(mode="json", exclude={"scores"})
     if trained.cures:
         content["checks"] = [each.to_dict() for each in trained.cures]
     if model := trained.readable:
         printed = trained.printed()
         content[model.noun] = printed.astype(object).where(printed.notna(), None).to_dict("records")
     return content
+
+
+def promise_sentence(trained: AnyTrained) -> str:
+    if trained.promise is None:
+        return ""
+    metric = METRICS[trained.promise.metric]
+    unit = trained.schema.target.unit if metric.is_in_units else ""
+    level = amounts.with_unit(metric.level(trained.promise.value), unit)
+    interval = metric.span(trained.promise.ci)
+    return f"On new rows, expect {with_article(metric.title)} of {level} (95% interval {interval})."
 
 
 def typical_sheet(typical: "TypicalTable") -> Sheet:
@@ -91,6 +105,11 @@ def _columns_sheet(trained: AnyTrained) -> Sheet:
     ]
     title = f"{trained.method} for {trained.target}, on {cards.size_of(trained)}"
     note = "This model has no rules to print. `bdra predict` applies it."
+    if words := sum(len(each.terms) for each in getattr(trained.model, "words", ())):
+        note = (
+            f"With {words:,} words and pairs, this model is too long to print. `bdra predict` "
+            "applies it."
+        )
     if len(inputs) > _MAX_COLUMNS:
         note = f"The first {_MAX_COLUMNS} are shown. {note}"
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)

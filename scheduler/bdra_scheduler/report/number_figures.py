@@ -30,8 +30,8 @@ def predictions(tested: Predictions, target: str) -> Picture:
     for axes, values in ((left, tested.truth), (right, residuals)):
         axes.plot(tested.predicted[shown], values[shown], "o", ms=2.5, mew=0, c=ACCENT, alpha=0.4)
         axes.set_xlabel(f"predicted {label(target)}")
-        _in_units(axes.xaxis)
-        _in_units(axes.yaxis)
+        in_units(axes.xaxis)
+        in_units(axes.yaxis)
     middle = float(np.median(tested.predicted))
     left.axline((middle, middle), slope=1, color=INK, lw=0.8)
     left.set_ylabel(f"true {label(target)}")
@@ -62,11 +62,11 @@ def effects(found: list[Effect], target: str) -> Picture | None:
             _by_category(axes, effect)
         else:
             axes.plot(effect.values, effect.predictions, color=ACCENT, lw=1.6)
-            _in_units(axes.xaxis)
+            in_units(axes.xaxis)
         axes.set_title(label(effect.column))
         axes.grid(axis="y")
         axes.tick_params(labelleft=place % across == 0)
-        _in_units(axes.yaxis)
+        in_units(axes.yaxis)
     figure.supylabel(f"predicted {label(target)}", fontsize=9)
     caption = (
         f"The mean predicted {target} if every row had this value, with the other columns as they "
@@ -96,6 +96,6 @@ def _by_category(axes: Axes, effect: Effect) -> None:
     axes.set_xlim(-0.5, len(names) - 0.5)
 
 
-def _in_units(axis: Axis) -> None:
+def in_units(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: amounts.rounded(value, 8, trim=True)))

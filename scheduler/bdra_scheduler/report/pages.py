@@ -8,14 +8,27 @@ from itertools import chain
 
 from bdra.evaluation import effects
 from bdra.evaluation.calibration import Reliability
+from bdra.evaluation.curves import Curves
+from bdra.models.classifier import Classifier
 from bdra.models.regressor import Regressor
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import advice, comparisons, energy, figures, models, number_figures
+from bdra_scheduler.report import (
+    advice,
+    comparisons,
+    curves,
+    decisions,
+    energy,
+    figures,
+    models,
+    number_figures,
+    validation,
+)
 from bdra_scheduler.report.figures import Picture
 from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.provenance import paragraphs
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.report.templating import templates
+from bdra_scheduler.workflows.validate import Validated
 
 _MAX_ROWS = 500
 _MAX_CURVES = 20
@@ -44,15 +57,45 @@ def report(
 
     ``on_part`` is called with each table and figure.
     """
-    template = templates().get_template("report.html" if inside else "page.html")
-    return template.render(_content(findings, on_part))
+    body = templates().get_template("report.html").render(_content(findings, on_part))
+    return body if inside else _as_page(f"{findings.summary.plan.name}: bdra report", body)
 
 
 def report_and_body(findings: Findings) -> tuple[str, str]:
     """Return the page, and its tables and figures alone, to go under another page's heading."""
     content = _content(findings, lambda _: None)
-    page, body = (templates().get_template(name) for name in ("page.html", "body.html"))
-    return page.render(content), body.render(content)
+    whole, body = (
+        templates().get_template(n).render(content) for n in ("report.html", "body.html")
+    )
+    return _as_page(f"{findings.summary.plan.name}: bdra report", whole), body
+
+
+def of_validation(validated: Validated, *, inside: bool = False) -> str:
+    """Return a validation's report as a page or, ``inside`` another, without the page around it."""
+    with figures.style():
+        sections = [_with_parts_shown(each) for each in _of_validation(validated) if each.parts]
+    name = validated.found.trained.target
+    body = (
+        templates()
+        .get_template("validation.html")
+        .render(
+            validated=validated,
+            sentences=validation.sentences(validated),
+            warnings=validation.warnings(validated.found),
+            sections=sections,
+            methods=validation.methods(validated),
+            day=date.today(),
+        )
+    )
+    return body if inside else _as_page(f"The model for {name}: bdra validation", body)
+
+
+def _as_page(title: str, body: str) -> str:
+    return templates().get_template("page.html").render(title=title, body=body)
+
+
+def _with_parts_shown(section: Section) -> dict[str, object]:
+    return vars(section) | {"parts": [_shown(part) for part in section.parts]}
 
 
 def brief(sentences: Sequence[str], sheets: Sequence[Sheet]) -> str:
@@ -70,7 +113,7 @@ def _content(findings: Findings, on_part: Callable[[Part], None]) -> dict[str, o
                 continue
             for part in section.parts:
                 on_part(part)
-            shown.append(vars(section) | {"parts": [_shown(part) for part in section.parts]})
+            shown.append(_with_parts_shown(section))
     return {
         "report": findings,
         "advice": advice.sentences(findings),
@@ -113,6 +156,8 @@ def _sections(findings: Findings) -> Iterator[Section]:
             reliability = Reliability.of(choice.tested)
             parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
         yield Section.of("Its predictions for held-out rows, over all splits", parts)
+        if isinstance(trained, Classifier):
+            yield _decisions(Curves.of(choice.tested), trained)
         yield Section.of("Each column alone", advice.evidence_sheets(choice), folded=True)
     yield Section.of("Over time", [figures.over_time(summary, choice.chosen if choice else None)])
     yield from _energy(findings)
@@ -120,6 +165,38 @@ def _sections(findings: Findings) -> Iterator[Section]:
     yield from _across(findings)
     yield from _settings(findings)
     yield from _kept(findings)
+
+
+def _decisions(found: Curves | None, classifier: Classifier) -> Section:
+    if found is None:
+        return Section("", [])
+    positive = classifier.classes[classifier.positive]
+    parts: list[Part] = [
+        curves.of_ranking(found, positive),
+        decisions.gains_sheet(found, positive),
+        decisions.cut_offs_sheet(found, classifier),
+        curves.net_benefit(found, positive),
+    ]
+    return Section.of(f"Finding {positive}", parts)
+
+
+def _of_validation(validated: Validated) -> Iterator[Section]:
+    found = validated.found
+    trained = found.trained
+    yield Section.of("How well it predicts", [validation.metrics_sheet(found)])
+    if found.tally:
+        of = (
+            f"chance of {trained.classes[trained.positive]}"
+            if isinstance(trained, Classifier)
+            else trained.target
+        )
+        drawn = curves.calibration(found.tally.calibration, of, is_chance=bool(trained.classes))
+        yield Section.of("Calibration", [drawn, validation.calibration_sheet(found)])
+    if isinstance(trained, Classifier):
+        yield _decisions(found.curves, trained)
+    yield Section.of("Groups", [validation.groups_sheet(found)])
+    yield Section.of("Drift", [validation.drift_sheet(found)])
+    yield Section.of("The model", [models.sheet(trained)])
 
 
 def _of_many_sets(findings: Findings) -> Iterator[Section]:

@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from bdra.messages import Message, Spelling
 from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.evaluation import Evaluation
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import advice, evaluation, frames, terminal
+from bdra_scheduler.report import advice, evaluation, frames, terminal, validation
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.workflows.compare import Compared
+from bdra_scheduler.workflows.validate import Validated
 
 
 class ComparisonResult:
@@ -137,6 +139,46 @@ class EvaluationResult:
         from bdra_scheduler.report import pages
 
         return pages.brief(evaluation.sentences(self._found), evaluation.sheets(self._found))
+
+
+class ValidationResult:
+    """What `validate` found. A notebook shows it as the report.
+
+    Attributes
+    ----------
+    verdict : str
+        ``kept``, ``better`` or ``worse``; or ``no-promise``, ``no-labels`` or ``cannot-tell``.
+    metrics : dict
+        By name, each with its ``value`` and ``ci``.
+    calibration : dict
+        Its ``slope``, ``intercept`` and ``bins``. None without labels.
+    gains, cut_offs, groups, drift : DataFrame
+        As the command's JSON has them.
+    """
+
+    def __init__(self, validated: Validated, spelling: Spelling) -> None:
+        self._validated = validated
+        self._sentences = [Message(s).spelled(spelling) for s in validation.sentences(validated)]
+        content = self.to_dict()
+        self.verdict = content["verdict"]
+        self.metrics = content["metrics"]
+        self.calibration = content["calibration"]
+        self.gains = pd.DataFrame(content["gains"])
+        self.cut_offs = pd.DataFrame(content["cut_offs"])
+        self.groups = pd.DataFrame(content["groups"])
+        self.drift = pd.DataFrame(content["drift"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``bdra validate --json`` prints."""
+        return dict(json.loads(json.dumps(validation.as_json(self._validated))))
+
+    def __repr__(self) -> str:
+        return _as_text([*self._sentences], validation.sheets(self._validated.found))
+
+    def _repr_html_(self) -> str:
+        from bdra_scheduler.report import pages
+
+        return pages.of_validation(self._validated, inside=True)
 
 
 def _as_text(sentences: list[str], sheets: list[Sheet]) -> str:

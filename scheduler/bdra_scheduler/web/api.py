@@ -16,7 +16,7 @@ from bdra_scheduler.report import jobs as shown
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.folder import REPORT, RESULT
 from bdra_scheduler.web.forms import stored_upload
-from bdra_scheduler.web.options import form_schema
+from bdra_scheduler.web.options import VALIDATING, form_schema, validating_of
 from bdra_scheduler.web.site import site_of
 from bdra_scheduler.workflows import jobs
 from bdra_scheduler.workflows.predict import Answers
@@ -46,6 +46,7 @@ class Reason(BaseModel):
 class Prediction(BaseModel):
     prediction: str
     probabilities: dict[str, float]
+    unusual: list[str] = Field(description="the columns that are far outside what training saw")
     score: float | None = Field(None, description="of a card with a scale")
     reasons: list[Reason] = []
 
@@ -54,6 +55,7 @@ class NumberPrediction(BaseModel):
     prediction: float
     low: float
     high: float
+    unusual: list[str]
     reasons: list[Reason] = []
 
 
@@ -89,6 +91,19 @@ async def predict(name: str, request: Request) -> Response:
         if found:
             return _answer(found)
     return await run_in_threadpool(lambda: _answer(predictor.predict(*_asked(body))))
+
+
+@router.post(
+    "/models/{name}/validate", openapi_extra=_body("multipart/form-data", form_schema(VALIDATING))
+)
+async def validate(name: str, request: Request) -> Response:
+    """What `bdra validate --json` gives. Nothing of the file is kept."""
+    site = site_of(request)
+    await run_in_threadpool(site.model, name)
+    upload = await site.apply("validate", name, await stored_upload(request), validating_of)
+    content = (site.folder.of_upload(upload.id) / RESULT).read_bytes()
+    site.folder.remove_upload(upload.id)
+    return Response(content, media_type=_JSON)
 
 
 @router.post(

@@ -16,7 +16,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from bdra_scheduler.web import limits
 
 _COOKIE_SECONDS = 30 * 86_400
-_UPLOADS = re.compile("/api/comparisons|/uploads|/models/[^/]+/predictions")
+_UPLOADS = re.compile(
+    "/api/comparisons|/uploads|/models/[^/]+/(predictions|validations)|/api/models/[^/]+/validate"
+)
 _POLICY = (
     b"default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "
     b"img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"

@@ -20,6 +20,7 @@ OFFERED = {option.name: option for option in declared("compare") if not option.f
 ON_FORM = {name: option for name, option in OFFERED.items() if option.form}
 READING = {option.name: option for option in declared("classify") if option.name in OFFERED}
 """Those that say how a file is read."""
+VALIDATING = {option.name: option for option in declared("validate") if not option.flag.local}
 _OF_THE_SERVER = {"path", *settings.FLAGS, *(o.name for o in declared("compare") if o.flag.local)}
 
 
@@ -52,18 +53,22 @@ def reading_of(fields: Fields) -> dict[str, Any]:
     return _checked(fields, READING)
 
 
-def form_schema() -> dict[str, Any]:
-    """Describe a comparison's form for OpenAPI."""
+def validating_of(fields: Fields) -> dict[str, Any]:
+    return _checked(fields, VALIDATING)
+
+
+def form_schema(offered: Mapping[str, Declaration] = OFFERED) -> dict[str, Any]:
+    """Describe a form with a file for OpenAPI."""
     typed = _WithinLimits.model_json_schema()["properties"]
     texts = {"type": "array", "items": {"type": "string"}}
     properties: dict[str, Any] = {"file": {"type": "string", "format": "binary"}}
-    for name, option in OFFERED.items():
+    for name, option in offered.items():
         shape = texts if option.is_repeated else typed[name]
         properties[name] = shape | {"description": option.help}
     return {
         "type": "object",
         "properties": properties,
-        "required": ["file", "target"],
+        "required": ["file", "target"] if "target" in offered else ["file"],
         "additionalProperties": False,
     }
 

@@ -1,6 +1,7 @@
 """What the pages and the routes share: the folder, the comparisons and the loaded models."""
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -111,6 +112,25 @@ class Site:
         )
         await run_in_threadpool(self.comparisons.add, asked)
         return name
+
+    async def apply(
+        self, function: str, name: str, upload: Upload, check: Callable[[Fields], dict[str, Any]]
+    ) -> Upload:
+        """Give an upload and a model to a function of `work`. Only what that writes is kept."""
+        place = self.folder.of_upload(upload.id)
+        table = self.folder.table(upload.id, upload.file)
+        try:
+            model = await run_in_threadpool(self.model, name)
+            await run_in_threadpool((place / MODEL).write_bytes, model.content)
+            told = await self.call(function, table=table, flags=check(upload.fields), out=place)
+        except Exception:
+            self.folder.remove_upload(upload.id)
+            raise
+        shutil.rmtree(table.parent)
+        (place / MODEL).unlink()
+        done = Upload.model_validate(dict(upload) | told | {"model": name})
+        self.folder.save(done)
+        return done
 
     def listing(self, name: str) -> Listing:
         if not jobs.exists(name):

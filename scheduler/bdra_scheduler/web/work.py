@@ -3,18 +3,20 @@
 import contextlib
 import json
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bdra.errors import InputError
 from bdra.messages import Message
+from bdra.models.making import load_model
 from bdra.reading.source import Source
 from bdra.reading.tables import preview as preview_of
 from bdra_db import Progress
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import advice, frames, pages
+from bdra_scheduler.report import advice, frames, pages, validation
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.predictions import predicted_sentences
 from bdra_scheduler.web import folder
@@ -22,6 +24,7 @@ from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
 from bdra_scheduler.workflows import example as examples
 from bdra_scheduler.workflows import run
+from bdra_scheduler.workflows import validate as validating
 
 Flags = dict[str, Any]
 
@@ -86,6 +89,21 @@ def classify(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:
         "told": _dumped([*predicted_sentences(predicted), *observer.notes]),
         "warnings": _dumped([*observer.warnings, *predicted.warnings]),
     }
+
+
+def validate(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:
+    """Write a validation's files beside the model in the folder ``out``. Return the warnings."""
+    observer = _CollectingObserver()
+    trained = load_model(Path(out, folder.MODEL))
+    with _hiding_the_path(table):
+        validated = validating.validate(trained, table, Options.of(flags), observer)
+    validated = replace(validated, source=Path(table).name)
+    Path(out, folder.RESULT).write_text(json.dumps(validation.as_json(validated), allow_nan=False))
+    Path(out, folder.REPORT).write_text(pages.of_validation(validated), "utf-8")
+    Path(out, folder.SHOWN).write_text(
+        json.dumps({"body": pages.of_validation(validated, inside=True)})
+    )
+    return {"told": _dumped(observer.notes), "warnings": _dumped(observer.warnings)}
 
 
 def _dumped(messages: Iterable[str]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,11 @@ from bdra.reading.schema import Rows
 from bdra.reading.source import Source
 from bdra_scheduler.analysis.predicted import PredictedRows
 from bdra_scheduler.options import Options
-from bdra_scheduler.workflows.observer import Observer
+from bdra_scheduler.workflows.observer import Listener
 
 
 def classify(
-    model: Path, table: str, options: Options, observer: Observer
+    model: Path, table: str, options: Options, observer: Listener
 ) -> tuple[Iterator[pd.DataFrame], PredictedRows]:
     """Return the predictions, and a record of them that is whole once they have all been taken."""
     trained = load_model(model)
@@ -34,7 +35,7 @@ def classify(
         predicted.add(rows, explained)
         return frame
 
-    return map(predictions, _read(trained, table, options, observer)), predicted
+    return map(predictions, read(trained, table, options, observer)), predicted
 
 
 def keeping_all(model: Path, table: str, options: Options) -> Options:
@@ -47,7 +48,7 @@ def keeping_all(model: Path, table: str, options: Options) -> Options:
 
 
 def transform(
-    model: Path, table: str, options: Options, observer: Observer
+    model: Path, table: str, options: Options, observer: Listener
 ) -> Iterator[pd.DataFrame]:
     trained = load_model(model)
     readable = trained.readable
@@ -60,7 +61,7 @@ def transform(
     if not trained.selected_features_:
         observer.warn("The model keeps no feature.")
     n_rows = 0
-    for rows in _read(trained, table, options, observer):
+    for rows in read(trained, table, options, observer):
         features = rows.features
         if isinstance(readable, Table) and options.output != "select":
             features = reduce(readable.features, trained.with_derived(features), options.output)
@@ -71,7 +72,8 @@ def transform(
         yield frame
 
 
-def _read(trained: AnyTrained, table: str, options: Options, observer: Observer) -> Iterator[Rows]:
+def read(trained: AnyTrained, table: Any, options: Options, observer: Listener) -> Iterator[Rows]:
+    """Yield the rows a shard at a time, and pass on once what reading has to say."""
     source = Source(table)
     told: set[str] = set()
     for rows in source.rows(trained.schema, _hints(options), options.keep):

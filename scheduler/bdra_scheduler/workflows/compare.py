@@ -42,9 +42,8 @@ class Compared:
                 )
             )
         read = self.labelled
-        return found.recommended.trained.reading(
-            read.schema, plan.datasets[0].checks, text_labels=read.text_labels
-        )
+        trained = found.recommended.promised(found.summary.metric)
+        return trained.reading(read.schema, plan.datasets[0].checks, text_labels=read.text_labels)
 
 
 def compare(question: Question, observer: Observer) -> Compared:

@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     from bdra_scheduler.planning.datasets import Description
 
 
-class Observer(Protocol):
-    def read(self, table: "Description") -> None:
-        """Take the description of a table that has been read."""
-
+class Listener(Protocol):
     def note(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
+
+
+class Observer(Listener, Protocol):
+    def read(self, table: "Description") -> None:
+        """Take the description of a table that has been read."""
 
     def progress(
         self, title: Callable[[], str]

@@ -49,7 +49,9 @@ class Predictor:
     def at_once(self, record: Record) -> Answers | None:
         """Answer in microseconds, if the model is a card and the record is plain."""
         case = self._reader.plainly(record) if self._has_card else None
-        return None if case is None else Answers([self._by_card(case)], [])
+        if case is None or not self._is_usual(case):
+            return None
+        return Answers([self._by_card(case) | {"unusual": []}], [])
 
     def predict(self, records: Sequence[Record], reasons: int = 0) -> Answers:
         return self._predict(self._reader.read(records), reasons)[0] if records else Answers([], [])
@@ -84,6 +86,11 @@ class Predictor:
         others = self.trained.scores(blanked)[1:, at].tolist()
         return replace(found, without=dict(zip(names, others, strict=True)))
 
+    def _is_usual(self, case: Case) -> bool:
+        given = [each for each in self.trained.inputs if case[each.name] is not None]
+        numeric = (each for each in given if each.numeric)
+        return bool(given) and all(n.usual[0] <= case[n.name] <= n.usual[1] for n in numeric)
+
     def _by_card(self, case: Case) -> Answer:
         trained = self.trained
         if isinstance(trained, Classifier):
@@ -111,6 +118,9 @@ class Predictor:
             answers = list(map(self._of_classes, frame["prediction"].tolist(), probabilities))
         else:
             answers = frame[["prediction", "low", "high"]].to_dict("records")
+        places, lists = self.trained.unusual(rows.features)
+        for answer, place in zip(answers, places, strict=True):
+            answer["unusual"] = lists[place]
         if "score" in frame:
             for answer, score in zip(answers, frame["score"].tolist(), strict=True):
                 answer["score"] = score

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from bdra.data.dataset import Dataset
 from bdra.errors import InputError
+from bdra.evaluation import promising
 from bdra.messages import Message
 from bdra.methods import registry
 from bdra.methods.adrs.method import ADRS
 from bdra.methods.pipeline import Pipeline
-from bdra.models import file, making
+from bdra.models import file
 from bdra.models.making import AnyTrained
 from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.datasets import Description
@@ -99,7 +100,7 @@ def _here(question: Question, table: Arranged, _: Observer) -> AnyTrained:
     seed = question.options.seed
     dataset = table.dataset
     with _without_waiting(question.pipeline, dataset):
-        fitted = making.fit(question.pipeline, dataset, seed=seed, device=settings.device())
+        fitted = promising.fit(question.pipeline, dataset, seed=seed, device=settings.device())
     labelled = table.labelled
     return fitted.reading(labelled.schema, table.checks, text_labels=labelled.text_labels)
 

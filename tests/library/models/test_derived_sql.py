@@ -37,6 +37,10 @@ def test_every_row_gets_its_probability(engine, method):
 SPELLINGS = {
     "ISO": lambda times: times.dt.strftime("%Y-%m-%dT%H:%M:%S"),
     "zoned": lambda times: times.dt.strftime("%Y-%m-%d %H:%M:%S-05:00"),
+    "zoned by hours": lambda times: times.dt.strftime("%Y-%m-%d %H:%M:%S+02"),
+    "zoned with no colon": lambda times: times.dt.strftime("%Y-%m-%dT%H:%M:%S+0530"),
+    "afternoon": lambda times: times.dt.strftime("%Y-%m-%d %I:%M %p"),
+    "no end": lambda times: times.dt.strftime("%Y-%m-%d").mask(times.index % 5 == 0, "9999-12-31"),
     "day first": lambda times: times.dt.strftime("%d.%m.%Y %H:%M"),
     "American": lambda times: times.dt.strftime("%m/%d/%y %I:%M %p"),
     "digits": lambda times: times.dt.strftime("%Y%m%d").astype(float),
@@ -53,11 +57,12 @@ def test_every_feature_of_a_date_is_the_same_or_the_dialect_says_that_it_cannot(
     read = read_labelled(table, "y")
     inputs = Inputs.to_learn(read.features, Target.of(read.labels))
     writer = Writer(dialect, read.schema, (), inputs.derivation)
-    if dialect == "sqlite" and spelling in ("day first", "American"):
+    if dialect == "sqlite" and spelling in ("day first", "American", "afternoon"):
         with pytest.raises(InputError, match="cannot read dates as 'start_date' spells them"):
             writer.number("year of start_date")
         return
     assert inputs.features.shape[1] >= 7
+    assert inputs.features["year of start_date"].max() < 2100
     for name, values in inputs.features.items():
         if values.dtype == "category":
             test = writer.among(name, ["Sun", "Tue"] if "weekday" in name else ["Dec"])

@@ -10,8 +10,12 @@ import pytest
 from scipy.special import logit
 
 from bdra import InputError, load_model
-from bdra.methods.method import Inputs
+from bdra.data.dataset import Dataset
+from bdra.data.target import Numbers
+from bdra.methods.method import Context, Inputs
+from bdra.methods.pipeline import Pipeline
 from bdra.models import reasons
+from bdra.models.regressor import Regressor
 from bdra_scheduler import train
 from tests.tables import customers, houses, sales, tickets, with_gaps
 
@@ -52,9 +56,9 @@ def test_the_contributions_sum_to_the_score(name, method):
     if not model.classes:
         expected = model.predict(rows)
     elif model.readable and model.readable.noun != "table" and len(model.classes) == 2:
-        expected = logit(model.predict_proba(rows)[:, 1]) * (
-            10 / math.log(2) if method == "scorecard" else 1
-        )
+        expected = logit(
+            model.predict_proba(rows)[:, 1 if method == "scorecard" else model.positive]
+        ) * (10 / math.log(2) if method == "scorecard" else 1)
     else:
         expected = model.predict_proba(rows)[:, model.positive]
         expected = expected if method.startswith(("forest", "adrs")) else logit(expected)
@@ -65,7 +69,7 @@ def test_a_cards_are_shapleys_values():
     model, rows = trained("two", "scorecard")
     assert any(len(term.names) > 1 for term in model.model.terms)
     features = model._read(rows)
-    typical = reasons.typical_row(model.inputs, model.schema)
+    typical = reasons.typical_row(model.inputs, model.schema, {})
     expected = pd.DataFrame(0.0, features.index, model.selected_features_)
     orders = list(itertools.permutations(expected))
     for order in orders:
@@ -75,6 +79,17 @@ def test_a_cards_are_shapleys_values():
             mixed[name] = features[name]
             expected[name] += (model._score(mixed) - before) / len(orders)
     np.testing.assert_allclose(model.contributions(rows).iloc[:, 1:], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", ["scorecard", "boosting[rounds=30]"])
+def test_a_date_is_set_against_a_typical_one(method):
+    model, _ = trained("tickets", method)
+    opened = pd.to_datetime(["2024-06-05 12:00", "2024-06-08 12:00"])
+    rows = pd.DataFrame(
+        {"opened": opened, "signup": opened - pd.Timedelta(days=450), "note": "thanks"}
+    )
+    weekday, weekend = model.contributions(rows)["opened"]
+    assert weekend > 4 * abs(weekday)
 
 
 @pytest.mark.parametrize("method", ["scorecard", "scorecard[pdo=20]", "logistic", "boosting"])
@@ -124,7 +139,9 @@ def test_coefficients_are_in_the_columns_own_units():
         {"grams": random.normal(5000, 1000, 20_000), "ward": random.choice([*"ab"], 20_000)}
     )
     logits = (table["grams"] - 5000) / 1000 + math.log(3) * (table["ward"] == "b")
-    model = train(table.assign(y=logits > random.logistic(size=20_000)), "y", method="logistic")
+    model = train(
+        table.assign(y=logits > random.logistic(size=20_000)), "y", method="logistic", positive=True
+    )
     _, grams, ward, _ = model.equation_.itertuples()
     assert (grams.rule[:7], ward.rule) == ("grams (", "ward = b")
     assert grams.coefficient_True == pytest.approx(0.001, rel=0.05)
@@ -137,13 +154,14 @@ def test_coefficients_are_in_the_columns_own_units():
 def test_a_long_equation_runs_on_sqlite():
     import sqlite3
 
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 1100))).add_prefix("x")
-    model = train(table.assign(y=table["x0"]), "y", method="linear", use="x0")
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 1010))).add_prefix("x")
+    data = Dataset.of(table, Numbers(table["x0"].to_numpy()))
+    model = Regressor.fit(Pipeline.parse("linear"), data, "y", Context(0))
     connection = sqlite3.connect(":memory:")
     table.to_sql("t", connection)
     found = connection.execute(f"SELECT {model.to_sql('sqlite')} FROM t").fetchall()
     connection.close()
-    np.testing.assert_allclose(np.ravel(found), model.predict(table), atol=1e-9)
+    np.testing.assert_allclose(np.ravel(found), model.outputs(table), atol=1e-9)
 
 
 def test_a_model_of_thousands_of_words_says_why_it_cannot_be_printed():

@@ -1,5 +1,6 @@
 """The methods that join a race as it goes: other sizes of trees, and the leaders on few columns."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
@@ -92,7 +93,9 @@ class Newcomers:
             leading.setdefault(prospects.candidate(place).model.name, prospects.candidate(place))
         models = [each for each in leading.values() if not each.is_guess]
         if has_prices:
-            return self._untried([*self._cheaper(models[:_NEARBY_MODELS])])
+            return self._cheaper_on_a_sample() + self._untried(
+                [*self._cheaper(models[:_NEARBY_MODELS])]
+            )
         found = []
         if self._most_columns and prospects.results[prospects.leader].columns > self._most_columns:
             found.append(self._on_best(self._most_columns, prospects.candidate(prospects.leader)))
@@ -100,6 +103,21 @@ class Newcomers:
         for each in models[:_NEARBY_MODELS]:
             found += (self._on_best(size, each) for size in self._sizes_below(upper, each))
         return self._untried(found)
+
+    def _cheaper_on_a_sample(self) -> list[Candidate]:
+        """Return those that are cheaper than the choice and never had all rows, dearest first.
+
+        On few rows, columns that matter only together may not have been found.
+        """
+        chosen = self._prospects.results[self._prospects.chosen]
+        left = [
+            each
+            for each in self._stored.plan.all_methods
+            if each.rung
+            and each.rung.rows
+            and each.preprocessor.point.get("price", math.inf) < chosen.price
+        ]
+        return sorted(left, key=lambda each: -each.preprocessor.point["price"])
 
     def _cheaper(self, models: list[Candidate]) -> Iterator[Candidate]:
         """Yield these models at prices just below the choice's, and at its own on fewer columns."""

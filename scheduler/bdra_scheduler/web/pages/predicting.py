@@ -1,7 +1,8 @@
-"""Use a model: on one case that is typed in, on a file of new rows, or as SQL."""
+"""Use a model: on one case that is typed in, on a file of new rows, or as SQL. Or validate it."""
 
+import json
 import re
-import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,12 @@ from starlette.exceptions import HTTPException
 from bdra.errors import InputError
 from bdra_scheduler.report import models
 from bdra_scheduler.report.predictions import told
-from bdra_scheduler.web.folder import MODEL, PREDICTIONS, Upload
+from bdra_scheduler.web.folder import PREDICTIONS, REPORT, SHOWN, Upload
 from bdra_scheduler.web.forms import stored_upload
-from bdra_scheduler.web.options import reading_of
+from bdra_scheduler.web.options import Fields, reading_of, validating_of
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import in_path, page, see
-from bdra_scheduler.web.site import ServedModel, Site, site_of
+from bdra_scheduler.web.site import Site, site_of
 
 _MOST_TYPED = 100
 _DATABASES = "PostgreSQL", "SQLite", "DuckDB", "MySQL", "SQL Server", "BigQuery", "Snowflake"
@@ -55,18 +56,33 @@ def sql(name: str, request: Request, dialect: str = "postgresql", score: str = "
 
 @router.post("/predictions")
 async def classify(name: str, request: Request) -> Response:
+    return await _applied(name, request, "classify", reading_of, "predictions")
+
+
+@router.get("/validations")
+def validating(name: str, request: Request) -> Response:
+    return _validating_page(site_of(request), name)
+
+
+@router.post("/validations")
+async def validate(name: str, request: Request) -> Response:
+    return await _applied(name, request, "validate", validating_of, "validations")
+
+
+@router.get("/validations/{key}")
+def validation(name: str, key: str, request: Request) -> Response:
     site = site_of(request)
-    stored = None
-    model = await run_in_threadpool(site.model, name)
-    try:
-        stored = await stored_upload(request)
-        found = await _classified(site, model, stored)
-    except InputError as error:
-        fields = stored.fields if stored else {}
-        errors = {"file": words.plainly(error.message)}
-        return await run_in_threadpool(_page, site, name, fields=fields, errors=errors)
-    site.folder.save(Upload.model_validate(dict(stored) | found | {"model": name}))
-    return see("models", name, "predictions", stored.id)
+    stored = _stored(site, name, key, SHOWN)
+    shown = json.loads((site.folder.of_upload(key) / SHOWN).read_text())
+    return page("validated.html", name=name, upload=stored, body=shown["body"])
+
+
+@router.get("/validations/{key}/report")
+def validation_report(name: str, key: str, request: Request) -> Response:
+    site = site_of(request)
+    stored = _stored(site, name, key, REPORT)
+    saved_as = f"{Path(stored.file).stem}-validation.html"
+    return FileResponse(site.folder.of_upload(key) / REPORT, filename=saved_as)
 
 
 @router.get("/predictions/{key}")
@@ -82,27 +98,40 @@ def download(name: str, key: str, request: Request) -> Response:
     return FileResponse(site.folder.of_upload(key) / PREDICTIONS, filename=saved_as)
 
 
-async def _classified(site: Site, model: ServedModel, stored: Upload) -> dict[str, Any]:
-    """Classify an upload and return the notes and warnings. Only the predictions are kept."""
-    place = site.folder.of_upload(stored.id)
-    table = site.folder.table(stored.id, stored.file)
+async def _applied(
+    name: str, request: Request, function: str, check: Callable[[Fields], dict[str, Any]], kind: str
+) -> Response:
+    site = site_of(request)
+    stored = None
+    await run_in_threadpool(site.model, name)
     try:
-        await run_in_threadpool((place / MODEL).write_bytes, model.content)
-        flags = reading_of(stored.fields)
-        found: dict[str, Any] = await site.call("classify", table=table, flags=flags, out=place)
-    except Exception:
-        site.folder.remove_upload(stored.id)
-        raise
-    shutil.rmtree(table.parent)
-    (place / MODEL).unlink()
-    return found
+        stored = await stored_upload(request)
+        await site.apply(function, name, stored, check)
+    except InputError as error:
+        fields = stored.fields if stored else {}
+        errors = {"file": words.plainly(error.message)}
+        shown = _validating_page if function == "validate" else _page
+        return await run_in_threadpool(shown, site, name, fields=fields, errors=errors)
+    return see("models", name, kind, stored.id)
 
 
-def _stored(site: Site, name: str, key: str) -> Upload:
+def _stored(site: Site, name: str, key: str, file: str = PREDICTIONS) -> Upload:
     stored = site.folder.upload(key)
-    if stored is None or stored.model != name:
-        raise HTTPException(404, "These predictions are no longer kept. Upload the rows again.")
+    if stored is None or stored.model != name or not (site.folder.of_upload(key) / file).exists():
+        raise HTTPException(404, "This is no longer kept. Upload the rows again.")
     return stored
+
+
+def _validating_page(site: Site, name: str, **given: Any) -> Response:
+    trained = site.model(name).predictor.trained
+    content: dict[str, Any] = {
+        "name": name,
+        "trained": trained,
+        "promise": models.promise_sentence(trained),
+        "fields": {},
+        "errors": {},
+    }
+    return page("validate.html", 422 if given.get("errors") else 200, **content | given)
 
 
 def _page(site: Site, name: str, **given: Any) -> Response:

@@ -1,4 +1,4 @@
-"""Read an estimator's DataFrame as `train` reads one, so that saving it changes no prediction."""
+"""Read all of a DataFrame's columns as `train` would, where there is no target to find."""
 
 import warnings
 from collections.abc import Sequence
