@@ -38,7 +38,7 @@ x-bdra: &bdra
     - secrets:/secrets:ro
     - ./estimators:/estimators:ro
     - { <<: *files, read_only: true }
-  depends_on:
+  depends_on: &servers
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
 
@@ -58,9 +58,27 @@ services:
   postgres:
     image: ${BDRA_POSTGRES_IMAGE:-postgres:18}
     restart: unless-stopped
+    # Data that is in the volume is used where it is. Data that an image of 17 or lower has put in
+    # a volume of its own, which `down` would drop, is first copied in.
+    entrypoint:
+      - sh
+      - -ec
+      - |
+        for folder in /var/lib/postgresql/*/docker; do
+          if [ -s "$$folder/PG_VERSION" ]; then PGDATA=$$folder; fi
+        done
+        if [ ! -s "$$PGDATA/PG_VERSION" ] && [ -s /var/lib/postgresql/data/PG_VERSION ]; then
+          mkdir -p "$$PGDATA.copy"
+          cp -a /var/lib/postgresql/data/. "$$PGDATA.copy"
+          sync
+          mv -T "$$PGDATA.copy" "$$PGDATA"
+        fi
+        exec docker-entrypoint.sh "$$@"
+      - postgres
     command: [postgres, -c, max_connections=500]
     shm_size: 256mb
     environment:
+      PGDATA: /var/lib/postgresql/18/docker # In our volume, whatever the image's version.
       POSTGRES_USER: bdra
       POSTGRES_PASSWORD_FILE: /secrets/postgres
     volumes: ["secrets:/secrets:ro", "postgres:/var/lib/postgresql"]
@@ -100,23 +118,34 @@ services:
     command: [bdra, worker, --jobs, "${BDRA_JOBS:-1}"]
     deploy: { replicas: "${BDRA_WORKERS:-1}" }
 
-  gpu-worker:
-    <<: *worker
+  gpu-check: # If the card cannot be used, `up` fails, where a worker would restart for ever.
+    <<: *bdra
     profiles: [gpu]
-    build:
+    build: &gpu-build
       <<: *build
       args: { PYTHON_IMAGE: *python, TORCH_INDEX: "${BDRA_GPU_TORCH_INDEX:-}" }
-    command: [bdra, worker, --device, cuda]
-    deploy:
+    command: [python, -m, bdra_worker.check_device, cuda]
+    deploy: &gpu
       resources:
         reservations:
           devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+
+  gpu-worker:
+    <<: *worker
+    profiles: [gpu]
+    build: *gpu-build
+    command: [bdra, worker, --device, cuda]
+    deploy: *gpu
+    depends_on:
+      <<: *servers
+      gpu-check: { condition: service_completed_successfully }
 
   flower:
     <<: *bdra
     restart: unless-stopped
     command:
       - celery
+      - --app=bdra_worker.app
       - flower
       - --tasks-columns=args,state,result,received,runtime,worker
       - --purge-offline-workers=300

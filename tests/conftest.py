@@ -23,10 +23,10 @@ def pytest_collection_modifyitems(items):
     seen = set()
     for item in items:
         values = getattr(item, "callspec", None) and item.callspec.params.values()
-        on_postgres = any(
-            isinstance(value, str) and value == "postgresql" for value in values or ()
+        on_a_server = any(
+            isinstance(value, str) and value in ("postgresql", "mysql") for value in values or ()
         )
-        if on_postgres or {"postgres", "browser", "s3", "service"} & set(item.fixturenames):
+        if on_a_server or {"postgres", "browser", "s3", "service"} & set(item.fixturenames):
             item.add_marker("server")
         elif item.get_closest_marker("many_cases"):
             if item.function in seen:
@@ -90,6 +90,24 @@ def postgres():
         yield server
 
 
+@pytest.fixture
+def pooler(postgres):
+    from tests.servers import Pooler
+
+    require_program("pgbouncer")
+    with contextlib.closing(Pooler(postgres)) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    from tests.servers import MySQL
+
+    require_program("mysqld")
+    with contextlib.closing(MySQL()) as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright
@@ -108,6 +126,12 @@ def inline(monkeypatch):
     from bdra_scheduler.execution.runner import Runner
 
     monkeypatch.setattr(Runner, "_in_pool", lambda self, new, _: self._in_this_process(new))
+
+
+@pytest.fixture
+def no_promise(monkeypatch):
+    """Spare a classifier the five more fits of its promise, where that is not the point."""
+    monkeypatch.setattr("bdra.evaluation.promising.of_classes", lambda classifier, *_: classifier)
 
 
 @pytest.fixture

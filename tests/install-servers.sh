@@ -3,6 +3,7 @@
 set -eu
 missing=""
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || missing="postgresql"
+command -v pgbouncer >/dev/null || [ -x /usr/sbin/pgbouncer ] || missing="$missing pgbouncer"
 command -v curl >/dev/null || missing="$missing curl"
 command -v redis-server >/dev/null || missing="$missing redis-server"
 command -v chromium >/dev/null || command -v google-chrome >/dev/null || missing="$missing chromium"
@@ -17,8 +18,8 @@ elif [ -n "$missing" ]; then
     echo "Some tests will skip. To run them: sudo apt-get install $missing"
 fi
 
-# An S3 server, the checkers of the compose file and the workflow, and the newest Python.
-tools="seaweedfs docker-compose actionlint python=3.15"
+# An S3 server, MySQL, the checkers of the compose file and the workflow, and the newest Python.
+tools="seaweedfs mysql-server docker-compose actionlint python=3.15"
 create="create --quiet --yes --prefix $PWD/.venv/tools --channel conda-forge $tools"
 if [ "$(cat .venv/tools/installed 2>/dev/null)" = "$tools" ]; then
     :

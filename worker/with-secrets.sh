@@ -6,6 +6,6 @@ if [ -n "${SECRETS:-}" ]; then
     BDRA_DB="postgresql+psycopg://bdra:$(cat "$SECRETS/postgres")@$POSTGRES_ADDRESS/bdra"
     BDRA_BROKER="redis://:$(cat "$SECRETS/redis")@$REDIS_ADDRESS/0"
     FLOWER_BASIC_AUTH="bdra:$(cat "$SECRETS/flower")"
-    export BDRA_DB BDRA_BROKER FLOWER_BASIC_AUTH CELERY_BROKER_URL="$BDRA_BROKER"
+    export BDRA_DB BDRA_BROKER FLOWER_BASIC_AUTH
 fi
 exec "$@"

@@ -21,7 +21,7 @@ jobs:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2 # For an S3 server, Compose and the newest Python.
       - name: Install the servers
-        run: sudo apt-get update && sudo apt-get install -y postgresql redis-server texlive-latex-recommended
+        run: sudo apt-get update && sudo apt-get install -y postgresql pgbouncer redis-server texlive-latex-recommended
       - name: Fetch the base images
         run: for image in python:3.12-slim postgres:18 redis:8; do docker pull "$image"; done
       # Tests download nothing, so the catalogue's files are fetched first.

@@ -17,6 +17,7 @@ _PLANNING_LOCK = int.from_bytes(b"bdra")
 _SQLITE_BUSY_SECONDS = 60
 _ORPHANS = "PRAGMA foreign_key_check"
 _READ_AHEAD = 2
+_NO_TRANSACTION = {"isolation_level": "AUTOCOMMIT"}
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -31,7 +32,8 @@ class Database:
     def __init__(self, url: str, *, patience: float = 600) -> None:
         self.url = _parse(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self._engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url, patience)
+        self._engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
+        self._patience = f"idle_in_transaction_session_timeout = {math.ceil(1000 * patience)}"
         self.now: sa.ColumnElement[float] = sa.literal_column(
             "((julianday('now') - 2440587.5) * 86400.0)"
             if self.is_sqlite
@@ -63,7 +65,7 @@ class Database:
         """Connect for one statement, which PostgreSQL runs with no BEGIN and COMMIT around it."""
         if self.is_sqlite:
             return self.write() if writes else self.read()
-        return self._begin({"isolation_level": "AUTOCOMMIT"})
+        return self._begin(_NO_TRANSACTION)
 
     @contextmanager
     def plan(self) -> Iterator[sa.Connection]:
@@ -138,6 +140,9 @@ class Database:
                 self._engine.connect().execution_options(**options) as connection,
                 connection.begin(),
             ):
+                if not self.is_sqlite and options != _NO_TRANSACTION:
+                    # A pooler gives each transaction any session, so none can keep a setting.
+                    connection.exec_driver_sql(f"SET LOCAL {self._patience}")
                 yield connection
         except sa.exc.DBAPIError as error:
             cause = str(error.orig).strip().partition("\n")[0]
@@ -184,7 +189,7 @@ def _sqlite(url: sa.URL, *, foreign_keys: bool = True) -> sa.Engine:
     return engine
 
 
-def _postgresql(url: sa.URL, patience: float) -> sa.Engine:
+def _postgresql(url: sa.URL) -> sa.Engine:
     # Without these, a server whose machine has vanished is waited for for hours.
     options: dict[str, Any] = {
         "connect_timeout": 10,
@@ -192,7 +197,7 @@ def _postgresql(url: sa.URL, patience: float) -> sa.Engine:
         "keepalives_interval": 5,
         "keepalives_count": 3,
         "tcp_user_timeout": 30_000,
-        "options": f"-c idle_in_transaction_session_timeout={math.ceil(1000 * patience)}",
     }
     unset = {name: value for name, value in options.items() if name not in url.query}
+    unset["prepare_threshold"] = None  # A pooler's next session would not have the statement.
     return sa.create_engine(url, connect_args=unset, hide_parameters=True)

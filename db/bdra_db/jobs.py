@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bdra_db import StoreError
+from bdra_db import StoreError, pieces
 from bdra_db import tasks as task_store
 from bdra_db.database import Database
 from bdra_db.schema import (
@@ -19,16 +19,12 @@ from bdra_db.schema import (
     job_datasets,
     job_series,
     jobs,
-    later_pieces,
     models,
     results,
     rounds,
     tasks,
 )
 from bdra_db.tasks import NewTask
-
-PIECE_BYTES = 32_000_000
-"""A data set is stored in pieces of this size, which any client can fetch."""
 
 SECONDS_AHEAD = "seconds_ahead"
 """The key under which a spec may give an estimate for the tasks that it has yet to be given."""
@@ -144,14 +140,9 @@ def delete(db: Database, job_id: int) -> int:
 
 
 def data(db: Database, digest: str) -> bytes:
-    """Return a data set's bytes, joined from their pieces."""
-    first = sa.select(datasets.c.parquet).where(datasets.c.digest == digest)
-    later = sa.select(later_pieces.c.content).where(later_pieces.c.digest == digest)
     with db.read() as connection:
-        pieces = [connection.execute(first).scalar_one()]
-        while piece := connection.scalar(later.where(later_pieces.c.number == len(pieces))):
-            pieces.append(piece)
-    return b"".join(pieces)
+        row = connection.execute(datasets.select().filter_by(digest=digest)).mappings().one()
+        return pieces.whole(connection, datasets.c.parquet, row)
 
 
 def activity(db: Database, ids: Iterable[int]) -> dict[int, bool]:
@@ -218,16 +209,9 @@ def _hold_data(
 ) -> None:
     for digest, content in data.items():
         if not connection.scalar(sa.select(sa.exists().where(datasets.c.digest == digest))):
-            _write_data(connection, digest, content())
+            pieces.insert_new(db, connection, datasets, [{"digest": digest, "parquet": content()}])
         hold = db.insert(job_datasets).values(job_id=job_id, digest=digest)
         connection.execute(hold.on_conflict_do_nothing())
-
-
-def _write_data(connection: sa.Connection, digest: str, content: bytes) -> None:
-    connection.execute(datasets.insert(), {"digest": digest, "parquet": content[:PIECE_BYTES]})
-    for number, start in enumerate(range(PIECE_BYTES, len(content), PIECE_BYTES), 1):
-        piece = {"number": number, "content": content[start : start + PIECE_BYTES]}
-        connection.execute(later_pieces.insert(), {"digest": digest, **piece})
 
 
 def _hold_series(

@@ -6,9 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from bdra_db import UnavailableError
+from bdra_db import UnavailableError, pieces
 from bdra_db.database import Database
-from bdra_db.jobs import PIECE_BYTES
 from bdra_db.schema import models, results
 
 _BATCH = 10_000
@@ -25,6 +24,17 @@ def read(
         with db.read() as connection:
             rows = connection.execute(query).all()
         yield from rows
+
+
+def predictions(db: Database, series: str, iterations: int) -> Iterator[tuple[int, bytes, bytes]]:
+    """Yield the iteration, the predictions and the scores of each result that `read` gives."""
+    columns = results.c.predictions, results.c.scores
+    for row in read(db, series, iterations, ["series", "iteration", "predictions", "scores"]):
+        predicted, scores = row.predictions, row.scores
+        if pieces.may_go_on(predicted) or pieces.may_go_on(scores):
+            with db.read() as connection:
+                predicted, scores = (pieces.whole(connection, c, row._mapping) for c in columns)
+        yield row.iteration, predicted, scores
 
 
 def read_by_column(
@@ -49,7 +59,7 @@ def model(db: Database, series: str, name: str) -> bytes | None:
 
 def keep_model(db: Database, series: str, name: str, file: bytes) -> None:
     """Store a model, unless it is huge or this user may only read. It can be fitted again."""
-    if len(file) > PIECE_BYTES:
+    if len(file) > pieces.PIECE_BYTES:
         return
     insert = db.insert(models).values(series=series, name=name, file=file)
     with contextlib.suppress(UnavailableError, sa.exc.DBAPIError), db.write() as connection:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 import sqlalchemy as sa
 
+from bdra_db import pieces
 from bdra_db import tasks as task_store
 from bdra_db.database import Database
-from bdra_db.schema import FINAL_ROUND, State, jobs, rounds, tasks
+from bdra_db.schema import FINAL_ROUND, LATER_PIECES, State, jobs, rounds, tasks
 from bdra_db.tasks import NewTask
 
 
@@ -41,8 +42,7 @@ def wake(db: Database) -> None:
 def outcome(db: Database, job_id: int) -> bytes | None:
     """Return the output of the job's final task, such as a model file, or None until then."""
     with db.read() as connection:
-        output = connection.scalar(sa.select(tasks.c.output).where(*_tasks_of(job_id, FINAL_ROUND)))
-    return None if output is None else bytes(output)
+        return pieces.read(connection, tasks.c.output, *_tasks_of(job_id, FINAL_ROUND))
 
 
 def finish(
@@ -57,19 +57,27 @@ def finish(
         found = connection.execute(sa.select(tasks.c.id, tasks.c.state).where(*ours)).all()
         if {state for _, state in found} != {State.DONE}:
             return None
-        outputs = (sa.select(tasks.c.output).where(tasks.c.id == task) for task, _ in sorted(found))
-        added = add(bytes(connection.execute(query).scalar_one()) for query in outputs)
+        added = add(_output(connection, task) for task, _ in sorted(found))
     with db.write() as connection:
         if connection.execute(tasks.update().where(*ours).values(output=None)).rowcount:
-            insert = db.insert(rounds).on_conflict_do_nothing()
-            connection.execute(insert, {"job_id": job_id, "round": number, "total": added})
+            later = LATER_PIECES[tasks.c.output]
+            connection.execute(
+                later.delete().where(later.c.id.in_(sa.select(tasks.c.id).where(*ours)))
+            )
+            row = {"job_id": job_id, "round": number, "total": added}
+            pieces.insert_new(db, connection, rounds, [row])
     return added
 
 
+def _output(connection: sa.Connection, task_id: int) -> bytes:
+    output = pieces.read(connection, tasks.c.output, tasks.c.id == task_id)
+    assert output is not None
+    return output
+
+
 def _total(connection: sa.Connection, job_id: int, number: int) -> bytes | None:
-    query = sa.select(rounds.c.total).where(rounds.c.job_id == job_id, rounds.c.round == number)
-    stored = connection.scalar(query)
-    return None if stored is None else bytes(stored)
+    which = rounds.c.job_id == job_id, rounds.c.round == number
+    return pieces.read(connection, rounds.c.total, *which)
 
 
 def _tasks_of(job_id: int, number: int) -> tuple[sa.ColumnElement[bool], ...]:

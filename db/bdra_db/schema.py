@@ -12,6 +12,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -20,7 +21,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 VERSION_TABLE = "bdra_version"
 
 
@@ -104,16 +105,7 @@ datasets = Table(
     "datasets",
     metadata,
     Column("digest", Text, primary_key=True),
-    Column("parquet", LargeBinary, nullable=False),  # Its first piece.
-)
-
-# A value of over 512 MB cannot be fetched from PostgreSQL as text, which pg_dump does.
-later_pieces = Table(
-    "later_pieces",
-    metadata,
-    Column("digest", Text, ForeignKey("datasets.digest", ondelete="CASCADE"), primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("content", LargeBinary, nullable=False),
+    Column("parquet", LargeBinary, nullable=False),
 )
 
 job_datasets = Table(
@@ -191,3 +183,25 @@ workers = Table(
     Column("offers", JSON, nullable=False),
     Column("deadline", Double, nullable=False),
 )
+
+
+def _pieces_of(owner: Table, name: str) -> Table:
+    keys = [*owner.primary_key]
+    return Table(
+        name,
+        metadata,
+        *(Column(key.name, key.type, primary_key=True) for key in keys),
+        Column("number", Integer, primary_key=True),
+        Column("content", LargeBinary, nullable=False),
+        ForeignKeyConstraint([key.name for key in keys], keys, ondelete="CASCADE"),
+    )
+
+
+LATER_PIECES = {
+    datasets.c.parquet: _pieces_of(datasets, "later_pieces"),
+    tasks.c.output: _pieces_of(tasks, "output_pieces"),
+    rounds.c.total: _pieces_of(rounds, "total_pieces"),
+    results.c.predictions: _pieces_of(results, "prediction_pieces"),
+    results.c.scores: _pieces_of(results, "score_pieces"),
+}
+"""These columns hold only a value's first piece. Use them through `bdra_db.pieces`."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from bdra_db import STATES, Progress, comparisons
+from bdra_db import STATES, Progress, comparisons, pieces
 from bdra_db.comparisons import Comparison
 from bdra_db.database import Database
 from bdra_db.jobs import SECONDS_AHEAD
@@ -20,7 +20,6 @@ from bdra_db.schema import (
     job_datasets,
     job_series,
     jobs,
-    later_pieces,
     results,
     rounds,
     tasks,
@@ -145,7 +144,7 @@ def _progress(connection: sa.Connection, job_id: int) -> Progress:
 def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
     ours = results.c.series == job_series.c.series
     wanted = sa.select(sa.func.count()).where(ours, results.c.iteration < job_series.c.iterations)
-    row_bytes = sa.func.length(results.c.scores) + sa.func.length(results.c.predictions) + 200
+    row_bytes = pieces.length(results.c.scores) + pieces.length(results.c.predictions) + 200
     one_size = sa.select(row_bytes).where(ours).limit(1)
     by_series = connection.execute(
         sa.select(
@@ -158,9 +157,9 @@ def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
         tasks.c.job_id == job["id"], tasks.c.round == FINAL_ROUND
     )
     outcomes = [] if by_series else connection.scalars(final).all()
-    round_bytes = connection.scalar(
-        sa.select(sa.func.sum(sa.func.length(rounds.c.total))).where(rounds.c.job_id == job["id"])
-    )
+    held = sa.select(job_datasets.c.digest).where(job_datasets.c.job_id == job["id"])
+    data_bytes = _bytes(connection, datasets.c.parquet, datasets.c.digest.in_(held))
+    round_bytes = _bytes(connection, rounds.c.total, rounds.c.job_id == job["id"])
     result_bytes = sum(row.stored * (row.size or 0) for row in by_series)
     expected = sum(row.uses * row.iterations for row in by_series) + len(outcomes)
     now = _progress(connection, job["id"])
@@ -172,16 +171,13 @@ def _status(connection: sa.Connection, job: sa.RowMapping) -> Status:
         **{key: value for key, value in job.items() if key != "id"},
         results=sum(row.uses * row.stored for row in by_series) + outcomes.count(State.DONE),
         expected=expected,
-        size=_data_bytes(connection, job["id"]) + (round_bytes or 0) + result_bytes,
+        size=data_bytes + round_bytes + result_bytes,
         progress=now,
         comparison=comparison,
     )
 
 
-def _data_bytes(connection: sa.Connection, job_id: int) -> int:
-    held = sa.select(job_datasets.c.digest).where(job_datasets.c.job_id == job_id)
-    total = 0
-    for piece in (datasets.c.parquet, later_pieces.c.content):
-        query = sa.select(sa.func.sum(sa.func.length(piece))).where(piece.table.c.digest.in_(held))
-        total += connection.scalar(query) or 0
-    return total
+def _bytes(
+    connection: sa.Connection, column: sa.Column[bytes], which: sa.ColumnElement[bool]
+) -> int:
+    return sum(connection.scalars(sa.select(pieces.length(column)).where(which)))

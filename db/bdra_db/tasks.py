@@ -13,6 +13,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from bdra_db import pieces
 from bdra_db.database import Database
 from bdra_db.schema import ACTIVE, CLAIMABLE, State, jobs, results, tasks
 
@@ -129,15 +130,18 @@ def save(db: Database, claim: Claim, completion: Completion) -> bool:
 
     A result whose key is stored already changes nothing.
     """
-    values = {"task": claim.id, "claimed": claim.attempt, "saved": completion.output}
-    with db.write() if completion.results else db.single(writes=True) as connection:
+    output = completion.output
+    values = {"task": claim.id, "claimed": claim.attempt, "saved": pieces.first(output)}
+    has_more = completion.results or pieces.may_go_on(output)
+    with db.write() if has_more else db.single(writes=True) as connection:
         # This update locks the task's row at this attempt until the results are committed.
         if not connection.execute(_save_statement(completion.held), values).rowcount:
             return False
+        pieces.write_rest(connection, tasks.c.output, {"id": claim.id, "output": output})
         if completion.results:
             # In one order, so that two sweeps which save the same keys cannot deadlock.
             rows = sorted(completion.results, key=lambda row: (row["series"], row["iteration"]))
-            connection.execute(db.insert(results).on_conflict_do_nothing(), rows)
+            pieces.insert_new(db, connection, results, rows)
     return True
 
 

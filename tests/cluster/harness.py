@@ -37,10 +37,10 @@ class Cluster:
         self.workers, self.reconciler = [], None
         self.logs, self._numbers, self._processes = logs, count(), []
 
-    def start(self, *arguments, **settings):
+    def start(self, *arguments, program=BDRA, **settings):
         with (self.logs / f"{next(self._numbers)}-{arguments[0]}.log").open("w") as log:
             process = subprocess.Popen(
-                [*BDRA, *map(str, arguments)],
+                [*program, *map(str, arguments)],
                 env=os.environ | self.settings | settings,
                 cwd=self.logs,
                 stdout=log,

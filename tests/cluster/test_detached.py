@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from bdra_db import jobs
+from bdra_db import pieces
 from tests.library.large.test_fitting import random_table, write_parts
 from tests.servers import wait_for
 from tests.tables import houses, students
 
 
 def test_fetch_writes_what_a_local_train_would(cluster, bdra, monkeypatch):
-    monkeypatch.setattr(jobs, "PIECE_BYTES", 500)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 500)
     students().to_csv("t.csv", sep=";", decimal=",", index=False)
     place = Path(write_parts(random_table(1, 900), [300, 600])).resolve()
     fits = [

@@ -29,10 +29,11 @@ OF_ALL = [
     "ENV PIP_CERT=/etc/certificates.pem",
 ]
 OF_POSTGRES = [
-    "ENV PGDATA=/var/lib/postgresql/18/docker",
-    "VOLUME /var/lib/postgresql",
-    'ENTRYPOINT ["sh", "/postgres.sh"]',
+    "ENV PGDATA=/var/lib/postgresql/data",
+    "VOLUME /var/lib/postgresql/data",
+    'ENTRYPOINT ["docker-entrypoint.sh"]',
 ]
+"""As in the images of 17 and lower, whose own volume hides that part of ours."""
 
 
 def docker(*arguments, check=True, **options):
@@ -75,7 +76,7 @@ def _import_base(root, name):
     conda += ["--prefix", root / "opt/programs", "--relocate-prefix", "/opt/programs"]
     subprocess.run([*conda, *PROGRAMS], check=True)
     shutil.copy(ssl.get_default_verify_paths().cafile, root / "etc/certificates.pem")
-    shutil.copy(Path(__file__).with_name("postgres.sh"), root)
+    shutil.copy(Path(__file__).with_name("docker-entrypoint.sh"), root / "usr/bin")
     tar = ["tar", "-cC", root, *(f"--exclude=./{folder}" for folder in UNUSED), "."]
     with subprocess.Popen(tar, stdout=subprocess.PIPE) as archive:
         docker("import", *_changes(OF_ALL), "-", name, stdin=archive.stdout)

@@ -81,9 +81,13 @@ class Stack:
         options = {"cwd": self.checkout, "env": self.environment, "stdin": subprocess.DEVNULL}
         return subprocess.check_output(["bash", "-ec", lines], text=True, **options)
 
-    def start_servers(self):
+    def start_servers(self, *, as_released=False):
         """The disk is in memory, so a container outside the project keeps it through a `down`."""
-        self.compose("up", "--detach", "--wait", "postgres", "redis")
+        files = ["docker-compose.yml", "docker-compose.override.yml"]
+        files += ["tests/compose/released.yml"] * as_released
+        self.compose(
+            *(f"--file={each}" for each in files), "up", "-d", "--wait", "postgres", "redis"
+        )
         disk = f"--volume={self.project}_postgres:/disk"
         self.run("disk", disk, "--user=root", "--entrypoint=sleep", self.image(), "infinity")
         self.db = Database(self.urls()["BDRA_DB"])

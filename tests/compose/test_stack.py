@@ -58,7 +58,7 @@ def troubled(kind):
 
 @pytest.fixture(scope="module")
 def stack(built):
-    built.start_servers()
+    built.start_servers(as_released=True)
     return built
 
 

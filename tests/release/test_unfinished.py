@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from bdra.methods.adrs.method import ADRS
 from bdra_db import migrate
 from bdra_db.database import Database
-from bdra_db.schema import VERSION_TABLE
+from bdra_db.schema import LATER_PIECES, VERSION_TABLE
 from bdra_worker import shard_task
 from tests.release.store_fixtures import FIT, date_the_parts
 from tests.release.test_stored import STORED, assert_holds
@@ -79,7 +79,7 @@ def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
     before = rows(db)
     assert {name for name in before if not before[name]} <= {
         "workers",
-        "later_pieces",
+        *(table.name for table in LATER_PIECES.values()),
         "comparisons",
     }
     if altered:

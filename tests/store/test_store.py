@@ -6,9 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from bdra_db import StoreError, jobs, results, rounds, status, tasks, workers
+from bdra_db import (
+    StoreError,
+    UnavailableError,
+    jobs,
+    pieces,
+    results,
+    rounds,
+    status,
+    tasks,
+    workers,
+)
 from bdra_db.comparisons import Comparison, ComparisonStore
+from bdra_db.database import Database
 from bdra_db.jobs import NewJob
+from bdra_db.schema import FINAL_ROUND, metadata
 from bdra_db.tasks import Completion, NewTask
 
 LONG, OVER = 60, -1
@@ -223,12 +235,63 @@ def test_a_held_task_wakes_when_the_others_are_done_and_not_while_one_has_failed
 
 def test_data_in_pieces_comes_back_whole(db, monkeypatch):
     jobs.submit(db, new_job("whole", series="t"))
-    monkeypatch.setattr(jobs, "PIECE_BYTES", 3)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 3)
     job = jobs.submit(db, new_job())
     assert jobs.data(db, "data of s") == b"rows"
     assert [each.size for each in status.status(db)] == [4, 4]
     jobs.delete(db, job.id)
     assert jobs.submit(db, new_job())
+
+
+def stored_lengths(db):
+    values = [
+        c for t in metadata.tables.values() for c in t.c if isinstance(c.type, sa.LargeBinary)
+    ]
+    with db.read() as connection:
+        return [n for c in values for n in connection.scalars(sa.select(sa.func.length(c))) if n]
+
+
+@pytest.mark.parametrize("size", [0, 3, 4, 8, 9])
+def test_every_value_is_stored_in_pieces_and_comes_back_whole(db, monkeypatch, size):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 4)
+    value = bytes(range(size))
+    new = [NewTask("k", "part", {"series": "s", "i": 0})] * 2
+    new.append(NewTask("k", "model", {}, round=FINAL_ROUND))
+    job = jobs.submit(db, NewJob("fit", "fit", "ada", {}, lambda _: new, [("s", 1)]))
+    for scores in (value, b"of a later worker"):
+        claim = tasks.claim_next(db, job.id, "w", LONG)
+        row = completion(claim).results[0] | {"predictions": value[::-1], "scores": scores}
+        assert tasks.save(db, claim, Completion([row], output=value))
+    tasks.save(db, tasks.claim_next(db, job.id, "w", LONG), Completion(output=value))
+    assert max(stored_lengths(db), default=0) <= 4
+
+    assert rounds.finish(db, job.id, 0, b"".join) == rounds.total(db, job.id, 0) == 2 * value
+    assert rounds.outcome(db, job.id) == value
+    assert [*results.predictions(db, "s", 1)] == [(0, value[::-1], value)]
+    assert max(stored_lengths(db), default=0) <= 4
+    assert sum(stored_lengths(db)) == 5 * size, "The round's outputs are gone."
+    assert status.status(db)[0].size == 4 * size + 200
+    jobs.delete(db, job.id)
+    assert not stored_lengths(db)
+
+
+@pytest.mark.parametrize("server", ["postgres", "pooler"])
+@pytest.mark.server
+def test_a_process_that_freezes_in_a_transaction_loses_its_locks(request, server):
+    url = request.getfixturevalue(server).new_database()
+    frozen, other = Database(url, patience=0.1), Database(url)
+
+    def freeze():
+        with frozen.plan() as connection:
+            with other.plan():  # It waits for the lock.
+                pass
+            connection.execute(sa.select(1))
+
+    with pytest.raises((UnavailableError, sa.exc.InternalError)):
+        freeze()
+    with other.single() as connection:
+        setting = connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout")
+        assert setting.scalar() == "0", "Another program's session would have it."
 
 
 def test_a_disk_with_room_raises_no_warning_however_often_it_is_asked(db):

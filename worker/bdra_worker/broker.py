@@ -1,11 +1,13 @@
 """Redis, through Celery. It carries task ids and signs of life, so all of it may be lost."""
 
 import contextlib
+import ssl
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import kombu.exceptions
+import kombu.utils.url
 import redis.exceptions
 from celery import Celery
 
@@ -27,6 +29,7 @@ class Broker:
             task_acks_late=True,
             task_reject_on_worker_lost=False,  # The database counts attempts, and ends them.
             task_publish_retry=False,  # The reconciler sends again what is lost.
+            broker_use_ssl=_tls(url),
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             broker_transport_options={
@@ -106,6 +109,14 @@ def for_database(url: str | None, db: Database) -> Broker:
             "or unset BDRA_BROKER to use local processes."
         )
     return Broker(url)
+
+
+def _tls(url: str) -> dict[str, Any] | None:
+    """Return how to check the server's certificate. Told nothing, Celery would accept any."""
+    if urlsplit(url).scheme != "rediss":
+        return None
+    chosen: dict[str, Any] = kombu.utils.url.parse_url(url).get("ssl", {})
+    return {"ssl_cert_reqs": ssl.CERT_REQUIRED} | chosen
 
 
 def _without_password(url: str) -> str:

@@ -13,7 +13,7 @@ from bdra_db.tasks import Claim, Completion, Needs, NewTask
 from bdra_worker import shard_cache
 
 KIND = "shards"
-VERSION = {"large data": "3"}
+VERSION = {"large data": "4"}
 MAX_SHARDS = 32
 """A task's output is the same size however many shards it adds up, but a lost one is redone."""
 

@@ -19,7 +19,18 @@ def check(device: Device) -> None:
         raise InputError(f"The device {device.name} needs torch. {INSTALL_TORCH}")
     if device.kind == "cuda":
         _check_card(int(device.name.partition(":")[2] or 0))
-    gap = disagreement(device)
+    import torch
+
+    try:
+        gap = disagreement(device)
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        # A card is counted even if its driver is too old, or this torch has no code for it.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"torch {torch.__version__} cannot compute on {device.name}: {cause}. Upgrade the "
+            "driver, install a build of torch for this driver and card (see pytorch.org), ",
+            _USE_THE_CPU,
+        ) from error
     if not gap < TOLERANCE:  # NaN fails too.
         raise InputError(
             f"On {device.name}, a test network's weights differ from the reference by {gap:.1g}. "

@@ -139,7 +139,8 @@ class StoredResults:
         return results.read_by_column(self.db, series, splits, columns)
 
     def tested(self, series: str) -> Iterator[TestPart]:
-        for iteration, *stored in self.read(series, ("iteration", "predictions", "scores")):
+        splits = self._splits.get(series, self.about.splits)
+        for iteration, *stored in results.predictions(self.db, series, splits):
             rows = self.test_rows(iteration)
             yield TestPart(iteration, rows, Predictions.from_bytes(self.data.target, rows, *stored))
 

@@ -80,7 +80,7 @@ def rounds_job(
     """Make the job of a fit over shards. ``asked`` is whatever else decides its passes."""
     files = digest([shard.model_dump() for shard in shards])
     about = [
-        reading.model_dump(mode="json"),
+        reading.model_dump(mode="json", exclude_defaults=True),  # A new field changes no name.
         files,
         pipeline.model_dump(exclude={"metric"}),  # Only a search has one.
         shard_task.VERSION,

@@ -97,6 +97,28 @@ def test_a_device_that_computes_wrongly_fails_its_check(device, monkeypatch):
         self_check.check(device)
 
 
+@pytest.mark.parametrize(
+    "error",
+    [
+        RuntimeError("The NVIDIA driver on your system is too old (found version 11040)."),
+        RuntimeError("CUDA error: no kernel image is available for execution on the device\nMore."),
+        torch.cuda.DeferredCudaCallError("CUDA call failed lazily at initialization"),
+    ],
+)
+def test_a_card_that_is_counted_but_cannot_compute_fails_its_check(monkeypatch, error):
+    def start_cuda():
+        raise error
+
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(batched, "train", lambda *_: start_cuda())
+    with pytest.raises(
+        InputError, match=r"cannot compute on cuda: .* Upgrade the driver"
+    ) as caught:
+        self_check.check(Device("cuda"))
+    assert str(error)[:30] in str(caught.value)
+
+
 def test_pca_and_the_perceptron_agree_with_the_cpu(device, monkeypatch):
     monkeypatch.setattr(decomposition, "DEVICE_CELLS", 0)
     x, labels = datasets.load_digits(return_X_y=True)
