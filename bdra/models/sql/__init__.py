@@ -13,8 +13,8 @@ def decision(
     model: Readable, writer: Writer, classes: Sequence[str], costs: Sequence[float]
 ) -> str:
     labels = [writer.text(name) for name in classes]
-    return str(_FORMS[model.noun].decision(model, writer, labels, costs))
+    return writer.checked(_FORMS[model.noun].decision(model, writer, labels, costs))
 
 
 def probability(model: Readable, writer: Writer, label: int) -> str:
-    return writer.as_double(_FORMS[model.noun].probability(model, writer, label))
+    return writer.checked(writer.as_double(_FORMS[model.noun].probability(model, writer, label)))

@@ -59,7 +59,7 @@ def probability(card: Card | Equation, writer: Writer, label: int) -> str:
 
 def score(card: Card, writer: Writer) -> str:
     """The total of a card for two classes."""
-    return writer.as_double(_total(card, card.points[:, card.scored], writer))
+    return writer.checked(writer.as_double(_total(card, card.points[:, card.scored], writer)))
 
 
 def number(card: NumberCard | Equation, writer: Writer) -> str:
@@ -71,7 +71,7 @@ def number(card: NumberCard | Equation, writer: Writer) -> str:
         total = f"{double(card.base)} * EXP{logs}"
     else:
         total = _total(card, np.r_[card.base, card.effects], writer)
-    return writer.as_double(writer.held(total, card.least, card.most))
+    return writer.checked(writer.as_double(writer.held(total, card.least, card.most)))
 
 
 def _beats_the_later(card: Card | Equation, points: Floats, label: int, writer: Writer) -> str:
@@ -130,9 +130,4 @@ def _number(term: PerUnit, writer: Writer) -> str:
 def _test(condition: Range | Among, writer: Writer) -> str:
     if isinstance(condition, Among):
         return writer.among(condition.column, condition.categories, negated=condition.negated)
-    tests = [writer.within(condition.column, condition.span)] if condition.span else []
-    if condition.missing:
-        tests.append(f"{writer.number(condition.column)} IS NULL")
-    if not tests:
-        return "1 = 0"
-    return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0]
+    return writer.in_range(condition.column, condition.span, or_missing=condition.missing)

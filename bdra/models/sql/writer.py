@@ -7,6 +7,8 @@ from bdra.data.derived import Derivation, Derived
 from bdra.data.derived.calendar import NAMES, DatePart, Gap
 from bdra.data.derived.rates import Rate
 from bdra.data.derived.words import JOINED, Has, Length
+from bdra.errors import InputError
+from bdra.messages import Option
 from bdra.methods.adrs.feature import at_least, below, short
 from bdra.models.inputs import InputColumn
 from bdra.models.sql import derived, dialects
@@ -57,19 +59,31 @@ class Writer:
         return literal.sql(self.dialect.sqlglot)
 
     def number(self, name: str) -> str:
-        """A column of 0 and 1 may be a Boolean one in the database."""
         if name in self._derived:
             return self._derived_number(self._derived[name])
-        number = self.dialect.as_number.format(self._column(name))
         if name not in self._flags:
-            return number
+            return self.dialect.as_number.format(self._column(name))
+        # A column of 0 and 1 may be a Boolean one, which some engines cast only to text.
+        text = self.dialect.as_text.format(self._column(name))
         return (
-            f"CASE LOWER({self._as_text(name)}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 ELSE "
-            f"{number} END"
+            f"CASE LOWER({text}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 WHEN 'nan' THEN NULL "
+            f"WHEN '' THEN NULL ELSE {self.as_double(text)} END"
         )
 
     def as_double(self, expression: str) -> str:
         return f"CAST({expression} AS {self.dialect.double})"
+
+    def checked(self, expression: str) -> str:
+        """Return a whole expression, or refuse it if the engine would."""
+        size, most = len(expression.encode()), self.dialect.most_bytes
+        if size > most:
+            raise InputError(
+                f"This model's SQL has {size:,} bytes, and the engine takes {most:,}. Train a "
+                "smaller one, such as with ",
+                Option("method", "scorecard"),
+                ".",
+            )
+        return expression
 
     def held(self, expression: str, least: float | None, most: float | None) -> str:
         """Hold a number to these limits."""
@@ -83,7 +97,15 @@ class Writer:
             expression = f"{functions[place]}({end}, {expression})"
         return expression
 
-    def within(self, name: str, span: Span) -> str:
+    def in_range(self, name: str, span: Span | None, *, or_missing: bool) -> str:
+        tests = [self._within(name, span)] if span else []
+        if or_missing:
+            tests.append(f"{self.number(name)} IS NULL")
+        if not tests:
+            return "1 = 0"
+        return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0]
+
+    def _within(self, name: str, span: Span) -> str:
         """NULL for a missing number."""
         feature = self._derived.get(name)
         if isinstance(feature, Has) and span in ((1, None), (None, 1)):

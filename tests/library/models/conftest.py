@@ -5,44 +5,55 @@ import duckdb
 import pytest
 from sqlglot import exp
 
+TYPES = {"f": "DOUBLE PRECISION", "i": "INTEGER", "b": "BOOLEAN", "O": "TEXT", "M": "TIMESTAMP"}
+IGNORING_CASE = (
+    "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+)
 
-@pytest.fixture(params=["sqlite", "duckdb", "postgresql"])
-def engine(request):
-    """Its name, and a function that selects an expression from a table."""
-    if request.param == "postgresql":
+
+@pytest.fixture(scope="session")
+def shared_database(postgres):
+    """No test commits to it."""
+    return postgres.new_database().replace("+psycopg", "")
+
+
+def connect(name, request):
+    """Each but MySQL, whose default does that, has the collation `nocase`."""
+    if name == "mysql":
+        return request.getfixturevalue("mysql").connect()
+    if name == "postgresql":
         import psycopg
 
-        url = request.getfixturevalue("postgres").new_database()
-        connection = psycopg.connect(url.replace("+psycopg", ""))
-    else:
-        connection = {"sqlite": sqlite3, "duckdb": duckdb}[request.param].connect(":memory:")
+        connection = psycopg.connect(request.getfixturevalue("shared_database"))
+        connection.execute(IGNORING_CASE)
+        return connection
+    return {"sqlite": sqlite3, "duckdb": duckdb}[name].connect(":memory:")
+
+
+@pytest.fixture(params=["sqlite", "duckdb", "postgresql", "mysql"])
+def engine(request):
+    """Its name, and a function that selects an expression from a table."""
+    connection = connect(request.param, request)
+    cursor = connection.cursor()
+    quoting = "mysql" if request.param == "mysql" else None
+    mark = "%s" if request.param in ("postgresql", "mysql") else "?"
 
     def select(expression, table, types=None):
-        usual = {
-            "f": "DOUBLE PRECISION",
-            "i": "INTEGER",
-            "b": "BOOLEAN",
-            "O": "TEXT",
-            "M": "TIMESTAMP",
-        }
         columns = [
-            f"{exp.to_identifier(name, quoted=True)} {(types or {}).get(name, usual[dtype.kind])}"
+            f"{exp.to_identifier(name, quoted=True).sql(quoting)} "
+            f"{(types or {}).get(name, TYPES[dtype.kind])}"
             for name, dtype in table.dtypes.items()
         ]
-        connection.execute("DROP TABLE IF EXISTS t")
-        connection.execute(f"CREATE TABLE t (n INTEGER, {', '.join(columns)})")
+        cursor.execute("DROP TABLE IF EXISTS t")
+        cursor.execute(f"CREATE TABLE t (n INTEGER, {', '.join(columns)})")
         times = table.select_dtypes("datetime")
         table = table.assign(**{name: times[name].map(str, na_action="ignore") for name in times})
         rows = table.astype(object).where(table.notna(), None).itertuples()
-        marks = ", ".join(["%s" if request.param == "postgresql" else "?"] * (len(columns) + 1))
+        marks = ", ".join([mark] * (len(columns) + 1))
         values = [value for row in rows for value in row]
-        connection.execute(f"INSERT INTO t VALUES {', '.join([f'({marks})'] * len(table))}", values)
-        return [
-            value
-            for (value,) in connection.execute(
-                f"SELECT {expression} AS p FROM t ORDER BY n"
-            ).fetchall()
-        ]
+        cursor.execute(f"INSERT INTO t VALUES {', '.join([f'({marks})'] * len(table))}", values)
+        cursor.execute(f"SELECT {expression} AS p FROM t ORDER BY n")
+        return [value for (value,) in cursor.fetchall()]
 
     with contextlib.closing(connection):
         yield request.param, select

@@ -17,6 +17,9 @@ from bdra_scheduler import train
 from tests.tables import jobs, tickets, with_gaps
 
 pytestmark = pytest.mark.filterwarnings("ignore")
+where_they_have_sql = pytest.mark.parametrize(
+    "engine", ["sqlite", "duckdb", "postgresql"], indirect=True
+)
 
 
 @functools.cache
@@ -25,6 +28,7 @@ def trained(method):
 
 
 @pytest.mark.parametrize("method", ["scorecard", "adrs"])
+@where_they_have_sql
 def test_every_row_gets_its_probability(engine, method):
     (dialect, select), model = engine, trained(method)
     new = with_gaps(tickets(200, seed=1))
@@ -50,6 +54,7 @@ SPELLINGS = {
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
+@where_they_have_sql
 def test_every_feature_of_a_date_is_the_same_or_the_dialect_says_that_it_cannot(engine, spelling):
     (dialect, select), table = engine, with_gaps(tickets(120))
     names = {"opened": "start_date", "signup": "birth_date"}
@@ -73,6 +78,7 @@ def test_every_feature_of_a_date_is_the_same_or_the_dialect_says_that_it_cannot(
             np.testing.assert_allclose(found, values, rtol=1e-12, err_msg=name)
 
 
+@where_they_have_sql
 def test_a_text_has_a_term_in_a_database_where_it_has_it_here(engine):
     dialect, select = engine
     random = np.random.default_rng(0)
@@ -118,6 +124,7 @@ def test_a_text_has_a_term_in_a_database_where_it_has_it_here(engine):
         assert select(writer.number(name), table) == values.tolist(), name
 
 
+@where_they_have_sql
 def test_a_rate_is_looked_up_in_any_letter_case(engine):
     (dialect, select), model = engine, train(jobs(), "y")
     new = with_gaps(jobs(150, seed=1))
@@ -129,7 +136,8 @@ def test_a_rate_is_looked_up_in_any_letter_case(engine):
 
 def test_codes_keep_their_case_and_a_name_keeps_its_spaces(engine):
     dialect, select = engine
-    table = pd.DataFrame({"gene  type ": ["AA", "Aa", "aa"] * 30, "y": ["no", "yes", "no"] * 30})
+    name = " gene  type" if dialect == "mysql" else "gene  type "  # Its names cannot end so.
+    table = pd.DataFrame({name: ["AA", "Aa", "aa"] * 30, "y": ["no", "yes", "no"] * 30})
     table.to_csv("t.csv", index=False)
     for source in (table, "t.csv"):
         assert select(train(source, "y").to_sql(dialect), table) == table["y"].tolist()

@@ -17,6 +17,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra.models import reasons
 from bdra.models.regressor import Regressor
 from bdra_scheduler import train
+from tests.library.models.test_sql import both
 from tests.tables import customers, houses, sales, tickets, with_gaps
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -117,14 +118,15 @@ def test_an_equation_and_its_sql_give_what_the_model_does(engine, name, method):
         rows.select_dtypes(float).columns[0],
         rows.select_dtypes(exclude="number").columns[0],
     )
-    rows.loc[:3, number] = [1e7, -1e7, np.inf, -np.inf]
+    largest = 1e300 if dialect == "mysql" else np.inf  # It stores no infinity.
+    rows.loc[:3, number] = [1e7, -1e7, largest, -largest]
     rows.loc[4, category] = "new"
     rows = rows.astype({"paperless": "boolean"} if model.classes else {})
     features = model._read(rows)
     np.testing.assert_allclose(
         model.readable.predict(Inputs(features)), model.scores(features), atol=1e-9
     )
-    for each in (dialect, None):
+    for each in both(dialect):
         if model.classes:
             assert select(model.to_sql(each), rows) == model.predict(rows).tolist()
             found = select(model.to_sql(each, model.classes[1]), rows)

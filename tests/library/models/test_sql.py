@@ -35,6 +35,11 @@ def trained(method, classes, gaps):
     return train(awkward(table), "outcome", method=method, cost={"stayed": 2} if gaps else None)
 
 
+def both(dialect):
+    """With standard SQL, except in MySQL, which takes a name in double quotes for text."""
+    return (dialect,) if dialect == "mysql" else (dialect, None)
+
+
 def new_rows():
     """With gaps, a new category, padding, and numbers that lie on cuts."""
     table = with_gaps(customers(400, seed=1), 1).drop(columns="outcome")
@@ -53,9 +58,9 @@ def new_rows():
 def test_every_row_gets_its_class_and_its_probability(engine, method, classes, gaps):
     (dialect, select), model, new = engine, trained(method, classes, gaps), new_rows()
     assert {"paperless", *NAMES.values()} <= set(model.selected_features_)
-    for name in (dialect, None) if method == "scorecard" else (dialect,):
+    for name in both(dialect) if method == "scorecard" else (dialect,):
         assert select(model.to_sql(name), new) == model.predict(new).tolist()
-    for name, label in ((dialect, 0), (None, 1)):
+    for label, name in enumerate(both(dialect)):
         found = select(model.to_sql(name, score=model.classes_[label]), new)
         np.testing.assert_allclose(found, model.predict_proba(new)[:, label], rtol=1e-9)
 
@@ -75,7 +80,7 @@ def test_every_row_gets_its_number(engine, form):
     (dialect, select), model, new = engine, card_for_a_number(form), new_rows()
     assert model.card_["rule"].str.contains(": .*, per " if form == "add" else ", per ").any()
     assert model.card.limits
-    for name in (dialect, None):
+    for name in both(dialect):
         np.testing.assert_allclose(select(model.to_sql(name), new), model.predict(new), rtol=1e-9)
     for name, each in DIALECTS.items():
         assert sqlglot.parse_one(model.to_sql(name), read=each.sqlglot).find(exp.Case)
@@ -89,6 +94,7 @@ def test_every_row_gets_its_number(engine, form):
         ([0, 1], [False, True]),
         ([0, 1], ["FALSE", "True"]),
         (["x", "y"], ["x\r\n", "\ty\u00a0"]),
+        (["x", "y"], ["\u3000x\u2003\x1f", "\x0by\u3000\x85"]),
         (["x", "y "], ["x ", "y"]),
         (["0", "1"], [False, True]),
         (["TRUE", "FALSE"], [True, False]),
@@ -104,6 +110,74 @@ def test_a_column_may_have_another_type_in_the_database(engine, estimator, train
     assert engine[1](model.to_sql(engine[0]), pd.DataFrame({"x": stored})) == ["a", "b"]
 
 
+@pytest.mark.parametrize("estimator", [ADRSClassifier, ScorecardClassifier])
+@pytest.mark.parametrize("trained_on", [[0, 1], [False, True], ["0", "1"]], ids=repr)
+@pytest.mark.many_cases
+def test_a_flag_may_be_a_boolean_or_a_bit(engine, estimator, trained_on):
+    dialect, select = engine
+    model = estimator().fit(pd.DataFrame({"x": trained_on * 30}), ["a", "b"] * 30)
+    stored = pd.DataFrame({"x": [False, True]})
+    for name in both(dialect):
+        assert select(model.to_sql(name), stored) == ["a", "b"]
+    if dialect == "mysql":
+        assert select(model.to_sql(dialect), stored, {"x": "BIT(1)"}) == ["a", "b"]
+
+
+@pytest.mark.parametrize("dialect", ["bigquery", "snowflake"])
+def test_a_flag_is_cast_only_to_text(dialect):
+    model = ScorecardClassifier().fit(pd.DataFrame({"x": [0, 1] * 30}), ["a", "b"] * 30)
+    columns = sqlglot.parse_one(model.to_sql(dialect), read=dialect).find_all(exp.Column)
+    assert {column.parent.to.this in exp.DataType.TEXT_TYPES for column in columns} == {True}
+
+
+@pytest.mark.parametrize("estimator", [ADRSClassifier, ScorecardClassifier])
+def test_codes_are_told_apart_in_a_column_that_ignores_letter_case(engine, estimator):
+    (dialect, select), codes = engine, pd.DataFrame({"x": ["AA", "Aa", "aa"]})
+    model = estimator().fit(pd.concat([codes] * 30), ["a", "b", "c"] * 30)
+    kind = "VARCHAR(9)" if dialect == "mysql" else "TEXT COLLATE nocase"
+    assert select("CASE WHEN x = 'aa' THEN 1 END", codes, {"x": kind}) == [1, 1, 1]
+    assert select(model.to_sql(dialect), codes, {"x": kind}) == ["a", "b", "c"]
+
+
+@functools.cache
+def table_of_many_features(kind):
+    """Ten flags, or seven columns of three categories. No row of training has a gap."""
+    random = np.random.default_rng(0)
+    levels, width = {"flags": (2, 10), "categories": (3, 7)}[kind]
+    codes = pd.DataFrame(random.integers(0, levels, (30_000, width))).add_prefix("c")
+    y = np.where(codes.sum(axis=1) > width * (levels - 1) / 2, "high", "low")
+    x = codes if kind == "flags" else codes.map("xob".__getitem__)
+    model = ADRSClassifier(max_cells=5000).fit(x, y)
+    assert len(model.selected_features_) == width
+    return model, x[:60].mask(random.random((60, width)) < 0.1)
+
+
+@pytest.mark.parametrize("kind", ["flags", "categories"])
+@pytest.mark.slow
+def test_a_large_table_gives_every_row_its_value_even_with_gaps(engine, kind):
+    (dialect, select), (model, new) = engine, table_of_many_features(kind)
+    assert select(model.to_sql(dialect), new) == model.predict(new).tolist()
+    found = select(model.to_sql(dialect, "high"), new)
+    np.testing.assert_allclose(found, model.predict_proba(new)[:, 0], rtol=1e-9)
+
+
+def deepest_case(sql, dialect):
+    steps = {sqlglot.TokenType.CASE: 1, sqlglot.TokenType.END: -1}
+    tokens = sqlglot.tokenize(sql, DIALECTS[dialect].sqlglot)
+    return np.cumsum([steps.get(token.token_type, 0) for token in tokens]).max()
+
+
+@pytest.mark.slow
+def test_sql_keeps_within_the_engines_limits_or_is_refused():
+    flags, categories = (table_of_many_features(kind)[0] for kind in ("flags", "categories"))
+    for model in (flags, card_for_a_number("add")):
+        assert deepest_case(model.to_sql("sqlserver"), "sqlserver") <= 5  # It takes 10.
+    assert len(categories.to_sql("bigquery", "high")) < 1_000_000
+    with pytest.raises(InputError, match="the engine takes 1,000,000"):
+        flags.to_sql("bigquery", "high")
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "postgresql"], indirect=True)
 @pytest.mark.parametrize("estimator", [ADRSClassifier, ScorecardClassifier])
 def test_a_float32_is_as_typed_and_nan_is_missing(engine, estimator):
     (dialect, select), x = engine, pd.DataFrame({"x": [0.69, 0.7, np.nan] * 30})
