@@ -1,5 +1,6 @@
-"""scikit-learn's real client, with urllib's requests answered in this process."""
+"""urllib's requests are answered in this process, in the forms that OpenML's replies have."""
 
+import gzip
 import hashlib
 import io
 import json
@@ -7,14 +8,17 @@ import urllib.request
 from email.message import Message
 from pathlib import Path
 from urllib.error import HTTPError, URLError
+from urllib.parse import urlsplit
 from urllib.response import addinfourl
 
 import pytest
+import sklearn
 
 from bdra_scheduler.planning import sweep
 from tests.tables import as_arff, students
 
 pytestmark = pytest.mark.usefixtures("inline")
+RECORDED = Path(sklearn.__file__).parent / "datasets/tests/data/openml"
 
 
 class OpenML(urllib.request.BaseHandler):
@@ -22,18 +26,20 @@ class OpenML(urllib.request.BaseHandler):
         self.files, self.is_reachable = {}, True
 
     def default_open(self, request):
+        assert request.timeout <= 60
         if not self.is_reachable:
             raise URLError("no route")
         if (content := self.files.get(request.selector)) is None:
-            raise HTTPError(request.full_url, 412, "Precondition Failed", Message(), io.BytesIO())
+            refusal = io.BytesIO(b'{"error": {"code": "111", "message": "Unknown dataset"}}')
+            raise HTTPError(request.full_url, 412, "Precondition Failed", Message(), refusal)
         return addinfourl(io.BytesIO(content), Message(), request.full_url, 200)
 
     def answer(self, path, content):
         self.files[f"/api/v1/json/{path}"] = json.dumps(content).encode()
 
-    def add(self, number, target="result"):
+    def add(self, number, target="result", text=str):
         table = students(40, number).assign(row=lambda table: table.index % 7)
-        path, arff = f"/data/v1/download/{number}", as_arff(table).encode()
+        path, arff = f"/data/v1/download/{number}", text(as_arff(table)).encode()
         self.files[path] = arff
         about = {"name": "students", "version": "1", "status": "active", "description": ""}
         about |= {"format": "ARFF", "file_id": str(number), "url": f"https://openml.invalid{path}"}
@@ -52,7 +58,19 @@ class OpenML(urllib.request.BaseHandler):
         ]
         self.answer(f"data/{number}", {"data_set_description": about})
         self.answer(f"data/features/{number}", {"data_features": {"feature": columns}})
-        self.answer(f"data/qualities/{number}", {"data_qualities": {"quality": []}})
+
+    def replay(self, number):
+        """The service's own replies, as scikit-learn keeps them for its tests, with fewer rows."""
+        folder = RECORDED / f"id_{number}"
+        about, columns, arff = (
+            gzip.decompress(next(folder.glob(name)).read_bytes())
+            for name in (f"*-jd-{number}.*", f"*-jdf-{number}.*", "*.arff.gz")
+        )
+        about = json.loads(about)["data_set_description"]
+        about["md5_checksum"] = hashlib.md5(arff).hexdigest()
+        self.answer(f"data/{number}", {"data_set_description": about})
+        self.files[f"/api/v1/json/data/features/{number}"] = columns
+        self.files[urlsplit(about["url"]).path] = arff
 
 
 @pytest.fixture(autouse=True)
@@ -95,13 +113,43 @@ def test_the_target_may_be_another_column(server):
         assert found.features == ["hours", "height", "result"]
 
 
-@pytest.mark.filterwarnings("ignore:Invalid cache")
+@pytest.mark.parametrize(
+    ("number", "classes", "feature", "left_out"),
+    [
+        (40945, ["0", "1"], "pclass", None),  # Titanic, whose classes are whole numbers.
+        (62, None, "hair", "animal"),  # Zoo, whose features are Boolean.
+        (1119, ["<=50K", ">50K"], "age", "ID"),
+        (292, ["-1", "1"], "X1", None),  # It is sparse.
+    ],
+)
+@pytest.mark.filterwarnings("ignore:OpenML marks its set 292 as deactivated")
+def test_recorded_sets_are_read(server, number, classes, feature, left_out):
+    server.replay(number)
+    [found] = sweep.load(write(f"openml = {number}")).plan.datasets
+    assert classes in (None, sorted(found.classes))
+    assert feature in found.features
+    assert left_out not in found.features
+
+
+def test_a_value_may_have_a_percent_sign(server):
+    server.add(
+        3, text=lambda arff: arff.replace("'pass'", "'over 50%'").replace("pass", "'over 50%'")
+    )
+    [found] = sweep.load(write("openml = 3")).plan.datasets
+    assert "over 50%" in found.classes
+
+
 def test_each_set_that_cannot_be_used_is_named_and_can_be_skipped(bdra, server):
     server.add(3, target=None)
     server.add(4, target="height")
     server.files["/data/v1/download/2"] += b"1,TA,170,pass,0\n"
     _, *faults, _ = bdra("check", write("openml = [1, 2, 3, 4, 5]"), status=2).err.splitlines()
-    causes = "md5 checksum", "no single column to predict", "its target is a number", "5 not found"
+    causes = (
+        "md5 checksum",
+        "no single column to predict",
+        "its target is a number",
+        "Unknown dataset",
+    )
     for number, (fault, cause) in enumerate(zip(faults, causes, strict=True), 2):
         assert fault.startswith(f"[[datasets]] 1, OpenML {number}: ")
         assert cause in fault

@@ -91,9 +91,10 @@ def _ids(several: _Several) -> list[int]:
 def _from_openml(data_id: int, shared: dict[str, Any]) -> DatasetEntry:
     """The id is in the name, since OpenML has many versions under one."""
     found = openml.fetch(data_id)
-    known = {"name": f"{found.name}-{data_id}", "data": found.table}
-    if "target" in shared:
-        return DatasetEntry.of(known | shared)
-    if len(found.targets) != 1:
+    if "target" not in shared and len(found.targets) != 1:
         raise InputError('OpenML names no single column to predict. Add the key "target".')
-    return DatasetEntry.of(known | {"target": found.targets[0]} | shared)
+    known = {"name": f"{found.name}-{data_id}", "path": found.file}
+    entry = DatasetEntry.of(known | {"target": next(iter(found.targets), None)} | shared)
+    wanted = entry.target, *entry.chosen["use"], *entry.chosen["categorical"]
+    ignored = [name for name in found.ignored if name not in wanted]
+    return entry.model_copy(update={"drop": [*entry.drop, *ignored]})
