@@ -1,6 +1,7 @@
 """Tables and sweep files that tests make for themselves."""
 
 import itertools
+import json
 from pathlib import Path
 
 import numpy as np
@@ -155,3 +156,10 @@ def jobs(n=6000, seed=0):
     drawn = random.integers(0, 600, n)
     is_yes = random.logistic(size=n) < odds[drawn]
     return pd.DataFrame({"job": titles[drawn], "y": np.where(is_yes, "yes", "no")})
+
+
+def without_promise(model):
+    """A model's file, given as its text or its path. The promise depends on how it was tested."""
+    content = json.loads(model if isinstance(model, str) else model.read_text())
+    assert content.pop("promise")
+    return content

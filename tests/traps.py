@@ -175,7 +175,14 @@ def drift_by_date(random):
     name = random.choice(["date", "seen", "created_at", "day"])
     table = table.assign(**{name: spelled[random.integers(len(spelled))]})
     table = table.sample(frac=1, random_state=0).reset_index(drop=True)
-    return Planted(table, lambda cured: cured.time == name and name not in cured.dataset.features)
+
+    def is_cured(cured):
+        """A date gives only its calendar parts. As anything else it would mislead."""
+        return cured.time == name and name not in cured.dataset.features.select_dtypes(
+            exclude="datetime"
+        )
+
+    return Planted(table, is_cured)
 
 
 def drift_by_order(random):

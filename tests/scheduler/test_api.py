@@ -18,7 +18,7 @@ import pytest
 from bdra import ADRSClassifier, InputError, load_model
 from bdra_scheduler import compare, evaluate, run_sweep, train
 from bdra_scheduler.cli.parser import build_parser
-from tests.tables import students
+from tests.tables import students, without_promise
 
 pytestmark = [pytest.mark.usefixtures("inline"), pytest.mark.filterwarnings("ignore::UserWarning")]
 
@@ -114,7 +114,7 @@ def test_an_estimator_saves_explains_and_writes_sql_as_a_trained_model_does():
     x, trained = table.drop(columns="result"), train(table, "result", method="adrs")
     fitted = ADRSClassifier().fit(x, table["result"])
     fitted.save("m.json")
-    assert Path("m.json").read_text() == trained.to_json()
+    assert json.loads(Path("m.json").read_text()) == without_promise(trained.to_json())
     assert fitted.to_sql() == trained.to_sql()
     pd.testing.assert_frame_equal(fitted.explain(x[5:]), trained.explain(x[5:]))
 
@@ -141,7 +141,7 @@ def test_two_frames_are_two_sweeps_and_results_show_themselves(bdra):
     first, second = (compare(each, "result", repeats=1) for each in (awkward, students(50)))
     assert [s["name"] for s in bdra("status", "--json").json["sweeps"]] == [first.name, second.name]
     for shown in (first, evaluate(awkward, "result"), train(awkward, "result")):
-        assert re.search("&lt;b&gt; (&gt;=|&lt;) ", shown._repr_html_())
+        assert re.search("&lt;b&gt;( &gt;=| &lt;|, per) ", shown._repr_html_())
         assert not re.search("<html|<body|<b> ", shown._repr_html_())
     assert "expect" in repr(first)
     assert not list(Path().glob("*-report"))

@@ -206,6 +206,7 @@ def test_a_model_with_no_rules_classifies_and_says_what_it_needs(bdra, train):
         "prediction",
         "p_fail",
         "p_pass",
+        "unusual",
     ]
     assert "4 categories" in bdra("show", "model.json").out
     assert list(bdra("transform", "model.json", "train.csv").csv) == ["hours", "activity", "result"]

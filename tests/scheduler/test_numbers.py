@@ -115,7 +115,7 @@ def test_predict_writes_ranges_and_judges_known_values(bdra):
 
     assert done.out == bdra("classify", "m.json", "new.csv").out
     found = done.csv.astype({"prediction": float})
-    assert list(found) == ["row", "prediction", "low", "high", "rule"]
+    assert list(found) == ["row", "prediction", "low", "high", "rule", "unusual"]
     assert f"ranges hold {new['price'].between(found['low'], found['high']).mean():.1%}" in done.err
     new.assign(price="to be agreed").to_csv("new.csv", index=False)
     unknown = bdra("predict", "m.json", "new.csv")

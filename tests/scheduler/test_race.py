@@ -23,7 +23,7 @@ from bdra_scheduler.execution.running import Running
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning import comparison, ladder, lineup
 from bdra_scheduler.planning.question import Question
-from tests.tables import students
+from tests.tables import students, without_promise
 
 pytestmark = [
     pytest.mark.usefixtures("inline"),
@@ -76,7 +76,7 @@ def test_a_large_table_is_raced_to_all_rows_and_the_promise_holds(bdra, monkeypa
     error = np.mean(load_model("saved.json").predict(new) != new["y"])
     assert choice["ci"][0] < error < min(choice["ci"][1], 0.21)
     bdra("train", *asked, "--method", choice["method"], "--out", "trained.json")
-    assert Path("trained.json").read_text() == Path("saved.json").read_text()
+    assert without_promise(Path("trained.json")) == without_promise(Path("saved.json"))
 
     # With the reserved rows' predictions spoiled, the race is the same, and only the promise moves.
     tested = StoredResults.tested

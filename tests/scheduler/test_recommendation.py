@@ -18,7 +18,7 @@ from bdra_scheduler import compare, train
 from bdra_scheduler.analysis import standings
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning.question import Question
-from tests.tables import customers, students
+from tests.tables import customers, students, without_promise
 
 pytestmark = [
     pytest.mark.usefixtures("inline"),
@@ -48,7 +48,7 @@ def test_it_hands_over_the_simplest_that_does_as_well(bdra):
     assert (len(found["methods"]), len(found["pairs"])) == (9, 36)
 
     bdra("train", *asked, "--method", choice["method"], "--out", "trained.json")
-    assert Path("trained.json").read_text() == Path("saved.json").read_text()
+    assert without_promise(Path("trained.json")) == without_promise(Path("saved.json"))
 
     screen = bdra("report", "t").out
     page = html.unescape(Path("t-report/report.html").read_text())
@@ -89,7 +89,7 @@ def test_a_short_budget_compares_on_a_sample_and_fits_a_quick_method_whole(capsy
     assert re.search(r"a sample of [\d,]+ of the 40,000 rows", capsys.readouterr().err)
     assert "These figures are from" in repr(result)
     expected = train(table, "outcome", method=result.recommended["method"])
-    assert result.fit().to_json() == expected.to_json()
+    assert without_promise(result.fit().to_json()) == without_promise(expected.to_json())
 
 
 def test_the_bound_on_columns_holds_though_more_rows_would_use_more():

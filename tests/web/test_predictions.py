@@ -70,11 +70,12 @@ def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
     ranges = (each for row in predictor.trained.model.rows for each in getattr(row.term, "all", ()))
     edges = [CASE | {c.column: n} for c in ranges for n in getattr(c, "span", None) or ()]
     assert edges
-    for case in (*edges, CASE | {"plan": 7}, CASE | {"plan": " pro "}, dict.fromkeys(CASE)):
+    for case in (*edges, CASE | {"plan": 7}, CASE | {"plan": " pro "}, CASE | {"fee": None}):
         quick, usual = predictor.at_once(case), predictor.predict([case])
         [ours], [theirs] = quick.rows, usual.rows
         assert (ours["prediction"], quick.warnings) == (theirs["prediction"], usual.warnings)
         assert ours["probabilities"] == pytest.approx(theirs["probabilities"], abs=1e-9)
+    assert predictor.at_once(dict.fromkeys(CASE)) is None, "It needs a warning."
 
 
 def test_a_number_is_itself_and_text_has_trainings_decimal_mark(trained):
@@ -85,7 +86,8 @@ def test_a_number_is_itself_and_text_has_trainings_decimal_mark(trained):
     rows = [each["rows"][0] for each in alone]
 
     assert rows[0] == rows[1] == rows[2] == rows[3] != rows[4] == rows[5] == rows[6]
-    assert [at for at, each in enumerate(alone) if "warnings" in each] == [3, 5]
+    told = [[w for w in each.get("warnings", []) if "far outside" not in w] for each in alone]
+    assert [at for at, each in enumerate(told) if each] == [3, 5]
     del cases[3], rows[3]  # A unit that few cells have is refused, as in a file.
     assert client.post(ROUTE, json={"rows": cases}).json()["rows"] == rows
 
@@ -167,7 +169,7 @@ def test_a_number_comes_with_its_range_over_http_and_on_the_page(trained, method
     alone = [client.post(ROUTE, json={"rows": [each]}).json()["rows"][0] for each in records]
 
     for found in (together, alone):
-        pd.testing.assert_frame_equal(pd.DataFrame(found), expected)
+        pd.testing.assert_frame_equal(pd.DataFrame(found).drop(columns="unusual"), expected)
     typed = [records[0][name] for name in model.selected_features_]
     page = client.get("/models/churn", params={"value": typed}).text
     shown = float(re.search(r"The prediction is ([\d.]+)", page)[1])

@@ -67,10 +67,16 @@ def _is_timed_by(column: pd.Series, order: Ints, data: Dataset) -> bool:
         return False
     if column.name not in data.features:
         return _misleads(data, order)
-    if column.dtype.kind == "M":  # Its month and year may hide a trend by following it.
-        return _misleads(data, order) or (_periods_differ(rest, order) and _misleads(rest, order))
+    if column.dtype.kind == "M":
+        return _misleads(data, order) or _hides_a_trend(data, order)
     # It may only be a good feature, past whose range some model cannot see.
     return _misleads(data, order, all)
+
+
+def _hides_a_trend(data: Dataset, order: Ints) -> bool:
+    """A date's month and year may follow a trend. Another date, alone, would only seem to drift."""
+    rest = probing.without_kinds(data, "dates")
+    return not rest.features.empty and _periods_differ(rest, order) and _misleads(rest, order)
 
 
 def _timed_columns(

@@ -175,8 +175,8 @@ def _are_padded_codes(pieces: list[Cells], name: str) -> bool:
     widths = {len(each) for each in first.to_pylist() if each and each.strip() not in ABSENT}
     if len(widths) != 1 or min(widths) < _SHORTEST_CODE:
         return False
-    texts = pa.chunked_array([cells.coded(name).dictionary for cells in pieces])
-    texts = pc.utf8_trim_whitespace(texts.cast(pa.string()))
+    distinct = [cells.coded(name).dictionary.cast(pa.string()) for cells in pieces]
+    texts = pc.utf8_trim_whitespace(pa.chunked_array(distinct))
     texts = texts.filter(pc.invert(pc.is_in(texts, pa.array(ABSENT))))
 
     def share(pattern: str) -> float:

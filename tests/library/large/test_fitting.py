@@ -12,6 +12,7 @@ import pytest
 from bdra import InputError
 from bdra.data.dataset import Dataset
 from bdra.data.target import Target
+from bdra.evaluation import promising
 from bdra.large import fitting, passes, tables
 from bdra.large.cache import Cache
 from bdra.large.dataset import HoldOut
@@ -19,7 +20,7 @@ from bdra.methods.adrs import bins
 from bdra.methods.adrs.fitting import ADRSParameters
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard import fitting as scorecard
-from bdra.models import inputs, making
+from bdra.models import inputs
 from bdra.reading import read_labelled, source
 from bdra.reading.cells import Hints
 from bdra.reading.formats import text as text_format
@@ -96,13 +97,14 @@ def in_memory(table, method="adrs"):
 
 
 def fit_labelled(data, method="adrs"):
-    fitted = making.fit(pipeline(method), Dataset.of(data.features, Target.of(data.labels)))
+    fitted = promising.fit(pipeline(method), Dataset.of(data.features, Target.of(data.labels)))
     return fitted.reading(data.schema, text_labels=False)
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.many_cases
 @pytest.mark.libraries
+@pytest.mark.usefixtures("no_promise")  # It would be from a sample.
 def test_any_shards_and_workers_give_the_in_memory_card(seed, monkeypatch):
     monkeypatch.setattr(scorecard, "SAMPLE_ROWS", 1000 if seed else 10**6)
     monkeypatch.setattr(scorecard, "LEAST_SAMPLE", 100)
@@ -126,6 +128,7 @@ def test_any_shards_and_workers_give_the_in_memory_card(seed, monkeypatch):
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda s: "-".join(s.values()))
 @pytest.mark.many_cases
+@pytest.mark.usefixtures("no_promise")
 def test_any_shards_and_workers_give_the_in_memory_classifier(setting, monkeypatch):
     monkeypatch.setattr(bins, "SAMPLE_ROWS", 100)  # So that the percentiles are a sample's.
     monkeypatch.setattr(tables, "SURVEY_CELLS", 300)  # Three features in a round.
