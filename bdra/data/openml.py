@@ -39,6 +39,7 @@ def fetch(data_id: int) -> Fetched:
         )
         file = _download(about["url"], f"{data_id}.arff", partial(_check, about["md5_checksum"]))
     except (OSError, ValueError, KeyError, HTTPException) as error:
+        _cached(f"data/{data_id}.json").unlink(missing_ok=True)  # Its file may have moved.
         raise InputError(f"it could not be fetched. {_cause(error)}") from error
     if about["status"] != "active":
         warnings.warn(f"OpenML marks its set {data_id} as {about['status']}.", stacklevel=2)
@@ -71,17 +72,21 @@ def _asked(question: str, pick: Callable[[Any], Any]) -> Any:
     def read(file: Path) -> Any:
         return pick(json.loads(file.read_bytes()))
 
-    return read(_download(f"{_API}/{question}", f"{question.replace('/', '-')}.json", read))
+    return read(_download(f"{_API}/{question}", f"{question}.json", read))
+
+
+def _cached(name: str) -> Path:
+    return cache_folder() / "openml" / name
 
 
 def _download(url: str, name: str, check: Callable[[Path], object]) -> Path:
     """Return the cache's file. A download becomes that only if ``check`` does not raise."""
-    file = cache_folder() / "openml" / name
+    file = _cached(name)
     if file.exists():
         return file
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-        draft = Path(folder, name)
+        draft = Path(folder, file.name)
         with urlopen(url, timeout=_SILENT_SECONDS) as reply, draft.open("wb") as stream:
             shutil.copyfileobj(reply, stream)
         check(draft)

@@ -27,7 +27,7 @@ def first(value: bytes | None) -> bytes | None:
 
 
 def write_rest(connection: sa.Connection, column: sa.Column[bytes], row: Row) -> None:
-    """Store what follows the first piece of a row's value, in place of any earlier value's."""
+    """Store what follows the first piece of a row's value."""
     value = row[column.name]
     if not may_go_on(value):
         return

@@ -29,12 +29,14 @@ def read(
 def predictions(db: Database, series: str, iterations: int) -> Iterator[tuple[int, bytes, bytes]]:
     """Yield the iteration, the predictions and the scores of each result that `read` gives."""
     columns = results.c.predictions, results.c.scores
-    for row in read(db, series, iterations, ["series", "iteration", "predictions", "scores"]):
+    for row in read(db, series, iterations, ["iteration", "predictions", "scores"]):
         predicted, scores = row.predictions, row.scores
         if pieces.may_go_on(predicted) or pieces.may_go_on(scores):
-            with db.read() as connection:
-                predicted, scores = (pieces.whole(connection, c, row._mapping) for c in columns)
-        yield row.iteration, predicted, scores
+            its = results.c.series == series, results.c.iteration == row.iteration
+            with db.read() as connection:  # All pieces of one moment, as it may be being deleted.
+                predicted, scores = (pieces.read(connection, each, *its) for each in columns)
+        if predicted is not None and scores is not None:
+            yield row.iteration, predicted, scores
 
 
 def read_by_column(

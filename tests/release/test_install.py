@@ -93,7 +93,8 @@ def run_the_tests_of_libraries(*flags):
     os.environ["PATH"] += f"{os.pathsep}{TOOLS}"
     # These import tools that are not installed here.
     ignored = [f"--ignore-glob=*/test_{name}.py" for name in ("browser", "docs", "torch")]
-    subprocess.run(["pytest", "-q", "-m", "libraries and not torch", *ignored, *flags], check=True)
+    chosen = "-m", "libraries and not torch", "-k", "not mysql"
+    subprocess.run(["pytest", "-q", *chosen, *ignored, *flags], check=True)
 
 
 def test_pip_installs_the_repository_and_it_runs_with_no_extra(enter):

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -46,7 +47,8 @@ def test_a_classifier_predicts_as_it_did(bdra):
     assert_holds(bdra("classify", "model.json", "students.csv").csv, "classified.csv")
     frame = pd.read_csv("students.csv", keep_default_na=False, na_values="")
     explained = load_model("model.json").explain(frame).astype({"prediction": str, "rule": str})
-    assert_holds(explained.assign(row=frame.index + 1), "classified.csv")
+    assert (explained["unusual"] == "").all()
+    assert_holds(explained.assign(row=frame.index + 1, unusual=np.nan), "classified.csv")
 
 
 @pytest.mark.usefixtures("_stored")

@@ -95,7 +95,11 @@ def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("command", [["run", "unfinished.toml"], ["retry", "unfinished"]])
+@pytest.mark.parametrize(
+    ("db", "command"),
+    [("sqlite", ["run", "unfinished.toml"]), ("postgresql", ["retry", "unfinished"])],
+    indirect=["db"],
+)
 def test_the_sweep_goes_on_and_only_what_has_a_new_version_is_computed_again(db, bdra, command):
     before = rows(db)
     [plan] = [job["spec"] for job in before["jobs"] if job["name"] == "unfinished"]

@@ -217,7 +217,12 @@ def test_counts_and_weights_count():
         (lambda t: t.query("y == 'ill'"), [], 0, "all of one class, so the model cannot be held"),
         (lambda t: t.query("y == 'ill'"), ["--save", "x.json"], 2, "rows of every class"),
         (lambda t: t[:5], [], 0, "cannot be held to its promise"),
-        (lambda t: t.drop(columns="y"), ["--save", "x.json"], 2, "30 rows or more that have a y"),
+        (
+            lambda t: t.drop(columns="y"),
+            ["--save", "x.json"],
+            2,
+            "30 rows or more with a value of y",
+        ),
         (
             lambda t: t.assign(y=np.roll(t["y"], 1)),
             ["--save", "x.json"],
@@ -291,3 +296,33 @@ def test_one_request_is_told_the_same():
 def test_an_estimator_is_no_model_to_validate():
     with pytest.raises(InputError, match="An estimator's save writes such a file"):
         validate(object(), patients())
+
+
+def test_a_word_in_a_numeric_target_is_refused_and_silences_no_alarm(bdra):
+    train(houses(300), "price").save("m.json")
+    new = houses(100, 1).astype({"price": object})
+    new.loc[7, "price"] = "pending"
+    new.to_csv("new.csv", index=False)
+    assert "line 9 has 'pending'" in bdra("validate", "m.json", "new.csv", status=2).err
+
+
+def test_it_says_when_the_model_is_as_chance_or_only_the_rate_has_moved():
+    new = patients(4000, 1)
+    shuffled = repr(validate(trained(), new.assign(y=np.roll(new["y"], 1))))
+    assert "about as chance would" in shuffled
+    assert "writes it with a new level" not in shuffled
+    label = trained().classes[trained().positive]
+    fewer = repr(validate(trained(), new[(new["y"] != label) | (new.index % 4 == 0)]))
+    assert "That alone moves the error, but not the AUC" in fewer
+    assert not re.search("as chance|alone moves", repr(validate(trained(), new)))
+
+
+def test_the_models_own_cut_off_flags_the_rows_that_it_does(bdra):
+    table = pd.DataFrame({"x": [*"aabbbbcc"] * 50, "y": [*"00001111"] * 50})
+    table.to_csv("t.csv", index=False)
+    model = train(table, "y", group="none", positive="1")
+    model.save("m.json")
+    assert (model.predict_proba(table) == 0.5).any()
+    found = bdra("validate", "m.json", "t.csv", "--json").json
+    [own] = [each for each in found["cut_offs"] if each["threshold"] == 0.5]
+    assert own["flagged"] == np.mean(model.predict(table) == "1")

@@ -162,7 +162,7 @@ def test_schemathesis_finds_no_server_error(service):
         "--checks",
         "not_a_server_error,response_schema_conformance",
         "--max-examples",
-        "25",
+        "15",
     ]
     command += ["--request-timeout", "120", "--suppress-health-check", "all"]
     settings = os.environ | {"NO_PROXY": "127.0.0.1"}

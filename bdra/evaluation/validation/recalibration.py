@@ -12,27 +12,36 @@ from bdra.methods.method import Adjustment
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra.models.regressor import Regressor
+from bdra.reading.names import listed
 
 _FEWEST_ROWS = 30
 _ROUNDS = 200
 
 
-def recalibrated(found: Validation) -> tuple[AnyTrained, Adjustment]:
-    """Return the model with no promise, and the change. A slope is new only if it is proven so."""
+def obstacle(found: Validation) -> str | None:
+    """Say why the model cannot be recalibrated on these rows, if that is so."""
     trained = found.trained
-    tally = found.tally
-    if tally is None or tally.rows < _FEWEST_ROWS:
-        raise InputError(
-            f"Recalibrating takes {_FEWEST_ROWS} rows or more that have a {trained.target}."
-        )
-    if isinstance(trained, Classifier) and not found.class_shares.all():
-        raise InputError("Recalibrating takes rows of every class, and these lack one.")
-    level, slope, line_intercept, _ = tally.calibration
+    if found.tally is None or found.tally.rows < _FEWEST_ROWS:
+        return f"Recalibrating takes {_FEWEST_ROWS} rows or more with a value of {trained.target}."
+    shares = zip(trained.classes, found.class_shares, strict=True)
+    if lacking := [name for name, share in shares if not share]:
+        return f"Recalibrating takes rows of every class, and these lack {listed(lacking)}."
+    slope = found.tally.calibration.slope
     if slope and slope.ci[0] <= 0:
-        raise InputError(
+        return (
             "On these rows the predictions tell nothing clearly, so no new level would mend "
             "them. Train the model again."
         )
+    return None
+
+
+def recalibrated(found: Validation) -> tuple[AnyTrained, Adjustment]:
+    """Return the model with no promise, and the change. A slope is new only if it is proven so."""
+    if cause := obstacle(found):
+        raise InputError(cause)
+    trained = found.trained
+    assert found.tally
+    level, slope, line_intercept, _ = found.tally.calibration
     if len(trained.classes) > 2:
         change = Adjustment(
             intercepts=_for_shares(trained.scores(found.sample), found.class_shares)

@@ -164,12 +164,17 @@ class Tally:
             return Calibration(self._shortfall(), *self._line(), bins)
         if not ranking.has_both:
             return Calibration(None, None, None, bins)
-        level = figures.logistic_line(ranking, with_slope=False)
         line = figures.logistic_line(ranking, with_slope=True)
-        intercept = level[0] if level else None
+        intercept = self.level_of(self.basis.positive)
         if line is None:
             return Calibration(intercept, None, None, bins)
         return Calibration(intercept, line[1], line[0].value, bins)
+
+    def level_of(self, label: int) -> Figure | None:
+        """Return by how many logits a class's chances are too low."""
+        ranking = self.rankings[label]
+        line = figures.logistic_line(ranking, with_slope=False) if ranking.has_both else None
+        return line[0] if line else None
 
     def _class_metrics(self) -> dict[str, Figure]:
         found = {"error": self._rate("error")}

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from bdra_worker.broker import Broker
 
 _CALM_SECONDS = 0.25
+_SHOWN_SECONDS = 0.5
+"""How long this process computes before it shows its progress."""
 _INLINE_SECONDS = 6
 
 
@@ -127,8 +129,11 @@ class Runner:
         del new
 
         def tend(_: Progress) -> None:
-            if claim := tasks.claim_next(self.db, job.id, "inline", settings.lease_seconds()):
+            shown_at = time.monotonic() + _SHOWN_SECONDS
+            while claim := tasks.claim_next(self.db, job.id, "inline", settings.lease_seconds()):
                 runner.perform(self.db, claim, offers)
+                if time.monotonic() > shown_at:
+                    return
 
         yield Running(self.db, job, tend, lambda: 1)
 

@@ -52,6 +52,7 @@ class Running:
             with_retries(partial(self.tend, progress))
             # A long wait can look seldom, and counting a huge sweep's tasks must not take a core.
             tick = min(max(_QUICK_TICK, (started - began) / 50), _SLOW_TICK)
+            tick -= time.monotonic() - started  # Tending may be the work itself.
             time.sleep(max(tick, 10 * min(counting, 0.2)))
 
     def round(

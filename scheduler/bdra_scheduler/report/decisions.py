@@ -33,6 +33,9 @@ def cut_offs(curves: Curves, classifier: Classifier) -> list[CutOff]:
     """Return the usual cut-offs that flag any row, and the model's own."""
     own = own_cut_off(classifier)
     found = curves.cut_offs(sorted({*CUT_OFFS, own or CUT_OFFS[0]}))
+    if own and classifier.positive:  # A tie goes to the first class.
+        [strict] = curves.cut_offs([own * (1 + 1e-9)])
+        found = [strict._replace(threshold=own) if e.threshold == own else e for e in found]
     return [each for each in found if each.flagged or each.threshold == own]
 
 

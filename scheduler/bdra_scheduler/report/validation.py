@@ -1,6 +1,6 @@
 """A validation, for people and as JSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
@@ -8,9 +8,11 @@ from typing import Any
 from bdra import amounts
 from bdra.evaluation import metrics
 from bdra.evaluation.predictions import Metric
-from bdra.evaluation.validation import Validation, drift
+from bdra.evaluation.statistics import wilson
+from bdra.evaluation.validation import Validation, drift, recalibration
 from bdra.evaluation.validation.figures import Figure
 from bdra.evaluation.validation.groups import MISSING, Group
+from bdra.evaluation.validation.tally import Tally
 from bdra.messages import Message, Option
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
@@ -29,6 +31,8 @@ _METRICS = metrics.METRICS | {
 _BY_GROUP = "error", "cost", "auc", "average-precision", "rmse", "mae", "bias", "coverage"
 _MOST_GAPS = 5
 _MOST_DRIFTING = 25
+_CHANCE_AUC = 0.6
+_NOTABLE_RATE = 1.25
 _NOTABLE_LOGITS = 0.2
 _NOTABLE_BIAS = 0.2
 """As a share of the RMSE."""
@@ -98,13 +102,15 @@ def sentences(validated: Validated) -> list[str]:
     found = validated.found
     said = [
         _verdict(found),
+        *_of_chance(found),
+        *_of_rate(found),
         *_of_level(found),
         *_of_top(found),
         *_of_groups(found),
         *_of_drift(found),
     ]
     if validated.recalibrated:
-        return [*said, *_of_recalibration(validated.recalibrated)]
+        return [*said, *_of_recalibration(validated.recalibrated, found)]
     return said
 
 
@@ -181,32 +187,74 @@ def _level(name: str, value: float, trained: AnyTrained) -> str:
     return amounts.with_unit(metric.level(value), unit)
 
 
+def _of_chance(found: Validation) -> Iterator[str]:
+    auc = found.tally and found.tally.metrics.get("auc")
+    if auc and auc.ci[1] < _CHANCE_AUC:
+        yield (
+            "It ranks these rows about as chance would, or worse: it has "
+            f"{_stated('auc', auc, found.trained)}."
+        )
+
+
+def _of_rate(found: Validation) -> Iterator[str]:
+    """The error, the cost and average precision all move with the rate, whatever the model."""
+    trained = found.trained
+    if not (found.tally and trained.promise and isinstance(trained, Classifier)):
+        return
+    label = trained.classes[trained.positive]
+    then = trained.class_rows[label] / sum(trained.class_rows.values())
+    now = found.class_shares[trained.positive]
+    low, high = wilson(now, found.tally.n)
+    if now and (high * _NOTABLE_RATE < then or low > then * _NOTABLE_RATE):
+        yield (
+            f"{percent(now)}% of these rows are {label}, and {percent(then)}% of training's were. "
+            f"That alone moves the {_METRICS[trained.promise.metric].title}, but not the AUC."
+        )
+
+
 def _of_level(found: Validation) -> Iterator[str]:
     """Say if the predictions are too high or too low, by an amount that is proven and notable."""
-    tally = found.tally
     trained = found.trained
-    level = tally and tally.calibration.intercept
-    if not (tally and level):
+    if found.tally is None or recalibration.obstacle(found):
         return
-    notable = _NOTABLE_LOGITS if trained.classes else _NOTABLE_BIAS * tally.metrics["rmse"].value
-    if not (level.ci[0] > notable / 2 or level.ci[1] < -notable / 2) or abs(level.value) < notable:
-        return
-    side = "low" if level.value > 0 else "high"
     if isinstance(trained, Classifier):
-        ranking = tally.ranking
-        said = float(ranking.scores @ ranking.rows / tally.n)
-        seen = ranking.ours.sum() / tally.n
-        label = trained.classes[trained.positive]
-        told = (
-            f"Its chances of {label} are too {side}: {percent(said)}% on average, where "
-            f"{percent(seen)}% were."
-        )
+        told = _of_chances(found.tally, trained.classes)
     else:
-        told = (
-            f"Its predictions are too {side}, by {_level('bias', abs(level.value), trained)} on "
-            "average."
-        )
-    yield Message(told, " ", Option("save", subject=True), " writes it with a new level.")
+        told = _of_bias(found.tally, trained)
+    if told:
+        yield Message(told, " ", Option("save", subject=True), " writes it with a new level.")
+
+
+def _is_notable(level: Figure | None, least: float) -> bool:
+    is_proven = level and (level.ci[0] > least / 2 or level.ci[1] < -least / 2)
+    return bool(level and is_proven and abs(level.value) >= least)
+
+
+def _of_chances(tally: Tally, classes: Sequence[str]) -> str | None:
+    """Name the class whose chances are furthest off."""
+    rates = {
+        classes[k]: (float(each.scores @ each.rows / tally.n), each.ours.sum() / tally.n)
+        for k, each in tally.rankings.items()
+        if _is_notable(tally.level_of(k), _NOTABLE_LOGITS)
+    }
+    if not rates:
+        return None
+    label = max(rates, key=lambda name: abs(rates[name][0] - rates[name][1]))
+    said, seen = rates[label]
+    return (
+        f"Its chances of {label} are too {'low' if said < seen else 'high'}: {percent(said)}% on "
+        f"average, where {percent(seen)}% were."
+    )
+
+
+def _of_bias(tally: Tally, trained: AnyTrained) -> str | None:
+    bias = tally.metrics["bias"]
+    if not _is_notable(bias, _NOTABLE_BIAS * tally.metrics["rmse"].value):
+        return None
+    side = "high" if bias.value > 0 else "low"
+    return (
+        f"Its predictions are too {side}, by {_level('bias', abs(bias.value), trained)} on average."
+    )
 
 
 def _of_top(found: Validation) -> Iterator[str]:
@@ -244,13 +292,15 @@ def _of_drift(found: Validation) -> Iterator[str]:
     if moved:
         yield f"These have moved since training: {joined(moved)}."
     elif any(each.psi is not None for each in found.drift):
-        yield "No column has moved notably since training."
+        yield "No column has moved notably since training, as far as these rows can tell."
+    elif found.tally is None:
+        yield "The model's file has no distributions to compare them with."
     if found.unusual:
         columns = [f"{name} in {counted(rows, 'row')}" for name, rows in found.unusual.items()]
         yield f"Values are far outside what training saw: {joined(columns)}."
 
 
-def _of_recalibration(recalibrated: Recalibrated) -> Iterator[str]:
+def _of_recalibration(recalibrated: Recalibrated, before: Validation) -> Iterator[str]:
     change, after = recalibrated
     trained = after.trained
     assert after.tally
@@ -260,6 +310,13 @@ def _of_recalibration(recalibrated: Recalibrated) -> Iterator[str]:
         f"The saved model has a new {what}. On these rows it has "
         f"{_stated(name, after.tally.metrics[name], trained)}, which is its new promise."
     )
+    assert before.tally
+    unchanged = before.tally.metrics[name].value
+    if _METRICS[name].sign * (after.tally.metrics[name].value - unchanged) > 0:
+        yield (
+            "The unchanged model does better by that metric, with "
+            f"{_level(name, unchanged, trained)}."
+        )
     if after.verdict == "worse":
         yield (
             "That is still worse than the old promise. If more than the rate or the level has "
@@ -278,11 +335,13 @@ def metrics_sheet(found: Validation) -> Sheet:
             promised = f"{metric.number(promise.value)} ({metric.span(promise.ci)})"
             rows[-1].append(promised if promise.metric == name else "")
     headings = ["Metric", "Here", "95% interval", "Promised"][: 4 if promise else 3]
-    note = (
-        ""
-        if found.trained.classes
-        else "The bias is the predicted less the true value. The ranges should hold 90%."
-    )
+    trained = found.trained
+    note = ""
+    if not isinstance(trained, Classifier):
+        note = "The bias is the predicted less the true value. The ranges should hold 90%."
+    elif len(trained.classes) > 2:
+        label = trained.classes[trained.positive]
+        note = f"The AUC is the mean of the classes'. Average precision and KS are of {label}."
     return Sheet("Metrics", headings, rows, note)
 
 

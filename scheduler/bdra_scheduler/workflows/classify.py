@@ -72,11 +72,17 @@ def transform(
         yield frame
 
 
-def read(trained: AnyTrained, table: Any, options: Options, observer: Listener) -> Iterator[Rows]:
-    """Yield the rows a shard at a time, and pass on once what reading has to say."""
+def read(
+    trained: AnyTrained, table: Any, options: Options, observer: Listener, *, to_judge: bool = False
+) -> Iterator[Rows]:
+    """Yield the rows a shard at a time, and pass on once what reading has to say.
+
+    ``to_judge`` reads them as training does: empty rows are skipped, and a bad target is refused.
+    """
     source = Source(table)
     told: set[str] = set()
-    for rows in source.rows(trained.schema, _hints(options), options.keep):
+    hints = options.hints if to_judge else _hints(options)
+    for rows in source.rows(trained.schema, hints, options.keep):
         warnings = (*source.warnings, *rows.warnings)
         for tell, texts in ((observer.note, rows.notes), (observer.warn, warnings)):
             for text in texts:

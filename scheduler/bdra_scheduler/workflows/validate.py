@@ -53,7 +53,12 @@ def validate(trained: AnyTrained, table: Any, options: Options, observer: Listen
     name = Source(table).name
     if not options.save:
         return Validated(found, name, None)
-    model, change = recalibrated(found)
+    try:
+        model, change = recalibrated(found)
+    except InputError as error:
+        raise InputError(
+            error.message, " For the verdict, leave out ", Option("save"), "."
+        ) from None
     ungrouped = options.model_copy(update={"by": None})
     after = _judged(replace(model, promise=trained.promise), table, ungrouped, _Silent())
     assert after.tally
@@ -67,9 +72,8 @@ def _judged(trained: AnyTrained, table: Any, options: Options, observer: Listene
     beside = [each for each in (options.by, weight) if each is not None]
     validator = Validator(trained, weights_are_counts=options.count is not None or weight is None)
     columns = _OtherColumns(observer)
-    for rows in classify.read(
-        trained, table, options.model_copy(update={"keep": beside}), observer
-    ):
+    keeping = options.model_copy(update={"keep": beside})
+    for rows in classify.read(trained, table, keeping, observer, to_judge=True):
         if len(rows.kept.columns) != len(beside):
             raise InputError("Give one column each to ", Option("by"), " and for the weights.")
         names = rows.kept.columns

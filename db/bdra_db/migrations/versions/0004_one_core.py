@@ -83,13 +83,13 @@ def upgrade() -> None:
     for job_id in connection.scalars(sa.select(jobs.c.id)).all():
         job = connection.execute(jobs.select().where(jobs.c.id == job_id)).one()
         if job.kind == "sweep" and "datasets" in job.spec:
-            changes = {"spec": _plan(job.spec, keys)}
+            spec = _plan(job.spec, keys)
         elif job.kind == "fit" and "trial" in job.spec.get("versions", {}):
-            changes = _fit(connection, job)
+            spec = _fit(job.spec)
         else:
             continue  # A fit from before pipelines. The same command starts it again.
         needs = sorted({_needs_text(each) for each in job.needs})
-        connection.execute(jobs.update().where(jobs.c.id == job_id).values(needs=needs, **changes))
+        connection.execute(jobs.update().where(jobs.c.id == job_id).values(needs=needs, spec=spec))
         _restate_tasks(connection, job_id, keys)
 
     for table in ("results", "job_series") if keys else ():
@@ -191,16 +191,8 @@ def _method(step: Json) -> Json:
     return {"kind": step["kind"], "params": params}
 
 
-def _fit(connection: sa.Connection, job: sa.Row[Any]) -> Json:
-    """Restate a fit. The same command finds it again by a hash of its spec, which ends its name."""
-    spec = _task(job.spec, {}) | {"versions": _needs(job.spec["versions"])}
-    if "about" in spec:
-        reading, files, recipe, *rest = job.spec["about"]
-        spec["about"] = [reading, files, _pipeline(**recipe), *rest]
-    can_be_fetched = sa.exists().where(tasks.c.job_id == job.id, tasks.c.kind != "shards")
-    if connection.scalar(sa.select(can_be_fetched)):
-        return {"spec": spec}  # Its user has been given the name.
-    return {"spec": spec, "name": f"{job.name.rpartition('-')[0]}-{_digest(spec)[:6]}"}
+def _fit(old: Json) -> Json:
+    return _task(old, {}) | {"versions": _needs(old["versions"])}
 
 
 def _restate_tasks(connection: sa.Connection, job_id: int, keys: dict[str, str]) -> None:
