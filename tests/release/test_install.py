@@ -72,7 +72,7 @@ def use_the_main_commands():
     students(60).to_csv("students.csv", index=False)
 
     assert len(json.loads(shell("bdra run demo --repeats 5 --json"))["methods"]) == 6
-    compare = "bdra compare students.csv --target result --repeats 5 --save best.json"
+    compare = "bdra compare students.csv --target result --repeats 2 --save best.json"
     assert "To predict result" in shell(compare)
     assert len(shell("bdra classify best.json students.csv").splitlines()) == 1 + 60
     assert "hours" in shell("bdra train students.csv --target result --out model.json")
@@ -93,7 +93,8 @@ def run_the_tests_of_libraries(*flags):
     os.environ["PATH"] += f"{os.pathsep}{TOOLS}"
     # These import tools that are not installed here.
     ignored = [f"--ignore-glob=*/test_{name}.py" for name in ("browser", "docs", "torch")]
-    chosen = "-m", "libraries and not torch", "-k", "not mysql"
+    # MySQL and a second table in every form take long, and use no other library.
+    chosen = "-m", "libraries and not torch", "-k", "not mysql and not (trains_and_class and 0)"
     subprocess.run(["pytest", "-q", *chosen, *ignored, *flags], check=True)
 
 

@@ -205,6 +205,7 @@ class Text:
             rows = np.r_[tokens.rows[codes >= 0], rows][places >= 0]
             cells = np.ones(len(rows), np.float32), (rows, places[places >= 0].astype(np.int32))
             marks = sparse.csr_array(cells, shape=(tokens.n_rows, len(terms)))
+            marks.sum_duplicates()
             marks.data[:] = 1
             yield marks
 
