@@ -5,7 +5,7 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo quick kernels migration test test-install test-compose test-gpu lint site manual benchmarks servers
+.PHONY: demo quick kernels migration test test-install test-compose test-upgrade test-gpu lint site manual benchmarks servers
 
 demo: .venv/installed
 	$(BIN)/bdra example
@@ -30,6 +30,10 @@ test-install: .venv/installed-dev servers
 # Builds the image, and runs docker-compose.yml through an upgrade and faults.
 test-compose: .venv/installed-dev servers
 	$(BIN)/pytest -m compose tests/compose
+
+# The first of those: the image, and an upgrade from the last release in the middle of a sweep.
+test-upgrade: .venv/installed-dev servers
+	$(BIN)/pytest -m compose tests/compose -k last_release
 
 # Needs only the library's dependencies, pytest and a CUDA build of torch.
 test-gpu:

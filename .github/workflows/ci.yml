@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -32,6 +32,7 @@ jobs:
           .venv/bin/bdra check pca-mnist
           echo "BDRA_DATA=$HOME/.cache/bdra/data" >> "$GITHUB_ENV"
       - run: .ci/run
+      - run: make test-compose # Its faults too, for which .ci/run has no time.
 
   # What needs no server: the methods' tests, and the demo on local processes.
   elsewhere:

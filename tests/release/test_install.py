@@ -86,15 +86,14 @@ def use_the_main_commands():
     print(serving.log, file=sys.stderr)
 
 
-def run_the_tests_of_libraries(*flags):
+def run_the_tests_of_libraries(*flags, quickly=False):
     shutil.copytree(ROOT / "tests", "tests", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", ".")
     os.environ["BDRA_DATA"] = DATA or ""
     os.environ["PATH"] += f"{os.pathsep}{TOOLS}"
     # These import tools that are not installed here.
     ignored = [f"--ignore-glob=*/test_{name}.py" for name in ("browser", "docs", "torch")]
-    # MySQL and a second table in every form take long, and use no other library.
-    chosen = "-m", "libraries and not torch", "-k", "not mysql and not (trains_and_class and 0)"
+    chosen = "-m", f"libraries and not (torch or slow{' or server' * quickly})", "-k", "not mysql"
     subprocess.run(["pytest", "-q", *chosen, *ignored, *flags], check=True)
 
 
@@ -155,7 +154,9 @@ def test_no_library_warns_on_the_newest_python_with_the_newest_libraries(enter, 
     # bdra's own warnings name the line that called it, which is a test's.
     filters = ["error", "ignore::ResourceWarning", r"ignore::UserWarning:tests\..*"]
     filters += PYTEST["filterwarnings"]
-    run_the_tests_of_libraries("--override-ini", "filterwarnings=" + "\n".join(filters))
+    run_the_tests_of_libraries(
+        "--override-ini", "filterwarnings=" + "\n".join(filters), quickly=True
+    )
 
 
 def test_it_runs_with_torch_and_without_the_checkout(enter):

@@ -73,7 +73,9 @@ def assert_reports_as_it_did(bdra):
     assert holds(bdra("report", "s", "--json").json, json.loads(Path("report.json").read_text()))
 
 
-@pytest.mark.parametrize("altered", [False, True], ids=["today", "after altering jobs"])
+@pytest.mark.parametrize(
+    ("db", "altered"), [("sqlite", False), ("sqlite", True), ("postgresql", False)], indirect=["db"]
+)
 @pytest.mark.slow
 def test_every_row_and_figure_is_kept(db, bdra, next_migration, altered):
     before = rows(db)

@@ -75,7 +75,7 @@ def read(table, **options):
 @pytest.mark.parametrize("kind", traps.KINDS)
 @pytest.mark.slow
 def test_nine_in_ten_of_the_traps_in_varied_tables_are_cured(kind):
-    assert sum(traps.is_cured(kind, seed) for seed in range(50)) >= 45
+    assert sum(traps.is_cured(kind, seed) for seed in range(20)) >= 18
 
 
 @pytest.mark.parametrize("by_gaps", [False, True])

@@ -1,6 +1,7 @@
 """Read a column as free text, and tell words from the codes that only name a row."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +32,9 @@ def read(pieces: Sequence[Cells], name: str) -> pd.Series:
         texts = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.large_string()))
         texts = pc.replace_substring(texts, "\r", "")
         if not pc.all(pc.string_is_ascii(texts)).as_py():
-            texts = pc.utf8_normalize(texts, "NFC")
+            # In older releases, Arrow's own function takes accents apart instead.
+            joined = (each and unicodedata.normalize("NFC", each) for each in texts.to_pylist())
+            texts = pa.array(joined, pa.large_string())
         texts = pc.if_else(pc.is_in(texts, pa.array(ABSENT, pa.large_string())), None, texts)
         chunks.append(texts.take(coded.indices))
     pa.default_memory_pool().release_unused()

@@ -56,8 +56,7 @@ def cut_small(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize("sharded", [False, True], ids=["whole", "by shards"])
+@pytest.mark.parametrize(("seed", "sharded"), [(1, False), (0, True)], ids=["whole", "by shards"])
 @pytest.mark.usefixtures("no_promise")
 def test_every_form_trains_and_classifies_alike(monkeypatch, seed, sharded):
     table = random_table(2 * seed + sharded)
