@@ -60,8 +60,8 @@ def whole(connection: sa.Connection, column: sa.Column[bytes], row: Row) -> byte
     later = LATER_PIECES[column]
     query = sa.select(later.c.content).filter_by(**_key(column, row))
     found = [row[column.name]]
-    while may_go_on(found[-1]):
-        found.append(connection.scalar(query.filter_by(number=len(found))) or b"")
+    while piece := connection.scalar(query.filter_by(number=len(found))):
+        found.append(piece)
     return b"".join(found)
 
 

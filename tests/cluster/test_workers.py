@@ -12,7 +12,9 @@ from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
 
 def test_tasks_that_raise_hang_or_kill_fail_alone_and_are_retried(cluster, gate, bdra):
-    cluster.add_worker("--allow", "troubles", "--task-seconds", 3, jobs=2)
+    cluster.add_worker(
+        "--allow", "troubles", "--task-seconds", 6, jobs=2
+    )  # Loading an estimator takes 3.
     kinds = (model(f"troubles.{kind}", file=str(gate)) for kind in ("Raises", "Waits", "Dies"))
     sweep = write_sweep(model("majority") + "".join(kinds), resampling="repeats = 1")
 
@@ -22,7 +24,7 @@ def test_tasks_that_raise_hang_or_kill_fail_alone_and_are_retried(cluster, gate,
     assert (found["results"], found["expected"], found["tasks"]["failed"]) == (1, 4, 3)
     assert [task.attempt for task in cluster.tasks("failed")] == [3, 3, 3]
     causes = bdra("failures", "s").out
-    assert all(text in causes for text in ("own fault", "time limit of 3 s", "SIGKILL"))
+    assert all(text in causes for text in ("own fault", "time limit of 6 s", "SIGKILL")), causes
     gate.unlink()
     bdra("retry", "s")
     bdra("status", "s", "--watch")
