@@ -72,7 +72,7 @@ def use_the_main_commands():
     students(60).to_csv("students.csv", index=False)
 
     assert len(json.loads(shell("bdra run demo --repeats 5 --json"))["methods"]) == 6
-    compare = "bdra compare students.csv --target result --repeats 2 --save best.json"
+    compare = "bdra compare students.csv --target result --repeats 5 --save best.json"
     assert "To predict result" in shell(compare)
     assert len(shell("bdra classify best.json students.csv").splitlines()) == 1 + 60
     assert "hours" in shell("bdra train students.csv --target result --out model.json")
