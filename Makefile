@@ -35,9 +35,9 @@ test-compose: .venv/installed-dev servers
 test-upgrade: .venv/installed-dev servers
 	$(BIN)/pytest -m compose tests/compose -k last_release
 
-# Needs only the library's dependencies, pytest and a CUDA build of torch.
+# For a Python that has bdra, pytest, and CUDA builds of torch and JAX.
 test-gpu:
-	$(PYTHON) -m pytest tests/library/methods/networks/test_torch.py
+	$(PYTHON) -m pytest tests/library/methods/networks
 	$(PYTHON) -m benchmarks.gpu
 
 lint: .venv/installed-dev

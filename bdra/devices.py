@@ -2,11 +2,25 @@
 
 import importlib.util
 import re
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from bdra.errors import InputError
 
 INSTALL_TORCH = "Install it with `pip install torch`, or install bdra with its extra `[torch]`."
+
+OnProgress = Callable[[float], None]
+"""Told the share of the work that is done. It raises if the work should not go on."""
+
+
+class Trainer(NamedTuple):
+    """A function that trains many networks at once. It can be sent to another process."""
+
+    train: Callable[[Sequence[Any], "Device", OnProgress], list[Any]]
+    mixes_tasks: bool
+    """Whether it gains from having the networks of several tasks in one call."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,13 @@ class Device:
     def kind(self) -> str:
         """What a result records: ``cpu`` or ``cuda``."""
         return self.for_torch.partition(":")[0]
+
+    def train(
+        self, trainer: Trainer, trainings: Sequence[Any], progress: OnProgress
+    ) -> tuple[list[Any], float]:
+        """Return the trained networks, and the seconds that the device spent on them."""
+        start = time.perf_counter()
+        return trainer.train(trainings, self, progress), time.perf_counter() - start
 
 
 CPU = Device()

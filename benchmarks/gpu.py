@@ -1,60 +1,72 @@
-"""Networks per second on a device, beside torch's own vmap there and the kernel on one core.
+"""Networks per second on a GPU, beside JAX there, the eager path and one CPU core. Then the grid.
 
-It needs only the library. Give it torch-cpu and a small block to try it without a GPU.
+Give it torch-cpu and a small block to try it without a GPU.
 """
 
+import os
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # It shares the GPU with torch.
+
+import json
+import statistics
 import sys
+import tempfile
 from functools import partial
 
+import jax
 import numpy as np
-import torch
 
 from bdra.devices import Device
-from bdra.methods.networks import batched, kernel, self_check
-from bdra.methods.networks.network import ANNParameters, TrainingRows
-from benchmarks.measuring import fastest, print_table
+from bdra.methods.networks import accelerator, eager, kernel, self_check
+from bdra.methods.networks.network import ANNParameters, Training, TrainingRows
+from benchmarks.jax_networks import EPOCHS, HIDDEN, MOMENTUM, RATE, SHAPES, best_jax, table
+from benchmarks.measuring import BDRA, fastest, print_table, run
 
-SHAPES = [(135, 4, 3), (691, 8, 2), (1336, 8, 10), (316, 34, 2)]
-PARAMETERS = ANNParameters(min_gradient=0)
-
-
-def by_vmap(jobs, device):
-    def loss(layers, activations, targets):
-        for layer in layers:
-            activations = torch.tanh(layer[:, :-1] @ activations + layer[:, -1:])
-        return ((activations - targets) ** 2).mean()
-
-    def stack(arrays):
-        return torch.tensor(np.stack(arrays), dtype=torch.float32, device=device.for_torch)
-
-    layers = [stack([job.start[layer] for job in jobs]) for layer in range(2)]
-    inputs, targets = (
-        stack([getattr(job.problem, name).T for job in jobs]) for name in ("inputs", "targets")
-    )
-    gradient, steps = torch.vmap(torch.func.grad(loss)), [torch.zeros_like(w) for w in layers]
-    rate = (1 - PARAMETERS.momentum) * PARAMETERS.learning_rate
-    for _ in range(PARAMETERS.epochs):
-        for layer, step, slope in zip(
-            layers, steps, gradient(layers, inputs, targets), strict=True
-        ):
-            layer += step.mul_(PARAMETERS.momentum).sub_(slope, alpha=rate)
-    return layers[0].cpu()
+PARAMETERS = ANNParameters(
+    hidden=HIDDEN, epochs=EPOCHS, learning_rate=RATE, momentum=MOMENTUM, min_gradient=0
+)
 
 
-def main(name="cuda", block="720"):
-    device, random, rows = Device(name), np.random.default_rng(0), []
+def rates(shape, device, block, random):
+    """Every network has rows of its own, as JAX's have. Our times include the copies."""
+    x, y = table(shape, random)
+    problems = [TrainingRows.of(x.astype(float), y) for _ in range(block)]
+    jobs = [Training(p, p.initial_weights(HIDDEN, k), PARAMETERS) for k, p in enumerate(problems)]
+    with jax.default_matmul_precision("highest"):  # Its default on a GPU keeps only 10 bits.
+        _, by_jax = best_jax(x, y, random, [block])
+        calls = {
+            "bdra": partial(accelerator.train, jobs, device),
+            "JAX": by_jax,
+            "Eager": partial(eager.train, jobs, device.for_torch, lambda _: None),
+            "One CPU core": partial(kernel.train, *jobs[0]),
+        }
+        seconds = dict(zip(calls, fastest([*calls.values()], 2), strict=True))
+    return {way: (1 if way == "One CPU core" else block) / seconds[way] for way in calls}
+
+
+def main(name="cuda", block="2048", repeats="180"):
+    device = Device(name)
     self_check.check(device)
-    for n_rows, n_inputs, n_classes in SHAPES:
-        problem = TrainingRows.of(
-            random.normal(size=(n_rows, n_inputs)), np.arange(n_rows) % n_classes
-        )
-        starts = (problem.initial_weights(PARAMETERS.hidden, seed) for seed in range(int(block)))
-        jobs = [batched.Training(problem, start, PARAMETERS) for start in starts]
-        calls = [partial(batched.train, jobs, device), partial(by_vmap, jobs, device)]
-        ours, vmap, one = fastest([*calls, partial(kernel.train, *jobs[0])], 2)
-        rates = len(jobs) / ours, len(jobs) / vmap, 1 / one
-        rows.append([f"{n_rows}, {n_inputs}, {n_classes}", *(f"{rate:,.1f}" for rate in rates)])
-    print_table(["Rows, inputs, classes", f"bdra on {name}", "torch.vmap", "One CPU core"], rows)
+    if device.kind == "cuda" and jax.default_backend() != "gpu":
+        sys.exit("JAX finds no GPU. Install its CUDA build.")
+    print(f"{jax.devices()[0].device_kind}. Fused kernel: {accelerator.has_fused_kernel(device)}.")
+    random = np.random.default_rng(0)
+    found = [rates(shape, device, int(block), random) for shape in SHAPES]
+    rows = [
+        [", ".join(map(str, shape)), *(f"{rate:,.1f}" for rate in each.values())]
+        for shape, each in zip(SHAPES, found, strict=True)
+    ]
+    leads = [statistics.geometric_mean(r[way] / r["JAX"] for r in found) for way in found[0]]
+    print_table(
+        ["Networks per second, by rows, inputs and classes", *found[0]],
+        [*rows, ["Times as fast as JAX (geometric mean)", *(f"**{x:.2f}**" for x in leads)]],
+    )
+    for state in ("with its compiling", "again"):
+        with tempfile.TemporaryDirectory() as folder:
+            flags = "--device", name, "--repeats", repeats, "--json"
+            done = run([*BDRA, "run", "paper", *flags], cwd=folder)
+        results = json.loads(done.output)["results"]
+        print(f"The paper's grid, {state}: {results:,} results in {done.seconds:.1f} s.")
 
 
 main(*sys.argv[1:])

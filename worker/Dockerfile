@@ -15,6 +15,9 @@ CMD ["bdra", "worker"]
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 COPY constraints.txt /source/
 RUN [ "$TORCH_INDEX" = none ] || pip install --no-cache-dir --constraint /source/constraints.txt ${TORCH_INDEX:+--index-url $TORCH_INDEX} torch
+# A CUDA build brings Triton, which needs a C compiler for its launcher.
+RUN ! pip show --quiet triton 2>/dev/null \
+    || (apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -r /var/lib/apt/lists)
 
 # The dependencies have a layer of their own, so that new source does not fetch them again.
 COPY pyproject.toml /source/

@@ -297,6 +297,10 @@ class Classes(Target):
         values = self._present.searchsorted(self.values)
         return replace(self, values=values, names=names, costs=costs)
 
+    def as_narrowed(self, values: Ints) -> Ints:
+        """Number other rows' classes as `narrowed` does. One that it lacks is -1."""
+        return np.where(np.isin(values, self._present), self._present.searchsorted(values), -1)
+
     def widen(self, predicted: Ints, scores: Floats) -> tuple[Ints, Floats32]:
         """A class that the rows lack gets the lowest score."""
         wide = np.full((len(scores), len(self.names)), min(0.0, scores.min()), np.float32)

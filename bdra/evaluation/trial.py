@@ -1,41 +1,43 @@
 """Run pipelines on splits. Everything is fitted on the training part, and scored on the rest."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import product
+from functools import cache, cached_property, partial
+from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bdra.arrays import Floats
+from bdra.arrays import Ints
 from bdra.compiled import one_at_a_time
 from bdra.data.dataset import Dataset
+from bdra.data.derived import Derivation
 from bdra.data.resampling import Use, deal, random_state, stream, training_part
 from bdra.data.target import Classes, Numbers, Target
-from bdra.devices import CPU, Device
-from bdra.evaluation.metrics import ERROR, METRICS
-from bdra.evaluation.predictions import Predictions
+from bdra.devices import CPU, Device, OnProgress, Trainer
+from bdra.evaluation.metrics import METRICS
+from bdra.evaluation.predictions import Metric, Predictions
 from bdra.methods import registry
 from bdra.methods.method import (
     Context,
     Details,
     Fit,
     Inputs,
-    Learner,
     Method,
     Model,
     Monitor,
     Params,
     Preprocessor,
     Shared,
+    Started,
 )
 from bdra.methods.pipeline import Pipeline, combinations
 
 SEARCH_FOLDS = 5
-OnProgress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
@@ -56,16 +58,62 @@ class Outcome:
         return self.predictions.score(METRICS[self.predictions.target.error_metric])
 
 
-@dataclass(frozen=True)
-class _Reduction:
+class _Figures(NamedTuple):
+    """What a result says of its preprocessor."""
+
+    n_features: int
+    kept: list[str] | None
+    seconds: float
+    measures: Params
+
+
+class _Reduction(NamedTuple):
     """A preprocessor's output on both parts."""
 
     preprocessor: Preprocessor
     train: Inputs
     test: Inputs
-    kept: list[str] | None
-    seconds: float
-    measures: Params
+    figures: _Figures
+
+
+@dataclass(frozen=True)
+class _Test:
+    """All that it takes to test a fit's model. It holds none of the training rows."""
+
+    whole_target: Target
+    rows: Ints
+    training_target: Target
+    learned_target: Target
+    """The same, with nothing that its rows lack."""
+    inputs: Inputs
+    reduction: _Figures
+    selects: bool
+    """Whether the preprocessor chooses the columns, and not the learner."""
+    derivation: Derivation
+    details: Details
+
+    def outcome(self, model: Model, fit_seconds: float) -> Outcome:
+        predictions, predict_seconds = self.inputs.timed(lambda: self._predict(model))
+        kept = self.reduction.kept if self.selects else model.kept
+        if kept is not None:
+            kept = [*kept, *self.training_target.rules.required]
+        return Outcome(
+            predictions,
+            n_train=len(self.training_target),
+            n_features=self.reduction.n_features,
+            preprocess_seconds=self.reduction.seconds,
+            train_seconds=fit_seconds + predict_seconds,
+            kept=kept and self.derivation.columns_of(kept),
+            details=replace(self.details, measures=self.reduction.measures | self.details.measures),
+        )
+
+    def _predict(self, model: Model) -> Predictions:
+        scores = model.predict(self.inputs)
+        weights = self.whole_target.take(self.rows).weights
+        target = self.learned_target.with_cut_off(model.weighed(self.inputs, scores), weights)
+        predicted = model.decide(self.inputs, scores, target)
+        widened = self.training_target.widen(predicted, scores)
+        return Predictions.of(self.whole_target, self.rows, *widened)
 
 
 class Trial:
@@ -99,42 +147,30 @@ class Trial:
     def run(self, pipeline: Pipeline, progress: OnProgress = lambda _: None) -> Outcome:
         if pipeline.search:
             return self._search(pipeline, progress)
-        fit = self.prepare(pipeline, progress)
-        return self.test(pipeline, fit, *fit.inputs.timed(fit.run))
+        fit, test = self.prepare(pipeline, progress)
+        return test.outcome(*fit.inputs.timed(fit.run))
 
-    def prepare(self, pipeline: Pipeline, progress: OnProgress) -> Fit:
-        """Fit the preprocessor, and return the learner's fit, ready to run."""
+    def prepare(self, pipeline: Pipeline, progress: OnProgress) -> tuple[Fit, _Test]:
+        """Fit the preprocessor. Return the learner's fit, ready to run, and its test."""
         reduction = self._reduce(pipeline)
-        monitor = Monitor(reduction.test, self._accuracy)
-        context = replace(self._context, progress=progress, monitor=monitor, details=Details())
-        return pipeline.learning(reduction.train, self._target, context)
-
-    def test(self, pipeline: Pipeline, fit: Fit, model: Model, fit_seconds: float) -> Outcome:
-        """Have the model of a `prepare`d fit predict the test rows."""
-        reduction = self._reduce(pipeline)
-
-        def predict() -> Predictions:
-            scores = model.predict(reduction.test)
-            weights = self._whole_target.take(self._test_rows).weights
-            target = self._target.with_cut_off(model.weighed(reduction.test, scores), weights)
-            predicted = model.decide(reduction.test, scores, target)
-            widened = self._training.target.widen(predicted, scores)
-            return Predictions.of(self._whole_target, self._test_rows, *widened)
-
-        predictions, predict_seconds = reduction.test.timed(predict)
-        details = fit.context.details
-        kept = model.kept if pipeline.preprocessor.kind == "none" else reduction.kept
-        if kept is not None:
-            kept = [*kept, *self._target.rules.required]
-        return Outcome(
-            predictions,
-            n_train=len(self._training),
-            n_features=len(reduction.train.columns),
-            preprocess_seconds=reduction.seconds,
-            train_seconds=fit_seconds + predict_seconds,
-            kept=kept and self._train.columns_of(kept),
-            details=replace(details, measures=reduction.measures | details.measures),
+        details = Details()
+        monitor = None
+        if isinstance(self._training.target, Classes):
+            labels = self._training.target.as_narrowed(self._whole_target.values[self._test_rows])
+            monitor = Monitor(reduction.test, labels)
+        context = replace(self._context, progress=progress, monitor=monitor, details=details)
+        test = _Test(
+            self._whole_target,
+            self._test_rows,
+            self._training.target,
+            self._target,
+            reduction.test,
+            reduction.figures,
+            selects=pipeline.preprocessor.kind != "none",
+            derivation=self._train.derivation,
+            details=details,
         )
+        return pipeline.learning(reduction.train, self._target, context), test
 
     def _reduce(self, pipeline: Pipeline) -> _Reduction:
         if self._last is None or self._last.preprocessor != pipeline.preprocessor:
@@ -146,37 +182,25 @@ class Trial:
             test, on_test = self._test.timed(lambda: transform.apply(self._test))
             seconds = self._deriving_seconds + fitting + on_train + on_test
             measures = transform.measures(self._test)
-            self._last = _Reduction(
-                pipeline.preprocessor, train, test, transform.kept, seconds, measures
-            )
+            figures = _Figures(len(train.columns), transform.kept, seconds, measures)
+            self._last = _Reduction(pipeline.preprocessor, train, test, figures)
         return self._last
 
-    def _accuracy(self, scores: Floats) -> float:
-        widened = self._training.target.widen(scores.argmax(axis=1), scores)
-        predictions = Predictions.of(self._whole_target, self._test_rows, *widened)
-        return float(np.mean(1 - predictions.losses(ERROR)))
-
     def _search(self, pipeline: Pipeline, progress: OnProgress) -> Outcome:
-        """Run the first of the choices that lose least within the training part."""
-        points = combinations(pipeline.search)
-        choices = [pipeline.choose(point) for point in points]
-        metric = METRICS[pipeline.metric or self._whole_target.default_metric]
-        fits = list(product(self._folds, enumerate(choices)))
-        parts: list[list[Predictions]] = [[] for _ in choices]
-        seconds = 0.0
-        for done, (fold, (place, choice)) in enumerate(fits, 1):
-            outcome = fold.run(choice)
-            parts[place].append(outcome.predictions)
-            seconds += outcome.preprocess_seconds + outcome.train_seconds
-            progress(done / (len(fits) + 1))
-        values = [Predictions.joined(each).score(metric) if each else 0.0 for each in parts]
-        best = int(np.argmin([metric.sign * float(f"{value:.12g}") for value in values]))
-        outcome = self.run(choices[best])
-        outcome.details.measures["chosen"] = points[best]
-        return replace(outcome, train_seconds=outcome.train_seconds + seconds)
+        search = _Search(self, pipeline)
+        tried = []
+        for fold, choice in search.runs:
+            tried.append(fold.run(choice))
+            progress(len(tried) / (len(search.runs) + 1))
+        return search.noted(self.run(search.best(tried)))
+
+    def metric_of(self, pipeline: Pipeline) -> Metric:
+        """Return what the pipeline's search goes by."""
+        return METRICS[pipeline.metric or self._whole_target.default_metric]
 
     @cached_property
-    def _folds(self) -> list["Trial"]:
+    def folds(self) -> list["Trial"]:
+        """The splits of the training part, on which a search tries its choices."""
         training = replace(self._training, periods=None)
         n_folds = min(SEARCH_FOLDS, training.n_groups)
         if n_folds < 2:
@@ -189,53 +213,97 @@ class Trial:
         ]
 
 
+class _Search:
+    """Finds the first of a pipeline's choices that lose least within a split's training part."""
+
+    def __init__(self, trial: Trial, pipeline: Pipeline) -> None:
+        self._points = combinations(pipeline.search)
+        self._choices = [pipeline.choose(point) for point in self._points]
+        self._metric = trial.metric_of(pipeline)
+        self._best = 0
+        self._seconds = 0.0
+        self.runs = list(product(trial.folds, self._choices))
+
+    def best(self, tried: Sequence[Outcome]) -> Pipeline:
+        """Choose by the outcomes of its ``runs``."""
+        if tried:
+            parts = [each.predictions for each in tried]
+            n = len(self._choices)
+            joined = [Predictions.joined(parts[k::n]) for k in range(n)]
+            values = [float(f"{each.score(self._metric):.12g}") for each in joined]
+            self._best = int(np.argmin(self._metric.sign * np.array(values)))
+        self._seconds = sum(each.preprocess_seconds + each.train_seconds for each in tried)
+        return self._choices[self._best]
+
+    def noted(self, outcome: Outcome) -> Outcome:
+        """Return the best choice's outcome, with what was chosen and the time that took."""
+        outcome.details.measures["chosen"] = self._points[self._best]
+        return replace(outcome, train_seconds=outcome.train_seconds + self._seconds)
+
+
 def outcomes(
     trials: Iterable[Trial], pipelines: Sequence[Pipeline], device: Device, progress: OnProgress
 ) -> Iterator[Outcome]:
     """Run every pipeline on each split in turn. ``progress`` counts in outcomes still to come."""
     for kind in pipelines[0].dependencies:
-        _warm_up(registry.PREPROCESSORS.get(kind), device)
-    for pipeline in pipelines:
-        _warm_up(registry.MODELS.get(pipeline.learner.kind), device)
-    if device.is_accelerator and all(map(fits_together, pipelines)):
-        yield from _all_at_once(list(trials), pipelines, progress)
+        _warm_up(registry.PREPROCESSORS.get(kind))
+    if device.is_accelerator and all(each.learner.trainer for each in pipelines):
+        yield from _on_accelerator(trials, pipelines, device, progress)
         return
+    for pipeline in pipelines:
+        _warm_up(registry.MODELS.get(pipeline.learner.kind))
     for trial in trials:
         for pipeline in pipelines:
             yield trial.run(pipeline, progress)
 
 
-def fits_together(pipeline: Pipeline) -> bool:
-    """Tell whether an accelerator can train its learner on many splits at once."""
-    return pipeline.learner.fits_together and not pipeline.search
+def _on_accelerator(
+    trials: Iterable[Trial], pipelines: Sequence[Pipeline], device: Device, progress: OnProgress
+) -> list[Outcome]:
+    """Train the networks of all splits at once: first those of the searches, and then the rest."""
+    runs = ((trial, pipeline) for trial in trials for pipeline in pipelines)
+    if not any(each.search for each in pipelines):
+        return _all_at_once(runs, device, progress)
+    planned = list(runs)
+    searches = {k: _Search(*run) for k, run in enumerate(planned) if run[1].search}
+    inner = [run for search in searches.values() for run in search.runs]
+    outcomes_per_run = len(planned) / (len(inner) + len(planned))
+    tried = iter(_all_at_once(inner, device, lambda done: progress(done * outcomes_per_run)))
+    for k, search in searches.items():
+        planned[k] = planned[k][0], search.best(list(islice(tried, len(search.runs))))
+    found = _all_at_once(
+        planned, device, lambda done: progress((len(inner) + done) * outcomes_per_run)
+    )
+    return [searches[k].noted(each) if k in searches else each for k, each in enumerate(found)]
 
 
 def _all_at_once(
-    trials: list[Trial], pipelines: Sequence[Pipeline], progress: OnProgress
-) -> Iterator[Outcome]:
-    """The time that the fits and their predictions take is divided evenly among them."""
-    [learner] = {type(pipeline.learner) for pipeline in pipelines}
-    pairs = list(product(trials, pipelines))
-    fits = [trial.prepare(each, lambda done: progress(done * len(pairs))) for trial, each in pairs]
-    together = [fit for fit in fits if fit.learner.fits_together]  # The others are only guesses.
-    start = time.perf_counter()
-    models = iter(learner.fit_all(together) if together else [])
-    seconds = time.perf_counter() - start
-    tested = {
-        place: trial.test(pipeline, fit, next(models), 0)
-        for place, ((trial, pipeline), fit) in enumerate(zip(pairs, fits, strict=True))
-        if fit.learner.fits_together
-    }
-    seconds += sum(outcome.train_seconds for outcome in tested.values())
-    for place, (trial, pipeline) in enumerate(pairs):
-        if place in tested:
-            yield replace(tested[place], train_seconds=seconds / len(tested))
-        else:
-            yield trial.run(pipeline)
+    runs: Iterable[tuple[Trial, Pipeline]], device: Device, progress: OnProgress
+) -> list[Outcome]:
+    """The device's time is divided evenly among the networks. ``progress`` counts in runs."""
+    found: dict[int, Outcome] = {}
+    waiting: dict[Trainer, list[tuple[int, Started, float, _Test]]] = defaultdict(list)
+    for place, (trial, pipeline) in enumerate(runs):
+        fit, test = trial.prepare(pipeline, lambda _: None)
+        if trainer := fit.learner.trainer:
+            waiting[trainer].append((place, *fit.inputs.timed(fit.start), test))
+        else:  # With no column left, it is only a guess.
+            found[place] = test.outcome(*fit.inputs.timed(fit.run))
+        progress(0)
+
+    def tell(size: int, share: float) -> None:
+        progress(len(found) + share * size)
+
+    for trainer, fits in waiting.items():
+        trainings = [started.training for _, started, _, _ in fits]
+        networks, seconds = device.train(trainer, trainings, partial(tell, len(fits)))
+        for (place, started, own_seconds, test), network in zip(fits, networks, strict=True):
+            found[place] = test.outcome(started.finish(network), own_seconds + seconds / len(fits))
+    return [found[place] for place in range(len(found))]
 
 
 @cache
-def _warm_up(kind: type[Method] | None, device: Device) -> None:
+def _warm_up(kind: type[Method] | None) -> None:
     """Compile and import what a built-in method needs, so that no result's time includes that."""
     if kind is None or not kind.warms_up:
         return
@@ -245,10 +313,8 @@ def _warm_up(kind: type[Method] | None, device: Device) -> None:
     target: Target = Classes(rows // 16, ("no", "yes"))
     if kind.targets == (Numbers,):
         target = Numbers(target.values.astype(float))
-    context = Context(0, device)
+    context = Context(0)
     with one_at_a_time(method.kind):
         fitted = method.fit(inputs, target, context)
         if isinstance(fitted, Model):
             fitted.predict(inputs)
-    if device.is_accelerator and isinstance(method, Learner) and method.fits_together:
-        method.fit_all([Fit(method, inputs, target, context)])

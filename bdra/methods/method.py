@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bdra.arrays import Floats, softmax
+from bdra.arrays import Floats, Ints, softmax
 from bdra.data import derived
 from bdra.data.dataset import Shape
 from bdra.data.derived import Derivation
@@ -20,7 +20,7 @@ from bdra.data.derived.words import Text
 from bdra.data.encoding import Encoding
 from bdra.data.rules import ColumnRules
 from bdra.data.target import Classes, Target, Values
-from bdra.devices import CPU, Device
+from bdra.devices import CPU, Device, OnProgress, Trainer
 from bdra.errors import InputError
 from bdra.messages import Message, Option
 from bdra.parameters import Parameters
@@ -283,8 +283,8 @@ class Monitor(NamedTuple):
     """The test rows, for a learning curve. They must not steer training."""
 
     inputs: Inputs
-    accuracy: Callable[[Floats], float]
-    """From their scores."""
+    labels: Ints
+    """Numbered as in training. A class that training lacks is -1."""
 
 
 @dataclass(frozen=True)
@@ -294,7 +294,7 @@ class Context:
     seed: int
     """For a method whose ``random_state`` is not set."""
     device: Device = CPU
-    progress: Callable[[float], None] = lambda _: None
+    progress: OnProgress = lambda _: None
     """A long fit tells it now and then what share is done."""
     monitor: Monitor | None = None
     details: Details = field(default_factory=Details)
@@ -310,8 +310,6 @@ class Method(Parameters):
     version: ClassVar[str] = "1"
     """Part of every result's key. Raise it with any change to the numbers, or to a default."""
     targets: ClassVar[tuple[type[Target], ...]] = (Classes,)
-    suits_accelerator: ClassVar[bool] = False
-    """Whether a GPU worker should have it before others do. Every method runs on a CPU."""
     needs_torch: ClassVar[bool] = False
     one_hot: ClassVar[bool] = True
     """Whether it holds a column for each category, which decides how many rows fit in memory."""
@@ -386,12 +384,24 @@ class Fit(NamedTuple):
     def run(self) -> Model:
         return self.learner.fit(self.inputs, self.target, self.context)
 
+    def start(self) -> "Started":
+        return self.learner.start(self.inputs, self.target, self.context)
+
+
+class Started(NamedTuple):
+    """A fit that is ready for a device. It no longer holds the table's training rows."""
+
+    training: Any
+    """What the learner's `Trainer` takes."""
+    finish: Callable[[Any], Model]
+    """Makes the model from what the trainer gave."""
+
 
 class Learner(Method):
     """A method that predicts. A sweep file lists these under ``[[models]]``."""
 
-    fits_together: ClassVar[bool] = False
-    """Whether `fit_all` gains from many fits at once on an accelerator."""
+    trainer: ClassVar[Trainer | None] = None
+    """What trains many of its `start`ed fits at once on an accelerator."""
     is_guess: ClassVar[bool] = False
     """Whether it never looks at a row."""
     memorises: ClassVar[bool] = False
@@ -400,9 +410,9 @@ class Learner(Method):
     @abstractmethod
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model: ...
 
-    @classmethod
-    def fit_all(cls, fits: Sequence[Fit]) -> list[Model]:
-        return [fit.run() for fit in fits]
+    def start(self, inputs: Inputs, target: Target, context: Context) -> Started:
+        """Do the part of `fit` that comes before its ``trainer``, if it has one."""
+        raise NotImplementedError
 
 
 class Preprocessor(Method):

@@ -11,14 +11,11 @@ from bdra.data import columns
 from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
 from bdra.data.target import Target
-from bdra.devices import CPU, Device
 from bdra.errors import InputError
 from bdra.methods.method import Context, Inputs, Params, Transform
 from bdra.methods.selectors import SIZES, Size, Sized
 from bdra.stored import Matrix, Stored, Vector
 
-DEVICE_CELLS = 1_000_000
-"""A smaller table is decomposed before a GPU has received it."""
 FLOOR = 1e-6
 """What a value is raised to, so that a divergence from it is finite."""
 _ROUNDING = 1e-12
@@ -54,7 +51,7 @@ class PCA(Sized):
         encoded = inputs.encoded(encoding)
         decomposition = inputs.shared(
             ("pca", self.scale),
-            lambda: Decomposition.of(encoded, scale=self.scale, device=context.device),
+            lambda: Decomposition.of(encoded, scale=self.scale),
         )
         if self.components is None:
             size = decomposition.size_for(self.energy)
@@ -114,7 +111,7 @@ class Decomposition:
     """Each column's lowest value, if that is under 0."""
 
     @classmethod
-    def of(cls, train: Floats, *, scale: bool, device: Device = CPU) -> Self:
+    def of(cls, train: Floats, *, scale: bool) -> Self:
         from sklearn.preprocessing import StandardScaler
 
         mean = train.mean(axis=0)
@@ -126,15 +123,14 @@ class Decomposition:
         huge = sizes > _HUGE
         if huge.any():  # Their squares would overflow.
             units = np.where(huge, sizes, 1)
-            small = cls.of(train / units, scale=scale, device=device)
+            small = cls.of(train / units, scale=scale)
             return replace(small, mean=small.mean * units, scale=small.scale * units, origin=origin)
         if scale:
             spread = StandardScaler().fit(train).scale_
         # Centred first: the covariance solver would lose a small spread around a large mean.
         centred = train - mean
         centred /= spread
-        large = device.is_accelerator and train.size >= DEVICE_CELLS and len(train) > len(mean)
-        components, shares = _on_device(centred, device) if large else _on_host(centred)
+        components, shares = _components(centred)
         # A component without variance is rounding noise, which a model would scale up.
         real = shares > np.finfo(float).eps * len(mean)
         return cls(mean, spread, components * real[:, None], shares, origin)
@@ -171,25 +167,13 @@ class Decomposition:
         return np.asarray(positive / positive.sum(axis=1, keepdims=True))
 
 
-def _on_host(centred: Floats) -> tuple[Floats, Floats]:
+def _components(centred: Floats) -> tuple[Floats, Floats]:
     from sklearn import config_context
     from sklearn.decomposition import PCA
 
     with config_context(assume_finite=True, skip_parameter_validation=True):
         pca = PCA(copy=False).fit(centred)
     return pca.components_, pca.explained_variance_ratio_
-
-
-def _on_device(centred: Floats, device: Device) -> tuple[Floats, Floats]:
-    """The covariance's eigenvectors in float64, with scikit-learn's signs."""
-    import torch
-
-    parts = (torch.from_numpy(part).to(device.for_torch) for part in _parts(centred))
-    values, vectors = torch.linalg.eigh(sum(part.T @ part for part in parts))
-    variances = values.clamp(min=0).cpu().numpy()[::-1]
-    components = vectors.cpu().numpy().T[::-1]
-    largest = np.take_along_axis(components, np.abs(components).argmax(axis=1)[:, None], axis=1)
-    return components * np.sign(largest), variances / variances.sum()
 
 
 def _parts(rows: Floats) -> list[Floats]:

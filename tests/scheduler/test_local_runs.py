@@ -87,9 +87,9 @@ def test_a_failing_task_stops_nothing_else_and_is_retried(bdra, troubles, kind, 
 
 @pytest.mark.torch
 @pytest.mark.slow
-def test_an_accelerator_trains_blocks_and_records_its_back_end(bdra):
+def test_the_processes_of_a_run_share_an_accelerator_and_record_its_back_end(bdra):
     sweep = write_sweep(ADRS_AND_PCA + ANN + model("majority"))
-    bdra("run", sweep, "--device", "torch-cpu")
+    bdra("run", sweep, "--device", "torch-cpu", "--jobs", 2)
     bdra("run", sweep, "--db", "sqlite:///kernel.db")
     by_torch, by_kernel = (
         bdra("export", "s").csv,
@@ -101,4 +101,3 @@ def test_an_accelerator_trains_blocks_and_records_its_back_end(bdra):
         ["numpy"],
     ]
     assert by_torch["error"].equals(by_kernel["error"])  # After 100 epochs they have not drifted.
-    assert by_torch.query("model == 'ann'")["train_seconds"].nunique() == 2  # One per block.

@@ -52,7 +52,7 @@ def is_accelerator(offers: Needs) -> bool:
 def suits_accelerator(needs: Needs) -> bool:
     from bdra.methods.registry import MODELS  # Only a cluster with both kinds of worker asks.
 
-    return any(MODELS[name].suits_accelerator for name in needs if name in MODELS)
+    return any(MODELS[name].trainer for name in needs if name in MODELS)
 
 
 def _explain(name: str, needed: str, offered: str | None) -> str:

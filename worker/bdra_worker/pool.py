@@ -18,6 +18,7 @@ from bdra.errors import InputError
 from bdra_db import UnavailableError, tasks
 from bdra_db.database import Database
 from bdra_worker import PoolError, settings
+from bdra_worker.shared_device import DeviceProcess
 
 _MAX_FAILED_STARTS = 3
 
@@ -54,6 +55,7 @@ class Pool:
     def __init__(
         self, db: Database, job_id: int, prefix: str, size: int, allow: Sequence[str] = ()
     ) -> None:
+        self._device = DeviceProcess()
         self._db = db
         self._job_id = job_id
         self._size = size
@@ -86,13 +88,14 @@ class Pool:
         for child in self._children.values():
             child.communicate()
         self._children.clear()
+        self._device.close()
 
     def _start(self, name: str) -> None:
         child = self._children[name] = subprocess.Popen(
             [sys.executable, "-P", "-m", "bdra_worker.child"],
             stdin=subprocess.PIPE,
             stdout=2,  # What an estimator prints must not get among the results.
-            env=os.environ | settings.ONE_THREAD,
+            env=os.environ | settings.ONE_THREAD | self._device.environment,
             start_new_session=True,  # Ctrl-C is for the parent, which then ends its children.
             bufsize=0,
         )

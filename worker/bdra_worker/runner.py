@@ -10,16 +10,14 @@ import time
 import traceback
 from collections.abc import Callable, Iterable
 
+from bdra.devices import OnProgress
 from bdra.errors import InputError
 from bdra.methods import registry
 from bdra_db import rounds, tasks
 from bdra_db.database import Database
-from bdra_worker import lead_task, settings, shard_task, sweep_task, train_task
+from bdra_worker import lead_task, settings, shard_task, shared_device, sweep_task, train_task
 from bdra_worker.needs import unmet
 from bdra_worker.outages import with_retries
-
-OnProgress = Callable[[float], None]
-"""Told the share of the task that is done. It raises if the task should not go on."""
 
 RENEWALS = 6
 """Per lease, so that a few can fail."""
@@ -56,6 +54,7 @@ def perform(
                 if lease.lost:
                     raise HandBack
                 lease.progress = share
+                lease.extend(shared_device.take_seconds_queued())
                 on_progress(share)
 
             if reasons := unmet(claim.needs, offered):
@@ -72,8 +71,6 @@ def perform(
         cause = traceback.format_exc()
         refusal = error.message.dumps() if isinstance(error, InputError) else None
         with_retries(lambda: tasks.fail(db, claim, cause, refusal))
-        if settings.device().kind == "cuda":  # One error can spoil a process's GPU for good.
-            os._exit(1)
         return f"{FAILED}: {cause.strip().splitlines()[-1]}"
     return SAVED if saved else "no longer ours"
 
@@ -95,13 +92,23 @@ class Lease:
 
     def __enter__(self) -> "Lease":
         threading.Thread(target=self._renew, name="lease", daemon=True).start()
-        # Code that hangs while holding the GIL stops the thread too. This watchdog needs no GIL.
-        faulthandler.dump_traceback_later(self._limit + _LAST_RESORT_SECONDS, exit=True, file=2)
+        self._watch()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop_clock()
         self._over.set()
+
+    def extend(self, seconds: float) -> None:
+        """Leave time that went to other tasks out of the time limit."""
+        if seconds:
+            self._end += seconds
+            self._watch()
+
+    def _watch(self) -> None:
+        """Code that hangs while holding the GIL stops the thread too. This needs no GIL."""
+        left = max(self._end - time.monotonic(), 0) + _LAST_RESORT_SECONDS
+        faulthandler.dump_traceback_later(left, exit=True, file=2)
 
     def stop_clock(self) -> None:
         """Lift the time limit: a finished task may wait for the database however long it takes."""

@@ -14,6 +14,7 @@ from bdra_db import UnavailableError, tasks, workers
 from bdra_worker import dispatch, settings, shard_cache
 from bdra_worker.app import app, broker, db, offers
 from bdra_worker.runner import RENEWALS
+from bdra_worker.shared_device import DeviceProcess
 
 GRACE_SECONDS = 20
 """How long after SIGTERM a task may go on, before it is handed back."""
@@ -39,7 +40,9 @@ def serve(slots: int) -> int:
         without_mingle=True,
     )
     try:
-        worker.start()
+        with contextlib.closing(DeviceProcess()) as device:
+            os.environ.update(device.environment)
+            worker.start()
     finally:
         heartbeat.leave()
     return int(worker.exitcode or 0)

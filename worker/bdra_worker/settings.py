@@ -50,6 +50,11 @@ def device() -> Device:
     return Device((os.environ.get("BDRA_DEVICE") or "cpu").lower())
 
 
+def shares_device() -> bool:
+    """Tell whether one process trains for all, which takes a Unix socket."""
+    return device().is_accelerator and os.name == "posix"
+
+
 def allowed() -> list[str]:
     """The top-level packages, beside scikit-learn, that a worker may build estimators from."""
     modules = os.environ.get("BDRA_ALLOW", "").replace(",", " ").split()
@@ -62,8 +67,8 @@ def cache_bytes() -> float:
 
 
 def default_processes() -> int:
-    """One per core, or one for an accelerator, which its blocks fill."""
-    if device().is_accelerator:
+    """One per core, or one for an accelerator that they cannot share."""
+    if device().is_accelerator and not shares_device():
         return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -18,7 +18,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra_db import jobs
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
-from bdra_worker import settings
+from bdra_worker import shared_device
 from bdra_worker.outages import with_retries
 
 KIND = "sweep"
@@ -49,7 +49,7 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
 
     progress(0)
     trials = (_trial(db, spec, i) for i in spec.iterations)
-    done = outcomes(trials, list(spec.pipelines.values()), settings.device(), progress)
+    done = outcomes(trials, list(spec.pipelines.values()), shared_device.device(), progress)
     for (iteration, series), outcome in zip(keys, done, strict=True):
         rows.append(_row(series, iteration, outcome))
         progress(0)
@@ -72,7 +72,13 @@ def _trial(db: Database, spec: SweepSpec, iteration: int) -> Trial:
         data = load_data(db, spec.dataset)
         held_out = spec.resampling.held_out(data, spec.seed, iteration)
         _last_trial[key] = Trial(
-            data, held_out, spec.seed, iteration, settings.device(), _remembered(key), spec.rows
+            data,
+            held_out,
+            spec.seed,
+            iteration,
+            shared_device.device(),
+            _remembered(key),
+            spec.rows,
         )
         if data.features.size > _KEPT_CELLS or _text_bytes(data) > _KEPT_TEXT_BYTES:
             load_data.cache_clear()  # The trial has its own copy.

@@ -10,7 +10,7 @@ from bdra.methods.pipeline import Pipeline
 from bdra.reading.schema import Schema
 from bdra_db.database import Database
 from bdra_db.tasks import Claim, Completion
-from bdra_worker import settings
+from bdra_worker import shared_device
 from bdra_worker.sweep_task import load_data
 
 KIND = "train"
@@ -30,7 +30,7 @@ def compute(db: Database, claim: Claim, report: Callable[[float], None]) -> Comp
     spec = TrainSpec.model_validate(claim.spec)
     data = load_data(db, spec.dataset)
     fitted = promising.fit(
-        spec.pipeline, data, seed=spec.seed, device=settings.device(), progress=report
+        spec.pipeline, data, seed=spec.seed, device=shared_device.device(), progress=report
     )
     trained = fitted.reading(spec.reading, spec.checks, text_labels=spec.text_labels)
     return Completion(output=trained.to_json().encode())

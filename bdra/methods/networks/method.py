@@ -1,25 +1,30 @@
 """The two networks as methods: the paper's, and a deeper perceptron that needs torch."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
-from bdra.arrays import Floats
+from bdra.arrays import Floats, Floats32
 from bdra.data.dataset import Shape
 from bdra.data.encoding import Encoding
 from bdra.data.target import Target
+from bdra.devices import Device, OnProgress, Trainer
 from bdra.methods.baselines import Shares
 from bdra.methods.linear import Softmax
-from bdra.methods.method import Context, Fit, Inputs, Learner, Model, Monitor, Native
+from bdra.methods.method import Context, Details, Inputs, Learner, Model, Monitor, Native, Started
 from bdra.methods.networks.network import (
     ANNParameters,
     Network,
+    PerceptronSettings,
+    PerceptronTraining,
     Scaling,
+    TrainedPerceptron,
+    Training,
     TrainingRows,
-    Weights,
     outputs,
     rotation_pays,
 )
@@ -29,13 +34,29 @@ _KERNEL_FLOPS = 4e10
 _TORCH_FLOPS = 6e10
 """Per second, on one core."""
 _TORCH_STEP_SECONDS = 7e-4
+_ROWS_AT_ONCE = 8192
+
+
+def _train_networks(
+    trainings: Sequence[Training], device: Device, progress: OnProgress
+) -> list[Network]:
+    from bdra.methods.networks import accelerator  # It loads torch.
+
+    return accelerator.train(trainings, device, progress)
+
+
+def _train_perceptrons(
+    trainings: Sequence[PerceptronTraining], device: Device, progress: OnProgress
+) -> list[TrainedPerceptron]:
+    from bdra.methods.networks import perceptron
+
+    return perceptron.train(trainings, device, progress)
 
 
 class ANN(ANNParameters, Learner):
     kind = "ann"
     title = "a neural network"
-    suits_accelerator = True
-    fits_together = True
+    trainer = Trainer(_train_networks, mixes_tasks=True)
 
     def seconds(self, shape: Shape) -> float:
         width = shape.rows if rotation_pays(shape.rows, shape.width) else shape.width
@@ -49,44 +70,33 @@ class ANN(ANNParameters, Learner):
         from bdra.methods.networks import kernel  # It loads numba.
 
         context.details.backend = "kernel"
-        network = kernel.train(*self._start(inputs, target, context), self)
-        return _as_model(network, inputs, context)
+        training, finish = self._start(inputs, target, context)
+        return finish(kernel.train(*training))
 
-    @classmethod
-    def fit_all(cls, fits: Sequence[Fit]) -> list[Model]:
-        from bdra.methods.networks import batched
+    def start(self, inputs: Inputs, target: Target, context: Context) -> Started:
+        context.details.backend = "torch"
+        context.details.device = context.device.kind
+        return self._start(inputs, target, context)
 
-        trainings = []
-        for learner, inputs, target, context in fits:
-            assert isinstance(learner, ANN)
-            trainings.append(batched.Training(*learner._start(inputs, target, context), learner))
-            context.details.backend = "torch"
-            context.details.device = context.device.kind
-        networks = batched.train(trainings, fits[0].context.device, fits[0].context.progress)
-        pairs = zip(networks, fits, strict=True)
-        return [_as_model(network, fit.inputs, fit.context) for network, fit in pairs]
-
-    def _start(
-        self, inputs: Inputs, target: Target, context: Context
-    ) -> tuple[TrainingRows, Weights]:
-        """Return the training problem and the initial weights, which configurations share."""
-
-        def pose() -> TrainingRows:
-            encoded = inputs.encoded(inputs.encoding(as_in_papers=True))
-            return TrainingRows.of(encoded, target.values, target.cases)
-
-        problem = inputs.shared("problem", pose)
+    def _start(self, inputs: Inputs, target: Target, context: Context) -> Started:
+        """Configurations share the training rows and the initial weights."""
+        encoding = inputs.encoding(as_in_papers=True)
+        problem = inputs.shared(
+            "problem",
+            lambda: TrainingRows.of(inputs.encoded(encoding), target.values, target.cases),
+        )
         seed = context.seed if self.random_state is None else self.random_state
         key = "weights", self.hidden, seed
-        return problem, inputs.shared(key, lambda: problem.initial_weights(self.hidden, seed))
+        weights = inputs.shared(key, lambda: problem.initial_weights(self.hidden, seed))
+        finish = partial(_as_model, encoding=encoding, details=context.details)
+        return Started(Training(problem, weights, self), finish)
 
 
-def _as_model(network: Network, inputs: Inputs, context: Context) -> Model:
-    context.details.epochs = network.epochs
-    context.details.diverged = network.diverged
+def _as_model(network: Network, encoding: Encoding, details: Details) -> Model:
+    details.epochs = network.epochs
+    details.diverged = network.diverged
     if network.learned_nothing:
         return Shares(shares=network.priors)
-    encoding = inputs.encoding(as_in_papers=True)
     return Native(encoding, network.probabilities, lambda: Tanh.of(network, encoding))
 
 
@@ -113,7 +123,7 @@ class Tanh(Stored, Model):
 class MLP(Learner):
     kind = "mlp"
     title = "a multilayer perceptron"
-    suits_accelerator = True
+    trainer: ClassVar[Trainer] = Trainer(_train_perceptrons, mixes_tasks=False)
     needs_torch = True
 
     layers: list[Annotated[int, Field(ge=1, le=10_000)]] = Field(
@@ -133,41 +143,49 @@ class MLP(Learner):
         return self.epochs * (flops / _TORCH_FLOPS + steps * _TORCH_STEP_SECONDS)
 
     def fit(self, inputs: Inputs, target: Target, context: Context) -> Model:
-        from bdra.methods.networks.perceptron import Perceptron
+        training, finish = self.start(inputs, target, context)
+        [trained], _ = context.device.train(self.trainer, [training], context.progress)
+        return finish(trained)
 
+    def start(self, inputs: Inputs, target: Target, context: Context) -> Started:
+        """Inputs are centred, and divided by one number for all, which keeps PCA's ranking."""
         encoding = inputs.encoding(as_in_papers=True)
-        seed = context.seed if self.random_state is None else self.random_state
-        network = Perceptron(
-            inputs.encoded(encoding),
-            target.values,
-            self.layers,
-            self.learning_rate,
-            seed,
-            context.device,
-            target.cases,
+        encoded = inputs.encoded(encoding)
+        centre = encoded.mean(axis=0)
+        scale = max(float(column.std()) for column in encoded.T) or 1.0
+        # With no test rows, one training row is enough to show that the outputs have overflowed.
+        monitor = context.monitor or Monitor(Inputs(inputs.features[:1]), np.array([-1]))
+        training = PerceptronTraining(
+            PerceptronSettings(
+                tuple(self.layers), self.epochs, self.learning_rate, self.batch_size
+            ),
+            seed=context.seed if self.random_state is None else self.random_state,
+            rows=_standardised(encoded, centre, scale),
+            labels=target.values,
+            weights=None if target.cases is None else target.cases / target.cases.mean(),
+            test_rows=_standardised(monitor.inputs.encoded(encoding), centre, scale),
+            test_labels=monitor.labels,
         )
         details = context.details
         details.backend = "torch"
         details.device = context.device.kind
-        # With no test rows, one training row is enough to show that the outputs have overflowed.
-        monitor = context.monitor or Monitor(Inputs(inputs.features[:1]), lambda _: 0.0)
-        watched = network.load(monitor.inputs.encoded(encoding))
-        curves: dict[str, list[float]] = {"loss": [], "accuracy": []}
-        for epoch in range(1, self.epochs + 1):
-            details.epochs = epoch
-            loss = network.train_epoch(self.batch_size)
-            scores = network.probabilities(watched)
-            if not (np.isfinite(loss) and np.isfinite(scores).all()):
-                details.diverged = True
-                return Shares(shares=target.guess())
-            curves["loss"].append(loss)
-            curves["accuracy"].append(monitor.accuracy(scores))
-            context.progress(epoch / self.epochs)
-        details.measures |= curves
-        return Native(
-            encoding,
-            lambda encoded: network.probabilities(network.load(encoded)),
-            lambda: Softmax(
-                encoding=encoding, layers=network.layers, centre=network.centre, scale=network.scale
-            ),
-        )
+        guess = target.guess()
+
+        def finish(trained: TrainedPerceptron) -> Model:
+            details.epochs = len(trained.loss)
+            details.diverged = trained.diverged
+            if trained.diverged:
+                return Shares(shares=guess)
+            details.measures |= {"loss": trained.loss, "accuracy": trained.accuracy}
+            return Softmax(encoding=encoding, layers=trained.layers, centre=centre, scale=scale)
+
+        return Started(training, finish)
+
+
+def _standardised(rows: Floats, centre: Floats, scale: float) -> Floats32:
+    """Go through the rows in parts, since a copy of all in float64 may not fit."""
+    scaled = np.empty(rows.shape, np.float32)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        scaled[part] = (rows[part] - centre) / scale
+    return scaled

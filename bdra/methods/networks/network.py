@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from bdra.arrays import Floats, Ints
+from bdra.arrays import Floats, Floats32, Ints
 from bdra.parameters import Parameters
 
 _SHARPNESS = 50.0
@@ -102,6 +102,19 @@ class TrainingRows:
         return Network(self.scaling, weights, epochs, rows / rows.sum())
 
 
+class Training(NamedTuple):
+    """All that a back end needs to train one network."""
+
+    problem: TrainingRows
+    start: Weights
+    parameters: ANNParameters
+
+    @property
+    def epochs(self) -> int:
+        """The most that it takes. With no input that varies, there is nothing to learn."""
+        return self.parameters.epochs if self.problem.inputs.size else 0
+
+
 @dataclass(frozen=True)
 class Network:
     scaling: Scaling
@@ -121,6 +134,36 @@ class Network:
         if self.learned_nothing:
             return np.tile(self.priors, (len(inputs), 1))
         return outputs(self.weights, self.scaling(inputs))
+
+
+class PerceptronSettings(NamedTuple):
+    layers: tuple[int, ...]
+    epochs: int
+    learning_rate: float
+    batch_size: int
+
+
+class PerceptronTraining(NamedTuple):
+    """All that is needed to train one multilayer perceptron, and to draw its learning curve."""
+
+    settings: PerceptronSettings
+    seed: int
+    rows: Floats32
+    labels: Ints
+    weights: Floats | None
+    """Their mean is 1."""
+    test_rows: Floats32
+    test_labels: Ints
+
+
+class TrainedPerceptron(NamedTuple):
+    layers: list[Floats32]
+    """Each has a row per unit, with its bias last."""
+    loss: list[float]
+    """The training rows' mean during each epoch, up to one in which it diverged."""
+    accuracy: list[float]
+    """On the test rows, after each epoch."""
+    diverged: bool
 
 
 def outputs(layers: Iterable[NDArray[np.floating[Any]]], activations: Floats) -> Floats:

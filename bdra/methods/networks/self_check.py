@@ -3,9 +3,14 @@
 It loads numerical libraries only for an accelerator: a worker must first limit their threads.
 """
 
+from typing import TYPE_CHECKING
+
 from bdra.devices import INSTALL_TORCH, Device, has_torch
 from bdra.errors import InputError
 from bdra.messages import Message, Option
+
+if TYPE_CHECKING:
+    from bdra.methods.networks.network import Training
 
 TOLERANCE = 1e-4
 _USE_THE_CPU = Message("or use ", Option("device", "cpu"), ".")
@@ -23,7 +28,7 @@ def check(device: Device) -> None:
 
     try:
         gap = disagreement(device)
-    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+    except Exception as error:  # torch, Triton and its compiler each have their own.
         # A card is counted even if its driver is too old, or this torch has no code for it.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
@@ -39,28 +44,44 @@ def check(device: Device) -> None:
         )
 
 
+def warm_up(device: Device) -> None:
+    """Train the test networks, so that no result's time includes starting the device."""
+    from bdra.methods.networks import accelerator
+
+    accelerator.train(_trainings(), device)
+
+
 def disagreement(device: Device) -> float:
     """Return the largest difference from the CPU kernel's weights, after a short training."""
     import numpy as np
 
-    from bdra.methods.networks import batched, kernel
-    from bdra.methods.networks.network import ANNParameters, TrainingRows
+    from bdra.methods.networks import accelerator, kernel
 
-    random = np.random.default_rng(0)
-    parameters = ANNParameters(epochs=20)
-    trainings = []
-    for rows, inputs, classes in ((100, 4, 3), (37, 9, 2)):
-        problem = TrainingRows.of(random.normal(size=(rows, inputs)), np.arange(rows) % classes)
-        start = problem.initial_weights(parameters.hidden, 0)
-        trainings.append(batched.Training(problem, start, parameters))
+    trainings = _trainings()
     ours, reference = (
         np.concatenate([layer.ravel() for network in networks for layer in network.weights])
         for networks in (
-            batched.train(trainings, device),
+            accelerator.train(trainings, device),
             [kernel.train(*each) for each in trainings],
         )
     )
     return float(np.abs(ours - reference).max())
+
+
+def _trainings() -> list["Training"]:
+    """The last is too wide for the fused kernel, so both ways of training are used."""
+    import numpy as np
+
+    from bdra.methods.networks.network import ANNParameters, Training, TrainingRows
+
+    random = np.random.default_rng(0)
+    parameters = ANNParameters(epochs=20)
+    trainings = []
+    for rows, inputs, classes in ((60, 4, 3), (27, 9, 2), (37, 200, 2)):
+        problem = TrainingRows.of(random.normal(size=(rows, inputs)), np.arange(rows) % classes)
+        start = problem.initial_weights(parameters.hidden, 0)
+        trainings.append(Training(problem, start, parameters))
+    return trainings
 
 
 def _check_card(number: int) -> None:

@@ -36,7 +36,7 @@ class Runner:
     db: Database
     broker: "Broker | None" = None
     processes: int | None = None
-    """Of the local pool: by default one per core, or one for an accelerator."""
+    """Of the local pool: by default one per core."""
     allow: Sequence[str] = ()
     """The packages that the local pool may build estimators from."""
     inline: bool = False

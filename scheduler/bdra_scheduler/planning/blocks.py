@@ -9,18 +9,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bdra.data.dataset import Shape
-from bdra.evaluation.trial import SEARCH_FOLDS, fits_together
+from bdra.devices import Trainer
+from bdra.evaluation.trial import SEARCH_FOLDS
 from bdra.methods.method import Preprocessor
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.selectors import Selector
 from bdra_db.jobs import StoredIterations
 from bdra_db.tasks import NewTask
 from bdra_scheduler.planning.plan import Candidate, DatasetProfile, Plan, Rung
-from bdra_worker import sweep_task
+from bdra_worker import settings, sweep_task
 
 TASK_SECONDS = 2.0
 BLOCK_SECONDS = 60.0
-"""What a block meant for a GPU would take on a CPU, which may get it after all."""
+"""What a task that shares a GPU's launches would take on a CPU, which may get it after all."""
+_BLOCK_CELLS = 500_000_000
+"""The most that a task holds for a GPU, at 4 bytes each."""
 MAX_TASK_RESULTS = 1000
 MIN_BLOCKS = 4
 """Of a data set's splits, so that even a small sweep is shared out."""
@@ -45,8 +48,8 @@ class _TaskGroup:
     data: DatasetProfile
     rung: Rung
     preprocessor_name: str
-    at_once: bool
-    """Whether an accelerator trains a whole task's networks together."""
+    trainer: Trainer | None
+    """What trains a whole task's networks together on an accelerator."""
     series: dict[str, _Series] = field(default_factory=dict)
 
 
@@ -119,15 +122,15 @@ def _groups(
                 continue
             planned.add(key)
             seconds = learner_seconds(pipeline, rung.shape(data))
-            at_once = accelerated and fits_together(pipeline)
+            trainer = pipeline.learner.trainer if accelerated else None
             if seconds > TASK_SECONDS:
                 company = key  # A slow one works alone.
-            elif at_once or "." in pipeline.learner.kind:
+            elif trainer or "." in pipeline.learner.kind:
                 company = pipeline.learner.kind  # An imported one's faults must not stop others.
             else:
                 company = ""
             name = method.preprocessor.name
-            group = groups.setdefault((name, company), _TaskGroup(data, rung, name, at_once))
+            group = groups.setdefault((name, company), _TaskGroup(data, rung, name, trainer))
             group.series[key] = _Series(method.model.name, pipeline, seconds)
     if plan.race:  # A rung lasts until its last task ends, so the long ones start first.
         return sorted(groups.values(), key=_split_seconds, reverse=True)
@@ -145,16 +148,34 @@ def _blocks(plan: Plan, group: _TaskGroup, stored: StoredIterations) -> Iterator
         for start in range(0, len(keys), MAX_TASK_RESULTS):
             series = {key: group.series[key] for key in keys[start : start + MAX_TASK_RESULTS]}
             preprocessor = _first_choice(series[keys[start]].pipeline).preprocessor
-            seconds = sum(each.seconds for each in series.values()) + _SPLIT_SECONDS
-            seconds += preprocessor.seconds(group.rung.shape(group.data))
-            size = min(
-                math.ceil((BLOCK_SECONDS if group.at_once else TASK_SECONDS) / seconds),
-                math.ceil(group.rung.splits / (1 if group.at_once else MIN_BLOCKS)),
-                MAX_TASK_RESULTS // len(series),
-            )
+            preparing = _SPLIT_SECONDS + preprocessor.seconds(group.rung.shape(group.data))
+            seconds = preparing + sum(each.seconds for each in series.values())
+            size = min(_splits_per_task(group, preparing, seconds), MAX_TASK_RESULTS // len(series))
             for first in range(0, len(iterations), size):
                 block = iterations[first : first + size]
                 yield _task(plan, group, series, block, seconds * len(block))
+
+
+def _splits_per_task(group: _TaskGroup, preparing: float, seconds: float) -> int:
+    """Take one split's seconds on a CPU: those before the learners, and all of them."""
+    shared_out = math.ceil(group.rung.splits / MIN_BLOCKS)
+    if group.trainer is None:
+        return min(math.ceil(TASK_SECONDS / seconds), shared_out)
+    shape = group.rung.shape(group.data)
+    cells = max(shape.rows * shape.width, 1) * sum(map(_copies, group.series.values()))
+    fitting = max(int(_BLOCK_CELLS / cells), 1)
+    if group.trainer.mixes_tasks:
+        # The device joins tasks, so they are as short as keeps every core preparing one.
+        quick = math.ceil(min(BLOCK_SECONDS / seconds, TASK_SECONDS / preparing))
+        return min(quick, shared_out, fitting)
+    in_time = max(int(settings.task_seconds() / 2 / seconds), 1)
+    return min(in_time, fitting)
+
+
+def _copies(series: _Series) -> int:
+    """Count the copies of a split's rows that wait for the device, at most."""
+    search = series.pipeline.search
+    return 1 + SEARCH_FOLDS * math.prod(map(len, search.values())) if search else 1
 
 
 def _missing(group: _TaskGroup, stored: StoredIterations) -> dict[tuple[str, ...], list[int]]:

@@ -7,8 +7,7 @@ from bdra.data.dataset import Dataset
 from bdra.data.resampling import Resampling
 from bdra.data.target import Target
 from bdra.devices import Device
-from bdra.evaluation.trial import Trial
-from bdra.methods import pca as decomposition
+from bdra.evaluation.trial import Trial, outcomes
 from bdra.methods.pca import Decomposition
 from bdra.methods.pipeline import Pipeline
 from tests.tables import students
@@ -78,14 +77,49 @@ def test_the_perceptron_records_every_epoch_and_tells_its_progress():
     assert accuracy[-1] == pytest.approx(1 - outcome.error)
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("torch-cpu", marks=pytest.mark.torch)])
+@pytest.mark.torch
+@pytest.mark.parametrize(
+    ("model", "search"),
+    [
+        ("ann[epochs=30]", {"model.hidden": [1, 4], "preprocessor.energy": [0.3, 1]}),
+        ("mlp[epochs=3,layers=[8]]", {"model.learning_rate": [1e-6, 0.05]}),
+    ],
+)
+def test_an_accelerator_trains_all_splits_in_one_call_and_their_searches_in_another(model, search):
+    calls = []
+
+    class Counting(Device):
+        def train(self, trainer, trainings, progress):
+            calls.append(len(trainings))
+            return super().train(trainer, trainings, progress)
+
+    data = as_data(students())
+    plain = Pipeline.parse(f"pca+{model}")
+    pipelines = [plain, plain.model_copy(update={"search": search})]
+    told = []
+
+    def run(device):
+        trials = [Trial(data, np.arange(200) % 4 == k, 0, k) for k in range(3)]
+        return list(outcomes(trials, pipelines, device, told.append))
+
+    on_cpu = run(Device())
+    told.clear()
+    together = run(Counting("torch-cpu"))
+    assert calls == [3 * 5 * np.prod([len(values) for values in search.values()]), 6]
+    assert told == sorted(told)
+    assert told[-1] <= 6
+    for ours, expected in zip(together, on_cpu, strict=True):
+        assert ours.details.backend == "torch"
+        assert ours.details.measures.get("chosen") == expected.details.measures.get("chosen")
+        np.testing.assert_allclose(ours.predictions.scores, expected.predictions.scores, atol=1e-3)
+
+
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.libraries
-def test_pca_is_scikit_learns(device, scale, monkeypatch):
-    monkeypatch.setattr(decomposition, "DEVICE_CELLS", 0)
+def test_pca_is_scikit_learns(scale):
     random = np.random.default_rng(0)
     x = random.normal(size=(300, 8)) @ random.normal(size=(8, 8)) + 100
-    ours = Decomposition.of(x, scale=scale, device=Device(device))
+    ours = Decomposition.of(x, scale=scale)
     expected = PCA(0.9, svd_solver="full").fit_transform(
         StandardScaler(with_std=scale).fit_transform(x)
     )

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from bdra.methods.networks import kernel
+from bdra.methods.networks.network import ANNParameters, Training, TrainingRows
+
 
 def descend(x, labels, start, *, epochs, learning_rate, momentum, min_gradient=0.0):
     """The weights of both layers, and the steps taken."""
@@ -31,3 +34,17 @@ def rows(n_rows, n_inputs, n_classes, seed=0):
     labels = ((x - 3) @ random.normal(size=(n_inputs, n_classes))).argmax(axis=1)
     labels[:n_classes] = range(n_classes)
     return x, labels
+
+
+def job(x, labels, seed=0, **settings):
+    problem, parameters = TrainingRows.of(x, labels), ANNParameters(**{"epochs": 20} | settings)
+    return Training(problem, problem.initial_weights(parameters.hidden, seed), parameters)
+
+
+def assert_as_by_kernel(jobs, networks):
+    for network, expected in zip(networks, (kernel.train(*each) for each in jobs), strict=True):
+        assert (network.epochs, network.diverged) == (expected.epochs, expected.diverged)
+        for layer, reference in zip(network.weights, expected.weights, strict=True):
+            if not expected.diverged:
+                np.testing.assert_allclose(layer, reference, atol=5e-5)
+    return networks

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bdra.methods import pca as decomposition
-from tests.library.methods.networks.reference import rows
+from tests.library.methods.networks.reference import job, rows
 
 pytestmark = pytest.mark.torch
-CARD = SimpleNamespace(for_torch="meta", kind="cuda", is_accelerator=True)
+CARD = SimpleNamespace(for_torch="meta")
+WAIT = "the host waits"
 
 
 @pytest.fixture
@@ -28,16 +28,17 @@ def on_card(monkeypatch):
             if any(each.is_meta for each in tensors):
                 steps.append(step)
                 if step is aten._local_scalar_dense.default:
+                    steps.append(WAIT)
                     return torch.ones((), dtype=args[0].dtype).item()
                 if step is aten._to_copy.default and kwargs.get("device") == torch.device("cpu"):
+                    steps.append(WAIT)
                     return torch.ones(args[0].shape, dtype=args[0].dtype)
                 if step is not aten.copy_.default and any(t.is_cpu and t.dim() for t in tensors):
                     raise RuntimeError(f"{step} was given tensors of two devices")
             return step(*args, **kwargs)
 
-    monkeypatch.setattr(
-        torch.optim, "Adam", lambda *given, fused: adam(*given)
-    )  # It has no meta form.
+    # The fused one has no meta form.
+    monkeypatch.setattr(torch.optim, "Adam", lambda *given, fused: adam(*given))
     with Strict():
         yield steps
 
@@ -50,27 +51,23 @@ def test_a_tensor_left_on_the_host_is_noticed(on_card):
 
 
 def test_a_block_of_networks_stays_on_the_device(on_card):
-    from bdra.methods.networks import batched
-    from tests.library.methods.networks.test_torch import job
+    from bdra.methods.networks import eager
 
-    networks = batched.train([job(*rows(20, 4, 3), epochs=3), job(*rows(9, 2, 2), epochs=2)], CARD)
+    jobs = [job(*rows(20, 4, 3), epochs=3), job(*rows(9, 2, 2), epochs=2)]
+    networks = eager.train(jobs, "meta", lambda _: None)
     assert [network.weights.hidden.shape for network in networks] == [(10, 5), (10, 3)]
     assert any("bmm" in str(step) for step in on_card)
 
 
-@pytest.mark.parametrize("weights", [None, np.arange(1.0, 21)])
-def test_the_perceptron_stays_on_the_device(on_card, weights):
-    from bdra.methods.networks.perceptron import Perceptron
+@pytest.mark.parametrize("weights", [None, np.linspace(0.5, 1.5, 40)])
+@pytest.mark.parametrize("trials", [1, 3])
+def test_perceptrons_stay_on_the_device_and_the_host_waits_once_an_epoch(on_card, weights, trials):
+    from bdra.methods.networks import perceptron
+    from tests.library.methods.networks.test_torch import perceptron_job
 
-    x, labels = rows(20, 4, 3)
-    network = Perceptron(x, labels, [5], 0.01, 0, CARD, weights)
-    network.train_epoch(8)
-    assert network.probabilities(network.load(x)).shape == (20, 3)
-    assert [layer.shape for layer in network.layers] == [(5, 5), (3, 6)]
-    assert any("backward" in str(step) for step in on_card)
-
-
-def test_pca_stays_on_the_device(on_card, monkeypatch):
-    monkeypatch.setattr(decomposition, "DEVICE_CELLS", 0)
-    decomposition.Decomposition.of(rows(20, 4, 2)[0], scale=True, device=CARD)
-    assert any("eigh" in str(step) for step in on_card)
+    jobs = [perceptron_job(*rows(40, 4 + k, 3), k, 5, 4, weights) for k in range(trials)]
+    waits = []
+    trained = perceptron.train(jobs, CARD, lambda _: waits.append(on_card.count(WAIT)))
+    assert waits == [1, 2, 3, 4, 5]
+    assert [layer.shape for layer in trained[0].layers] == [(8, 5), (5, 9), (3, 6)]
+    assert sum("nll_loss_backward" in str(step) for step in on_card) == 5 * 10

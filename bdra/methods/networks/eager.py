@@ -1,64 +1,35 @@
-"""Train a block of networks at once with torch, by the same code on a CPU and on a GPU.
+"""Train a block of networks with torch's own operations, some 25 launches for each epoch.
 
-Networks are padded with zeros to one shape. A padded row has no share in the loss, and a padded
-input or output has no weights and gets no gradient, so padding changes no result.
+It takes the networks that the fused kernel cannot. They are padded with zeros to one shape. A
+padded row has no share in the loss, and a padded input or output has no weights and gets no
+gradient, so padding changes no result.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from bdra.devices import Device
-from bdra.methods.networks.network import ANNParameters, Network, TrainingRows, Weights
+from bdra.devices import OnProgress
+from bdra.methods.networks.network import Network, Training, Weights
 
 _EPOCHS_PER_CHECK = 500
 """Checking whether every network has stopped makes the host wait for the device."""
 
-OnProgress = Callable[[float], None]
 
+def train(trainings: Sequence[Training], device: str, progress: OnProgress) -> list[Network]:
+    """Train networks that have one number of hidden units."""
 
-class Training(NamedTuple):
-    problem: TrainingRows
-    start: Weights
-    parameters: ANNParameters
-
-
-def train(
-    trainings: Sequence[Training], device: Device, progress: OnProgress = lambda _: None
-) -> list[Network]:
-    """Train the networks, those of one hidden size together, and return them in order."""
-    networks: dict[int, Network] = {}
-    for hidden in {training.parameters.hidden for training in trainings}:
-        places = [at for at, each in enumerate(trainings) if each.parameters.hidden == hidden]
-        trained = _halving([trainings[at] for at in places], device, progress)
-        networks.update(zip(places, trained, strict=True))
-    return [networks[place] for place in range(len(trainings))]
-
-
-def _halving(trainings: Sequence[Training], device: Device, progress: OnProgress) -> list[Network]:
-    """Train a block, in halves if it is too large for the memory."""
-    try:
-        return _train_block(trainings, device.for_torch, progress)
-    except torch.cuda.OutOfMemoryError:
-        if len(trainings) == 1:
-            raise
-    # Outside the handler, whose traceback keeps the block's tensors alive.
-    middle = len(trainings) // 2
-    first_half = _halving(trainings[:middle], device, progress)
-    return first_half + _halving(trainings[middle:], device, progress)
-
-
-def _train_block(trainings: Sequence[Training], device: str, progress: OnProgress) -> list[Network]:
     def stack(arrays: Sequence[NDArray[Any]]) -> torch.Tensor:
         block = np.zeros((len(arrays), *np.max([array.shape for array in arrays], 0)), np.float32)
         for padded, array in zip(block, arrays, strict=True):
             padded[: array.shape[0], : array.shape[1]] = array
         return torch.from_numpy(block).to(device)
 
-    problems, starts, settings = zip(*trainings, strict=True)
+    problems, starts, _ = zip(*trainings, strict=True)
     # The first layer's bias goes first, so that padding the inputs does not move it.
     first = stack([np.roll(start.hidden, 1, axis=1) for start in starts])
     second = stack([start.output for start in starts])
@@ -67,10 +38,7 @@ def _train_block(trainings: Sequence[Training], device: str, progress: OnProgres
         stack([each.targets.T for each in problems]),
         stack([each.shares[None] for each in problems]),
         (first, second),
-        [
-            each if problem.inputs.size else each.model_copy(update={"epochs": 0})
-            for problem, each in zip(problems, settings, strict=True)
-        ],
+        trainings,
         progress,
     )
     trained = zip(problems, starts, first.cpu().numpy(), second.cpu().numpy(), epochs, strict=True)
@@ -86,23 +54,24 @@ def _descend(
     targets: torch.Tensor,
     shares: torch.Tensor,
     layers: tuple[torch.Tensor, torch.Tensor],
-    settings: Sequence[ANNParameters],
+    trainings: Sequence[Training],
     progress: OnProgress,
 ) -> list[int]:
     """Change ``layers`` in place, and return each network's steps. Rows lie along the last axis."""
 
     def per_network(name: str, dtype: torch.dtype) -> torch.Tensor:
-        values = torch.tensor([getattr(each, name) for each in settings], dtype=torch.float64)
+        values = torch.tensor(list(map(attrgetter(name), trainings)), dtype=torch.float64)
         return values.to(inputs.device, dtype).view(-1, 1, 1)
 
-    rate, momentum = (per_network(name, torch.float32) for name in ("learning_rate", "momentum"))
-    flat = per_network("min_gradient", torch.float64)
+    rate = per_network("parameters.learning_rate", torch.float32)
+    momentum = per_network("parameters.momentum", torch.float32)
+    flat = per_network("parameters.min_gradient", torch.float64)
     limit = per_network("epochs", torch.int64)
     later_rate = (1 - momentum) * rate
     taken = torch.zeros_like(limit)
     going = limit > 0
     steps = [torch.zeros_like(layer) for layer in layers]
-    longest = max(each.epochs for each in settings)
+    longest = max(each.epochs for each in trainings)
     for epoch in range(longest):
         descent = _descent(inputs, targets, shares, *layers)
         norm = torch.cat([part.flatten(1) for part in descent], 1).double().norm(dim=1)
