@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _LONGEST_COMPILE = 60
-_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy"}
+_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy", "no_rewrites": True}
 
 _interpreted_until: ContextVar[float | None] = ContextVar("interpreted until", default=None)
 
@@ -58,16 +59,31 @@ def compiled(function: Function) -> Function:
     change only to the file of the function itself: after editing one that it calls, delete the
     ``__pycache__`` folder beside it.
     """
-    return cast(Function, _Kernel(function, lambda: _jit(function, cache=True, nogil=True)))
+
+    def make() -> Any:
+        return _jit(function, cache=True, nogil=True, pipeline_class=_lowering().KernelCompiler)
+
+    return cast(Function, _Kernel(function, make))
 
 
 def inner(function: Function) -> Function:
     """For a function that only kernels call. It compiles faster with no entry from Python.
 
-    It is inlined, so that numba can leave out the counting of references to its arrays.
+    Unless it makes arrays, with `zeros` or `empty`, it is inlined and counts no references to any.
+    It must then return none.
     """
-    options = {"no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, _Inner(function, lambda: _jit(function, **options)))
+
+    def make() -> Any:
+        makes_arrays = _makes_arrays(function)
+        return _jit(
+            function,
+            no_cpython_wrapper=True,
+            forceinline=not makes_arrays,
+            pipeline_class=_lowering().InnerCompiler,
+            _nrt=makes_arrays,
+        )
+
+    return cast(Function, _Inner(function, make))
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[[Function], Function]:
@@ -82,6 +98,24 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[[Function], Function]:
         return cast(Function, _Inner(function, make))
 
     return decorate
+
+
+@intrinsic(lambda context, shape, dtype: _lowering().allocation(shape, dtype, is_cleared=True))
+def zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """Do as NumPy's, which numba would compile afresh for each shape and type."""
+    return np.zeros(shape, dtype)
+
+
+@intrinsic(lambda context, shape, dtype: _lowering().allocation(shape, dtype, is_cleared=False))
+def empty(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    return np.empty(shape, dtype)
+
+
+@inner
+def clear(values: NDArray[Any]) -> None:
+    """Do as ``values[:] = 0``, which numba would compile afresh wherever it stands."""
+    for i in range(len(values)):
+        values[i] = 0
 
 
 @contextlib.contextmanager
@@ -108,26 +142,46 @@ def is_on_disk(kernel: Callable[..., object]) -> bool:
     return any(each.stat().st_mtime >= source.stat().st_mtime for each in indices)
 
 
-@contextlib.contextmanager
-def one_at_a_time(name: str) -> Iterator[None]:
-    """Around a first use: one process compiles, and the others wait and then load its work."""
+def use_first(name: str, use: Callable[[], object], *, wait: bool) -> bool:
+    """Call something that may compile, in one process at a time. The others then load its work.
+
+    Without ``wait``, return False if another process is at it.
+    """
     import filelock
 
     done = Path(_jit(_here, cache=True).stats.cache_path, f"{name}.compiled")
     with contextlib.ExitStack() as held:
         if not done.exists():
-            with contextlib.suppress(filelock.Timeout):  # Its holder may be frozen.
-                held.enter_context(filelock.FileLock(f"{done}.lock", timeout=_LONGEST_COMPILE))
+            try:
+                held.enter_context(
+                    filelock.FileLock(f"{done}.lock", _LONGEST_COMPILE if wait else 0)
+                )
+            except filelock.Timeout:  # After so long, its holder may be frozen.
+                if not wait:
+                    return False
             if done.exists():
                 held.close()
-        yield
+        use()
         done.touch()
+    return True
 
 
-def _jit(function: Callable[..., object], **options: bool) -> Any:
+def _jit(function: Callable[..., object], **options: object) -> Any:
     import numba
 
     return numba.njit(function, **options, **_OPTIONS)
+
+
+def _makes_arrays(function: Callable[..., Any]) -> bool:
+    called = map(function.__globals__.get, function.__code__.co_names)
+    inners = [each for each in called if isinstance(each, _Inner)]
+    return any(each in (zeros, empty) or _makes_arrays(each.function) for each in inners)
+
+
+def _lowering() -> Any:
+    from bdra import lowering
+
+    return lowering
 
 
 def _here() -> None:

@@ -60,7 +60,8 @@ class ANNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """``X`` is (rows, inputs), all finite numbers."""
         parameters = ANNParameters.check(self.get_params() | {"random_state": None})
         X, y = validate_data(self, in_training_order(self, X, reset=True), y, dtype=np.float64)
-        check_classification_targets(y)
+        if y.dtype.kind not in "biu":  # Those are always classes, and the check is slow.
+            check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         problem = TrainingRows.of(X, labels)
         start = problem.initial_weights(parameters.hidden, check_random_state(self.random_state))

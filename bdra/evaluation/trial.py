@@ -4,30 +4,26 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Ints
-from bdra.compiled import one_at_a_time
 from bdra.data.dataset import Dataset
 from bdra.data.derived import Derivation
 from bdra.data.resampling import Use, deal, random_state, stream, training_part
-from bdra.data.target import Classes, Numbers, Target
+from bdra.data.target import Classes, Target
 from bdra.devices import CPU, Device, OnProgress, Trainer
 from bdra.evaluation.metrics import METRICS
 from bdra.evaluation.predictions import Metric, Predictions
-from bdra.methods import registry
 from bdra.methods.method import (
     Context,
     Details,
     Fit,
     Inputs,
-    Method,
     Model,
     Monitor,
     Params,
@@ -36,6 +32,7 @@ from bdra.methods.method import (
     Started,
 )
 from bdra.methods.pipeline import Pipeline, combinations
+from bdra.methods.warming import warm_up
 
 SEARCH_FOLDS = 5
 
@@ -245,13 +242,12 @@ def outcomes(
     trials: Iterable[Trial], pipelines: Sequence[Pipeline], device: Device, progress: OnProgress
 ) -> Iterator[Outcome]:
     """Run every pipeline on each split in turn. ``progress`` counts in outcomes still to come."""
-    for kind in pipelines[0].dependencies:
-        _warm_up(registry.PREPROCESSORS.get(kind))
+    names = [name for each in pipelines for name in each.dependencies]
+    # It compiles what no other process is compiling, before it waits for the rest.
+    warm_up(warm_up(names, device, wait=False), device, wait=True)
     if device.is_accelerator and all(each.learner.trainer for each in pipelines):
         yield from _on_accelerator(trials, pipelines, device, progress)
         return
-    for pipeline in pipelines:
-        _warm_up(registry.MODELS.get(pipeline.learner.kind))
     for trial in trials:
         for pipeline in pipelines:
             yield trial.run(pipeline, progress)
@@ -300,21 +296,3 @@ def _all_at_once(
         for (place, started, own_seconds, test), network in zip(fits, networks, strict=True):
             found[place] = test.outcome(started.finish(network), own_seconds + seconds / len(fits))
     return [found[place] for place in range(len(found))]
-
-
-@cache
-def _warm_up(kind: type[Method] | None) -> None:
-    """Compile and import what a built-in method needs, so that no result's time includes that."""
-    if kind is None or not kind.warms_up:
-        return
-    method = kind.check({"epochs": 1} if "epochs" in kind.model_fields else {})
-    rows = np.arange(32)
-    inputs = Inputs(pd.DataFrame({"a": rows // 16, "b": rows % 2, "c": rows % 3}, dtype=float))
-    target: Target = Classes(rows // 16, ("no", "yes"))
-    if kind.targets == (Numbers,):
-        target = Numbers(target.values.astype(float))
-    context = Context(0)
-    with one_at_a_time(method.kind):
-        fitted = method.fit(inputs, target, context)
-        if isinstance(fitted, Model):
-            fitted.predict(inputs)

@@ -90,9 +90,9 @@ class Trees(Stored, Model):
         values = np.array(encoded, np.float64, order="C")
         require(self.columns.max() < values.shape[1], "a tree tests a column that is not there")
         outputs = self.outputs if len(self.outputs) else np.zeros_like(self.roots)
-        sums = _sums(
-            values, self.roots, outputs, self.columns, self.links, self.leaves, *self._tests
-        )
+        sums = np.zeros((len(values), outputs.max() + self.leaves.shape[1]))
+        tree = self.columns, self.links, self.leaves, *self._tests
+        _add_leaves(sums, values, self.roots, outputs, *tree)
         if self.kind == "forest":
             return sums / len(self.roots)
         return softmax(sums) if sums.shape[1] > 1 else sums
@@ -135,7 +135,8 @@ class Trees(Stored, Model):
 
 
 @compiled
-def _sums(
+def _add_leaves(
+    sums: Floats,
     values: Floats,
     roots: Ints,
     outputs: Ints,
@@ -146,8 +147,7 @@ def _sums(
     missing_left: Bools,
     members: Bools,
     n_categorical: int,
-) -> Floats:
-    sums = np.zeros((len(values), outputs.max() + leaves.shape[1]))
+) -> None:
     for tree in range(len(roots)):
         for row in range(len(values)):
             node = roots[tree]
@@ -162,4 +162,3 @@ def _sums(
                 node += 1 if goes_left else links[node]
             for k in range(leaves.shape[1]):
                 sums[row, outputs[tree] + k] += leaves[links[node], k]
-    return sums

@@ -100,13 +100,18 @@ class Database:
 
     def columns_of(self, query: sa.Select[Any]) -> list[Sequence[Any]]:
         """Return a query's columns, or none if it has no rows. PostgreSQL sends binary arrays."""
-        with self.single() as connection:
-            if self.is_sqlite:
+        if self.is_sqlite:
+            with self.single() as connection:
                 return [*zip(*connection.execute(query).all(), strict=True)]
+        # With no type, SQLAlchemy does not visit every item.
+        arrays = (sa.func.array_agg(c, type_=sa.types.NullType) for c in query.subquery().c)
+        return [each for each in self.rows_in_binary(sa.select(*arrays))[0] if each]
+
+    def rows_in_binary(self, query: sa.Executable) -> Sequence[sa.Row[Any]]:
+        """Return a query's rows, which PostgreSQL sends in its binary format."""
+        with self.single() as connection:
             sa.event.listen(connection, "before_cursor_execute", _in_binary)
-            # With no type, SQLAlchemy does not visit every item.
-            arrays = (sa.func.array_agg(c, type_=sa.types.NullType) for c in query.subquery().c)
-            return [each for each in connection.execute(sa.select(*arrays)).one() if each]
+            return connection.execute(query).all()
 
     def map(self, read: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
         """Yield ``read`` of each item. PostgreSQL reads two items ahead of the caller."""

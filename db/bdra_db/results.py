@@ -1,16 +1,31 @@
 """Read stored results, and keep the models that a report shows beside them."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
+import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from bdra_db import UnavailableError, pieces
 from bdra_db.database import Database
 from bdra_db.schema import models, results
 
 _BATCH = 10_000
+# An array of doubles with one dimension and no nulls, as PostgreSQL's `array_send` writes it.
+_ARRAY_HEADER = 20
+_ITEM = np.dtype([("length", ">i4"), ("value", ">f8")])
+
+
+class Group(NamedTuple):
+    key: tuple[Any, ...]
+    numbers: NDArray[np.float64]
+    """Shape (columns, results)."""
+    documents: list[Counter[str]]
+    """For each JSON column, how often each text occurs."""
 
 
 def read(
@@ -50,6 +65,47 @@ def read_by_column(
     for query in _batches(series, iterations, chosen):
         if batch := db.columns_of(query):
             yield dict(zip(columns, batch, strict=True))
+
+
+def read_grouped(
+    db: Database,
+    series: str,
+    iterations: int,
+    *,
+    by: Sequence[str],
+    numbers: Sequence[str],
+    documents: Sequence[str],
+) -> Iterator[Group]:
+    """Yield the results that `read` does, in groups with the same texts in the columns ``by``.
+
+    PostgreSQL groups them, and sends the numbers as bytes: no value becomes a Python object.
+    """
+    keys = [results.c[name] for name in by]
+    floats = [sa.cast(sa.cast(results.c[name], _via(name)), sa.Double) for name in numbers]
+    texts = [sa.func.coalesce(sa.cast(results.c[name], sa.Text), "null") for name in documents]
+    if db.is_sqlite:
+        for query in _batches(series, iterations, [*keys, *floats, *texts]):
+            with db.read() as connection:
+                rows = connection.execute(query).all()
+            for key, alike in groupby(rows, lambda row: row[: len(by)]):
+                columns = list(zip(*alike, strict=True))[len(by) :]
+                counts = list(map(Counter, columns[len(numbers) :]))
+                yield Group(tuple(key), np.array(columns[: len(numbers)]), counts)
+        return
+    arrays = [sa.func.array_send(sa.func.array_agg(each)) for each in floats]
+    # JSON that Python wrote is on one line.
+    lines = [sa.func.string_agg(each, "\n") for each in texts]
+    for query in _batches(series, iterations, [*keys, *arrays, *lines]):
+        for row in db.rows_in_binary(query.order_by(None).group_by(*keys)):
+            sent = row[len(by) : -len(documents)]
+            values = [np.frombuffer(each, _ITEM, offset=_ARRAY_HEADER)["value"] for each in sent]
+            counts = [Counter(each.split("\n")) for each in row[-len(documents) :]]
+            yield Group(tuple(row[: len(by)]), np.array(values, float), counts)
+
+
+def _via(name: str) -> type[sa.types.TypeEngine[Any]]:
+    """PostgreSQL makes a float of a Boolean only by way of an integer."""
+    return sa.Integer if isinstance(results.c[name].type, sa.Boolean) else sa.Double
 
 
 def model(db: Database, series: str, name: str) -> bytes | None:

@@ -120,6 +120,16 @@ def claim_next(db: Database, job_id: int, worker: str, lease: float) -> Claim | 
     return None
 
 
+def claim_without(
+    db: Database, job_id: int, names: Iterable[str], worker: str, lease: float
+) -> Claim | None:
+    """Take the first of a job's waiting tasks that needs none of these methods."""
+    others = [~tasks.c.needs.contains(f"{json.dumps(name)}:", autoescape=True) for name in names]
+    return _claim(
+        db, _claim_statement(db, _is_first(job_id, State.WAITING, *others)), worker, lease
+    )
+
+
 def renew(db: Database, claim: Claim, lease: float, progress: float = 0.0) -> bool:
     """Extend the lease. False if the claim has been lost."""
     return _update(db, _is_claimed(claim), {"deadline": db.now + lease, "progress": progress}) == 1
@@ -248,9 +258,11 @@ def _claim_statement(db: Database, *which: sa.ColumnElement[bool]) -> sa.Update:
     )
 
 
-def _is_first(job_id: Any, state: State) -> sa.ColumnElement[bool]:
+def _is_first(
+    job_id: Any, state: State, *conditions: sa.ColumnElement[bool]
+) -> sa.ColumnElement[bool]:
     free = sa.select(tasks.c.id).where(tasks.c.job_id == job_id, tasks.c.state == state)
-    first = free.order_by(tasks.c.id).limit(1).with_for_update(skip_locked=True)
+    first = free.where(*conditions).order_by(tasks.c.id).limit(1).with_for_update(skip_locked=True)
     return tasks.c.id == first.scalar_subquery()
 
 

@@ -118,13 +118,13 @@ def test_networks_go_to_an_accelerator_and_nothing_waits_for_one_that_left(clust
     cluster.add_worker(wait=False)
     accelerator = cluster.add_worker("--device", "torch-cpu", wait=False)
     wait_for(lambda: len(cluster.live()) == 2)
-    bdra("run", write_sweep(ADRS_AND_PCA + ANN + model("adrs")))
+    bdra("run", write_sweep(ADRS_AND_PCA + ANN + model("adrs")), "--repeats", 1)
     backends = bdra("export", "s").csv.groupby("model")["backend"].unique().map(list).to_dict()
     assert backends == {"ann": ["torch"], "adrs": ["numpy"]}
 
     cluster.stop_worker(accelerator)
-    bdra("run", "s.toml", "--repeats", 8)
-    assert set(bdra("export", "s").csv.query("iteration > 5 and model == 'ann'").backend) == {
+    bdra("run", "s.toml", "--repeats", 3)
+    assert set(bdra("export", "s").csv.query("iteration > 0 and model == 'ann'").backend) == {
         "kernel"
     }
 

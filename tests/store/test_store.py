@@ -1,6 +1,7 @@
 import signal
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -327,6 +328,27 @@ def test_results_by_column_are_the_rows_in_order_with_json_as_text(db, monkeypat
         [(0, 0.1, None, False, "{}"), (1, 0.1 + 1 / 3, None, False, "{}")],
         [(4, 0.1 + 4 / 3, None, False, "{}")],
     ]
+
+
+def test_grouped_results_have_their_exact_numbers_and_their_documents_counted(db):
+    job = jobs.submit(db, new_job(n=4))
+    for i in range(4):
+        claim = tasks.claim_next(db, job.id, "w", LONG)
+        [row] = completion(claim, 0.1 + i / 3).results
+        row |= {"device": "cuda" if i == 1 else "cpu", "diverged": i == 2}
+        tasks.save(db, claim, Completion([row | ({"kept": ["a\nb"]} if i else {})]))
+    numbers = "iteration", "error", "diverged"
+    found = {"cpu": ([], Counter()), "cuda": ([], Counter())}
+    for group in results.read_grouped(
+        db, "s", 3, by=["device", "libraries"], numbers=numbers, documents=["kept"]
+    ):
+        rows, kept = found[group.key[0]]
+        rows += group.numbers.T.tolist()
+        kept.update(group.documents[0])
+    assert found == {
+        "cpu": ([[0, 0.1, 0], [2, 0.1 + 2 / 3, 1]], {"null": 1, '["a\\nb"]': 1}),
+        "cuda": ([[1, 0.1 + 1 / 3, 0]], {'["a\\nb"]': 1}),
+    }
 
 
 def test_map_keeps_the_order_reads_little_ahead_and_passes_a_failure_on(db):

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import threading
-from functools import partial
 
 
 def main() -> None:
@@ -18,17 +17,14 @@ def main() -> None:
     from bdra.loading import uncollected
 
     with uncollected():
-        from bdra_db import tasks
         from bdra_db.database import Database
-        from bdra_worker import runner, settings
-        from bdra_worker.outages import with_retries
+        from bdra_worker import runner
 
     db = Database(config["db"])
     offers = runner.offers(config["allow"])
-    take = partial(tasks.claim_next, db, config["job"], config["name"], settings.lease_seconds())
     while True:
         woken.clear()
-        if claim := with_retries(take):
+        if claim := runner.take_next(db, config["job"], config["name"]):
             runner.perform(db, claim, offers)
         else:
             woken.wait()

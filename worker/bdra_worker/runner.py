@@ -9,10 +9,12 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from bdra.devices import OnProgress
 from bdra.errors import InputError
 from bdra.methods import registry
+from bdra.methods.warming import warm_up
 from bdra_db import rounds, tasks
 from bdra_db.database import Database
 from bdra_worker import lead_task, settings, shard_task, shared_device, sweep_task, train_task
@@ -41,6 +43,26 @@ def offers(allowed: Iterable[str]) -> dict[str, str]:
     """Return the versions of what this process can compute, and its device."""
     device = settings.device().name.partition(":")[0]
     return registry.offers(allowed) | shard_task.VERSION | {"device": device}
+
+
+def take_next(db: Database, job_id: int, worker: str) -> tasks.Claim | None:
+    """Claim a job's first task or, while another process compiles for that one, a later task."""
+    lease = settings.lease_seconds()
+    claim = with_retries(lambda: tasks.claim_next(db, job_id, worker, lease))
+    busy: set[str] = set()
+    while claim and claim.kind == sweep_task.KIND:
+        compiling = []
+        with contextlib.suppress(Exception):  # The task meets it again, and records it.
+            compiling = warm_up(claim.needs, settings.device(), wait=False)
+        if not compiling:
+            break
+        busy.update(compiling)
+        later = with_retries(lambda: tasks.claim_without(db, job_id, busy, worker, lease))
+        if later is None:
+            break
+        with_retries(partial(tasks.hand_back, db, claim))
+        claim = later
+    return claim
 
 
 def perform(

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
-from bdra.compiled import compiled, inner
+from bdra.compiled import compiled, empty, inner, zeros
 from bdra.data import columns
 from bdra.errors import InputError
 
@@ -104,11 +104,13 @@ def distinct(numbers: Floats) -> tuple[Floats, NDArray[np.intp]]:
 @compiled
 def _cuts_between(values: Floats, counts: NDArray[np.intp], n_bins: int) -> Floats:
     """Cut in the gap nearest to each percentile, or in every gap if there are few values."""
-    cuts = np.empty(n_bins)
+    cuts = empty(n_bins, np.float64)
     n_cuts = 0
     below = 0
     percentile = 1
-    n_rows = counts.sum()
+    n_rows = 0
+    for count in counts:
+        n_rows += count
     for gap in range(len(values) - 1):
         below += counts[gap]
         is_nearest = len(values) <= n_bins
@@ -164,10 +166,10 @@ def _locate(numbers: Floats, cuts: Floats) -> NDArray[np.uint16]:
     depth = 0
     while 1 << depth <= len(cuts):
         depth += 1
-    padded = np.full(1 << depth, np.nan)
-    for i in range(len(cuts)):
-        padded[i] = cuts[i]
-    slots = np.zeros(len(numbers), np.uint16)
+    padded = empty(1 << depth, np.float64)
+    for i in range(len(padded)):
+        padded[i] = cuts[i] if i < len(cuts) else np.nan
+    slots = zeros(len(numbers), np.uint16)
     for start in range(0, len(numbers), _BLOCK):
         block = numbers[start : start + _BLOCK]
         found = slots[start : start + _BLOCK]

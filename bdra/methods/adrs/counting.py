@@ -5,13 +5,13 @@ row over several cells, a whole row counts ``unit`` and each piece its share of 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints
-from bdra.compiled import compiled, inner
+from bdra.compiled import compiled, empty, inner, zeros
 from bdra.methods.adrs.levels import NO_LEVEL, Levels
 
 MAX_SPREAD = 64
@@ -106,17 +106,20 @@ def most_entries(rows: BinnedRows, levels: Levels, n_cells: int, n_pieces: int) 
 def place(rows: BinnedRows, levels: Levels) -> Pieces:
     """Find each row's cell, one kept feature at a time, numbering only the occupied cells."""
     n_rows = len(rows.labels)
-    row_of = np.arange(n_rows, dtype=np.int32)
-    weights = rows.weights if len(rows.weights) else np.full(n_rows, rows.unit)
-    cell_of = np.zeros(n_rows, np.int32)
-    reach = np.ones(n_rows, np.int32)  # How many cells the piece's row is spread over.
-    cells = np.zeros((0, 1), np.int32)
+    row_of = first_ids(n_rows)
+    weights = empty(n_rows, np.int64)
+    reach = empty(n_rows, np.int32)  # How many cells the piece's row is spread over.
+    for row in range(n_rows):
+        weights[row] = rows.weights[row] if len(rows.weights) else rows.unit
+        reach[row] = 1
+    cell_of = zeros(n_rows, np.int32)
+    cells = zeros((0, 1), np.int32)
     for feature in range(len(levels.sizes)):
         if levels.sizes[feature] == 1:
             continue
         of_slot = levels.of_slot[levels.starts[feature] : levels.starts[feature + 1]]
-        level_of = np.empty(len(row_of), np.int32)
-        n_missing = 0
+        level_of = empty(len(row_of), np.int32)
+        n_missing = np.int64(0)  # For a plain 0, numba would compile `_spread` twice.
         for piece in range(len(row_of)):
             level_of[piece] = of_slot[rows.slots[feature, row_of[piece]]]
             n_missing += level_of[piece] == NO_LEVEL
@@ -128,7 +131,7 @@ def place(rows: BinnedRows, levels: Levels) -> Pieces:
         cells = _finer_cells(cells, n_cells, cell_of, finer, level_of)
         cell_of = finer
     order, starts = sort_by(cell_of, cells.shape[1])
-    return Pieces(row_of[order], weights[order], starts, cells)
+    return Pieces(picked(row_of, order), picked(weights, order), starts, cells)
 
 
 @inner
@@ -140,19 +143,19 @@ def _spread(
     reach: Ids,
     of_slot: Ints,
     n_levels: int,
-    n_missing: int,
+    n_missing: np.int64,
 ) -> tuple[Ids, Ints, Ids, Ids, Ids]:
     """Divide each piece that lacks this feature among its levels, in proportion to their bins."""
     n_bins = len(of_slot) - 1
-    bins_in = np.zeros(n_levels, np.int64)
+    bins_in = zeros(n_levels, np.int64)
     for slot in range(n_bins):
         bins_in[of_slot[slot]] += 1
-    largest = bins_in.argmax()
-    size = len(row_of) + n_missing * (min(n_levels, MAX_SPREAD) - 1)
-    source = np.empty(size, np.int32)
-    reach_after = np.empty(size, np.int32)
-    shares = np.empty(size, np.int64)
-    levels = np.empty(size, np.int32)
+    largest = first_largest(bins_in)
+    size = len(row_of) + int(n_missing) * (min(n_levels, MAX_SPREAD) - 1)
+    source = empty(size, np.int32)
+    reach_after = empty(size, np.int32)
+    shares = empty(size, np.int64)
+    levels = empty(size, np.int32)
     n = 0
     for piece in range(len(row_of)):
         weight = weights[piece]
@@ -172,13 +175,14 @@ def _spread(
             levels[n] = level
             reach_after[n] = reach[piece] * n_levels
             n += share > 0
-    return row_of[source[:n]], shares[:n], cell_of[source[:n]], levels[:n], reach_after[:n]
+    source = source[:n]
+    return picked(row_of, source), shares[:n], picked(cell_of, source), levels[:n], reach_after[:n]
 
 
 @inner
 def _finer_cells(cells: Ids, n_finer: int, cell_of: Ids, finer_of: Ids, level_of: Ids) -> Ids:
     """Return the cells' levels, with a row more for the feature that has just divided them."""
-    finer = np.empty((len(cells) + 1, n_finer), np.int32)
+    finer = empty((len(cells) + 1, n_finer), np.int32)
     seen = 0
     for piece in range(len(finer_of)):
         if finer_of[piece] == seen:
@@ -190,10 +194,36 @@ def _finer_cells(cells: Ids, n_finer: int, cell_of: Ids, finer_of: Ids, level_of
 
 
 @inner
+def first_ids(n: int) -> Ids:
+    """Do as `np.arange`. NumPy's own functions take numba far longer to compile than a loop."""
+    ids = empty(n, np.int32)
+    for i in range(n):
+        ids[i] = i
+    return ids
+
+
+@inner
+def picked(values: NDArray[Any], places: Ids) -> NDArray[Any]:
+    found = empty(len(places), values.dtype)
+    for i in range(len(places)):
+        found[i] = values[places[i]]
+    return found
+
+
+@inner
+def first_largest(values: Ints) -> int:
+    largest = 0
+    for i in range(len(values)):
+        if values[i] > values[largest]:
+            largest = i
+    return largest
+
+
+@inner
 def refine(ids: Ids, n_ids: int, values: Ids, n_values: int) -> tuple[Ids, int]:
     """Number the distinct pairs of an id and a value in the order they appear, and count them."""
-    numbers = np.zeros(n_ids * n_values, np.int32)
-    finer = np.empty(len(ids), np.int32)
+    numbers = zeros(n_ids * n_values, np.int32)
+    finer = empty(len(ids), np.int32)
     n = 0
     for i in range(len(ids)):
         pair = ids[i] * n_values + values[i]
@@ -207,12 +237,12 @@ def refine(ids: Ids, n_ids: int, values: Ids, n_values: int) -> tuple[Ids, int]:
 @inner
 def sort_by(ids: Ids, n_ids: int) -> tuple[Ids, Ints]:
     """Return the stable order of ``ids``, and where each id starts in it."""
-    starts = np.zeros(n_ids + 2, np.int64)
+    starts = zeros(n_ids + 2, np.int64)
     for id_ in ids:
         starts[id_ + 2] += 1
     for id_ in range(n_ids):
         starts[id_ + 2] += starts[id_ + 1]
-    order = np.empty(len(ids), np.int32)
+    order = empty(len(ids), np.int32)
     for i in range(len(ids)):
         order[starts[ids[i] + 1]] = i
         starts[ids[i] + 1] += 1
@@ -225,17 +255,18 @@ def fill(
 ) -> None:
     """Count these cells, and put their histograms after the first ``n`` entries."""
     _, totals, starts, ends, keys, counts = counted
-    labels = rows.labels[pieces.rows]
+    labels = picked(rows.labels, pieces.rows)
     n_classes = rows.n_classes
     for cell in cells:
-        totals[cell] = 0
+        for k in range(n_classes):
+            totals[cell, k] = 0
         for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):
             totals[cell, labels[piece]] += pieces.weights[piece]
 
     for feature in range(len(levels.sizes)):
         slots = rows.slots[feature]
         n_slots = levels.starts[feature + 1] - levels.starts[feature]
-        dense = np.zeros(n_slots * n_classes, np.int64)
+        dense = zeros(n_slots * n_classes, np.int64)
         for cell in cells:
             starts[feature, cell] = n
             for piece in range(pieces.starts[cell], pieces.starts[cell + 1]):

@@ -10,8 +10,8 @@ A move is five integers: kind, feature, two levels (the same twice for a split),
 import numpy as np
 
 from bdra.arrays import Ints
-from bdra.compiled import compiled, inner
-from bdra.methods.adrs.counting import Tally
+from bdra.compiled import compiled, empty, inner, zeros
+from bdra.methods.adrs.counting import Tally, first_largest
 from bdra.methods.adrs.levels import Levels
 
 MERGE = -1
@@ -52,7 +52,7 @@ def level_pairs(levels: Levels, kind: int, feature: int) -> Ints:
     of_slot = levels.of_slot[levels.starts[feature] : levels.starts[feature + 1]]
     # A numeric feature's last level holds its last bin, unless it holds only missing values.
     missing_alone = of_slot[-1] > of_slot[-2]
-    pairs = np.empty((2 * size if levels.numeric[feature] else size * size, 2), np.int64)
+    pairs = empty((2 * size if levels.numeric[feature] else size * size, 2), np.int64)
     n = 0
     for first in range(size):
         for second in range(first, first + 1 if kind == SPLIT else size):
@@ -67,7 +67,7 @@ def level_pairs(levels: Levels, kind: int, feature: int) -> Ints:
 @inner
 def _slots_in(levels: Levels, feature: int, first: int, second: int) -> Ints:
     of_slot = levels.of_slot[levels.starts[feature] : levels.starts[feature + 1]]
-    slots = np.empty(len(of_slot), np.int64)
+    slots = empty(len(of_slot), np.int64)
     n = 0
     for slot in range(len(of_slot)):
         slots[n] = slot
@@ -93,7 +93,7 @@ def _tries_both_sides(levels: Levels, feature: int, slots: Ints) -> bool:
 def walk(levels: Levels, tally: Tally, feature: int, first: int, second: int) -> Ints:
     """Return the slots to carry across, one per step, to visit each division of two levels."""
     slots = _slots_in(levels, feature, first, second)
-    steps = np.empty(_walk_length(levels, feature, slots), np.int64)
+    steps = empty(_walk_length(levels, feature, slots), np.int64)
     both_sides = _tries_both_sides(levels, feature, slots)
     by_rate = not levels.numeric[feature] and len(slots) > EVERY_DIVISION
     if by_rate:
@@ -115,20 +115,23 @@ def walk(levels: Levels, tally: Tally, feature: int, first: int, second: int) ->
 def _by_class_rate(levels: Levels, tally: Tally, feature: int, slots: Ints) -> Ints:
     """Sort categories by their rate of the class that is commonest among them."""
     n_classes = tally.totals.shape[1]
-    counts = np.zeros((levels.starts[feature + 1] - levels.starts[feature], n_classes), np.int64)
+    counts = zeros((levels.starts[feature + 1] - levels.starts[feature], n_classes), np.int64)
     for cell in range(len(tally.totals)):
         for entry in range(tally.starts[feature, cell], tally.ends[feature, cell]):
             key = tally.keys[entry]
             counts[key // n_classes, key % n_classes] += tally.counts[entry]
-    overall = np.zeros(n_classes, np.int64)
+    overall = zeros(n_classes, np.int64)
     for slot in slots:
         for k in range(n_classes):
             overall[k] += counts[slot, k]
-    commonest = overall.argmax()
-    rates = np.empty(len(slots))
-    order = np.empty(len(slots), np.int64)
+    commonest = first_largest(overall)
+    rates = empty(len(slots), np.float64)
+    order = empty(len(slots), np.int64)
     for i in range(len(slots)):  # An insertion sort: numba's own takes seconds to compile.
-        rate = counts[slots[i], commonest] / counts[slots[i]].sum()
+        rows = 0
+        for k in range(n_classes):
+            rows += counts[slots[i], k]
+        rate = counts[slots[i], commonest] / rows
         place = i
         while place and rates[place - 1] > rate:
             rates[place] = rates[place - 1]

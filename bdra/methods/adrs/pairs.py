@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Ints
-from bdra.compiled import compiled, inner, intrinsic
+from bdra.compiled import compiled, empty, inner, intrinsic, zeros
 from bdra.methods.adrs.counting import BinnedRows, Ids, Pieces, Tally, place
 from bdra.methods.adrs.criteria import EvidenceCriterion
 from bdra.methods.adrs.levels import Levels
@@ -121,8 +121,8 @@ def _count_bits(word: int) -> int:
 def _count_pairs(rows: BinnedRows, pieces: Pieces, group_of: Ints, splits: Splits) -> PairCounts:
     n_cells = pieces.cells.shape[1]
     n_splits = len(splits.features)
-    totals = np.zeros((n_cells, rows.n_classes), np.int64)
-    both_left = np.zeros((n_cells, n_splits, n_splits, rows.n_classes), np.int64)
+    totals = zeros((n_cells, rows.n_classes), np.int64)
+    both_left = zeros((n_cells, n_splits, n_splits, rows.n_classes), np.int64)
     start = 0
     while start < len(group_of):
         group = group_of[start]
@@ -147,7 +147,7 @@ def _count_pairs(rows: BinnedRows, pieces: Pieces, group_of: Ints, splits: Split
 @inner
 def _left_bits(slots: NDArray[np.uint16], rows: Ids, splits: Splits) -> Ints:
     """Return, for each split, a bit for each row that is on its left."""
-    left = np.zeros((len(splits.features), (len(rows) + 63) // 64), np.int64)
+    left = zeros((len(splits.features), (len(rows) + 63) // 64), np.int64)
     for split in range(len(left)):
         column = slots[splits.features[split]]
         first = splits.firsts[split]
@@ -165,8 +165,8 @@ def _left_bits(slots: NDArray[np.uint16], rows: Ids, splits: Splits) -> Ints:
 def _pair_credits(counts: PairCounts, terms: CriterionTerms) -> Ints:
     """Return the table's credit after each pair of splits, which cuts each cell in four."""
     n_cells, n_splits, _, n_classes = counts.both_left.shape
-    credits = np.zeros((n_splits, n_splits, 1), np.int64)
-    quarters = np.empty((4, n_classes), np.int64)
+    credits = zeros((n_splits, n_splits, 1), np.int64)
+    quarters = empty((4, n_classes), np.int64)
     for cell in range(n_cells):
         left = counts.both_left[cell]
         for one in range(n_splits):

@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Ints
-from bdra.compiled import compiled, inner, is_on_disk
-from bdra.methods.adrs.counting import Ids, Tally, refine, sort_by
+from bdra.compiled import clear, compiled, empty, inner, is_on_disk, zeros
+from bdra.methods.adrs.counting import Ids, Tally, first_ids, picked, refine, sort_by
 from bdra.methods.adrs.levels import NO_LEVEL, Levels
 from bdra.methods.adrs.moves import MERGE, SPLIT, count_moves, level_pairs, walk
 
 EVIDENCE_SCALE = 2.0**28
 """The credit for one nat of evidence."""
 
-Groups = tuple[Ids, Ints]
+Groups = tuple[Ids, Ids]
 """Cells in an order that brings together those that differ in one feature, and each run's start."""
 
 
@@ -60,7 +60,7 @@ def add_credit(
 
 @compiled
 def table_credit(totals: Ints, n_cells: float, terms: CriterionTerms) -> Ints:
-    credit = np.zeros(credit_size(terms), np.int64)
+    credit = zeros(credit_size(terms), np.int64)
     for cell in range(len(totals)):
         add_credit(credit, 1, totals[cell], n_cells, terms)
     return credit
@@ -138,8 +138,8 @@ def _score(
     n_moves = 0
     for kind, feature in allowed:
         n_moves += count_moves(levels, kind, feature)
-    moves = np.empty((n_moves, 5), np.int64)
-    credits = np.zeros((n_moves, credit_size(terms)), np.int64)
+    moves = empty((n_moves, 5), np.int64)
+    credits = zeros((n_moves, credit_size(terms)), np.int64)
 
     n = 0
     for kind, feature in allowed:
@@ -175,9 +175,13 @@ def _score(
 def _partial_cells(levels: Levels, cells: Ids) -> tuple[Ids, Ids]:
     """Number each cell by its levels of the kept features before each one, and after it."""
     n_kept, n_cells = cells.shape
-    sizes = levels.sizes[levels.sizes > 1]
-    before = np.zeros(cells.shape, np.int32)
-    after = np.zeros(cells.shape, np.int32)
+    sizes = empty(len(levels.sizes) + 1, np.int64)
+    n = 0
+    for size in levels.sizes:
+        sizes[n] = size
+        n += size > 1
+    before = zeros(cells.shape, np.int32)
+    after = zeros(cells.shape, np.int32)
     for j in range(n_kept - 1):
         k = n_kept - 1 - j
         ahead = refine(before[j], n_cells, cells[j], sizes[j])[0]
@@ -194,17 +198,17 @@ def _group(
 ) -> tuple[Ids, Groups]:
     """Return each cell's level of the feature, and the cells that such a move may combine."""
     n_cells = cells.shape[1]
-    order = np.arange(n_cells, dtype=np.int32)
-    starts = np.arange(n_cells + 1)
+    order = first_ids(n_cells)
+    starts = first_ids(n_cells + 1)
     if levels.sizes[feature] == 1:
-        return np.zeros(n_cells, np.int32), (order, starts)
+        return zeros(n_cells, np.int32), (order, starts)
     j = 0
     for earlier in range(feature):
         j += levels.sizes[earlier] > 1
     if kind == SPLIT:
         return cells[j], (order, starts)
     order = sort_by(after[j], n_cells)[0]
-    order = order[sort_by(before[j][order], n_cells)[0]]
+    order = picked(order, sort_by(picked(before[j], order), n_cells)[0])
     n = 1
     for i in range(1, n_cells):
         this = order[i]
@@ -227,15 +231,15 @@ def _score_merges(
     terms: CriterionTerms,
 ) -> None:
     """Add to each merge's credit what it gains in the cells that it joins."""
-    move_of = np.full((size, size), -1)
+    move_of = zeros((size, size), np.int64)  # Counted from 1.
     for move in range(len(pairs)):
-        move_of[pairs[move, 0], pairs[move, 1]] = move
-    joined = np.empty(tally.totals.shape[1], np.int64)
+        move_of[pairs[move, 0], pairs[move, 1]] = move + 1
+    joined = empty(tally.totals.shape[1], np.int64)
     order, starts = groups
     for group in range(len(starts) - 1):
         for one in order[starts[group] : starts[group + 1]]:
             for other in order[starts[group] : starts[group + 1]]:
-                move = move_of[level_of[one], level_of[other]]
+                move = move_of[level_of[one], level_of[other]] - 1
                 if move >= 0:
                     for k in range(len(joined)):
                         joined[k] = tally.totals[one, k] + tally.totals[other, k]
@@ -262,11 +266,11 @@ def _score_walk(
     feature, first, second = region
     of_slot = levels.of_slot[levels.starts[feature] : levels.starts[feature + 1]]
     n_classes = tally.totals.shape[1]
-    counts = np.zeros((len(of_slot), n_classes), np.int64)
-    side = np.zeros(len(of_slot), np.int64)  # 1 or -1 as a slot crosses, and 0 if it is empty
-    left = np.zeros(n_classes, np.int64)
-    right = np.zeros(n_classes, np.int64)
-    credit = np.zeros(credits.shape[1], np.int64)
+    counts = zeros((len(of_slot), n_classes), np.int64)
+    side = zeros(len(of_slot), np.int64)  # 1 or -1 as a slot crosses, and 0 if it is empty
+    left = zeros(n_classes, np.int64)
+    right = zeros(n_classes, np.int64)
+    credit = zeros(credits.shape[1], np.int64)
     order, starts = groups
 
     # Each step first gathers its change from the step before, since most steps change few cells.
@@ -297,11 +301,11 @@ def _score_walk(
                 credits[step, term] += credit[term]
         for slot in range(len(side)):
             if side[slot]:
-                counts[slot] = 0
+                clear(counts[slot])
                 side[slot] = 0
-        left[:] = 0
-        right[:] = 0
-        credit[:] = 0
+        clear(left)
+        clear(right)
+        clear(credit)
     for step in range(1, len(steps)):
         _add(credits[step], credits[step - 1])
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats32
-from bdra.compiled import compiled, inner
+from bdra.compiled import compiled, inner, zeros
 from bdra.methods.networks.network import (
     ANNParameters,
     Network,
@@ -124,9 +124,9 @@ def _descend(
     hidden, hidden_errors, output_errors = scratch
     first_weights, first_descent = first
     second_weights, second_descent = second
-    totals = np.zeros((len(by_lane), 1, LANES), np.float32)
+    totals = zeros((len(by_lane), 1, LANES), np.float32)
     descent = totals.reshape(-1)
-    step = np.zeros_like(descent)
+    step = zeros(len(descent), np.float32)
 
     for epoch in range(epochs):
         for tile in range(len(inputs)):
@@ -180,10 +180,12 @@ def _products(
     n_units, n_inputs = shape
     for units in code.blocks(n_units, _UNITS):
         for vectors in code.blocks(used, _ACROSS):
-            sums = [(u, v, Accumulator(bias(u))) for u, v in product(units, vectors)]
+            starts = product(zip(units, map(bias, units), strict=True), vectors)
+            sums = [(u, v, Accumulator(start)) for (u, start), v in starts]
             for i in code.loop(n_inputs):
-                for u, v, running in sums:
-                    running.add(weight(u, i) * tile[i, v])
+                factors = product([weight(u, i) for u in units], [tile[i, v] for v in vectors])
+                for (_, _, running), (left, right) in zip(sums, factors, strict=True):
+                    running.add(left * right)
             for u, v, running in sums:
                 yield u, v, running.total
 
@@ -221,8 +223,11 @@ def _fill_output_errors(
 ) -> None:
     """Fill ``errors`` with the loss's descent by each output unit's input."""
     for unit, v, total in _layer(code, used, hidden, weights):
-        output = _tanh(total)
-        errors[unit, v] = (targets[unit, v] - output) * shares[0, v] * (1.0 - output * output)
+        errors[unit, v] = total
+    for unit in code.loop(errors.height):
+        for v in code.loop(used):
+            output = _tanh(errors[unit, v])
+            errors[unit, v] = (targets[unit, v] - output) * shares[0, v] * (1.0 - output * output)
 
 
 @vector_function
@@ -252,8 +257,9 @@ def _accumulate(code: Code, used: Index, inputs: Tile, errors: Tile, descent: Ma
         for columns in code.blocks(inputs.height, min(_UNITS * _ACROSS // len(units), 4)):
             sums = [(u, i, Accumulator(descent[u, i])) for u, i in product(units, columns)]
             for v in code.loop(used):
-                for u, i, running in sums:
-                    running.add(errors[u, v] * inputs[i, v])
+                factors = product([errors[u, v] for u in units], [inputs[i, v] for i in columns])
+                for (_, _, running), (left, right) in zip(sums, factors, strict=True):
+                    running.add(left * right)
             for u, i, running in sums:
                 descent[u, i] = running.total
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats, Ints, totals
-from bdra.compiled import compiled
+from bdra.compiled import compiled, empty
 from bdra.data import columns
 from bdra.data.derived import words
 from bdra.methods.adrs.bins import Bins, of_categories, shortest
@@ -198,8 +198,8 @@ def near(number: float, reach: float) -> float:
 @compiled
 def _cuts_and_ends(values: Floats, below: Floats, n_bins: int) -> tuple[Floats, Floats]:
     """Return the bins' cuts and the slopes' ends. ``below`` is the weight up to each value."""
-    cuts = np.empty(2 * n_bins)
-    ends = np.empty(5)
+    cuts = empty(2 * n_bins, np.float64)
+    ends = empty(5, np.float64)
     if len(values) < 2:
         return cuts[:0], ends[:0]
     finest = math.inf

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bdra.arrays import Bools, Floats, Ints
-from bdra.compiled import compiled, inner
+from bdra.compiled import clear, compiled, empty, inner, zeros
 
 FEW_VALUES = 5
 """A numeric feature with no more may be a code, of which a middle value can stand alone."""
@@ -26,7 +26,7 @@ The best set of n useless categories gains n / pi nats, which the usual charge w
 def histograms(slots: NDArray[np.uint16], starts: Ints, rows: Ints, derivatives: Floats) -> Floats:
     """Sum these cases' ``derivatives``, of shape (all cases, 2 * logits), in each slot."""
     width = derivatives.shape[1]
-    sums = np.zeros((starts[-1], width))
+    sums = zeros((starts[-1], width), np.float64)
     for feature in range(len(slots)):
         column = slots[feature]
         own = sums[starts[feature] : starts[feature + 1]]
@@ -53,13 +53,14 @@ def best_cuts(
     The merit is the sum of G²/H that it adds, less ``charge`` times its length, which is the
     logarithm of the number of divisions like it. A feature with a direction is cut only that way.
     """
-    merits = np.full(len(numeric), -np.inf)
-    lengths = np.zeros(len(numeric))
-    left = np.zeros(len(sums), np.bool_)
-    whole = np.zeros(sums.shape[1])
-    part = np.zeros(sums.shape[1])
+    merits = empty(len(numeric), np.float64)
+    lengths = zeros(len(numeric), np.float64)
+    left = zeros(len(sums), np.bool_)
+    whole = zeros(sums.shape[1], np.float64)
+    part = zeros(sums.shape[1], np.float64)
     for slot in range(starts[1]):
         _add(whole, sums, slot)
+    undivided = _gain(part, whole, ridge)
     for feature in range(len(numeric)):
         own = sums[starts[feature] : starts[feature + 1]]
         side = left[starts[feature] : starts[feature + 1]]
@@ -68,10 +69,9 @@ def best_cuts(
             merit -= charge * length
         else:
             merit, length = _cut_categories(own, side, whole, part, ridge, charge)
-        merits[feature] = merit
+        merits[feature] = merit - undivided
         lengths[feature] = length
-    part[:] = 0
-    return merits - _gain(part, whole, ridge), lengths, left
+    return merits, lengths, left
 
 
 @inner
@@ -89,7 +89,7 @@ def _cut_numbers(
     best_side = 0
     n_cuts = 0
     for side in range(1 + has_missing):
-        part[:] = 0
+        clear(part)
         if side:
             _add(part, sums, missing)
         for slot in range(last + (has_missing and not side)):
@@ -106,7 +106,8 @@ def _cut_numbers(
     while after < missing and sums[after, -1] == 0:
         after += 1
     # Among cuts that divide these rows alike, the middle one is the safest for new rows.
-    left[: missing if after == missing else (best_slot + after + 1) // 2] = True
+    for slot in range(missing if after == missing else (best_slot + after + 1) // 2):
+        left[slot] = True
     left[missing] = best_side
     length = math.log(max(n_cuts, 1))
     if missing <= FEW_VALUES and not direction:
@@ -114,7 +115,7 @@ def _cut_numbers(
             gain = _gain(sums[middle], whole, ridge)
             if gain > best + 1e-9:
                 best = gain
-                left[:] = False
+                clear(left)
                 left[middle] = True
     return best, length
 
@@ -125,7 +126,7 @@ def _cut_categories(
 ) -> tuple[float, float]:
     """Try each category alone, and each cut of their order by G/H."""
     logits = len(whole) // 2
-    present = np.empty(len(sums), np.int64)
+    present = empty(len(sums), np.int64)
     n = 0
     for slot in range(len(sums)):
         present[n] = slot
@@ -153,13 +154,13 @@ def _cut_categories(
         if total > most:
             k = logit
             most = total
-    rates = np.empty(n)
+    rates = empty(n, np.float64)
     mean = whole[k] / (whole[logits + k] + ridge)
     for i in range(n):
         curvature = sums[present[i], logits + k]
         rates[i] = (sums[present[i], k] - mean * curvature) / (curvature + ridge)
     _sort_by(rates, present)
-    part[:] = 0
+    clear(part)
     best_size = 0
     for size in range(1, n):
         _add(part, sums, present[size - 1])
@@ -188,13 +189,13 @@ def best_recut(sums: Floats, inside: Bools, ridge: float) -> tuple[float, Bools]
     best = 0.0
     first = 0
     last = -1
-    part = np.zeros(sums.shape[1])
+    part = zeros(sums.shape[1], np.float64)
     for edge in range(1, missing + 1):
         if edge < missing and inside[edge] == inside[edge - 1]:
             continue
         for step in (1, -1):
             start = edge if step > 0 else edge - 1
-            part[:] = 0
+            clear(part)
             slot = start
             # The last slot of a run stays, so that no range vanishes.
             while slot == start == missing or (
@@ -222,12 +223,12 @@ def slope_merits(
 ) -> Floats:
     """Return each slope's sum of G²/H, given its ``values`` in its feature's slots."""
     logits = sums.shape[1] // 2
-    merits = np.zeros(len(firsts))
-    gradient = np.empty(logits)
-    curvature = np.empty(logits)
+    merits = zeros(len(firsts), np.float64)
+    gradient = empty(logits, np.float64)
+    curvature = empty(logits, np.float64)
     for slope in range(len(firsts)):
-        gradient[:] = 0
-        curvature[:] = 0
+        clear(gradient)
+        clear(curvature)
         for at in range(starts[slope], starts[slope + 1]):
             slot = np.uint64(firsts[slope] + at - starts[slope])
             value = values[at]
@@ -246,7 +247,7 @@ def slope_merits_within(
     sums: Floats, firsts: Ints, starts: Ints, values: Floats, ridge: float
 ) -> Floats:
     """Return the same for some of the cases, of a slope that is centred on those. One total."""
-    merits = np.zeros(len(firsts))
+    merits = zeros(len(firsts), np.float64)
     for slope in range(len(firsts)):
         gradient = curvature = weighted = tilt = square = 0.0
         for at in range(starts[slope], starts[slope + 1]):

@@ -5,7 +5,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
-from bdra.compiled import compiled
+from bdra.compiled import compiled, empty
 
 _DECIMALS = 4 - np.floor((np.arange(256) - 127) * np.log10(2))
 """By binary exponent, the decimal places that give five digits or six."""
@@ -29,8 +29,8 @@ def _shortest(
 
     The second loop has no branch, so that it runs in vectors.
     """
-    found = np.empty(len(numbers))
-    extreme = np.empty(len(numbers), np.bool_)
+    found = empty(len(numbers), np.float64)
+    extreme = empty(len(numbers), np.bool_)
     for row in range(len(numbers)):
         found[row] = scales[(bits[row] >> 23) & 255]
         extreme[row] = np.isnan(found[row])

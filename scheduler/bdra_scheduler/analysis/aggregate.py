@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bdra.arrays import Floats
+from bdra.arrays import Bools, Floats
 from bdra.evaluation import statistics
 from bdra.evaluation.metrics import ERROR
 from bdra.evaluation.predictions import Metric
@@ -162,6 +162,15 @@ class _Measured:
     """Shape (2, splits): test rows and training rows."""
     untested: str | None
 
+    @cached_property
+    def has_split(self) -> Bools:
+        return np.asarray(~np.isnan(self.sizes[0]))
+
+    @cached_property
+    def mean_sizes(self) -> Floats:
+        """Shape (2, 1). Many methods make thousands of pairs, which would each compute it."""
+        return np.asarray(self.sizes.mean(axis=1, keepdims=True))
+
 
 def aggregate(
     db: Database, plan: Plan, metric: Metric | None = None, given: StoredResults | None = None
@@ -263,7 +272,7 @@ def _pairs(plan: Plan, data: DatasetProfile, scored: list[_Measured], metric: Me
 def _test(
     plan: Plan, data: DatasetProfile, a: _Measured, b: _Measured, metric: Metric
 ) -> tuple[int, PairedTest] | None:
-    both = ~np.isnan(a.sizes[0] + b.sizes[0])
+    both = a.has_split & b.has_split
     differences = a.values - b.values
     by_blocks = plan.has_one_large_split
     if metric.ranks and not by_blocks:
@@ -281,8 +290,10 @@ def _test(
     elif data.fixed_test:
         test = paired_test(differences, 0.0, units="test rows")
     else:
-        differences = differences[both]
-        sizes = a.sizes.compress(both, axis=1)
+        sizes = a.mean_sizes
+        if not both.all():
+            differences = differences[both]
+            sizes = a.sizes.compress(both, axis=1)
         # A row's difference is -1, 0 or 1, and is not 0 only where one of the two is wrong.
         per_row = a.result.error + b.result.error - differences.mean() ** 2
         tested = sizes[0].mean() * data.effective_share
@@ -291,7 +302,7 @@ def _test(
             estimates.overlap(data, sizes),
             if_constant=per_row / tested if metric is ERROR else 0.0,
         )
-    return int(both.sum()), test
+    return int(np.count_nonzero(both)), test
 
 
 def _misleading(plan: Plan, data: DatasetProfile, *methods: MethodResult) -> str | None:

@@ -160,28 +160,33 @@ class StoredResults:
         origins: set[tuple[str, str, str, str]] = set()
         measures = _Means()
         selects = False
-        wanted = "iteration", "kept", "measures", *_ORIGIN, *NUMBERS
         for config, series in enumerate(keys):
-            for batch in self.read_by_column(series, wanted):
-                splits = np.array(batch["iteration"])
-                devices[splits] = np.array(batch["device"], object)
-                for name, column in columns.items():
-                    column[config, splits] = batch[name]
-                described = set(zip(*(batch[name] for name in _ORIGIN), strict=True))
-                for release, backend, device, libraries in described:
-                    origins.add((release, backend, device, libraries or ""))
-                for features, times in _distinct(batch["kept"]):
+            for group in results.read_grouped(
+                self.db,
+                series,
+                self._splits.get(series, self.about.splits),
+                by=_ORIGIN,
+                numbers=("iteration", *NUMBERS),
+                documents=("kept", "measures"),
+            ):
+                release, backend, device, libraries = group.key
+                origins.add((release, backend, device, libraries or ""))
+                splits = group.numbers[0].astype(np.intp)
+                devices[splits] = device
+                for column, values in zip(columns.values(), group.numbers[1:], strict=True):
+                    column[config, splits] = values
+                for features, times in _parsed(group.documents[0]):
                     selects = True
                     kept.update(dict.fromkeys(features, times))
-                for measured, times in _distinct(batch["measures"]):
+                for measured, times in _parsed(group.documents[1]):
                     measures.add(measured, times)
         return ResultArrays(columns, devices, kept, selects, measures.means(), origins)
 
 
-def _distinct(documents: Sequence[str | None]) -> Iterator[tuple[Any, int]]:
+def _parsed(documents: Counter[str]) -> Iterator[tuple[Any, int]]:
     """Yield each value of a JSON column but null, and how often it occurs."""
-    for text, times in Counter(documents).items():
-        value = json.loads(text or "null")
+    for text, times in documents.items():
+        value = json.loads(text)
         if value is not None:
             yield value, times
 
