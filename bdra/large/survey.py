@@ -3,6 +3,8 @@
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,6 +24,7 @@ from bdra.reading.schema.categories import unified
 
 MOST_SPELLINGS = 2 * MAX_CLASSES
 """A shard with more tells only so many and one."""
+_THREADS = 4
 
 
 class Labels(BaseModel):
@@ -76,24 +79,30 @@ class Survey(BaseModel):
     def add(self, outputs: Iterator[bytes]) -> bytes:
         numeric = self.dataset.reading.numeric
         found = _Totals(len(self.dataset.classes))
-        fitted = []
-        few = []
-        with tempfile.TemporaryDirectory() as folder:  # So that one column's sample is in memory.
+        with tempfile.TemporaryDirectory() as folder:  # So that few columns are in memory.
             for about, samples in map(unpack, outputs):
                 found.add(about)
                 for key, sample in samples.items():
                     with Path(folder, key).open("ab") as file:
                         sample.tofile(file)
-            for place, name in enumerate(self.features):
+
+            def fit(place: int, name: str) -> tuple[bins.Bins, bool]:
+                """Return a feature's bins, and whether its sample has only a few values."""
                 if not numeric[name]:
                     spellings = found.categories[name] - unified(found.categories[name]).keys()
-                    fitted.append(bins.of_categories(name, spellings))
-                    continue
+                    return bins.of_categories(name, spellings), False
                 values, counts = bins.distinct(np.fromfile(Path(folder, f"f{place}")))
-                fitted.append(bins.of_numbers(name, values, counts, self.n_bins))
-                if len(values) <= self.n_bins and self.dataset.n_training > bins.SAMPLE_ROWS:
-                    few.append(name)
-        return pack(found.as_json() | {"categories": {}, "bins": [*map(vars, fitted)], "few": few})
+                return bins.of_numbers(name, values, counts, self.n_bins), len(
+                    values
+                ) <= self.n_bins
+
+            # Every worker waits for this, and sorting does not hold the GIL.
+            with ThreadPoolExecutor(_THREADS) as threads:
+                fitted = list(threads.map(fit, count(), self.features))
+        is_sampled = self.dataset.n_training > bins.SAMPLE_ROWS
+        few = [each.name for each, has_few in fitted if has_few and is_sampled]
+        described = [vars(each) for each, _ in fitted]
+        return pack(found.as_json() | {"categories": {}, "bins": described, "few": few})
 
 
 class Values(BaseModel):

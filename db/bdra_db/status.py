@@ -119,14 +119,22 @@ def _is_disk_full(db: Database) -> bool:
     return False
 
 
+# Built once: a command that waits asks many times a second, on a core that the workers need.
+_BEGUN = sa.case((tasks.c.state == State.RUNNING, tasks.c.seconds * tasks.c.progress), else_=0)
+_BY_STATE = (
+    sa.select(tasks.c.state, sa.func.count(), sa.func.sum(tasks.c.seconds), sa.func.sum(_BEGUN))
+    .where(tasks.c.job_id == sa.bindparam("job"))
+    .group_by(tasks.c.state)
+)
+_SECONDS_AHEAD = sa.select(jobs.c.spec[SECONDS_AHEAD].as_float()).where(
+    jobs.c.id == sa.bindparam("job")
+)
+
+
 def _progress(connection: sa.Connection, job_id: int) -> Progress:
-    begun = sa.case((tasks.c.state == State.RUNNING, tasks.c.seconds * tasks.c.progress), else_=0)
-    query = sa.select(
-        tasks.c.state, sa.func.count(), sa.func.sum(tasks.c.seconds), sa.func.sum(begun)
-    )
     counts = dict.fromkeys(STATES, 0)
     seconds = dict.fromkeys(counts, 0.0)
-    found = connection.execute(query.where(tasks.c.job_id == job_id).group_by(tasks.c.state)).all()
+    found = connection.execute(_BY_STATE, {"job": job_id}).all()
     states = {state for state, *_ in found}
     can_wake = State.HELD in states and State.FAILED not in states
     for state, n, total, under_way in found:
@@ -136,8 +144,8 @@ def _progress(connection: sa.Connection, job_id: int) -> Progress:
             seconds[shown] += total - under_way
             seconds["done"] += under_way
     active = can_wake or not states.isdisjoint(ACTIVE)
-    ahead = sa.select(jobs.c.spec[SECONDS_AHEAD].as_float()).where(jobs.c.id == job_id)
-    left = seconds["waiting"] + seconds["running"] + (connection.scalar(ahead) or 0)
+    ahead = connection.scalar(_SECONDS_AHEAD, {"job": job_id}) or 0
+    left = seconds["waiting"] + seconds["running"] + ahead
     return Progress(counts, seconds["done"], left, active)
 
 

@@ -25,7 +25,7 @@ from bdra_worker.outages import with_retries
 if TYPE_CHECKING:
     from bdra_worker.broker import Broker
 
-_CALM_SECONDS = 0.25
+_CALM_SECONDS = 1.0
 _SHOWN_SECONDS = 0.5
 """How long this process computes before it shows its progress."""
 _INLINE_SECONDS = 6
