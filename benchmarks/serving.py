@@ -10,13 +10,21 @@ import tempfile
 import time
 from pathlib import Path
 
-from bdra import load_model
+import pandas as pd
+
 from bdra.data import catalogue
-from benchmarks.measuring import BDRA, print_table, run, seconds, use_cores
+from bdra_scheduler import train
+from benchmarks.measuring import print_table, seconds, use_cores
 from tests.servers import free_port, listens, wait_for
+from tests.tables import houses, tickets
 from tests.web.service import Service, submit, wait_until_done
 
-ROUNDS, REQUESTS = 15, 200
+ROUNDS, REQUESTS = 10, 30
+METHODS = {
+    "credit": ["scorecard", "logistic", "adrs", "forest", "boosting", "pca+ann"],
+    "a number": ["scorecard", "linear", "boosting"],
+    "dates and text": ["scorecard", "logistic"],
+}
 EMPTY = """
 import sys, fastapi, uvicorn
 app = fastapi.FastAPI()
@@ -44,22 +52,20 @@ def asker(port, path, token, body):
     return ask
 
 
-def predictions(service, case):
+def predictions(service, cases):
     """Median microseconds. They take turns, so that a slow spell of the machine hits all."""
-    port, body = free_port(), json.dumps({"rows": [case]})
+    port = free_port()
     with subprocess.Popen([sys.executable, "-c", EMPTY, str(port)]) as peer:
         try:
             wait_for(lambda: listens(port))
-            asks = {
-                "An empty FastAPI route": (asker(port, "/empty", service.token, body), REQUESTS)
-            }
-            for name, title in titles.items():
-                ask = asker(service.port, f"/api/models/{name}/classify", service.token, body)
-                asks[title] = ask, REQUESTS if name == "scorecard" else REQUESTS // 20
+            asks = {"An empty FastAPI route": asker(port, "/empty", service.token, "{}")}
+            for name, (title, case) in cases.items():
+                path, body = f"/api/models/{name}/predict", json.dumps({"rows": [case]})
+                asks[title] = asker(service.port, path, service.token, body)
             times = {title: [] for title in asks}
             for _ in range(ROUNDS):
-                for title, (ask, n) in asks.items():
-                    times[title] += [seconds(ask) for _ in range(n)]
+                for title, ask in asks.items():
+                    times[title] += [seconds(ask) for _ in range(REQUESTS)]
         finally:
             peer.terminate()
     return {title: 1e6 * statistics.median(each) for title, each in times.items()}
@@ -84,17 +90,23 @@ with tempfile.TemporaryDirectory() as place:
     credit.features.assign(approved=credit.labels).to_csv(
         table := folder / "credit.csv", index=False
     )
-    for method in ("scorecard", "logistic"):
-        flags = "--target", "approved", "--method", method, "--out", f"{method}.json"
-        run([*BDRA, "train", table, *flags], cwd=folder, stderr=subprocess.DEVNULL)
-    titles = {
-        "scorecard": f"A card of {len(load_model(folder / 'scorecard.json').card_)} rows",
-        "logistic": "Logistic regression",
+    tables = {
+        "credit": (pd.read_csv(table), "approved"),
+        "a number": (houses(), "price"),
+        "dates and text": (tickets(), tickets().columns[-1]),
     }
-    served = "--model", "scorecard.json", "--model", "logistic.json"
+    cases = {}
+    for kind, methods in METHODS.items():
+        rows, target = tables[kind]
+        case = json.loads(rows.dropna().iloc[0].to_json(date_format="iso"))
+        for method in methods:
+            name = "scorecard" if not cases else str(len(cases))
+            train(rows, target, method=method, out=folder / f"{name}.json")
+            cases[name] = f"`{method}`, {kind}", case
+    served = [part for name in cases for part in ("--model", f"{name}.json")]
     with contextlib.closing(Service(folder, *served)) as service:
         waits, taken = pages(service, table)
-        medians = predictions(service, json.loads(credit.features.iloc[0].to_json()))
+        medians = predictions(service, cases)
 
 empty = next(iter(medians.values()))
 print_table(

@@ -1,6 +1,7 @@
 """Turn each column into small whole numbers, for trees that take missing values and categories."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,9 @@ class NumberCodes(Stored):
         numbers = rows[self.name].to_numpy(np.float64)
         return np.where(np.isnan(numbers), np.nan, np.searchsorted(self.cuts, numbers))
 
+    def of_one(self, number: float | None) -> float:
+        return np.nan if number is None else float(self.cuts.searchsorted(number))
+
 
 class CategoryCodes(Stored):
     """A category's code is its place in the list. Any other counts as missing."""
@@ -56,6 +60,9 @@ class CategoryCodes(Stored):
         size = len(self.categories)
         codes = columns.as_codes(rows[self.name], self.categories, unseen=size)
         return np.where(codes < size, codes, np.nan)
+
+    def of_one(self, category: str | None) -> float:
+        return self.categories.index(category) if category in self.categories else np.nan
 
 
 class Codes(Stored):
@@ -88,6 +95,10 @@ class Codes(Stored):
         parts = [each for each, stays in zip(self._parts, kept, strict=True) if stays]
         categories = [each for each in parts if isinstance(each, CategoryCodes)]
         return type(self)(categories=categories, numbers=parts[len(categories) :])
+
+    def of_one(self, case: Mapping[str, Any]) -> Floats:
+        """Code one row, which has None for a gap, as a call would."""
+        return np.array([[part.of_one(case[part.name]) for part in self._parts]], float)
 
     def __call__(self, rows: pd.DataFrame) -> Floats:
         coded = np.empty((len(rows), len(self._parts)))

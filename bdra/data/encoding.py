@@ -3,7 +3,8 @@
 scikit-learn's column transformers do this too, but take longer than the network does to train.
 """
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,10 @@ class NumericColumns(Stored):
 
     def values(self, rows: pd.DataFrame) -> Floats:
         names = list(self.names)
-        numbers = (rows if rows.columns.tolist() == names else rows[names]).to_numpy(np.float64)
+        own = rows if rows.columns.tolist() == names else rows[names]
+        return self.encode(own.to_numpy(np.float64))
+
+    def encode(self, numbers: Floats) -> Floats:
         if self.spread is None:
             return self._filled(numbers)
         with np.errstate(over="ignore"):
@@ -112,6 +116,12 @@ class Indicators(Stored):
         places = np.array([*range(size), self.missing, self.new])[codes]
         return np.asarray(places[:, None] == np.arange(self.width), float)
 
+    def of_one(self, category: str | None) -> Floats:
+        place = self.missing if category is None else self.new
+        if category in self.categories:
+            place = self.categories.index(category)
+        return np.asarray(np.arange(self.width) == place, float)
+
 
 class Encoding(Stored):
     """The numbers come first."""
@@ -141,6 +151,12 @@ class Encoding(Stored):
         names = self.numbers.names
         coded = (each.name for each in self.categories for _ in range(each.width))
         return [*names, *(names[place] for place in self.numbers.flagged), *coded]
+
+    def of_one(self, case: Mapping[str, Any]) -> Floats:
+        """Encode one row, which has None for a gap, as a call would."""
+        numbers = np.array([[case[name] for name in self.numbers.names]], float)
+        indicators = [each.of_one(case[each.name]) for each in self.categories]
+        return np.concatenate([self.numbers.encode(numbers)[0], *indicators])[None]
 
     def __call__(self, rows: pd.DataFrame) -> Floats:
         parts: list[NumericColumns | Indicators] = [self.numbers] if self.numbers.names else []

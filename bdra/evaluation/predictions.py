@@ -159,7 +159,9 @@ class Metric:
         return f"{self.number(value)}%" if self.is_share else self.number(value)
 
     def gap(self, difference: float) -> str:
-        return f"{self.number(difference)} points" if self.is_share else self.number(difference)
+        """Write a difference. Bare "points" are a card's."""
+        number = self.number(difference)
+        return f"{number} percentage points" if self.is_share else number
 
     def span(self, interval: Interval | None) -> str:
         return " to ".join(map(self.number, interval or ()))

@@ -88,7 +88,7 @@ class Trees(Stored, Model):
         if self.kind == "forest":
             encoded = encoded.astype(np.float32)
         values = np.array(encoded, np.float64, order="C")
-        require(self.columns.max() < values.shape[1], "a tree tests a column that is not there")
+        require(self._last_column < values.shape[1], "a tree tests a column that is not there")
         outputs = self.outputs if len(self.outputs) else np.zeros_like(self.roots)
         sums = np.zeros((len(values), outputs.max() + self.leaves.shape[1]))
         tree = self.columns, self.links, self.leaves, *self._tests
@@ -96,6 +96,10 @@ class Trees(Stored, Model):
         if self.kind == "forest":
             return sums / len(self.roots)
         return softmax(sums) if sums.shape[1] > 1 else sums
+
+    @cached_property
+    def _last_column(self) -> int:
+        return int(self.columns.max())
 
     @property
     def _n_categorical(self) -> int:

@@ -153,7 +153,9 @@ def parse(text: str | bytes) -> ClassifierFile | RegressorFile:
     except (ValueError, RecursionError):
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise InputError("it is not a whole model file. `bdra train --out` writes one.")
+        raise InputError(
+            "it is not a whole model file. `bdra train --out` writes one.", kind="no-model"
+        )
     version = content.get("version")
     if isinstance(version, int) and version > VERSION:
         raise InputError(

@@ -26,8 +26,10 @@ from bdra.methods.method import Adjustment, Context, Inputs, Model, Readable, Tr
 from bdra.methods.pipeline import Pipeline
 from bdra.methods.scorecard.card import CardOfTerms
 from bdra.methods.scorecard.number_card import NumberCard
+from bdra.methods.scorecard.terms import Case
 from bdra.models import file
 from bdra.models.inputs import DriftMonitor, InputColumn, inputs_of
+from bdra.models.one_row import OneRow
 from bdra.models.promise import Promise
 from bdra.models.reasons import Contributions, by_orders, of_terms, typical_row, typical_values
 from bdra.models.sql.writer import Writer
@@ -41,6 +43,8 @@ from bdra.stored import require
 MOST_REASONS = 100
 _FEW_COLUMNS = 2
 _CELLS_AT_ONCE = 5_000_000
+_MOST_WEIGHED_COLUMNS = 200
+_WEIGHED_ROWS = 300
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 """Or a notebook would take a column called $x$ for one."""
 
@@ -130,7 +134,7 @@ class Trained(ABC):
 
     def contributions(self, rows: Any) -> pd.DataFrame:
         """What each column adds to each row's score. With ``(typical)``, they sum to the score."""
-        found = self._contributions(self._read(rows))
+        found = self.against_typical(self._read(rows))
         found.added.insert(0, "(typical)", found.typical, allow_duplicates=True)
         return with_index_of(rows, found.added)
 
@@ -169,16 +173,34 @@ class Trained(ABC):
         places, lists = self.unusual(features)
         frame["unusual"] = pd.Categorical([*map("; ".join, lists)]).take(places)
         if reasons:
-            frame = pd.concat([frame, self._contributions(features).reasons(reasons)], axis=1)
+            frame = pd.concat([frame, self.against_typical(features).reasons(reasons)], axis=1)
         return frame
 
     def scores(self, features: pd.DataFrame) -> Floats:
         """Return such rows' probabilities, or their numbers in one column."""
         return np.concatenate([self._predict(each) for each in self._batches(features)])
 
+    def scores_of_one(self, case: Case) -> tuple[Floats, Floats]:
+        """Return one row's scores, and those as a decision weighs them. It has no dates or text."""
+        inputs = self._through_steps(OneRow(case, self.schema))
+        scores = self._predict(inputs)
+        return scores[0], self.model.weighed(inputs, scores)[0]
+
     @abstractmethod
     def outputs(self, features: pd.DataFrame) -> Floats:
         """Return the positive class's probabilities, or the numbers."""
+
+    def weights(self, sample: pd.DataFrame) -> dict[str, float]:
+        """Return each column's share of the sizes of the contributions, the largest first.
+
+        Of very many columns that would take minutes, so all get 0.
+        """
+        if not 0 < len(self.inputs) <= _MOST_WEIGHED_COLUMNS:
+            return dict.fromkeys(self.selected_features_, 0.0)
+        rows = sample[self.selected_features_].iloc[:: len(sample) // _WEIGHED_ROWS + 1]
+        sizes = self.against_typical(rows.reset_index(drop=True)).added.abs().mean()
+        shares = sizes / (sizes.sum() or 1)
+        return dict(shares.sort_values(ascending=False, kind="stable").items())
 
     def adjusted(self, change: Adjustment, sample: pd.DataFrame) -> Self:
         """Return it with a new level and slope. A card stays a card, and an equation one."""
@@ -319,7 +341,8 @@ class Trained(ABC):
     def _score_sign(self) -> int:
         return 1
 
-    def _contributions(self, features: pd.DataFrame) -> Contributions:
+    def against_typical(self, features: pd.DataFrame) -> Contributions:
+        """Return the `contributions` of rows that the schema has read."""
         typical = self.with_derived(typical_row(self.inputs, self.schema, self.typical))
         features = self.with_derived(features)
         [start] = self._score(typical)
@@ -363,10 +386,12 @@ class Trained(ABC):
         width += len(self.derivation.features)
         size = _CELLS_AT_ONCE // max(width, 100) + 1
         for start in range(0, max(len(features), 1), size):
-            inputs = self._inputs(features.iloc[start : start + size])
-            for step in self.steps:
-                inputs = step.apply(inputs)
-            yield inputs
+            yield self._through_steps(self._inputs(features.iloc[start : start + size]))
+
+    def _through_steps(self, inputs: Inputs) -> Inputs:
+        for step in self.steps:
+            inputs = step.apply(inputs)
+        return inputs
 
     def _inputs(self, table: pd.DataFrame) -> Inputs:
         """A derived feature that the rows have already is taken as it is."""

@@ -57,6 +57,8 @@ class Cells:
     """Each row's place in its file."""
     row_word: str = "row"
     has_header: bool = True
+    sheets: tuple[str, ...] = ()
+    """Of a workbook: the sheet that was read, and then the others."""
     has_row_names: bool = False
     """Whether the first column may only name the rows, as one with a blank name does."""
     has_integers: bool = True

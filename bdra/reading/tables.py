@@ -11,18 +11,23 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel
 
+from bdra import amounts
+from bdra.arrays import Floats, Ints
 from bdra.errors import InputError
 from bdra.messages import Message
 from bdra.reading.cells import Cells, Hints
 from bdra.reading.files import naming
 from bdra.reading.names import find_all
 from bdra.reading.numerals import BLANK, are_whole, largest
-from bdra.reading.schema import Kind, inference
+from bdra.reading.schema import Column, Kind, inference
 from bdra.reading.schema.categories import FEW_CLASSES
 from bdra.reading.schema.inference import ColumnChoice, LeftOut
 from bdra.reading.source import Source, hints_of
 
 FIRST_ROWS = 6
+_BARS = 12
+_NAMED = 3
+_LONGEST = 24
 
 
 def read_table(
@@ -89,6 +94,10 @@ class ColumnPreview(BaseModel):
     missing: int = 0
     classes: list[str] = []
     """Its values, if they are few."""
+    bars: list[float] = []
+    """The rows in equal ranges or in the commonest categories, as shares of the largest."""
+    values: str = ""
+    """Its range, or its commonest categories."""
 
 
 class Preview(BaseModel):
@@ -100,6 +109,8 @@ class Preview(BaseModel):
     columns: list[ColumnPreview]
     notes: list[Message]
     warnings: list[Message]
+    sheets: list[str] = []
+    """Of a workbook: the sheet that was read, and then the others."""
 
 
 def preview(source: Source, hints: Hints) -> Preview:
@@ -120,6 +131,7 @@ def preview(source: Source, hints: Hints) -> Preview:
         columns=[*columns.values()],
         notes=[*dict.fromkeys(first.notes)],
         warnings=[*dict.fromkeys(first.warnings)],
+        sheets=first.sheets,
     )
 
 
@@ -136,4 +148,39 @@ def _preview_column(
         return written(kind="unreadable", reason=error.message)
     if isinstance(found, LeftOut):
         return written(kind="left out", reason=found.fault or found.reason)
-    return written(kind=found[0].kind, missing=found[1].isna().sum())
+    column, values = found
+    known = values.dropna()
+    bars, summary = _distribution(column, known) if len(known) else ([], "")
+    return written(kind=column.kind, missing=len(values) - len(known), bars=bars, values=summary)
+
+
+def _distribution(column: Column, known: pd.Series) -> tuple[list[float], str]:
+    """Return a column's bars, and a few words on its values. Text has neither."""
+    if column.kind == "text":
+        return [], ""
+    if column.kind == "categories":
+        rows = known.value_counts().loc[lambda counts: counts > 0]
+        counts = rows.to_numpy()[:_BARS]
+        more = f" and {len(rows) - _NAMED:,} more" if len(rows) > _NAMED else ""
+        summary = ", ".join(str(each)[:_LONGEST] for each in rows.index[:_NAMED]) + more
+    elif column.kind == "dates":
+        counts = _histogram(known.astype("int64").to_numpy(float))
+        summary = f"{known.min().date()} to {known.max().date()}"
+    else:
+        finite = known.to_numpy()[np.isfinite(known)]
+        if not len(finite):
+            return [], ""
+        counts = _histogram(finite)
+        ends = amounts.span(finite.min(), finite.max())
+        summary = " to ".join(amounts.with_unit(end, column.unit) for end in ends)
+    return (counts / counts.max()).round(2).tolist(), summary
+
+
+def _histogram(numbers: Floats) -> Ints:
+    """Count a few values one by one, and more in equal ranges. The outer ones take the extremes."""
+    _, counts = np.unique(numbers, return_counts=True)
+    if len(counts) <= _BARS:
+        return counts
+    low, high = np.quantile(numbers / 2, [0.005, 0.995])
+    places = (numbers / 2 - low).clip(0, high - low) / (high - low or 1) * _BARS
+    return np.bincount(places.astype(int).clip(max=_BARS - 1), minlength=_BARS)

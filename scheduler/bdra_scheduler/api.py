@@ -105,8 +105,8 @@ def evaluate(table: Any, target: str | int, **keywords: Any) -> EvaluationResult
 
 
 @_shows_options_of("train")
-def train(table: Any, target: str | int, **keywords: Any) -> AnyTrained:
-    """Fit a method on all rows, as ``bdra train`` does.
+def train(table: Any = None, target: str | int | None = None, **keywords: Any) -> AnyTrained:
+    """Fit a method on all rows, or take a model of a ``comparison``, as ``bdra train`` does.
 
     Parameters
     ----------
@@ -115,8 +115,9 @@ def train(table: Any, target: str | int, **keywords: Any) -> AnyTrained:
     **keywords
     """
     observer = _Observer()
-    with _options("train", keywords | _target(target)) as options:
-        done = training.train(Question.of(table, options), observer, options.out)
+    with _options("train", keywords | ({} if target is None else _target(target))) as options:
+        training.check_source(table, options)
+        done = training.train_on(table, options, observer)
     for sentence in constraints.sentences(done.given_up):
         observer.note(sentence)
     return done.trained

@@ -38,6 +38,7 @@ FITTING = ("evaluate", "train")
 APPLYING = ("predict", "classify", "transform")
 READING = (*LEARNING, *APPLYING, "validate")
 REPORTING = ("compare", "run", "report")
+_TARGET = "the column to predict: its name, or its number from 1"
 
 
 @dataclass(frozen=True)
@@ -160,9 +161,8 @@ class TableOptions(Parameters):
 
     target: Annotated[
         Column,
-        Flag(
-            LEARNING, "the column to predict: its name, or its number from 1", "COL", required=True
-        ),
+        Flag(TESTING, _TARGET, "COL", required=True),
+        Flag(("train",), _TARGET, "COL"),
         OnForm("Column to predict", "A few outcomes, such as yes and no, or a number."),
     ] = None
     task: Annotated[
@@ -195,7 +195,7 @@ class TableOptions(Parameters):
     sheet: Annotated[
         str | int | None,
         Flag(READING, "a workbook's sheet, by name or number"),
-        OnForm("Sheet", "Of a workbook: its name or number. Empty takes the largest."),
+        OnForm("Sheet", "Of a workbook. Empty takes the largest."),
     ] = None
     header: Annotated[
         bool | None,
@@ -311,15 +311,17 @@ class TableOptions(Parameters):
             "rises; down if it may never rise",
             "COL=up",
         ),
+        OnForm("Direction"),
     ] = Field(default_factory=dict)
     price: Annotated[
         dict[str, float],
         BeforeValidator(parse_prices),
         Flag(LEARNING, "what a column costs, to find the cheapest; others are free", "COL=AMOUNT"),
+        OnForm("Price"),
     ] = Field(default_factory=dict)
-    require: Annotated[Columns, Flag(LEARNING, "columns that every model must have", "COL")] = (
-        Field(default_factory=list)
-    )
+    require: Annotated[
+        Columns, Flag(LEARNING, "columns that every model must have", "COL"), OnForm("Always use")
+    ] = Field(default_factory=list)
 
     @property
     def hints(self) -> Hints:
@@ -342,9 +344,19 @@ class Options(TableOptions):
     method: Annotated[str | None, BeforeValidator(_method_name), Flag(FITTING, _methods, "M")] = (
         None
     )
+    comparison: Annotated[
+        str | None,
+        Flag(("train",), "in place of a table: take a model of this stored comparison", "NAME"),
+    ] = None
     columns: Annotated[
         Count,
         Flag(("compare",), "the most columns that the recommended method may need", "K"),
+        Flag(
+            ("train",),
+            "of a comparison's models, the one with so many columns, or else the best with fewer "
+            "(default: the recommended one)",
+            "K",
+        ),
         OnForm("Most columns", "Recommend only a model that needs this many or fewer."),
     ] = None
     metric: Annotated[
@@ -354,13 +366,13 @@ class Options(TableOptions):
     ] = None
     tolerance: Annotated[
         float | None,
-        Field(ge=0, le=100, description="points or percent, from 0 to 100"),
+        Field(ge=0, le=100, description="a number from 0 to 100"),
         Flag(
             REPORTING,
-            "the points of accuracy that a simpler method or fewer PCA dimensions may cost "
-            "(default: 1, and for a recommendation at most a quarter of the best error); for a "
-            "number, the percent that the error may grow by (default: 2)",
-            "POINTS",
+            "the percentage points of accuracy that a simpler method or fewer PCA dimensions may "
+            "cost (default: 1, and for a recommendation at most a quarter of the best error); for "
+            "a number, the percent that the error may grow by (default: 2)",
+            "PERCENT",
         ),
         OnForm(
             "Error to give up",

@@ -116,10 +116,9 @@ def _wrong_encoding(fault: str) -> InputError:
 
 def not_text() -> InputError:
     return InputError(
-        "it holds NUL or other control bytes, and is in no format that bdra reads. "
-        "Save it as CSV or Parquet, or give ",
-        Option("encoding"),
-        " if it is text.",
+        "it is not a table in any format that bdra reads: it holds NUL or other control bytes, as "
+        "a picture or a PDF does. Give a CSV, Excel or Parquet file.",
+        kind="not-text",
     )
 
 

@@ -70,6 +70,7 @@ def read(source: Opened, hints: Hints) -> Cells:
     in_body = [each for each in merges if each.rows.start + top >= layout.start]
     for at in _fill(rows, in_body, layout.positions):
         cells.columns[names[at]] = _column([rows[row][at] for row in kept])
+    cells.sheets = sheet.name, *skipped
     if skipped:
         note = f"Read sheet {sheet.name!r} and skipped {listed(skipped)}; "
         cells.notes.insert(0, Message(note, Option("sheet"), " picks another."))

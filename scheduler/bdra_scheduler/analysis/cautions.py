@@ -71,7 +71,7 @@ def _tiny_tests(summary: Summary) -> Iterator[str]:
 
 
 def _near_majority(summary: Summary) -> Iterator[str]:
-    if summary.plan.race:  # Its recommendation says so, on better evidence.
+    if summary.plan.choice:  # Its recommendation says so, on better evidence.
         return
     datasets = defaultdict(list)
     for data in summary.plan.datasets:
@@ -105,6 +105,8 @@ def _diverged(summary: Summary) -> Iterator[str]:
 
 
 def _untested(summary: Summary) -> Iterator[str]:
+    if summary.plan.choice:  # Its recommendation rests on no test, and its table of pairs says so.
+        return
     by_reason: dict[str, list[str]] = defaultdict(list)
     entrants = {each.name for each in summary.plan.entrants}
     for pair in summary.pairs:
@@ -112,7 +114,8 @@ def _untested(summary: Summary) -> Iterator[str]:
             by_reason[str(pair.test.untested)].append(pair.dataset)
     for reason, datasets in by_reason.items():
         where = joined(list(dict.fromkeys(datasets)))
-        yield f"No test, so p is 1, for {counted(len(datasets), 'pair')} on {where}: {reason}."
+        pairs = counted(len(datasets), "pair")
+        yield f"Neither method can be called better in {pairs} on {where}: {reason}."
 
 
 def _devices(summary: Summary) -> Iterator[str]:

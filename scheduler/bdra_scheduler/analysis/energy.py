@@ -73,7 +73,7 @@ class EnergyCurve:
         enough = self.enough
         sure = self.surely_enough
         if self.metric.is_share:
-            unit = "point" if self.tolerance == 0.01 else "points"
+            unit = "percentage point" if self.tolerance == 0.01 else "percentage points"
             points = f"{100 * self.tolerance:g} {unit} of {self.measure}"
         else:
             points = f"{self.tolerance:g} of {self.measure}"

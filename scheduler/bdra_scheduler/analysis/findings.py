@@ -57,6 +57,10 @@ def find(
     if not plan.choice:
         return _of_sweep(db, plan, options, failed, typical_tables)
     stored = StoredResults(db, plan, plan.datasets[0])
+    if options.tolerance is None and plan.choice.asked:
+        options = options.model_copy(
+            update={"tolerance": plan.choice.asked.options.get("tolerance")}
+        )
     found = _of_sweep(db, plan, options, failed, typical_tables=False, stored=stored)
     choice = recommend(stored, found.summary, options.tolerated_share)
     if len(stored.about.features) > _WIDEST_TYPICAL:

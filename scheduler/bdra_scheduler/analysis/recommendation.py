@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -69,6 +70,11 @@ class Recommendation:
     @property
     def columns(self) -> list[str]:
         return self.trained.selected_features_
+
+    @cached_property
+    def ranked(self) -> dict[str, float]:
+        """Its columns, each with its share of all that moves the predictions, the largest first."""
+        return self.trained.weights(self.sample.features)
 
     @property
     def price(self) -> float:

@@ -46,12 +46,15 @@ def train(arguments: Namespace) -> None:
         from bdra_scheduler.planning.question import Question
         from bdra_scheduler.workflows import train as training
 
-    question = Question.of(arguments.file, options_of(arguments))
-    out = question.options.out
-    if arguments.detach:
-        _detach(question, as_json=arguments.json)
+    options = options_of(arguments)
+    training.check_source(arguments.file, options)
+    out = options.out
+    if arguments.detach and not options.comparison:
+        _detach(Question.of(arguments.file, options), as_json=arguments.json)
+    elif arguments.detach:
+        raise InputError("A comparison's model is fitted here. Leave out --detach.")
     elif out:
-        _present(training.train(question, STDERR, out), out, as_json=arguments.json)
+        _present(training.train_on(arguments.file, options, STDERR), out, as_json=arguments.json)
     else:
         raise InputError("Name the file to write with --out MODEL.")
 

@@ -38,7 +38,8 @@ def build_parser(words: Collection[str] | None = None) -> argparse.ArgumentParse
     add("sweeps.compare", "Recommend the simplest method that predicts as well as the best.",
         *learning, _device)  # fmt: skip
     add("learning.evaluate", "Estimate a method's error, and analyse the features.", *learning)
-    add("learning.train", "Write a model file, and print its rules.", *learning, _detach)
+    add("learning.train", "Write a model file, and print its rules.",
+        _table_or_none, _options, _json, _detach)  # fmt: skip
     add("learning.fetch", "Write the model of a detached fit.", _name, _model_out, _json)
     add("applying.predict", "Predict a table's rows, as CSV.", _model, _table, _options)
     add("applying.classify", "The same as predict.", _model, _table, _options)
@@ -172,7 +173,9 @@ def _flag(*names: str, **how: Any) -> Flags:
     return lambda command: command.add_argument(*names, **how)
 
 
-_table = _flag("file", metavar="FILE", help="a table: a file, a folder, a glob or a URL")
+_TABLE = "a table: a file, a folder, a glob or a URL"
+_table = _flag("file", metavar="FILE", help=_TABLE)
+_table_or_none = _flag("file", metavar="FILE", nargs="?", help=_TABLE)
 _sweep = _flag("sweep", metavar="SWEEP", help=f"a sweep file, or {_STUDIES}")
 _name = _flag("name", metavar="NAME", help="a sweep or a fit, as `bdra status` lists it")
 _model = _flag("model", metavar="MODEL", type=Path, help="a model file")

@@ -10,6 +10,7 @@ from bdra_scheduler.options import Options
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.report import advice, comparisons, files, frames
 from bdra_scheduler.report.csv_output import write_csv
+from bdra_scheduler.report.decision import Decision
 from bdra_scheduler.report.terminal import print_json, print_sheet, say
 from bdra_scheduler.wording import counted, duration
 from bdra_scheduler.workflows import compare as comparing
@@ -96,9 +97,11 @@ def _present(findings: Findings, options: Options, *, as_json: bool) -> int | No
 def _print(findings: Findings) -> None:
     if findings.missing:
         say(findings.missing, "")
-    if findings.recommended:
-        print_sheet(advice.summary_sheet(findings))
-        say(*advice.sentences(findings), *filter(None, [advice.how_to_train(findings)]))
+    if decision := Decision.of(findings):
+        say(*advice.sentences(findings), "")
+        if decision.alternatives:
+            print_sheet(decision.alternatives_sheet())
+        say(*advice.how_to_train(findings).splitlines())
         return
     for sheet in comparisons.brief(findings.summary, findings.across):
         print_sheet(sheet)

@@ -18,10 +18,12 @@ from bdra.data.resampling import Resampling, sample
 from bdra.data.target import Classes
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message, Option
+from bdra.reading.labelled import Labelled
+from bdra_scheduler.options import declared
 from bdra_scheduler.planning import blocks, ladder, lineup, sweep
 from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.ladder import Ladder, Splits
-from bdra_scheduler.planning.plan import Candidate, Choice, DatasetProfile, Plan, digest
+from bdra_scheduler.planning.plan import Asked, Candidate, Choice, DatasetProfile, Plan, digest
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.wording import counted, duration, joined
 
@@ -94,6 +96,7 @@ def plan(question: Question, table: Arranged) -> Planned:
         cut=cut,
         most_columns=options.columns,
         source=_source(question),
+        asked=_asked(question, table.labelled),
     )
     if climb:
         race = climb.race.model_copy(update={"tolerance": options.tolerated_share})
@@ -112,6 +115,24 @@ def plan(question: Question, table: Arranged) -> Planned:
     tested = whole.fixed_test_rows
     shortened = _shortened(choice.rows - tested, len(dataset) - tested, reason, slow)
     return Planned(made, dataset, climb and _announcement(climb, budget, profile), shortened)
+
+
+def _asked(question: Question, labelled: Labelled) -> Asked:
+    assert labelled.schema
+    shaping = {option.name for option in declared("compare") if not option.flag.local}
+    options = question.options.model_dump(
+        mode="json", include=shaping - {"target", "name"}, exclude_defaults=True
+    )
+    schema = labelled.schema.knowing({each.name: () for each in labelled.schema.features})
+    return Asked(
+        file=Path(question.entry.path.partition("?")[0]).name
+        if question.entry.path
+        else "A DataFrame",
+        options=options,
+        notes=labelled.notes,
+        reading=schema.model_dump(mode="json", exclude_defaults=True),
+        text_labels=labelled.text_labels,
+    )
 
 
 def _sizes(

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
@@ -202,6 +202,19 @@ class Race(BaseModel):
         return sum(self.allowances[self.reached + 1 :])
 
 
+class Asked(BaseModel):
+    """A comparison's question, so that its report can say it and its models can be made later."""
+
+    file: str
+    options: dict[str, Any]
+    """Those that were given, and that shape the answer."""
+    notes: list[Message]
+    """What was understood of the file, such as the sheet."""
+    reading: dict[str, Any]
+    """The table's `Schema`."""
+    text_labels: bool
+
+
 class Choice(BaseModel):
     """What a comparison needs, beyond a sweep, to end in a recommendation."""
 
@@ -217,6 +230,8 @@ class Choice(BaseModel):
     """Without one, every method has every split."""
     reserves: bool = False
     """Whether half of the tested rows are kept out of every choice, to give the promise."""
+    asked: Asked | None = None
+    """Comparisons that were stored without it have none."""
 
 
 class Plan(BaseModel):

@@ -1,12 +1,16 @@
 """A comparison's recommendation, for people and as JSON."""
 
 import shlex
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from bdra import amounts
 from bdra.evaluation.calibration import Reliability
+from bdra.evaluation.curves import Curves
 from bdra.evaluation.metrics import ERROR, R2
+from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import MIN_SPLITS
 from bdra.messages import Message
 from bdra.models.classifier import Classifier
@@ -16,6 +20,7 @@ from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Choice, DatasetProfile, Plan
 from bdra_scheduler.report import constraints
+from bdra_scheduler.report.decision import Decision
 from bdra_scheduler.report.models import cut_off_sentence
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, span, with_article
@@ -60,58 +65,65 @@ def curve(choice: Recommendation) -> list[dict[str, Any]]:
     ]
 
 
+class Advice(NamedTuple):
+    """The recommendation in sentences. A page draws the ``figures``, and folds the ``evidence``."""
+
+    headline: str
+    figures: list[str]
+    uses: list[str]
+    """What follows for someone who acts on the predictions."""
+    caveats: list[str]
+    evidence: list[str]
+
+    @classmethod
+    def of(cls, findings: Findings) -> "Advice | None":
+        choice = findings.recommended
+        plan = findings.summary.plan
+        if choice is None or plan.choice is None:
+            return None
+        [data] = plan.datasets
+        metric = findings.summary.metric
+        cautions = [] if choice.trained.classes else choice.trained.cautions()
+        caveats = [*constraints.sentences(choice.constraints), *cautions, *_caveats(plan, choice)]
+        expect = _expected_of_classes if data.classes else _expected_of_a_number
+        figures = expect(choice, metric)
+        if not (choice.is_proven and choice.columns):
+            return cls(_no_gain(plan.choice), figures, [], [*_best_bet(choice), *caveats], [])
+        return cls(
+            _use(choice, plan.choice, data),
+            [*figures, f"It needs {joined([*choice.ranked], _MOST_NAMED)}."],
+            [*(_uses_of_classes(choice) if data.classes else _uses_of_a_number(choice))],
+            caveats,
+            [_against_the_best(findings, choice)],
+        )
+
+
 def sentences(findings: Findings) -> list[str]:
     """Return the recommendation in sentences, of which the first is the headline."""
-    choice = findings.recommended
-    summary = findings.summary
-    asked = summary.plan.choice
-    if choice is None or asked is None:
+    said = Advice.of(findings)
+    if said is None:
         return []
-    tell = _of_classes if summary.plan.datasets[0].classes else _of_a_number
-    cautions = [] if choice.trained.classes else choice.trained.cautions()
-    return [
-        *tell(findings, choice, asked),
-        *constraints.sentences(choice.constraints),
-        *cautions,
-        *_caveats(summary.plan, choice),
-    ]
+    decisive = decisive_sentences(findings.checks)
+    return [said.headline, *decisive, *said.figures, *said.uses, *said.evidence, *said.caveats]
 
 
-def _of_a_number(findings: Findings, choice: Recommendation, asked: Choice) -> list[str]:
-    [data] = findings.summary.plan.datasets
-    metric = findings.summary.metric
-    off_by, guessed = choice.error, data.guessed_error
-    if metric.is_in_units:
-        off_by, guessed = choice.value, choice.guess_value
-
-    def about(error: float) -> str:
-        return amounts.with_unit(amounts.rounded(error, 2), data.unit)
-
+def _expected_of_a_number(choice: Recommendation, metric: Metric) -> list[str]:
+    data = choice.chosen.data
+    unit = data.unit if metric.is_in_units else ""
     expected = (
         f"On {'later' if data.time else 'new'} rows, expect {with_article(metric.title)} of "
-        f"{amounts.with_unit(metric.level(choice.value), data.unit if metric.is_in_units else '')} "
+        f"{amounts.with_unit(metric.level(choice.value), unit)} "
         f"(95% interval {metric.span(choice.value_ci)})"
     )
     if not (choice.is_proven and choice.columns):
-        guessing = f"Always guessing the mean, expect to be off by about {about(off_by)}."
-        return [_no_gain(asked), guessing, f"{expected}.", *_best_bet(choice)]
+        return [f"{expected}, as from always guessing the mean."]
     if metric is not R2 and choice.explained is not None:
         expected += f", and an R² of {choice.explained:.3f}"
-    headline = (
-        f"{_use(choice, asked, data)} Expect to be off by about {about(off_by)}; always guessing "
-        f"the mean is off by {about(guessed)}."
-    )
-    return [
-        " ".join([headline, *decisive_sentences(data.checks)]),
-        f"{expected}.",
-        _against_the_best(findings, choice),
-        f"It needs {joined(choice.columns, _MOST_NAMED)}.",
-    ]
+    guessed = amounts.with_unit(metric.level(choice.guess_value), unit)
+    return [f"{expected}. Always guessing the mean gives {guessed}."]
 
 
-def _of_classes(findings: Findings, choice: Recommendation, asked: Choice) -> list[str]:
-    [data] = findings.summary.plan.datasets
-    metric = findings.summary.metric
+def _expected_of_classes(choice: Recommendation, metric: Metric) -> list[str]:
     expected = f"{percent(choice.error)}% wrong (95% interval {span(choice.ci)})"
     if metric is not ERROR:
         expected = (
@@ -121,21 +133,52 @@ def _of_classes(findings: Findings, choice: Recommendation, asked: Choice) -> li
     if not (choice.is_proven and choice.columns):
         if metric.ranks:  # A constant's rank has no noise.
             expected = f"{metric.title} {metric.level(choice.value)}"
-        guessing = f"Giving every row the same class, expect {expected}."
-        return [_no_gain(asked), guessing, *_best_bet(choice)]
+        return [f"Giving every row the same class, expect {expected}."]
     guessed = metric.level(choice.guess_value)
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
-    headline = _use(choice, asked, data)
-    said = [
-        " ".join([headline, *_captured(choice), *decisive_sentences(data.checks)]),
-        f"On {'later' if data.time else 'new'} rows, expect {expected}. "
-        f"Giving every row the same class {guessed}.",
-        _against_the_best(findings, choice),
-        f"It needs {joined(choice.columns, _MOST_NAMED)}.",
-    ]
-    if isinstance(choice.trained, Classifier) and choice.trained.top:
-        said.append(cut_off_sentence(choice.trained))
-    return said
+    rows = "later" if choice.chosen.data.time else "new"
+    return [f"On {rows} rows, expect {expected}. Giving every row the same class {guessed}."]
+
+
+def _uses_of_a_number(choice: Recommendation) -> Iterator[str]:
+    misses = np.abs(choice.tested.predicted - choice.tested.truth)
+    sizes = np.quantile(misses, [0.5, 0.9], weights=choice.tested.weights, method="inverted_cdf")
+    half, most = (amounts.with_unit(amounts.rounded(n, 2), choice.chosen.data.unit) for n in sizes)
+    yield f"Half of its predictions are off by {half} or less, and nine in ten by {most} or less."
+    yield "Each prediction comes with a range that holds nine in ten true values."
+
+
+def _uses_of_classes(choice: Recommendation) -> Iterator[str]:
+    classifier = choice.trained
+    assert isinstance(classifier, Classifier)
+    confusion = choice.tested.confusion()
+    if len(confusion.classes) > 2:
+        pairs = zip(confusion.recalls, confusion.classes, strict=True)
+        recalls = sorted((recall, name) for recall, name in pairs if recall is not None)
+        (least, hardest), (most, easiest) = recalls[0], recalls[-1]
+        yield f"It finds {_whole(most)} of the cases of {easiest}, which is its best."
+        yield f"It finds {_whole(least)} of the cases of {hardest}, which is its worst."
+        return
+    positive = choice.tested.target.classes.positive
+    label = confusion.classes[positive]
+    if not choice.captured and (curves := Curves.of(choice.tested)):
+        yield from _captured({0.1: curves.order.captured(0.1)}, label)
+    yield from _captured(choice.captured, label)
+    recall, precision = confusion.recalls[positive], confusion.precisions[positive]
+    if recall and precision:
+        yield (
+            f"It catches {_whole(recall)} of the cases of {label}. Where it says {label}, it is "
+            f"right {_whole(precision)} of the time."
+        )
+    else:
+        yield f"It catches no case of {label} outright, so use it to put the rows in order."
+    if classifier.top:
+        yield cut_off_sentence(classifier)
+
+
+def _whole(share: float) -> str:
+    """Round down near 100%, so that a few misses are not written as none."""
+    return f"{min(share, 0.99) if share < 1 else share:.0%}"
 
 
 def _use(choice: Recommendation, asked: Choice, data: DatasetProfile) -> str:
@@ -165,17 +208,15 @@ def _model(result: MethodResult) -> str:
     return f"{title} after PCA" if result.candidate.kinds[0] == "pca" else title
 
 
-def _captured(choice: Recommendation) -> list[str]:
+def _captured(captured: Mapping[float, float], label: str) -> Iterator[str]:
     """Say how many of the positive cases the highest scores hold."""
-    if not choice.captured:
-        return []
-    (top, cases), *others = choice.captured.items()
-    classes = choice.tested.target.classes
-    label = classes.names[classes.positive]
+    if not captured:
+        return
+    (top, cases), *others = captured.items()
     said = f"The top {100 * top:g}% of its scores hold {cases:.0%} of the cases of {label}"
     for top, cases in others:
         said += f", and the top {100 * top:g}% hold {cases:.0%}"
-    return [f"{said}."]
+    yield f"{said}."
 
 
 def decisive_sentences(checks: Iterable[Message]) -> list[str]:
@@ -184,14 +225,18 @@ def decisive_sentences(checks: Iterable[Message]) -> list[str]:
 
 
 def how_to_train(findings: Findings) -> str:
-    assert findings.recommended
-    if not findings.recommended.columns:
-        return ""
-    method = shlex.quote(findings.recommended.chosen.candidate.pipeline.name)
+    """Say in a terminal how to get the recommended model, or another."""
     plan = findings.summary.plan
+    assert findings.recommended
+    assert plan.choice
+    if not (findings.recommended.columns and plan.choice.asked):
+        return ""
+    command = f"bdra train --comparison {shlex.quote(plan.name)} --out model.json"
     if findings.summary.metric.name != (plan.metric or plan.datasets[0].default_metric):
-        return f"For `bdra train`, it is --method {method}"
-    return f"`bdra compare --save` writes this model. For `bdra train`, it is --method {method}"
+        method = shlex.quote(findings.recommended.chosen.candidate.pipeline.name)
+        return f"To train it, give `bdra train` --method {method}"
+    others = "For another of these, add --columns K, or --method scorecard for the card."
+    return f"To save it: {command}\n{others}"
 
 
 def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
@@ -214,46 +259,39 @@ def _caveats(plan: Plan, choice: Recommendation) -> Iterator[str]:
 
 
 def summary_sheet(findings: Findings) -> Sheet:
-    """Tabulate the methods that use all columns, and the recommended one."""
-    choice = findings.recommended
-    metric = findings.summary.metric
-    assert choice
+    """Tabulate the methods that use all columns, and the models that may be chosen."""
+    decision = Decision.of(findings)
+    assert decision
+    choice = decision.choice
+    metric = decision.metric
     whole = {each.pipeline.name for each in findings.summary.plan.methods}
-    shown = [each for each in choice.curve if each.name in whole or each is choice.chosen]
-    if any(each.is_on_a_sample for each in shown) and choice.best not in shown:
-        shown.append(choice.best)
-    shown.sort(key=lambda each: (each.is_on_a_sample or each.is_guess, metric.sign * each.value))
-    reaches = {}
-    if any(each.is_on_a_sample for each in shown):
-        reaches["Rows"] = [f"{each.train_rows:,}" for each in shown]
-    elif findings.summary.plan.race:
-        reaches["Splits"] = [f"{each.splits:,}" for each in shown]
-    prices = {}
-    if choice.chosen.data.rules.prices:
-        prices["Price"] = [amounts.in_full(each.price) for each in shown]
+    figures = {
+        each.name: (each, round(each.columns), each.value, each.value_ci)
+        for each in choice.curve
+        if each.name in whole
+    }
+    for each in decision.alternatives:
+        figures[each.result.name] = each.result, len(each.columns), each.value, each.value_ci
+    figures[choice.chosen.name] = choice.chosen, len(choice.columns), choice.value, choice.value_ci
     rows = []
-    for place, each in enumerate(shown):
-        title = lineup.title(each.candidate)
-        if each is choice.chosen:
-            title = Strong(f"{title} *")
-        reach = [cells[place] for cells in (prices | reaches).values()]
-        figures = [metric.number(each.value), metric.span(each.value_ci)]
-        rows.append([title, f"{each.columns:,.0f}", *reach, *figures])
-    note = "* Recommended. Here it is not corrected for having been chosen."
-    for heading, cells in reaches.items():
-        if len(set(cells)) > 1:
-            note += f" Those with fewer {heading.lower()} left the race."
-    title = (
-        f"The main methods, of {len(choice.curve)} that raced"
-        if reaches
-        else counted(choice.chosen.splits, "split")
+    for result, columns, value, ci in sorted(
+        figures.values(), key=lambda each: metric.sign * each[2]
+    ):
+        title = lineup.title(result.candidate)
+        rows.append(
+            [
+                Strong(f"{title} (recommended)") if result is choice.chosen else title,
+                *(f"{n:,}" for n in (columns, result.train_rows, result.splits)),
+                metric.number(value),
+                metric.span(ci),
+            ]
+        )
+    headings = ["Method", "Columns", "Rows", "Splits", capitalized(metric.heading), "95% interval"]
+    note = (
+        "Those with fewer rows or splits left the race. The figures of the models to choose from "
+        "allow for the luck of having been picked, and the others are plain means."
     )
-    return Sheet(
-        title,
-        ["Method", "Columns", *prices, *reaches, capitalized(metric.heading), "95% interval"],
-        rows,
-        note,
-    )
+    return Sheet(f"The main methods, of {len(choice.curve)}", headings, rows, note, name="errors")
 
 
 def columns_sheet(choice: Recommendation) -> Sheet:

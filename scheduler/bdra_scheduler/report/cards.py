@@ -24,7 +24,7 @@ _NO_ROWS = 1e-5
 
 
 def size_of(trained: AnyTrained) -> str:
-    return counted(len(trained.inputs), "column" if trained.derivation else "feature")
+    return counted(len(trained.inputs), "column")
 
 
 def of_classes(card: Card, classifier: Classifier) -> Sheet:
@@ -179,7 +179,7 @@ def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
     if any(each.kind == "categories" for each in trained.schema.features):
         how += " A column's other categories are set against the one that has no row."
     if len(equation.terms) > _MOST_TERMS:
-        how = f"The first {_MOST_TERMS} are shown, and `bdra show --format csv` has all. {how}"
+        how = f"The first {_MOST_TERMS} are shown, and the model's file has all. {how}"
     terms = counted(len(equation.terms), "term")
     title = f"An equation of {terms} for {trained.target}, on {size_of(trained)}"
     return Sheet(title, headings, rows, how)

@@ -102,8 +102,8 @@ def pairs(summary: Summary) -> Sheet:
         numbers = (
             summary.metric.number(test.difference),
             interval,
-            p_value(test.p),
-            p_value(pair.p_holm),
+            "" if test.untested else p_value(test.p),
+            "" if test.untested else p_value(pair.p_holm),
         )
         rows.append([pair.dataset, pair.a, pair.b, better, *numbers])
     headings = ["Data set", "A", "B", "Better"]
@@ -256,7 +256,7 @@ def _of_one_set(summary: Summary) -> Sheet:
 
 
 def _difference(summary: Summary) -> str:
-    return "A - B (points)" if summary.metric.is_share else "A - B"
+    return "A - B (%)" if summary.metric.is_share else "A - B"
 
 
 def _plain_error(method: MethodResult) -> str:

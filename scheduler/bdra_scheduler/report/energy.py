@@ -15,7 +15,7 @@ from bdra_scheduler.wording import percent
 
 
 def sheet(curve: EnergyCurve) -> Sheet:
-    loss = "Loss (points)" if curve.metric.is_share else "Loss"
+    loss = "Loss (percentage points)" if curve.metric.is_share else "Loss"
     headings = ["Energy", "Dimensions", "KL divergence", "Accuracy (%)", loss]
     headings += ["95% interval", "MB", "Seconds"]
     rows = [

@@ -5,7 +5,6 @@ import io
 import math
 import textwrap
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,11 +18,9 @@ from matplotlib.ticker import NullLocator
 from bdra.amounts import in_full
 from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval
-from bdra.methods.registry import MODELS
 from bdra_scheduler.analysis.across import Across
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.recommendation import Recommendation
-from bdra_scheduler.planning import lineup
+from bdra_scheduler.report.decision import Decision
 from bdra_scheduler.report.escaping import for_terminal
 
 INK = "#1c2430"
@@ -39,13 +36,6 @@ _ROW_INCHES = 0.24
 
 Mark = tuple[float, Interval | None, bool] | None
 """An estimate, its interval, and whether to stress it."""
-_COLOURS = {
-    "scorecard": ACCENT,
-    "logistic": "#c2701c",
-    "linear": "#c2701c",
-    "forest": "#2a8a5b",
-    "boosting": "#8a4fb0",
-}
 
 
 @dataclass(frozen=True)
@@ -155,7 +145,7 @@ def differences(summary: Summary, across: Across | None) -> Picture | None:
         figure = Figure((WIDTH, 0.7 + _ROW_INCHES * len(shown)))
         rows = [_lead(summary, summary.pairs[0].dataset, best, other) for other in shown]
         _intervals(figure.subplots(), shown, rows, summary.metric, zero=True)
-    unit = "points of " if summary.metric.is_share else ""
+    unit = "percentage points of " if summary.metric.is_share else ""
     figure.supxlabel(f"{unit}{summary.metric.title} behind {label(best)}", fontsize=9)
     caption = (
         f"How far each method is behind {best}, with 95% intervals of the paired differences. "
@@ -210,63 +200,41 @@ def critical_difference(across: Across | None) -> Picture | None:
     return Picture("critical-difference", caption, figure)
 
 
-def by_columns(choice: Recommendation, metric: Metric) -> Picture:
-    """Draw a line per model, through its best mean at each number of columns, or at each price."""
-    prices = choice.chosen.data.rules.prices
-
-    def place_of(result: MethodResult) -> float:
-        return result.price if prices else round(result.columns)
-
-    drawn = [each for each in choice.curve if round(each.columns)]
-    by_model: dict[str, dict[float, MethodResult]] = defaultdict(dict)
-    for each in sorted(drawn, key=lambda each: -metric.sign * each.value):
-        if not each.is_on_a_sample:
-            by_model[each.candidate.kinds[1]][place_of(each)] = each
-    figure = Figure((WIDTH, 2.9))
+def by_columns(decision: Decision) -> Picture:
+    """Draw the models to choose from. It is narrow, so that it can be read on a phone."""
+    metric = decision.metric
+    prices = decision.choice.chosen.data.rules.prices
+    shown = decision.alternatives
+    places = [each.price if prices else len(each.columns) for each in shown]
+    values = [metric.scale * each.value for each in shown]
+    figure = Figure((3.7, 2.9))
     axes = figure.subplots()
-    marks = iter("s^DvP")
-    if left := [each for each in drawn if each.is_on_a_sample]:
-        values = [metric.scale * each.value for each in left]
-        axes.plot(
-            [*map(place_of, left)],
-            values,
-            "x",
-            color=MUTED,
-            ms=3,
-            alpha=0.6,
-            label="Left on fewer rows",
-        )
-    for place, model in enumerate(model for model in MODELS if model in by_model):
-        xs, results = zip(*sorted(by_model[model].items()), strict=True)
-        colour = _COLOURS.get(model, MUTED)
-        nudged = [x * (1 + 0.015 * (place - 2)) for x in xs]
-        marker = "o-" if model in _COLOURS else next(marks)
-        values = [metric.scale * each.value for each in results]
-        name = lineup.heading(MODELS[model])
-        axes.plot(nudged, values, marker, color=colour, ms=4, lw=1.2, label=name)
-        ends = [each.value_ci or (each.value,) * 2 for each in results]
-        lows, highs = metric.scale * np.array(ends).T
-        axes.vlines(nudged, lows, highs, color=colour, alpha=0.35, lw=1)
-    if round(choice.chosen.columns):
-        value = metric.scale * choice.chosen.value
-        axes.plot(
-            place_of(choice.chosen), value, "o", ms=14, mfc="none", color=INK, label="Recommended"
-        )
-    ticks = sorted(set(map(place_of, drawn)))
-    gap = 1.4 if prices else 1.12
-    ticks = [x for place, x in enumerate(ticks) if x == ticks[-1] or ticks[place + 1] > gap * x]
+    on_line = [k for k, each in enumerate(shown) if each.is_on_the_curve]
+    axes.plot([places[k] for k in on_line], [values[k] for k in on_line], color=ACCENT, lw=1.2)
+    axes.plot(places, values, "o", color=ACCENT, ms=4)
+    lows, highs = metric.scale * np.array([each.value_ci for each in shown]).T
+    axes.vlines(places, lows, highs, color=ACCENT, alpha=0.35, lw=1)
+    [chosen] = (k for k, each in enumerate(shown) if each.is_recommended)
+    ring = {"ms": 13, "mfc": "none", "color": INK, "label": "Recommended"}
+    axes.plot(places[chosen], values[chosen], "o", **ring)  # type: ignore[arg-type]
+    guess = metric.scale * decision.choice.guess_value
+    axes.axhline(guess, color=MUTED, lw=0.9, ls="--", label="A guess")
     if prices:
-        axes.set_xscale("symlog", linthresh=min(prices.values()))
+        axes.set_xscale("symlog", linthresh=min(filter(None, prices.values()), default=1))
     else:
         axes.set_xscale("log")
-    axes.set(xlabel="price of the columns" if prices else "columns needed", ylabel=metric.heading)
+    ticks = [places[chosen]]
+    for place in places:
+        if all(max(place, tick) > 1.45 * min(place, tick) for tick in ticks):
+            ticks.append(place)
     axes.set_xticks(ticks, [*map(in_full, ticks)])
     axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(xlabel="price of the columns" if prices else "columns needed", ylabel=metric.heading)
+    axes.margins(x=0.08)
     axes.grid(axis="y")
-    figure.legend(loc="outside right upper", labelspacing=0.8)
+    figure.legend(loc="outside upper center", ncols=2)
     along = "price" if prices else "number of columns"
-    caption = f"Each model's best mean {metric.title} at each {along}, with 95% intervals."
-    return Picture("columns", caption, figure)
+    return Picture("columns", f"The {metric.title} at each {along}, with 95% intervals.", figure)
 
 
 def _panels(summary: Summary, datasets: Sequence[str], best: str, others: Sequence[str]) -> Figure:

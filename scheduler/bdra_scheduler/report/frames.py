@@ -8,7 +8,8 @@ import pandas as pd
 from bdra.methods.method import spell
 from bdra_scheduler.analysis.aggregate import MethodResult, Pair
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import advice
+from bdra_scheduler.report import advice, decision
+from bdra_scheduler.report.decision import Decision
 
 _METHOD = ["dataset", "preprocessor", "model"]
 _COLUMNS = {
@@ -39,6 +40,7 @@ def as_json(findings: Findings) -> dict[str, Any]:
         "verdict": findings.verdict,
         "warnings": [*filter(None, [findings.missing]), *findings.warnings],
         "recommended": findings.recommended and advice.as_json(findings.recommended),
+        "alternatives": decision.as_json(Decision.of(findings)),
         "curve": advice.curve(findings.recommended) if findings.recommended else [],
         "checks": [check.to_dict() for check in findings.checks],
         "methods": [

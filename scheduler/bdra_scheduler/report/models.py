@@ -1,5 +1,6 @@
 """A model of any method, for people and as JSON."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -8,13 +9,14 @@ from bdra import amounts
 from bdra.evaluation.metrics import METRICS
 from bdra.methods.adrs.table import Rule, Table
 from bdra.methods.equation import Equation
+from bdra.methods.registry import MODELS
 from bdra.methods.scorecard.card import Card
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra_scheduler.report import cards
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import counted, joined, with_article
+from bdra_scheduler.wording import capitalized, counted, joined, with_article
 
 if TYPE_CHECKING:
     from bdra_scheduler.analysis.typical import TypicalTable
@@ -54,6 +56,30 @@ def as_json(trained: AnyTrained) -> dict[str, Any]:
         printed = trained.printed()
         content[model.noun] = printed.astype(object).where(printed.notna(), None).to_dict("records")
     return content
+
+
+def input_schema(trained: AnyTrained) -> dict[str, Any]:
+    """Return the JSON Schema of a row. The ranges and categories of training are no limits."""
+    known = {each.name: each for each in trained.inputs}
+    properties = {}
+    for column in trained.schema.features:
+        entry: dict[str, Any] = {"type": ["number" if column.numeric else "string", "null"]}
+        entry["description"] = f"{column.kind}, in {column.unit}" if column.unit else column.kind
+        spread = known[column.name].spread
+        if spread and spread.middle is not None:
+            entry["examples"] = [spread.middle]
+        if spread and column.numeric and len(spread.cuts):
+            entry["x-range"] = spread.cuts[[0, -1]].tolist()
+        if column.categories:
+            entry["x-categories"] = list(column.categories)
+        properties[column.name] = entry
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def name_of(trained: AnyTrained) -> str:
+    """Return its method as it stands in a sentence, such as ``a random forest``."""
+    kind = re.sub(r"\[.*", "", re.split(r"\+(?=[a-z]+(?:\[|$))", trained.method)[-1])
+    return MODELS[kind].title if kind in MODELS else "a model"
 
 
 def promise_sentence(trained: AnyTrained) -> str:
@@ -103,13 +129,10 @@ def _columns_sheet(trained: AnyTrained) -> Sheet:
         ]
         for each in trained.schema.features[:_MAX_COLUMNS]
     ]
-    title = f"{trained.method} for {trained.target}, on {cards.size_of(trained)}"
-    note = "This model has no rules to print. `bdra predict` applies it."
+    title = f"{capitalized(name_of(trained))} for {trained.target}, on {cards.size_of(trained)}"
+    note = "This model has no rules to print."
     if words := sum(len(each.terms) for each in getattr(trained.model, "words", ())):
-        note = (
-            f"With {words:,} words and pairs, this model is too long to print. `bdra predict` "
-            "applies it."
-        )
+        note = f"With {words:,} words and pairs, this model is too long to print."
     if len(inputs) > _MAX_COLUMNS:
         note = f"The first {_MAX_COLUMNS} are shown. {note}"
     return Sheet(title, ["needs the column", "as"], rows, note, words=2)

@@ -11,7 +11,9 @@ from bdra.evaluation.calibration import Reliability
 from bdra.evaluation.curves import Curves
 from bdra.models.classifier import Classifier
 from bdra.models.regressor import Regressor
+from bdra_scheduler.analysis.alternatives import Alternative
 from bdra_scheduler.analysis.findings import Findings
+from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.report import (
     advice,
     comparisons,
@@ -23,6 +25,8 @@ from bdra_scheduler.report import (
     number_figures,
     validation,
 )
+from bdra_scheduler.report.advice import Advice
+from bdra_scheduler.report.decision import Decision, Told, question_sheet
 from bdra_scheduler.report.figures import Picture
 from bdra_scheduler.report.predictions import confusion_sheet
 from bdra_scheduler.report.provenance import paragraphs
@@ -61,13 +65,18 @@ def report(
     return body if inside else _as_page(f"{findings.summary.plan.name}: bdra report", body)
 
 
-def report_and_body(findings: Findings) -> tuple[str, str]:
-    """Return the page, and its tables and figures alone, to go under another page's heading."""
+def report_and_pieces(
+    findings: Findings, link: Callable[[Alternative], str]
+) -> tuple[str, dict[str, str]]:
+    """Return a comparison's report, and by name its pieces for the web service's page."""
     content = _content(findings, lambda _: None)
-    whole, body = (
-        templates().get_template(n).render(content) for n in ("report.html", "body.html")
-    )
-    return _as_page(f"{findings.summary.plan.name}: bdra report", whole), body
+    whole = templates().get_template("report.html").render(content)
+    decision = content["decision"]
+    assert isinstance(decision, Decision)
+    content |= {"choices": decision.alternatives_sheet(link)}
+    names = "figures", "story", "body"
+    pieces = {name: templates().get_template(f"{name}.html").render(content) for name in names}
+    return _as_page(f"{findings.summary.plan.name}: bdra report", whole), pieces
 
 
 def of_validation(validated: Validated, *, inside: bool = False) -> str:
@@ -106,9 +115,16 @@ def brief(sentences: Sequence[str], sheets: Sequence[Sheet]) -> str:
 
 def _content(findings: Findings, on_part: Callable[[Part], None]) -> dict[str, object]:
     findings = findings.plain or findings
+    decision = Decision.of(findings)
     shown = []
+    curve = None
     with figures.style():
-        for section in _sections(findings):
+        if decision and decision.alternatives:
+            picture = figures.by_columns(decision)
+            on_part(picture)
+            on_part(decision.alternatives_sheet())
+            curve = _shown(picture)
+        for section in _of_comparison(findings) if decision else _of_sweep(findings):
             if not section.parts:
                 continue
             for part in section.parts:
@@ -116,11 +132,14 @@ def _content(findings: Findings, on_part: Callable[[Part], None]) -> dict[str, o
             shown.append(_with_parts_shown(section))
     return {
         "report": findings,
-        "advice": advice.sentences(findings),
-        "how": findings.recommended and advice.how_to_train(findings),
         "plan": findings.summary.plan,
+        "decision": decision,
+        "advice": Advice.of(findings),
+        "told": decision and Told.of(findings),
+        "curve": curve,
+        "choices": decision and decision.alternatives_sheet(),
         "sections": shown,
-        "methods": paragraphs(findings),
+        "methods": paragraphs(findings, with_settings=decision is None),
         "day": date.today(),
     }
 
@@ -134,7 +153,7 @@ def _shown(part: Part) -> dict[str, object]:
     return {"sheet": part}
 
 
-def _sections(findings: Findings) -> Iterator[Section]:
+def _of_sweep(findings: Findings) -> Iterator[Section]:
     """Yield a report's sections in order, one at a time since figures are large."""
     summary = findings.summary
     if not summary.methods:
@@ -142,29 +161,46 @@ def _sections(findings: Findings) -> Iterator[Section]:
     if summary.plan.has_many_sets:
         yield from _of_many_sets(findings)
         return
-    parts: list[Part | None]
-    if choice := findings.recommended:
-        yield Section.of("", [figures.by_columns(choice, summary.metric)])
-        model = models.sheet(choice.trained) if choice.trained.readable else None
-        yield Section.of("The recommended model", [model, advice.columns_sheet(choice)])
-        trained = choice.trained
-        if isinstance(trained, Regressor):
-            drawn = number_figures.effects(effects.of(trained, choice.sample), trained.target)
-            yield Section.of("What each column does", [drawn])
-            parts = [number_figures.predictions(choice.tested, trained.target)]
-        else:
-            reliability = Reliability.of(choice.tested)
-            parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
-        yield Section.of("Its predictions for held-out rows, over all splits", parts)
-        if isinstance(trained, Classifier):
-            yield _decisions(Curves.of(choice.tested), trained)
-        yield Section.of("Each column alone", advice.evidence_sheets(choice), folded=True)
-    yield Section.of("Over time", [figures.over_time(summary, choice.chosen if choice else None)])
+    yield Section.of("Over time", [figures.over_time(summary, None)])
     yield from _energy(findings)
     yield from _results(findings)
     yield from _across(findings)
     yield from _settings(findings)
     yield from _kept(findings)
+
+
+def _of_comparison(findings: Findings) -> Iterator[Section]:
+    """Yield the recommended model, and then all that stands behind it, folded away."""
+    choice = findings.recommended
+    assert choice
+    if choice.trained.readable:
+        yield Section.of("The recommended model", [models.sheet(replace(choice.trained, cures=()))])
+    yield Section.of("What was asked", [question_sheet(findings.summary.plan)], folded=True)
+    for section in _behind(findings, choice):
+        yield replace(section, folded=True)
+
+
+def _behind(findings: Findings, choice: Recommendation) -> Iterator[Section]:
+    summary = findings.summary
+    trained = choice.trained
+    parts: list[Part | None]
+    if isinstance(trained, Regressor):
+        drawn = number_figures.effects(effects.of(trained, choice.sample), trained.target)
+        yield Section.of("What each column does", [drawn])
+        parts = [number_figures.predictions(choice.tested, trained.target)]
+    else:
+        yield _decisions(Curves.of(choice.tested), trained)
+        reliability = Reliability.of(choice.tested)
+        parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
+    yield Section.of("Its predictions for rows that it had not seen", parts)
+    yield Section.of("Over time", [figures.over_time(summary, choice.chosen)])
+    [data] = summary.plan.datasets
+    typical = findings.typical.get(data.name)
+    parts = [advice.columns_sheet(choice), *advice.evidence_sheets(choice)]
+    yield Section.of("More on the columns", parts)
+    yield Section.of("What ADRS found", [models.typical_sheet(typical) if typical else None])
+    yield Section.of("The methods that were tried", [advice.summary_sheet(findings)])
+    yield Section.of("Tests of their differences", [comparisons.pairs(summary)])
 
 
 def _decisions(found: Curves | None, classifier: Classifier) -> Section:
@@ -183,7 +219,8 @@ def _decisions(found: Curves | None, classifier: Classifier) -> Section:
 def _of_validation(validated: Validated) -> Iterator[Section]:
     found = validated.found
     trained = found.trained
-    yield Section.of("How well it predicts", [validation.metrics_sheet(found)])
+    yield Section.of("", [validation.metrics_sheet(found)])
+    yield Section.of("", [validation.groups_sheet(found)])
     if found.tally:
         of = (
             f"chance of {trained.classes[trained.positive]}"
@@ -191,12 +228,11 @@ def _of_validation(validated: Validated) -> Iterator[Section]:
             else trained.target
         )
         drawn = curves.calibration(found.tally.calibration, of, is_chance=bool(trained.classes))
-        yield Section.of("Calibration", [drawn, validation.calibration_sheet(found)])
+        yield Section.of("Calibration", [drawn, validation.calibration_sheet(found)], folded=True)
     if isinstance(trained, Classifier):
-        yield _decisions(found.curves, trained)
-    yield Section.of("Groups", [validation.groups_sheet(found)])
-    yield Section.of("Drift", [validation.drift_sheet(found)])
-    yield Section.of("The model", [models.sheet(trained)])
+        yield replace(_decisions(found.curves, trained), folded=True)
+    yield Section.of("How far the columns have moved", [validation.drift_sheet(found)], folded=True)
+    yield Section.of("The model", [models.sheet(replace(trained, cures=()))], folded=True)
 
 
 def _of_many_sets(findings: Findings) -> Iterator[Section]:
@@ -224,7 +260,7 @@ def _results(findings: Findings) -> Iterator[Section]:
     summary = findings.summary
     yield Section.of("Results", [figures.means(summary), *comparisons.means(summary)])
     parts = figures.differences(summary, findings.across), comparisons.pairs(summary)
-    yield Section.of("Differences", parts, folded=bool(findings.recommended))
+    yield Section.of("Differences", parts)
 
 
 def _across(findings: Findings) -> Iterator[Section]:
@@ -243,7 +279,7 @@ def _settings(findings: Findings) -> Iterator[Section]:
 
 def _kept(findings: Findings) -> Iterator[Section]:
     datasets = findings.summary.plan.datasets
-    folded = len(datasets) > 1 or bool(findings.recommended)
+    folded = len(datasets) > 1
     for data in datasets:
         typical = findings.typical.get(data.name)
         parts = [

@@ -1,6 +1,6 @@
 """Predictions, for people: how many were right, and one case's chances and reasons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from bdra import amounts
@@ -10,15 +10,16 @@ from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra_scheduler.report.models import cut_off_sentence
-from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import capitalized, counted, percent, span
+from bdra_scheduler.report.sheet import Bar, Sheet, Strong
+from bdra_scheduler.wording import counted, joined, percent, span
 
 if TYPE_CHECKING:
     from bdra_scheduler.analysis.predicted import PredictedRows
-    from bdra_scheduler.workflows.predict import Explained
+    from bdra_scheduler.workflows.predict import Answer, Explained
 
 _MAX_MATRIX = 30
 _MOST_REASONS = 12
+_LEAST_SHARE = 0.005
 
 
 def predicted_sentences(predicted: "PredictedRows") -> list[str]:
@@ -71,20 +72,14 @@ def told(trained: AnyTrained, case: "Explained") -> tuple[str, list[Sheet]]:
         sheets = [_chances_sheet(trained, case), _reasons_sheet(trained, case)]
         return case.answer["prediction"], sheets
     answer = case.answer
-    width = answer["high"] - answer["low"]
-
-    def written(number: float) -> str:
-        digits = amounts.digits_for(number, width / 2)
-        return amounts.with_unit(amounts.rounded(number, digits), trained.schema.target.unit)
-
-    ends = [[written(answer[end]) for end in ("low", "prediction", "high")]]
+    ends = [_written(trained, answer, answer[end]) for end in ("low", "prediction", "high")]
     note = "Nine in ten cases lie within their range, if they are like those of training."
-    sheets = [Sheet("Range", ["Low", "Prediction", "High"], ends, note, words=0)]
+    sheets = [Sheet("Range", ["Low", "Prediction", "High"], [ends], note, words=0)]
     if trained.card:
         sheets.append(_amounts_sheet(trained.card, trained.target, case))
-    elif case.without:
-        sheets.append(_without_sheet(case, answer["prediction"], "prediction", written))
-    return written(answer["prediction"]), sheets
+    else:
+        sheets.append(_pushes_sheet(case, "it"))
+    return ends[1], sheets
 
 
 def _chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:
@@ -109,20 +104,44 @@ def _reasons_sheet(classifier: Classifier, case: "Explained") -> Sheet:
         return Sheet("Why", ["The rule that holds"], [[case.rule]])
     if isinstance(classifier.readable, Card):
         return _points_sheet(classifier.readable, classifier.classes, case)
-    label = case.answer["prediction"]
-    return _without_sheet(case, case.answer["probabilities"][label], f"chance of {label}", chance)
+    return _pushes_sheet(case, f"the chance of {classifier.classes[classifier.positive]}")
 
 
-def _without_sheet(
-    case: "Explained", now: float, what: str, written: Callable[[float], str]
-) -> Sheet:
-    weightiest = sorted(case.without.items(), key=lambda each: -abs(each[1] - now))
-    rows = [[name, written(then)] for name, then in weightiest[:_MOST_REASONS]]
-    note = (
-        f"With every value, the {what} is {written(now)}. The further a line is from that, the "
-        "more its value mattered."
-    )
-    return Sheet("Why", ["If this were left empty", capitalized(what)], rows, note)
+def _pushes_sheet(case: "Explained", what: str) -> Sheet:
+    """Tabulate how each column moves a prediction away from that of the typical case."""
+    total = sum(map(abs, case.pushes.values()))
+    largest = sorted(case.pushes.items(), key=lambda each: -abs(each[1]))[:_MOST_REASONS]
+    rows = [
+        [
+            name,
+            "up" if push > 0 else "down",
+            Bar(f"{abs(push) / total:.0%}", abs(push / largest[0][1])),
+        ]
+        for name, push in largest
+        if abs(push) > _LEAST_SHARE * total
+    ]
+    note = "These are against a typical case." if rows else "This is like a typical case."
+    return Sheet("Why", ["Column", f"Moves {what}", "Share"], rows, note, words=2)
+
+
+def change(trained: AnyTrained, before: "Answer", after: "Answer", columns: Sequence[str]) -> str:
+    """Say how a prediction moved when some of its values were changed."""
+    if isinstance(trained, Classifier):
+        label = before["prediction"] if trained.classes[2:] else trained.classes[trained.positive]
+        what = f"The chance of {label}"
+        old, new = (chance(each["probabilities"][label]) for each in (before, after))
+    else:
+        what = "The prediction"
+        old, new = (_written(trained, each, each["prediction"]) for each in (before, after))
+    if old == new:
+        return f"{what} stays at {new}, though {joined(columns, 3)} changed."
+    return f"{what} went from {old} to {new}, because {joined(columns, 3)} changed."
+
+
+def _written(trained: AnyTrained, answer: "Answer", number: float) -> str:
+    """Write a number with the digits that the answer's range gives a meaning."""
+    digits = amounts.digits_for(number, (answer["high"] - answer["low"]) / 2)
+    return amounts.with_unit(amounts.rounded(number, digits), trained.schema.target.unit)
 
 
 def _points_sheet(card: Card, classes: Sequence[str], case: "Explained") -> Sheet:

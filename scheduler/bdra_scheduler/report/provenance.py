@@ -24,7 +24,8 @@ _RESERVED = (
 )
 
 
-def paragraphs(findings: Findings) -> list[str]:
+def paragraphs(findings: Findings, *, with_settings: bool = True) -> list[str]:
+    """Without settings, it leaves out every method's parameters and version."""
     plan = findings.summary.plan
     datasets = [
         f"{data.name} ({data.rows:,} rows, {counted(len(data.features), 'feature')}, "
@@ -33,14 +34,15 @@ def paragraphs(findings: Findings) -> list[str]:
     ]
     preprocessors = {each.preprocessor.name: _preprocessor(each) for each in plan.all_methods}
     models = {each.model.name: _model(each) for each in plan.all_methods}
-    return [
+    data, settings, statistics, software = (
         f"The data: {joined(datasets, len(datasets))}. {_splits(plan)} All methods had the same "
         f"splits, drawn with seed {plan.seed}. Every step was fitted on the training part alone.",
         f"Preprocessors: {'; '.join(preprocessors.values())}. "
         f"Models: {'; '.join(models.values())}.",
         _statistics(findings),
         _software(findings),
-    ]
+    )
+    return [data, settings, statistics, software] if with_settings else [data, statistics]
 
 
 def _target(data: DatasetProfile) -> str:

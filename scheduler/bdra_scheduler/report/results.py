@@ -10,7 +10,8 @@ from bdra.messages import Message, Spelling
 from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.evaluation import Evaluation
 from bdra_scheduler.analysis.findings import Findings
-from bdra_scheduler.report import advice, evaluation, frames, terminal, validation
+from bdra_scheduler.report import advice, decision, evaluation, frames, terminal, validation
+from bdra_scheduler.report.decision import Decision
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.sheet import Sheet
 from bdra_scheduler.workflows.compare import Compared
@@ -28,6 +29,9 @@ class ComparisonResult:
         The ``method``, the ``columns`` that it needs, the ``value`` and ``value_ci`` of the
         metric and the ``error`` and ``ci`` to expect on new rows, and the ``best`` method. `fit`
         gives it as a model.
+    alternatives : DataFrame
+        The models to choose from, by their ``columns``, ``price`` and ``value``.
+        ``train(comparison=name, columns=k)`` gives one.
     curve : DataFrame
         Every method's error beside its number of columns.
     verdict, warnings : list of str
@@ -50,6 +54,7 @@ class ComparisonResult:
         tables = frames.as_frames(findings)
         self.methods = tables["methods"]
         self.pairs = tables["pairs"]
+        self.alternatives = pd.DataFrame(decision.as_json(Decision.of(findings)))
         self.curve = tables["curve"]
         self.features = tables["features"]
 
@@ -73,7 +78,8 @@ class ComparisonResult:
     def __repr__(self) -> str:
         plain = self._findings.plain or self._findings
         told = [*filter(None, [plain.missing]), *plain.checks]
-        sheets = [advice.summary_sheet(plain)] if plain.recommended else []
+        found = Decision.of(plain)
+        sheets = [found.alternatives_sheet()] if found and found.alternatives else []
         return _as_text(told + (advice.sentences(plain) or plain.verdict), sheets)
 
     def _repr_html_(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Self
 
 from rich.cells import cell_len
 
@@ -20,6 +21,28 @@ _LATEX_PREAMBLE = r"""% Needs \usepackage{booktabs,graphicx}
 
 class Strong(str):
     """A cell that stands out."""
+
+
+class Bar(str):
+    """A cell that a page draws with a bar. ``length`` is from 0 to 1."""
+
+    length: float
+
+    def __new__(cls, text: str, length: float) -> Self:
+        bar = super().__new__(cls, text)
+        bar.length = length
+        return bar
+
+
+class Link(str):
+    """A cell that leads to another page of the web service."""
+
+    address: str
+
+    def __new__(cls, text: str, address: str) -> Self:
+        link = super().__new__(cls, text)
+        link.address = address
+        return link
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from functools import cache
 
 import jinja2
 
-from bdra_scheduler.report.sheet import Strong
+from bdra_scheduler.report.plain_words import as_finding, plainly
+from bdra_scheduler.report.sheet import Bar, Link, Strong
 
 
 @cache
@@ -18,4 +19,7 @@ def templates(*more_packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.tests["strong"] = lambda cell: isinstance(cell, Strong)
+    environment.tests["bar"] = lambda cell: isinstance(cell, Bar)
+    environment.tests["link"] = lambda cell: isinstance(cell, Link)
+    environment.filters |= {"plainly": plainly, "as_finding": as_finding}
     return environment

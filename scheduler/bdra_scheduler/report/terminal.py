@@ -13,7 +13,8 @@ from rich.text import Text
 from bdra_scheduler.report.escaping import for_terminal
 from bdra_scheduler.report.sheet import Sheet, Strong
 
-_UNBOUNDED = 10_000
+_WIDTH = 100
+"""Of a table, unless a terminal has another."""
 
 
 def say(*lines: str) -> None:
@@ -27,7 +28,7 @@ def print_json(content: dict[str, Any]) -> None:
 
 def print_sheet(sheet: Sheet, console: Console | None = None) -> None:
     """Print a table. If it is too wide, it goes on below with its first column repeated."""
-    console = console or Console(width=None if sys.stdout.isatty() else _UNBOUNDED)
+    console = console or Console(width=None if sys.stdout.isatty() else _WIDTH)
     console.print(Text(for_terminal(sheet.title), "bold"), soft_wrap=True)
     for columns in sheet.column_groups(console.width):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
@@ -44,9 +45,7 @@ def print_sheet(sheet: Sheet, console: Console | None = None) -> None:
 
 def as_text(sheet: Sheet) -> str:
     written = io.StringIO()
-    print_sheet(
-        sheet, Console(file=written, width=_UNBOUNDED, force_jupyter=False, color_system=None)
-    )
+    print_sheet(sheet, Console(file=written, width=_WIDTH, force_jupyter=False, color_system=None))
     return written.getvalue()
 
 

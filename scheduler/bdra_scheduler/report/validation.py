@@ -342,7 +342,7 @@ def metrics_sheet(found: Validation) -> Sheet:
     elif len(trained.classes) > 2:
         label = trained.classes[trained.positive]
         note = f"The AUC is the mean of the classes'. Average precision and KS are of {label}."
-    return Sheet("Metrics", headings, rows, note)
+    return Sheet("How well it predicts", headings, rows, note)
 
 
 def calibration_sheet(found: Validation) -> Sheet:
@@ -360,7 +360,7 @@ def calibration_sheet(found: Validation) -> Sheet:
         "1 "
         "means that they are too extreme."
     )
-    return Sheet("Calibration", ["Figure", "Here", "95% interval", "Ideal"], rows, note)
+    return Sheet("Level and slope", ["Figure", "Here", "95% interval", "Ideal"], rows, note)
 
 
 def groups_sheet(found: Validation) -> Sheet:
@@ -396,7 +396,7 @@ def drift_sheet(found: Validation) -> Sheet:
         effect = ""
         if each.effect is not None:
             effect = (
-                f"{percent(each.effect)} points"
+                f"{percent(each.effect)} percentage points"
                 if trained.classes
                 else amounts.rounded(each.effect, 2)
             )

@@ -13,7 +13,8 @@ from bdra.errors import InputError
 from bdra.models.trained import MOST_REASONS
 from bdra.reading.schema.records import Record
 from bdra_scheduler.report import jobs as shown
-from bdra_scheduler.web import limits
+from bdra_scheduler.report.models import input_schema
+from bdra_scheduler.web import limits, replies
 from bdra_scheduler.web.folder import REPORT, RESULT
 from bdra_scheduler.web.forms import stored_upload
 from bdra_scheduler.web.options import VALIDATING, form_schema, validating_of
@@ -25,43 +26,9 @@ _JSON = "application/json"
 _SMALL_BYTES = 20_000
 
 
-class Problem(BaseModel):
-    detail: str
-
-
-class Accepted(BaseModel):
-    name: str
-
-
 class RowsToClassify(BaseModel):
     rows: list[dict[str, str | float | bool | None]] = Field(max_length=limits.ROWS)
     reasons: int = Field(0, ge=0, le=MOST_REASONS, description="how many to give for each row")
-
-
-class Reason(BaseModel):
-    column: str
-    effect: float
-
-
-class Prediction(BaseModel):
-    prediction: str
-    probabilities: dict[str, float]
-    unusual: list[str] = Field(description="the columns that are far outside what training saw")
-    score: float | None = Field(None, description="of a card with a scale")
-    reasons: list[Reason] = []
-
-
-class NumberPrediction(BaseModel):
-    prediction: float
-    low: float
-    high: float
-    unusual: list[str]
-    reasons: list[Reason] = []
-
-
-class Classified(BaseModel):
-    rows: list[Prediction] | list[NumberPrediction]
-    warnings: list[str] = []
 
 
 def _body(kind: str, schema: dict[str, Any]) -> dict[str, Any]:
@@ -69,13 +36,46 @@ def _body(kind: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {kind: {"schema": schema}}}}
 
 
-router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem}})
+# FastAPI would take the media type of the route's own reply.
+_PROBLEM = {"content": {_JSON: {"schema": replies.Problem.model_json_schema()}}}
+router = APIRouter(prefix="/api", responses={"4XX": _PROBLEM, "5XX": _PROBLEM})
 
 
 _PREDICTING: dict[str, Any] = {
-    "response_model": Classified,
+    "response_model": replies.Classified,
     "openapi_extra": _body(_JSON, RowsToClassify.model_json_schema()),
 }
+
+
+@router.get("/models")
+def models(request: Request) -> replies.Models:
+    """The models that can predict. A comparison's result lists its alternatives."""
+    sources = site_of(request).model_sources().items()
+    listed = [{"name": name, "source": source} for name, source in sources]
+    return replies.Models.model_validate({"models": listed})
+
+
+@router.get("/models/{name}")
+def describe(name: str, request: Request) -> replies.DescribedModel:
+    """What a model predicts, how well, and the columns that a row must have."""
+    trained = site_of(request).model(name).predictor.trained
+    content = {
+        "name": name,
+        "target": trained.target,
+        "task": trained.predicts.task,
+        "method": trained.method,
+        "classes": trained.classes,
+        "promise": trained.promise and dict(trained.promise),
+        "input_schema": input_schema(trained),
+    }
+    return replies.DescribedModel.model_validate(content)
+
+
+@router.get("/models/{name}/file", response_model=replies.ModelFile)
+@router.get("/sweeps/{name}/model", response_model=replies.ModelFile)
+def model(name: str, request: Request) -> Response:
+    """A model's file. Of a comparison that is the recommended one, and 409 until it is ready."""
+    return Response(site_of(request).model(name).content, media_type=_JSON)
 
 
 @router.post("/models/{name}/classify", **_PREDICTING)
@@ -94,7 +94,9 @@ async def predict(name: str, request: Request) -> Response:
 
 
 @router.post(
-    "/models/{name}/validate", openapi_extra=_body("multipart/form-data", form_schema(VALIDATING))
+    "/models/{name}/validate",
+    response_model=replies.Validation,
+    openapi_extra=_body("multipart/form-data", form_schema(VALIDATING)),
 )
 async def validate(name: str, request: Request) -> Response:
     """What `bdra validate --json` gives. Nothing of the file is kept."""
@@ -109,31 +111,51 @@ async def validate(name: str, request: Request) -> Response:
 @router.post(
     "/comparisons", status_code=202, openapi_extra=_body("multipart/form-data", form_schema())
 )
-async def compare(request: Request) -> Accepted:
-    """Start `bdra compare` on a file. The name is that of its sweep, and of its model."""
+async def compare(request: Request) -> replies.Accepted:
+    """Start `bdra compare` on a file. The name is that of its sweep, and of its model.
+
+    The same file with the same options gets the same name, and is not compared again.
+    """
     site = site_of(request)
     await site.check_room()
     upload = await stored_upload(request)
+    asked = None
     try:
-        return Accepted(name=await site.compare(upload, upload.fields))
-    except Exception:
-        await run_in_threadpool(site.folder.remove_upload, upload.id)
-        raise
+        asked = await site.compare(upload, upload.fields)
+        return replies.Accepted(name=asked.name)
+    finally:
+        if asked is None or asked.upload != upload.id:
+            await run_in_threadpool(site.folder.remove_upload, upload.id)
 
 
-@router.get("/sweeps")
+@router.get("/sweeps", response_model=replies.Sweeps, response_model_exclude_unset=True)
 def sweeps() -> dict[str, Any]:
     """What `bdra status --json` gives."""
     return shown.as_json(jobs.listing(None), one=False)
 
 
-@router.get("/sweeps/{name}")
+@router.get("/sweeps/{name}", response_model=replies.Sweep, response_model_exclude_unset=True)
 def sweep(name: str, request: Request) -> dict[str, Any]:
     """What `bdra status NAME --json` gives. A comparison from the web has a state too."""
     return shown.as_json(site_of(request).listing(name), one=True)
 
 
-@router.get("/sweeps/{name}/result")
+@router.post(
+    "/sweeps/{name}/cancel", response_model=replies.Sweep, response_model_exclude_unset=True
+)
+def cancel(name: str, request: Request) -> dict[str, Any]:
+    """Stop a sweep, and give its status. Its results stay. One that has ended is left as it is."""
+    site_of(request).comparisons.cancel(name)
+    return sweep(name, request)
+
+
+@router.delete("/sweeps/{name}", status_code=204)
+def delete(name: str, request: Request) -> None:
+    """Remove a sweep with its results, models and upload. If it is gone, that is 204 too."""
+    site_of(request).comparisons.delete(name)
+
+
+@router.get("/sweeps/{name}/result", response_model=replies.Result)
 async def result(name: str, request: Request) -> Response:
     """What `bdra compare --json` gives. 409 until it is ready."""
     site = site_of(request)
@@ -149,12 +171,6 @@ async def report(name: str, request: Request) -> Response:
     if place := await run_in_threadpool(site.finished, name):
         return FileResponse(place / REPORT, media_type="text/html")
     return HTMLResponse(await site.call("report", name=name))
-
-
-@router.get("/sweeps/{name}/model")
-def model(name: str, request: Request) -> Response:
-    """The recommended model's file. 409 until it is ready."""
-    return Response(site_of(request).model(name).content, media_type=_JSON)
 
 
 def _asked(body: bytes) -> tuple[list[Record], int]:

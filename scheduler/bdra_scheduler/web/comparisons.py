@@ -5,11 +5,13 @@ deleted from anywhere, and goes on after a restart.
 """
 
 import contextlib
+import filecmp
 import logging
 import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import filelock
@@ -95,15 +97,27 @@ class Comparisons:
         cores = max(self._processes or settings.default_processes(), now.tasks["running"])
         return Underway(share_done(now), run.clock.seconds_left(now) or now.seconds_left / cores)
 
-    def add(self, comparison: Comparison) -> None:
+    def add(self, comparison: Comparison) -> Comparison:
+        """Queue a comparison. If the same was asked before, return that one, which then goes on."""
         with self._lock:
             self._catch_up()
+            if earlier := next(filter(partial(self._is_same, comparison), self.store.all()), None):
+                if earlier.state in ("failed", "cancelled"):
+                    self.retry(earlier)
+                return earlier
             # A model with no row is from another database, and is not to be overwritten.
             has_model = (self._folder.of_comparison(comparison.name) / MODEL).exists()
             if has_model or not self.store.add(comparison):
                 raise InputError(f"The name {comparison.name!r} is taken. Choose another.")
             self._folder.keep_upload(comparison.upload)
         self._woken.set()
+        return comparison
+
+    def _is_same(self, new: Comparison, old: Comparison) -> bool:
+        if (new.file, new.fields) != (old.file, old.fields):
+            return False
+        new_table, old_table = (self._folder.table(each.upload, each.file) for each in (new, old))
+        return old_table.exists() and filecmp.cmp(new_table, old_table, shallow=False)
 
     def retry(self, comparison: Comparison) -> None:
         self.store.requeue(comparison)
@@ -122,6 +136,8 @@ class Comparisons:
         with self._lock:
             if jobs.exists(name):
                 jobs.delete(name, lambda _: True)
+                self._forget_model(name)
+                self._folder.remove_derived(name)
             self._catch_up()
 
     def _follow(self) -> None:

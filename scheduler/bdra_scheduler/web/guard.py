@@ -17,7 +17,8 @@ from bdra_scheduler.web import limits
 
 _COOKIE_SECONDS = 30 * 86_400
 _UPLOADS = re.compile(
-    "/api/comparisons|/uploads|/models/[^/]+/(predictions|validations)|/api/models/[^/]+/validate"
+    "/api/comparisons|/uploads|/models|/models/[^/]+/(predictions|validations)"
+    "|/api/models/[^/]+/validate"
 )
 _POLICY = (
     b"default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "

@@ -17,7 +17,6 @@ Fields = dict[str, list[str]]
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$"
 
 OFFERED = {option.name: option for option in declared("compare") if not option.flag.local}
-ON_FORM = {name: option for name, option in OFFERED.items() if option.form}
 READING = {option.name: option for option in declared("classify") if option.name in OFFERED}
 """Those that say how a file is read."""
 VALIDATING = {option.name: option for option in declared("validate") if not option.flag.local}

@@ -9,7 +9,7 @@ from importlib.metadata import version
 import prometheus_client
 import uvicorn
 from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect
 from bdra.errors import InputError
 from bdra_db import StoreError, UnavailableError
 from bdra_scheduler.errors import IncompleteError
-from bdra_scheduler.web import api, metrics, processes
+from bdra_scheduler.web import api, metrics, processes, replies
 from bdra_scheduler.web.guard import Guard, is_for_programs
 from bdra_scheduler.web.pages import predicting, rendering, sweeps, uploads
 from bdra_scheduler.web.site import Site
@@ -90,11 +90,11 @@ def create_app(site: Site, token: str, hosts: Iterable[str] = ()) -> FastAPI:
         app.include_router(pages.router, include_in_schema=False)
 
     @app.get("/healthz")
-    async def health() -> dict[str, str]:
+    async def health() -> replies.Health:
         """The one route that needs no token."""
-        return {"status": "ok"}
+        return replies.Health()
 
-    @app.get("/metrics", response_class=Response)
+    @app.get("/metrics", response_class=PlainTextResponse)
     def prometheus() -> Response:
         content = prometheus_client.generate_latest(registry)
         return Response(content, media_type=prometheus_client.CONTENT_TYPE_LATEST)

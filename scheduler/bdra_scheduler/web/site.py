@@ -1,66 +1,42 @@
 """What the pages and the routes share: the folder, the comparisons and the loaded models."""
 
+import json
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import anyio
+import anyio.from_thread
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from bdra.errors import InputError, at
+from bdra.errors import InputError
 from bdra.messages import Message
-from bdra.models import file, making
 from bdra_db.comparisons import Comparison
 from bdra_scheduler.web import limits
 from bdra_scheduler.web.comparisons import Comparisons
-from bdra_scheduler.web.folder import MODEL, Folder, Upload, new_name
+from bdra_scheduler.web.folder import (
+    ALTERNATIVES,
+    MODEL,
+    SHOWN,
+    Folder,
+    Upload,
+    comparison_of,
+    new_name,
+)
+from bdra_scheduler.web.models import ModelCache, ServedModel
 from bdra_scheduler.web.options import Fields, flags_of
 from bdra_scheduler.web.processes import ProcessCall
 from bdra_scheduler.workflows import jobs
 from bdra_scheduler.workflows.jobs import Listing
-from bdra_scheduler.workflows.predict import Predictor
 
 _LATER = {"Retry-After": "60"}
-
-
-class ServedModel(NamedTuple):
-    content: bytes
-    """Its file, as it was when it was loaded."""
-    predictor: Predictor
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        content = file.read(path)
-        return cls(content, Predictor(making.from_json(content)))
-
-
-class ModelCache:
-    """The models of files that were named at the start, and the latest comparisons' models."""
-
-    def __init__(self, files: Sequence[Path]) -> None:
-        self.named: dict[str, ServedModel] = {}
-        for path in files:
-            with at(str(path)):
-                if path.stem in self.named:
-                    raise InputError(f"another --model is called {path.stem!r} too. Rename one.")
-                self.named[path.stem] = ServedModel.load(path.expanduser())
-        self._recent: dict[str, ServedModel] = {}
-
-    def loaded(self, name: str) -> ServedModel | None:
-        return self.named.get(name) or self._recent.get(name)
-
-    def load(self, name: str, path: Path) -> ServedModel:
-        model = ServedModel.load(path)
-        self._recent = dict([*self._recent.items(), (name, model)][-limits.LOADED_MODELS :])
-        return model
-
-    def forget(self, name: str) -> None:
-        self._recent.pop(name, None)
+_FRESH_SECONDS = 2
+"""For so long, a comparison that was made in a terminal is taken not to have changed."""
 
 
 @dataclass
@@ -88,6 +64,10 @@ class Site:
 
         return await anyio.to_thread.run_sync(run, limiter=self._readers)
 
+    def call_and_wait(self, function: str, **arguments: Any) -> Any:
+        """Do as `call`, from the thread of a request."""
+        return anyio.from_thread.run(partial(self.call, function, **arguments))
+
     def check_readers(self) -> None:
         if self._readers.statistics().tasks_waiting >= limits.WAITING_READS:
             raise HTTPException(429, "Too many files are being read. Try again shortly.", _LATER)
@@ -98,8 +78,8 @@ class Site:
             told = f"{limits.WAITING_COMPARISONS} comparisons are waiting, which is the limit."
             raise HTTPException(429, f"{told} Try again when some are done.", _LATER)
 
-    async def compare(self, upload: Upload, fields: Fields) -> str:
-        """Check the table and the options, queue the comparison, and return its name."""
+    async def compare(self, upload: Upload, fields: Fields) -> Comparison:
+        """Check the table and the options, and queue the comparison unless it was asked before."""
         flags = flags_of(fields)
         table = self.folder.table(upload.id, upload.file)
         name = flags.get("name") or new_name(upload.file)
@@ -110,8 +90,7 @@ class Site:
         asked = Comparison(
             name=name, upload=upload.id, file=upload.file, fields=fields, expected=expected
         )
-        await run_in_threadpool(self.comparisons.add, asked)
-        return name
+        return await run_in_threadpool(self.comparisons.add, asked)
 
     async def apply(
         self, function: str, name: str, upload: Upload, check: Callable[[Fields], dict[str, Any]]
@@ -154,19 +133,59 @@ class Site:
             raise HTTPException(409, f"{name!r} has failed. {Message.loads(comparison.fault)}")
         return self.folder.of_comparison(name)
 
+    def shown(self, name: str) -> Path | None:
+        """Return the folder with a finished comparison's page and model, wherever it was made."""
+        if place := self.finished(name):
+            return place
+        version = jobs.comparison_version(name)
+        if version is None:
+            return None
+        place = self.folder.of_cached(name) / version
+        if not (place / SHOWN).exists():
+            self.call_and_wait("show", name=name, out=place)
+        return place
+
     def model(self, name: str) -> ServedModel:
+        """Return a model by its name, which for an alternative is ``COMPARISON@KEY``."""
         if model := self.models.loaded(name):
             return model
-        if not jobs.exists(name):
+        if saved := self.folder.saved_models().get(name):
+            return self.models.load(name, saved)
+        comparison = name if jobs.exists(name) else comparison_of(name)
+        if not jobs.exists(comparison):
             raise HTTPException(404, f"There is no model {name!r}. It may have been deleted.")
-        place = self.finished(name)
+        place = self.shown(comparison)
         if place is None:
             raise HTTPException(
-                404,
-                f"{name!r} was not started here, so the service has no model of it. Save one with "
-                "`bdra compare --save` or `bdra fetch`, and serve it with --model.",
+                404, f"{comparison!r} is no finished comparison, so it has no model."
             )
-        return self.models.load(name, place / MODEL)
+        path = place / MODEL if name == comparison else self._alternative(place, name)
+        if self.comparisons.get(comparison):
+            return self.models.load(name, path)
+        return self.models.load(name, path, _FRESH_SECONDS)
+
+    def model_sources(self) -> dict[str, str]:
+        """Return by name where each model is from. The alternatives are not among them."""
+        found = dict.fromkeys(self.models.named, "file")
+        found |= dict.fromkeys(self.folder.saved_models(), "upload")
+        for job in jobs.listing(None).jobs:
+            ours = self.comparisons.get(job.name)
+            if ours.state == "done" if ours else jobs.comparison_version(job.name):
+                found.setdefault(job.name, "comparison")
+        return found
+
+    def _alternative(self, place: Path, name: str) -> Path:
+        """Return its file. It is fitted the first time that it is asked for."""
+        comparison, _, key = name.rpartition("@")
+        keys = json.loads((place / SHOWN).read_bytes()).get("alternatives", {})
+        if key not in keys:
+            raise HTTPException(404, f"{comparison!r} has no model {key!r}.")
+        if keys[key]["recommended"]:
+            return place / MODEL
+        path = place / ALTERNATIVES / f"{key}.json"
+        if not path.exists():
+            self.call_and_wait("alternative", name=comparison, method=keys[key]["method"], out=path)
+        return path
 
 
 def site_of(request: Request) -> Site:

@@ -2,10 +2,15 @@
 
 import contextlib
 import json
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
 
 from bdra.errors import InputError
 from bdra.messages import Message
@@ -13,17 +18,20 @@ from bdra.models.making import load_model
 from bdra.reading.source import Source
 from bdra.reading.tables import preview as preview_of
 from bdra_db import Progress
+from bdra_scheduler.analysis.alternatives import Alternative
+from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.options import Options
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
-from bdra_scheduler.report import advice, frames, pages, validation
+from bdra_scheduler.report import advice, frames, pages, top_rows, validation
 from bdra_scheduler.report.csv_output import write_csv
+from bdra_scheduler.report.decision import Told, key_of
 from bdra_scheduler.report.predictions import predicted_sentences
 from bdra_scheduler.web import folder
+from bdra_scheduler.workflows import choosing, run
 from bdra_scheduler.workflows import classify as classifying
 from bdra_scheduler.workflows import compare as comparing
 from bdra_scheduler.workflows import example as examples
-from bdra_scheduler.workflows import run
 from bdra_scheduler.workflows import validate as validating
 
 Flags = dict[str, Any]
@@ -36,6 +44,12 @@ def example(table: str) -> None:
 def preview(table: str, flags: Flags) -> dict[str, Any]:
     with _hiding_the_path(table):
         return preview_of(Source(table), Options.of(flags).hints).model_dump()
+
+
+def profile(table: str, flags: Flags) -> dict[str, Any]:
+    with _hiding_the_path(table):
+        checks, features = comparing.cures(Question.of(table, Options.of(flags)))
+    return {"checks": _dumped(checks), "features": features}
 
 
 def check(table: str, flags: Flags) -> int:
@@ -53,20 +67,50 @@ def compare(table: str, flags: Flags, out: str) -> bool:
     if findings.missing and not findings.failed:
         return False
     compared.trained  # noqa: B018  It raises if failures left nothing to recommend.
-    page, body = pages.report_and_body(findings)
-    plain = findings.plain or findings
-    shown = {
-        "sentences": advice.sentences(plain),
-        "checks": _dumped(plain.checks),
-        "cautions": _dumped(plain.warnings[len(plain.checks) :]),
-        "missing": plain.missing,
-        "shortened": Message(compared.shortened or "").dump(),
-        "body": body,
-    }
-    Path(out, folder.REPORT).write_text(page, "utf-8")
-    Path(out, folder.RESULT).write_text(json.dumps(frames.as_json(findings), allow_nan=False))
-    Path(out, folder.SHOWN).write_text(json.dumps(shown))
+    _write(findings, Path(out), compared.shortened)
     return True
+
+
+def show(name: str, out: str) -> None:
+    """Write the same files for a comparison that was made in a terminal."""
+    findings = run.report(name, Options())
+    trained = choosing.recommended(findings)
+    folder.write_whole(Path(out, folder.MODEL), trained.to_json().encode())
+    _write(findings, Path(out), None)
+
+
+def alternative(name: str, method: str, out: str) -> None:
+    trained = choosing.picked_by(Options(comparison=name, method=method))
+    folder.write_whole(Path(out), trained.to_json().encode())
+
+
+def _write(findings: Findings, out: Path, shortened: str | None) -> None:
+    """The page's file comes last, since it shows that the others are there."""
+    plain = findings.plain or findings
+    home = f"/models/{quote(findings.summary.plan.name, safe='')}"
+
+    def link(each: Alternative) -> str:
+        return home if each.is_recommended else f"{home}@{quote(key_of(each))}"
+
+    page, pieces = pages.report_and_pieces(findings, link)
+    content = frames.as_json(findings)
+    told = Told.of(plain)
+    assert plain.summary.plan.choice
+    asked = plain.summary.plan.choice.asked
+    shown = pieces | {
+        "sentences": advice.sentences(plain)[:1],
+        "checks": _dumped([*told.warnings, *told.done]),
+        "routine": len(told.done),
+        "cautions": [],
+        "notes": _dumped(asked.notes if asked else []),
+        "missing": plain.missing,
+        "shortened": Message(shortened or "").dump(),
+        "alternatives": {each["key"]: each for each in content["alternatives"]},
+    }
+    shutil.rmtree(out / folder.ALTERNATIVES, ignore_errors=True)
+    folder.write_whole(out / folder.REPORT, page.encode())
+    folder.write_whole(out / folder.RESULT, json.dumps(content, allow_nan=False).encode())
+    folder.write_whole(out / folder.SHOWN, json.dumps(shown).encode())
 
 
 def result(name: str) -> dict[str, Any]:
@@ -77,18 +121,38 @@ def report(name: str) -> str:
     return pages.report(run.report(name, Options()))
 
 
-def classify(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:
-    """Write predictions beside the model in the folder ``out``. Return the notes and warnings."""
+def classify(table: str, flags: Flags, out: str) -> dict[str, Any]:
+    """Write predictions and their top tenth beside the model in the folder ``out``.
+
+    Return the notes, the warnings and the start of that top.
+    """
     observer = _CollectingObserver()
     model = Path(out, folder.MODEL)
+    scores = []
     with _hiding_the_path(table), Path(out, folder.PREDICTIONS).open("wb") as file:
         options = classifying.keeping_all(model, table, Options.of(flags))
         predictions, predicted = classifying.classify(model, table, options, observer)
-        write_csv(predictions, file)
-    return {
+        by = top_rows.ranked_by(predicted.trained)
+
+        def noting_scores(frame: pd.DataFrame) -> pd.DataFrame:
+            scores.append(frame[by].to_numpy(float))
+            return frame
+
+        write_csv(map(noting_scores, predictions), file)
+    told: dict[str, Any] = {
         "told": _dumped([*predicted_sentences(predicted), *observer.notes]),
         "warnings": _dumped([*observer.warnings, *predicted.warnings]),
     }
+    if predicted.rows:
+        ranked = np.concatenate(scores)
+        top = top_rows.write(Path(out, folder.PREDICTIONS), ranked, Path(out, folder.TOP))
+        told |= {"top": top_rows.first(top, ranked, predicted.trained), "top_rows": len(top)}
+    return told
+
+
+def check_model(file: str) -> None:
+    with _hiding_the_path(file):
+        load_model(file)
 
 
 def validate(table: str, flags: Flags, out: str) -> dict[str, list[Any]]:

@@ -8,16 +8,15 @@ from bdra.data.dataset import Dataset
 from bdra.messages import Message
 from bdra.models import file, making
 from bdra.models.making import AnyTrained
-from bdra.reading.labelled import Labelled
 from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import all_rows
-from bdra_scheduler.errors import IncompleteError
 from bdra_scheduler.execution import submission
 from bdra_scheduler.execution.runner import Runner
 from bdra_scheduler.planning import comparison, ladder
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
 from bdra_scheduler.planning.sweep import Sweep
+from bdra_scheduler.workflows import choosing
 from bdra_scheduler.workflows.observer import Observer
 from bdra_scheduler.workflows.run import finish
 
@@ -25,25 +24,13 @@ from bdra_scheduler.workflows.run import finish
 @dataclass
 class Compared:
     findings: Findings
-    labelled: Labelled
     shortened: str | None
     """What was cut to keep to the budget."""
 
     @cached_property
     def trained(self) -> AnyTrained:
         """The recommended model, which reads new rows as the table was read."""
-        found = self.findings
-        plan = found.summary.plan
-        if found.recommended is None:
-            raise IncompleteError(
-                Message(
-                    f"There is no recommendation yet. To see why: bdra failures {plan.name}",
-                    kind="no-recommendation",
-                )
-            )
-        read = self.labelled
-        trained = found.recommended.promised(found.summary.metric)
-        return trained.reading(read.schema, plan.datasets[0].checks, text_labels=read.text_labels)
+        return choosing.recommended(self.findings)
 
 
 def compare(question: Question, observer: Observer) -> Compared:
@@ -73,7 +60,7 @@ def compare(question: Question, observer: Observer) -> Compared:
         and comparison.is_quick(choice.chosen.candidate, table.dataset, options.budget)
     ):
         findings = _on_all_rows(findings, table.dataset)
-    compared = Compared(findings, table.labelled, shortened)
+    compared = Compared(findings, shortened)
     if choice and save:
         compared.trained.save(save)
         observer.note(f"Wrote {save}.")
@@ -99,3 +86,9 @@ def _on_all_rows(found: Findings, dataset: Dataset) -> Findings:
 def check(question: Question) -> int:
     """Refuse now what `compare` would. Returns the number of results that it starts with."""
     return comparison.plan(question, question.read(ladder.MOST_CELLS)).plan.n_results
+
+
+def cures(question: Question) -> tuple[list[Message], list[str]]:
+    """Return what the checks find, and the columns that are then left to learn from."""
+    table = question.read(ladder.MOST_CELLS)
+    return list(table.checks), table.dataset.features.columns.tolist()

@@ -1,5 +1,7 @@
 """List, follow, cancel and delete jobs. Nothing that learns is loaded, so they answer at once."""
 
+import hashlib
+import json
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -55,6 +57,19 @@ def open_comparisons(folder_id: str) -> ComparisonStore:
 def exists(name: str) -> bool:
     with closing(connect()) as db:
         return "\0" not in name and jobs.find(db, name) is not None
+
+
+def comparison_version(name: str) -> str | None:
+    """Return a text that changes with a comparison, or None if the job has no models to give."""
+    with closing(connect()) as db:
+        job = jobs.get(db, name)
+        [found] = status.status(db, job.id)
+    choice = job.spec.get("choice") or {}
+    race = choice.get("race")
+    is_racing = race and race["reached"] + 1 < len(race["rungs"])
+    if not choice.get("asked") or is_racing or found.progress.active:
+        return None
+    return hashlib.sha256(json.dumps([job.spec, found.results]).encode()).hexdigest()[:16]
 
 
 def listing(name: str | None) -> Listing:

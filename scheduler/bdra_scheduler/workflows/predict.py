@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from bdra.data.target import least_costly
 from bdra.errors import InputError
+from bdra.methods.adrs.table import Table
 from bdra.methods.scorecard.card import Card
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.methods.scorecard.terms import Case
 from bdra.models.classifier import SCORE_DIGITS, Classifier
 from bdra.models.making import AnyTrained
+from bdra.models.regressor import Regressor
 from bdra.reading.schema import Rows
 from bdra.reading.schema.records import Record, RecordReader
 from bdra_scheduler.analysis.predicted import PredictedRows
@@ -36,22 +39,26 @@ class Explained:
     """Of a card: by their places, the rows that gave any."""
     rule: str = ""
     """Of a table."""
-    without: dict[str, float] = field(default_factory=dict)
-    """Of other models: by column, the label's probability or the number if that were missing."""
+    pushes: dict[str, float] = field(default_factory=dict)
+    """Of other models: by column, how far it moves the number or the positive class's score."""
 
 
 class Predictor:
     def __init__(self, trained: AnyTrained) -> None:
         self.trained = trained
         self._reader = RecordReader(trained.schema)
-        self._has_card = isinstance(trained.readable, Card | NumberCard) and not trained.derivation
 
     def at_once(self, record: Record) -> Answers | None:
-        """Answer in microseconds, if the model is a card and the record is plain."""
-        case = self._reader.plainly(record) if self._has_card else None
+        """Answer without pandas, if the record is plain and needs no warning."""
+        trained = self.trained
+        case = None if trained.derivation else self._reader.plainly(record)
         if case is None or not self._is_usual(case):
             return None
-        return Answers([self._by_card(case) | {"unusual": []}], [])
+        if isinstance(trained.readable, Table) and None in case.values():
+            return None  # No single rule may hold.
+        has_card = isinstance(trained.readable, Card | NumberCard)
+        answer = self._by_card(case) if has_card else self._by_any_model(case)
+        return Answers([answer | {"unusual": []}], [])
 
     def predict(self, records: Sequence[Record], reasons: int = 0) -> Answers:
         return self._predict(self._reader.read(records), reasons)[0] if records else Answers([], [])
@@ -81,10 +88,8 @@ class Predictor:
             return replace(found, points={place: n for place, n in enumerate(given) if n})
         if "rule" in frame:
             return replace(found, rule=frame["rule"][0])
-        names = [name for name in rows.features if rows.features[name].notna().all()]
-        blanked = self._reader.read([record, *({**record, name: None} for name in names)]).features
-        others = self.trained.scores(blanked)[1:, at].tolist()
-        return replace(found, without=dict(zip(names, others, strict=True)))
+        _, added, sign = self.trained.against_typical(rows.features)
+        return replace(found, pushes=(sign * added.iloc[0]).to_dict())
 
     def _is_usual(self, case: Case) -> bool:
         given = [each for each in self.trained.inputs if case[each.name] is not None]
@@ -104,9 +109,20 @@ class Predictor:
                 answer["score"] = round(total, SCORE_DIGITS)
             return answer
         assert trained.card
-        assert trained.ranges
-        number = trained.card.predict_one(case)
-        low, high = trained.ranges.around_one(number, case)
+        return self._of_a_number(trained.card.predict_one(case), case)
+
+    def _by_any_model(self, case: Case) -> Answer:
+        trained = self.trained
+        scores, weighed = trained.scores_of_one(case)
+        if isinstance(trained, Classifier):
+            label = trained.classes[int(least_costly(weighed, trained.costs))]
+            return self._of_classes(label, scores.tolist())
+        return self._of_a_number(float(scores[0]), case)
+
+    def _of_a_number(self, number: float, case: Case) -> Answer:
+        assert isinstance(self.trained, Regressor)
+        assert self.trained.ranges
+        low, high = self.trained.ranges.around_one(number, case)
         return {"prediction": number, "low": low, "high": high}
 
     def _predict(self, rows: Rows, reasons: int = 0) -> tuple[Answers, pd.DataFrame]:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from bdra.data.dataset import Dataset
 from bdra.errors import InputError
 from bdra.evaluation import promising
-from bdra.messages import Message
+from bdra.messages import Message, Option
 from bdra.methods import registry
 from bdra.methods.adrs.method import ADRS
 from bdra.methods.pipeline import Pipeline
 from bdra.models import file
 from bdra.models.making import AnyTrained
+from bdra_scheduler.options import Options
 from bdra_scheduler.planning.arranging import Arranged
 from bdra_scheduler.planning.datasets import Description
 from bdra_scheduler.planning.question import Question
@@ -30,6 +31,31 @@ class Training(NamedTuple):
     checks: list[Message]
     given_up: Sequence["GivenUp"] = ()
     """For its constraints."""
+
+
+def check_source(table: object, options: Options) -> None:
+    """Refuse anything but a table with its target, or else a comparison."""
+    if options.comparison:
+        if table is not None:
+            raise InputError("Give a table or ", Option("comparison"), ", and not both.")
+    elif table is None:
+        raise InputError("Give a table, or a stored comparison with ", Option("comparison"), ".")
+    elif options.target is None:
+        raise InputError("Name the column to predict with ", Option("target"), ".")
+    elif options.columns:
+        raise InputError(Option("columns"), " picks a model of a ", Option("comparison"), ".")
+
+
+def train_on(table: object, options: Options, observer: Observer) -> Training:
+    """Fit a method on the table or, if the options name a comparison, take one of its models."""
+    if not options.comparison:
+        return train(Question.of(table, options), observer, options.out)
+    from bdra_scheduler.workflows import choosing
+
+    if options.out:
+        file.check_writable(options.out)
+    trained = choosing.picked_by(options)
+    return Training(deliver(trained, observer, options.out), list(trained.cures))
 
 
 def train(question: Question, observer: Observer, out: Path | None = None) -> Training:

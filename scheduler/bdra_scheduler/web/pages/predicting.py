@@ -1,8 +1,10 @@
 """Use a model: on one case that is typed in, on a file of new rows, or as SQL. Or validate it."""
 
+import contextlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,19 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
+from bdra_db.comparisons import Comparison
 from bdra_scheduler.report import models
-from bdra_scheduler.report.predictions import told
-from bdra_scheduler.web.folder import PREDICTIONS, REPORT, SHOWN, Upload
+from bdra_scheduler.report.plain_words import plainly
+from bdra_scheduler.report.predictions import change, told
+from bdra_scheduler.report.sheet import Sheet
+from bdra_scheduler.web.folder import PREDICTIONS, REPORT, SHOWN, TOP, Upload, comparison_of
 from bdra_scheduler.web.forms import stored_upload
-from bdra_scheduler.web.options import Fields, reading_of, validating_of
-from bdra_scheduler.web.pages import words
+from bdra_scheduler.web.options import READING, Fields, reading_of, validating_of
+from bdra_scheduler.web.pages import what_if
 from bdra_scheduler.web.pages.rendering import in_path, page, see
 from bdra_scheduler.web.site import Site, site_of
+from bdra_scheduler.workflows import jobs
+from bdra_scheduler.workflows.predict import Predictor
 
 _MOST_TYPED = 100
 _DATABASES = "PostgreSQL", "SQLite", "DuckDB", "MySQL", "SQL Server", "BigQuery", "Snowflake"
@@ -30,21 +37,19 @@ router = APIRouter(prefix="/models/{name}")
 @router.get("")
 def predict(name: str, request: Request) -> Response:
     """Show the form, and predict the case in the address, which so has a link of its own."""
+    query = request.query_params
+    return _page(site_of(request), name, query.getlist("value"), query.getlist("was"))
+
+
+@router.post("/delete")
+def delete(name: str, request: Request) -> Response:
+    """Remove a model file that was uploaded."""
     site = site_of(request)
-    typed = request.query_params.getlist("value")
-    predictor = site.model(name).predictor
-    names = predictor.trained.selected_features_
-    if not (typed and len(typed) == len(names)):
-        return _page(site, name)
-    case = {column: text.strip() or None for column, text in zip(names, typed, strict=True)}
-    try:
-        found = predictor.explain(case)
-    except InputError:
-        faults = predictor.faults(case).items()
-        errors = {f"value-{names.index(c)}": _of_one_value(fault) for c, fault in faults}
-        return _page(site, name, typed=typed, errors=errors)
-    prediction, sheets = told(predictor.trained, found)
-    return _page(site, name, typed=typed, case=found, prediction=prediction, answer=sheets)
+    if file := site.folder.saved_models().get(name):
+        file.unlink(missing_ok=True)
+        site.models.forget(name)
+        site.folder.remove_derived(name)
+    return see()
 
 
 @router.get("/sql")
@@ -57,6 +62,20 @@ def sql(name: str, request: Request, dialect: str = "postgresql", score: str = "
 @router.post("/predictions")
 async def classify(name: str, request: Request) -> Response:
     return await _applied(name, request, "classify", reading_of, "predictions")
+
+
+@router.post("/predictions/own")
+async def classify_own_table(name: str, request: Request) -> Response:
+    """Predict the table of the model's comparison, as it was read there."""
+    site = site_of(request)
+    asked = await run_in_threadpool(_comparison, site, name)
+    if asked is None:
+        raise HTTPException(404, "The table of this model is not kept here.")
+    with site.folder.table(asked.upload, asked.file).open("rb") as table:
+        stored = await run_in_threadpool(site.folder.add_upload, asked.file, table)
+    reading = {key: values for key, values in asked.fields.items() if key in READING}
+    await site.apply("classify", name, stored.model_copy(update={"fields": reading}), reading_of)
+    return see("models", name, "predictions", stored.id)
 
 
 @router.get("/validations")
@@ -87,7 +106,17 @@ def validation_report(name: str, key: str, request: Request) -> Response:
 
 @router.get("/predictions/{key}")
 def predictions(name: str, key: str, request: Request) -> Response:
-    return page("predictions.html", name=name, upload=_stored(site_of(request), name, key))
+    stored = _stored(site_of(request), name, key)
+    headings, *rows = stored.top or [[]]
+    top = Sheet("", headings, rows, words=len(headings) - 1)
+    return page("predictions.html", name=name, upload=stored, top=top)
+
+
+@router.get("/predictions/{key}/top")
+def download_top(name: str, key: str, request: Request) -> Response:
+    site = site_of(request)
+    saved_as = f"{Path(_stored(site, name, key, TOP).file).stem}-{TOP}"
+    return FileResponse(site.folder.of_upload(key) / TOP, filename=saved_as)
 
 
 @router.get("/predictions/{key}/csv")
@@ -109,7 +138,7 @@ async def _applied(
         await site.apply(function, name, stored, check)
     except InputError as error:
         fields = stored.fields if stored else {}
-        errors = {"file": words.plainly(error.message)}
+        errors = {"file": plainly(error.message)}
         shown = _validating_page if function == "validate" else _page
         return await run_in_threadpool(shown, site, name, fields=fields, errors=errors)
     return see("models", name, kind, stored.id)
@@ -134,22 +163,65 @@ def _validating_page(site: Site, name: str, **given: Any) -> Response:
     return page("validate.html", 422 if given.get("errors") else 200, **content | given)
 
 
-def _page(site: Site, name: str, **given: Any) -> Response:
-    trained = site.model(name).predictor.trained
+def _comparison(site: Site, name: str) -> Comparison | None:
+    """Return the comparison that was asked for here, and that gave this model."""
+    if name in site.models.named:
+        return None
+    return site.comparisons.get(name) or site.comparisons.get(comparison_of(name))
+
+
+def _page(
+    site: Site, name: str, typed: Sequence[str] = (), was: Sequence[str] = (), **given: Any
+) -> Response:
+    predictor = site.model(name).predictor
+    trained = predictor.trained
+    boxes = what_if.boxes(trained) if len(trained.inputs) <= _MOST_TYPED else []
+    if len(typed) != len(boxes):
+        typed = [box.typical for box in boxes]
+    is_saved = name in site.models.named or name in site.folder.saved_models()
     content: dict[str, Any] = {
         "name": name,
-        "asked": None if name in site.models.named else site.comparisons.get(name),
+        "asked": _comparison(site, name),
+        "comparison": None if is_saved else name if jobs.exists(name) else comparison_of(name),
+        "is_uploaded": is_saved and name not in site.models.named,
         "trained": trained,
-        "can_type": 0 < len(trained.schema.features) <= _MOST_TYPED,
-        "derived_from": trained.derivation.sources,
-        "printed": models.sheet(trained) if trained.readable else None,
+        "title": models.name_of(trained),
+        "promise": models.promise_sentence(trained),
+        "boxes": boxes,
+        "typed": typed,
+        "printed": models.sheet(replace(trained, cures=())) if trained.readable else None,
         "dialects": {title.lower().replace(" ", ""): title for title in _DATABASES},
-        "typed": [],
         "case": None,
         "fields": {},
         "errors": {},
     }
-    return page("model.html", 422 if given.get("errors") else 200, **content | given)
+    if boxes:
+        content |= _answered(predictor, typed, was)
+    content |= given
+    return page("model.html", 422 if content["errors"] else 200, **content)
+
+
+def _answered(predictor: Predictor, typed: Sequence[str], was: Sequence[str]) -> dict[str, Any]:
+    """Return the page's answer to a case, with how it differs from the one that ``was`` before."""
+    names = predictor.trained.selected_features_
+
+    def as_case(texts: Sequence[str]) -> dict[str, str | None]:
+        return {column: text.strip() or None for column, text in zip(names, texts, strict=True)}
+
+    case = as_case(typed)
+    try:
+        found = predictor.explain(case)
+    except InputError:
+        faults = predictor.faults(case).items()
+        return {"errors": {f"value-{names.index(c)}": _of_one_value(text) for c, text in faults}}
+    moved = ""
+    if len(was) == len(names) and (before := as_case(was)) != case:
+        with contextlib.suppress(InputError):
+            [earlier] = predictor.predict([before]).rows
+            changed = [name for name in names if before[name] != case[name]]
+            moved = change(predictor.trained, earlier, found.answer, changed)
+    prediction, sheets = told(predictor.trained, found)
+    return {"case": found, "prediction": prediction, "answer": sheets, "moved": moved}
 
 
 def _of_one_value(fault: str) -> str:

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from bdra_scheduler import wording
 from bdra_scheduler.report.jobs import moment
+from bdra_scheduler.report.plain_words import ON_FORM
 from bdra_scheduler.report.templating import templates
 from bdra_scheduler.web import limits, options
 from bdra_scheduler.web.pages import words
@@ -49,15 +50,16 @@ def _templates() -> jinja2.Environment:
     environment = templates(_PACKAGE)
     environment.filters |= {
         "in_path": in_path,
-        "plainly": words.plainly,
-        "sentence": words.sentence,
+        "zip": zip,
+        "sentence": wording.capitalized,
         "moment": moment,
         "counted": wording.counted,
         "joined": wording.joined,
         "duration": wording.duration,
     }
     environment.globals |= {
-        "on_form": options.ON_FORM,
+        "on_form": ON_FORM,
+        "by_column": words.BY_COLUMN,
         "reading_options": options.READING,
         "limits": limits,
     }

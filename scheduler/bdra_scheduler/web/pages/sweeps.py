@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,7 +11,9 @@ from fastapi.responses import Response
 
 from bdra.messages import Message, Option
 from bdra_db.comparisons import Comparison
+from bdra_db.status import Status
 from bdra_scheduler.report import jobs as shown
+from bdra_scheduler.report.plain_words import REMEDIES, plainly
 from bdra_scheduler.web.folder import SHOWN
 from bdra_scheduler.web.pages import words
 from bdra_scheduler.web.pages.rendering import page, see
@@ -19,12 +22,6 @@ from bdra_scheduler.wording import joined
 from bdra_scheduler.workflows import jobs
 from bdra_worker import settings
 
-_REMEDIES = {
-    "use": "Compare again with {}",
-    "drop": "Compare again without {}",
-    "group": "Compare again with {} as the group",
-    "time": "Compare again with {} as the time",
-}
 _UNDOINGS = {"group": "Compare again with no groups", "time": "Compare again on random rows"}
 
 router = APIRouter(prefix="/sweeps")
@@ -44,10 +41,11 @@ def everything(request: Request) -> Response:
 def sweep(name: str, request: Request) -> Response:
     site = site_of(request)
     asked = site.comparisons.get(name)
-    if asked and asked.state == "done":
-        return _result(site, asked)
     listing = site.listing(name)
     [job] = listing.jobs
+    is_done = asked.state == "done" if asked else not job.progress.active
+    if is_done and (place := site.shown(name)):
+        return _result(site, job, asked, place)
     return page(
         "progress.html" if asked else "sweep.html",
         asked=asked,
@@ -71,7 +69,7 @@ def cancel(name: str, request: Request) -> Response:
 def retry(name: str, request: Request) -> Response:
     site = site_of(request)
     asked = site.comparisons.get(name)
-    if asked and (asked.state != "done" or _shown(site, asked)["missing"]):
+    if asked and (asked.state != "done" or _shown(site.folder.of_comparison(name))["missing"]):
         site.comparisons.retry(asked)
     return see("sweeps", name)
 
@@ -88,38 +86,47 @@ def delete(name: str, request: Request) -> Response:
     return see("sweeps")
 
 
-def _shown(site: Site, asked: Comparison) -> Any:
-    return json.loads((site.folder.of_comparison(asked.name) / SHOWN).read_bytes())
+def _shown(place: Path) -> dict[str, Any]:
+    """Earlier releases wrote only sentences above the body, and every check as a warning."""
+    content: dict[str, Any] = json.loads((place / SHOWN).read_bytes())
+    return {"figures": "", "story": "", "notes": [], "routine": 0} | content
 
 
-def _result(site: Site, asked: Comparison) -> Response:
-    found = _shown(site, asked)
+def _result(site: Site, job: Status, asked: Comparison | None, place: Path) -> Response:
+    found = _shown(place)
+    checks = [(check, *_remedy(asked, check)) for check in found["checks"]]
+    n_warnings = len(checks) - found["routine"]
+    trained = site.model(job.name).predictor.trained
     return page(
         "result.html",
+        job=job,
         asked=asked,
         found=found,
-        checks=[(check, *_remedy(asked, check)) for check in found["checks"]],
-        causes=_causes(asked.name) if found["missing"] else {},
-        is_readable=site.model(asked.name).predictor.trained.readable is not None,
+        warnings=checks[:n_warnings],
+        done=checks[n_warnings:],
+        causes=_causes(job.name) if found["missing"] else {},
+        trained=trained,
     )
 
 
-def _remedy(asked: Comparison, check: dict[str, Any]) -> tuple[str, str]:
+def _remedy(asked: Comparison | None, check: dict[str, Any]) -> tuple[str, str]:
     """Return a link to the same question with the option that a check names, and its text."""
     message = Message.load(check)
     option = next((part for part in message.parts if isinstance(part, Option)), None)
-    if option is None or option.name not in _REMEDIES:
+    if asked is None or option is None or option.name not in REMEDIES or option.value is None:
         return "", ""
     values = message.columns if option.name in words.TREATMENTS else [str(option.value)]
     query = urlencode({"like": asked.name, option.name: values}, doseq=True)
-    text = _UNDOINGS[option.name] if message.action in ("grouped", "timed") else None
-    return f"/uploads/{asked.upload}?{query}", text or _REMEDIES[option.name].format(joined(values))
+    text = f"Compare {REMEDIES[option.name].format(joined(values))}"
+    if message.action in ("grouped", "timed"):
+        text = _UNDOINGS[option.name]
+    return f"/uploads/{asked.upload}?{query}", text
 
 
 def _causes(name: str) -> dict[str, list[str]]:
     """Return the failed tasks' labels, by cause."""
     labels = defaultdict(list)
     for failure in jobs.failures(name):
-        cause = words.plainly(Message.loads(failure.refusal)) if failure.refusal else failure.cause
+        cause = plainly(Message.loads(failure.refusal)) if failure.refusal else failure.cause
         labels[cause].append(failure.label)
     return labels
