@@ -13,6 +13,7 @@ NAMES = [
     "credit",
     "recommendation",
     "race",
+    "alternatives",
     "number_card",
     "regression",
     "derived",

@@ -153,7 +153,7 @@ class Metric:
     def number(self, value: float, digits: int = 1) -> str:
         if self.is_in_units:
             return amounts.rounded(value, digits + 2)
-        return f"{100 * value:.{digits}f}" if self.is_share else f"{value:z.{digits + 2}f}"
+        return f"{100 * value:z.{digits}f}" if self.is_share else f"{value:z.{digits + 2}f}"
 
     def level(self, value: float) -> str:
         return f"{self.number(value)}%" if self.is_share else self.number(value)

@@ -29,6 +29,14 @@ def assert_holds(found, file):
     pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False)
 
 
+def in_todays_words(report):
+    verdict = [
+        each.replace(" points", " percentage points").replace("-0.0 ", "0.0 ")
+        for each in report["verdict"]
+    ]
+    return report | {"verdict": verdict}
+
+
 def test_todays_formats_are_among_those_kept():
     assert (STORED / f"database-{REVISION}-classifier-{VERSION}").is_dir()
 
@@ -112,7 +120,7 @@ def test_every_form_of_key_finds_its_results_again(bdra):
         found = bdra("report", name, "--json").json
         expected = json.loads(Path(f"{name}.json").read_text())
         assert found["results"] == found["expected"] == expected["results"]
-        assert found["verdict"] == expected["verdict"]
+        assert found["verdict"] == in_todays_words(expected)["verdict"]
     os.environ["BDRA_OWNER"] = "analyst"
     asked = "students.csv", "--target", "result", "--drop", "w", "--repeats", 5
     before = bdra("export", "students").csv

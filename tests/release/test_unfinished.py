@@ -16,7 +16,7 @@ from bdra_db.database import Database
 from bdra_db.schema import LATER_PIECES, VERSION_TABLE
 from bdra_worker import shard_task
 from tests.release.store_fixtures import FIT, date_the_parts
-from tests.release.test_stored import STORED, assert_holds
+from tests.release.test_stored import STORED, assert_holds, in_todays_words
 from tests.servers import find_program
 
 ENDED = {"done", "cancelled"}
@@ -70,7 +70,8 @@ def assert_reports_as_it_did(bdra):
         return found == pytest.approx(expected)
 
     assert_holds(bdra("export", "s").csv, "export.csv")
-    assert holds(bdra("report", "s", "--json").json, json.loads(Path("report.json").read_text()))
+    expected = in_todays_words(json.loads(Path("report.json").read_text()))
+    assert holds(bdra("report", "s", "--json").json, expected)
 
 
 @pytest.mark.parametrize(

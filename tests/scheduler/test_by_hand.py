@@ -69,7 +69,9 @@ def work_card(headings, rows, note, case):
 
 
 @pytest.fixture
-def work(bdra, train):
+def work(bdra, train, monkeypatch):
+    monkeypatch.setattr("bdra_scheduler.report.terminal._WIDTH", 1000)  # A line for each row.
+
     def run(form, classes, *flags):
         train(with_gaps(customers(1500, classes=classes)), *flags)
         new = with_gaps(customers(200, seed=1).assign(fee=lambda t: t["fee"].round() * 2), 1)

@@ -129,8 +129,8 @@ def test_a_rule_on_one_column_stays_and_the_headline_gives_the_error_without_it(
     result = compare(table.assign(passed=table["marks"] >= 50), "passed", repeats=5)
     assert [(each["kind"], each["action"]) for each in result.checks] == [("decisive", "none")]
     assert result.recommended["columns"] == ["marks"]
-    [headline] = (line for line in repr(result).splitlines() if line.startswith("To predict"))
-    without = headline.partition("'marks' decides passed almost alone: without it, about ")[2]
+    _, after_headline, *_ = repr(result).partition("To predict")[2].splitlines()
+    without = after_headline.partition("'marks' decides passed almost alone: without it, about ")[2]
     assert 40 <= int(without.partition("%")[0]) <= 50
 
 
@@ -356,13 +356,13 @@ def test_copies_and_a_tiny_class_are_checks_too(train):
 
 
 @pytest.mark.slow
-def test_compare_shows_a_check_before_its_verdict_and_keeps_it(bdra):
+def test_compare_shows_a_check_beside_its_verdict_and_keeps_it(bdra):
     result = compare(leaking(True), "fraud", repeats=5, name="s", out="report")
     assert [check["kind"] for check in result.checks] == ["leak"]
     assert repr(result).startswith("Left out 'refund'")
     page = result._repr_html_()
     assert page.count("gives the answer away") == 1
-    assert page.index("gives the answer away") < page.index("<h1>")
+    assert page.index("gives the answer away") < page.index("The columns that it needs")
     assert bdra("report", "s", "--json").json["checks"] == result.checks
     assert "refund" not in result.fit().selected_features_
     assert [each.to_dict() for each in result.fit().cures] == result.checks

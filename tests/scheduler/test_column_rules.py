@@ -44,7 +44,7 @@ def test_compare_takes_the_cheapest_columns_that_do_as_well(bdra):
     assert {0, 30, 130.5} <= {each["price"] for each in found["curve"]}
     page = Path("r/report.html").read_text()
     assert "at a price of 30 out of 130.5" in page
-    assert "mean error at each price" in page
+    assert "error at each price" in page
     assert "Weight of evidence" in page
 
 
@@ -108,7 +108,12 @@ def test_the_output_says_what_a_constraint_costs(bdra):
     table.to_csv("p.csv", index=False)
     asked = "train", "p.csv", "--target", "ill", "--positive", "yes", "--out", "m.json"
     classic = bdra(*asked, "--method", "scorecard[interactions=false]").out
-    assert float(re.search(r"Having no interactions costs ([\d.]+) points of AUC", classic)[1]) > 5
+    assert (
+        float(
+            re.search(r"Having no interactions costs ([\d.]+) percentage points of AUC", classic)[1]
+        )
+        > 5
+    )
     auc, error = bdra(*asked, "--monotone", "scan=down", "--json").json["constraints"]
     assert (auc["metric"], error["metric"]) == ("auc", "error")
     assert 0.1 < auc["given_up_ci"][0] < auc["free_value"] - auc["value"] < auc["given_up_ci"][1]

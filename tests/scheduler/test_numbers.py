@@ -1,5 +1,6 @@
 """Every command with a number to predict."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -31,14 +32,10 @@ def test_compare_recommends_saves_and_reports(bdra):
     done = bdra(*asked, "--save", "m.json")
 
     assert "Target: a number, from" in done.err
-    assert (
-        "To predict price, use a scorecard on 3 of the 4 columns. Expect to be off by about $"
-        in done.out
-    )
-    assert (
-        f"always guessing the mean is off by ${round(table['price'].std(ddof=0), -3):,.0f}."
-        in done.out
-    )
+    assert "To predict price, use a scorecard on 3 of the 4 columns." in done.out
+    assert "expect to be off by about $" in done.out
+    guess = re.search(r"Always guessing the mean is off by \$([\d,]+)", done.out)[1]
+    assert int(guess.replace(",", "")) == pytest.approx(table["price"].std(), rel=0.01)
     found = bdra(*asked, "--json").json
     promised = found["recommended"]
     assert (found["task"], found["metric"]) == ("regression", "rmse")

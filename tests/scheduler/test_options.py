@@ -60,9 +60,11 @@ def question_page():
     from bdra.reading.source import Source, hints_of
     from bdra_scheduler.web.folder import Upload
     from bdra_scheduler.web.pages.uploads import _question
+    from bdra_scheduler.web.site import Site
 
-    upload = Upload(id="1", file="t.csv", preview=preview(Source("t.csv"), hints_of()))
-    return _question(upload, {}, {}).body.decode()
+    upload = Upload(id="0" * 32, file="t.csv", preview=preview(Source("t.csv"), hints_of()))
+    site = Site.open(pathlib.Path("web"), [], 1)
+    return _question(site, upload, {}, {}).body.decode()
 """
 
 

@@ -52,12 +52,10 @@ def test_it_hands_over_the_simplest_that_does_as_well(bdra):
 
     screen = bdra("report", "t").out
     page = html.unescape(Path("t-report/report.html").read_text())
-    assert len(screen.splitlines()) <= 24
-    for text in (screen, page):
-        assert "To predict result, use a" in text
-        assert (
-            len(re.findall(r"(?:none|pca|adrs|\])\+[a-z]+", re.sub("base64,[^>]*", "", text))) == 1
-        )
+    assert "To predict result, use a" in "\n".join(screen.splitlines()[-24:])
+    assert "To predict result, use a" in page
+    for text in (screen, re.sub("base64,[^>]*", "", page)):
+        assert not re.findall(r"(?:none|pca|adrs|\])\+[a-z]+", text)
     assert (
         page.index("<h1>")
         < page.index("number of columns")

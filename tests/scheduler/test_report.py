@@ -12,6 +12,8 @@ from sklearn import metrics
 
 from bdra.evaluation.statistics import friedman
 from bdra_scheduler.planning import ladder
+from bdra_scheduler.report.sheet import Sheet
+from bdra_scheduler.report.terminal import as_text
 from tests.tables import ADRS_AND_PCA, ANN, model, students, write_sweep
 
 pytestmark = pytest.mark.usefixtures("inline")
@@ -251,3 +253,18 @@ def test_kept_features_are_credited_to_adrs_only_if_it_was_run(bdra, inline, kin
     report = Path("s-report/report.html").read_text()
     assert f"{heading} in students" in report
     assert ("ADRS" in report) == (kind == "adrs")
+
+
+def test_a_table_with_long_words_fits_a_terminal_in_one_piece():
+    rule = "district in {" + ", ".join(f"district {n}" for n in range(20)) + "}"
+    headings = ["rule", "points for a long class name", "rate of a long class name"]
+
+    lines = as_text(Sheet("A card", headings, [["base", "+1", "5%"], [rule, "-2", "7%"]])).split(
+        "\n"
+    )
+
+    assert max(map(len, lines)) <= 100
+    [base] = (at for at, line in enumerate(lines) if line.startswith("base"))
+    assert lines[base].split() == ["base", "+1", "5%"]
+    assert not lines[base + 1].strip(), "Rows that wrap are set apart."
+    assert lines[base + 2].split()[-2:] == ["-2", "7%"]

@@ -5,6 +5,7 @@ from fastapi.testclient import TestClient
 
 from bdra_scheduler.web.server import create_app
 from bdra_scheduler.web.site import Site
+from tests.web.browsing import PATIENCE, SIZES
 from tests.web.service import Service
 
 
@@ -30,3 +31,19 @@ def serving(tmp_path, request):
         )
 
     return client
+
+
+@pytest.fixture
+def tab(service, browser):
+    """Signed in. It must meet no script error and no dialog, and ask nothing of another host."""
+    context, faults = browser.new_context(viewport=SIZES["desktop"]), []
+    context.set_default_timeout(PATIENCE)
+    tab = context.new_page()
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.on("dialog", lambda dialog: faults.append(dialog.message))
+    tab.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
+    tab.on("request", lambda asked: service.address in asked.url or faults.append(asked.url))
+    tab.goto(service.link)
+    yield tab
+    context.close()
+    assert not faults

@@ -1,76 +1,17 @@
-"""What a person does on the pages, in Chromium. With SCREENSHOTS set, each is saved there."""
+"""The pages in Chromium: the way through them, mistakes, interruptions and the keyboard."""
 
-import os
 import re
-import sqlite3
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from bdra import load_model
 from tests.tables import students
+from tests.web.browsing import ask, download, look, press, upload
 
 pytestmark = pytest.mark.timeout(900)
-
-PATIENCE = 240_000
-SIZES = {"phone": {"width": 375, "height": 720}, "desktop": {"width": 1100, "height": 800}}
-MARKUP = "<img src=x onerror=alert(1)>"
-
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture
-def tab(service, browser):
-    """Signed in. It must meet no script error and no dialog, and ask nothing of another host."""
-    context, faults = browser.new_context(viewport=SIZES["desktop"]), []
-    context.set_default_timeout(PATIENCE)
-    tab = context.new_page()
-    tab.on("pageerror", lambda error: faults.append(error))
-    tab.on("dialog", lambda dialog: faults.append(dialog.message))
-    tab.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-    tab.on("request", lambda asked: service.address in asked.url or faults.append(asked.url))
-    tab.goto(service.link)
-    yield tab
-    context.close()
-    assert not faults
-
-
-def look(tab, name):
-    """No page is wider than the screen."""
-    for size, viewport in SIZES.items():
-        tab.set_viewport_size(viewport)
-        assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"], name
-        if folder := os.environ.get("SCREENSHOTS"):
-            tab.screenshot(path=f"{folder}/{name}-{size}.png", full_page=True)
-
-
-def press(tab, words):
-    tab.get_by_role("button", name=words).or_(tab.get_by_role("link", name=words)).first.click()
-
-
-def upload(tab, content, name="students.csv", button="Read the table"):
-    content = content.encode() if isinstance(content, str) else content
-    tab.locator("#file").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
-    press(tab, button)
-
-
-def ask(tab, target, **fields):
-    tab.get_by_label("Column to predict").select_option(target)
-    if not tab.get_by_label("Number of tests").is_visible():
-        tab.get_by_text("More choices").click()
-    for name, value in fields.items():
-        tab.locator(f"#{name}").fill(str(value))
-    press(tab, "Compare models")
-
-
-def download(tab, words):
-    with tab.expect_download() as started:
-        press(tab, words)
-    started.value.save_as(started.value.suggested_filename)
-    return Path(started.value.suggested_filename)
 
 
 def test_from_the_example_to_a_decision_and_predictions(tab, service, bdra, inline):
@@ -86,8 +27,8 @@ def test_from_the_example_to_a_decision_and_predictions(tab, service, bdra, inli
     [table] = service.folder.glob("bdra-web/uploads/*/file/tumours.csv")
     flags = "--target", "diagnosis", "--columns", 4, "--repeats", 5, "--save", "command.json"
     said = bdra("compare", table, *flags).out
-    for sentence in tab.locator("h1, header > ul > li").all_inner_texts():
-        assert sentence in said
+    for sentence in tab.locator("h1, header li").all_inner_texts():
+        assert sentence in " ".join(said.split())
     assert tab.locator("h1").inner_text() in download(tab, "Download the report").read_text()
     saved = download(tab, "Download the model")
     assert saved.read_bytes() == Path("command.json").read_bytes()
@@ -96,12 +37,12 @@ def test_from_the_example_to_a_decision_and_predictions(tab, service, bdra, inli
     expect(tab.get_by_label("Most columns")).to_have_value("4")
     tab.goto(result)
 
-    press(tab, "Predict new cases")
+    press(tab, "Use the recommended model")
     model, rows = load_model(saved), pd.read_csv(table)
     for name in model.selected_features_:
         tab.get_by_label(name, exact=True).fill(str(rows[name][0]))
     tab.keyboard.press("Enter")
-    expect(tab.locator("#answer h2")).to_have_text(
+    expect(tab.locator("#answer h3")).to_have_text(
         f"The prediction is {model.predict(rows[:1])[0]}"
     )
     look(tab, "case")
@@ -110,7 +51,7 @@ def test_from_the_example_to_a_decision_and_predictions(tab, service, bdra, inli
     upload(tab, rows.assign(id="=1+1").to_csv(index=False), "new é.csv", "Predict these rows")
     expect(tab.get_by_text("Classified 569 rows")).to_be_visible()
     look(tab, "predictions")
-    predicted = pd.read_csv(download(tab, "Download the predictions"))
+    predicted = pd.read_csv(download(tab, "Download all predictions"))
     assert predicted["prediction"].tolist() == model.predict(rows).tolist()
     assert set(predicted["id"]) == {"'=1+1"}
 
@@ -126,6 +67,8 @@ def test_from_the_example_to_a_decision_and_predictions(tab, service, bdra, inli
 
 
 def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
+    upload(tab, b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "photo.png")
+    expect(tab.locator("#file-told")).to_contain_text("This is not a table")
     upload(tab, b"PK\x03\x04 cut short", "broken.xlsx")
     expect(tab.locator("#file-told")).to_contain_text(
         "broken.xlsx: it cannot be read as a workbook"
@@ -134,7 +77,7 @@ def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
     table = students().astype({"hours": object}).assign(id=range(200), school="ours")
     table.loc[7, "hours"] = "many"
     upload(tab, table.to_csv(index=False))
-    expect(tab.get_by_role("columnheader", name="id left out: row numbers")).to_be_visible()
+    expect(tab.get_by_role("rowheader", name="id row numbers")).to_be_visible()
 
     ask(tab, "school", columns=2)
     expect(tab.locator("#target-told")).to_contain_text("has only the value")
@@ -154,32 +97,6 @@ def test_mistakes_are_shown_beside_their_fields_and_the_input_is_kept(tab):
     expect(tab.get_by_label("Most columns")).to_have_value("2")
     expect(tab.get_by_label("hours", exact=True)).to_have_value("drop:hours")
     assert "--" not in tab.locator("main").inner_text()
-
-
-def test_a_leak_is_left_out_one_click_brings_it_back_and_names_stay_text(tab):
-    table = students(300, noise=0.2).replace({"result": {"pass": MARKUP}})
-    table[MARKUP] = np.where(table["result"] == "fail", "resit", "none")
-    upload(tab, table.to_csv(index=False), f"{MARKUP}.csv")
-    ask(tab, "result", repeats=3)
-    expect(tab.get_by_text(f"Left out '{MARKUP}': it")).to_be_visible()
-    look(tab, "leak")
-    press(tab, f"Compare again with {MARKUP}")
-    expect(tab.get_by_label(MARKUP, exact=True)).to_have_value(f"use:{MARKUP}")
-    ask(tab, "result", repeats=3)
-
-    press(tab, "Get it as SQL")
-    tab.get_by_label("Database").select_option("sqlite")
-    with sqlite3.connect(":memory:") as database:
-        table.to_sql("students", database)
-        query = f"SELECT {download(tab, 'Download the SQL').read_text()} FROM students"
-        assert [label for (label,) in database.execute(query)] == table["result"].tolist()
-    tab.get_by_label(MARKUP, exact=True).select_option("none")
-    press(tab, re.compile("^Predict$"))
-    expect(tab.locator("#answer h2")).to_have_text(f"The prediction is {MARKUP}")
-    press(tab, "result in")
-    press(tab, f"Compare again without {MARKUP}")
-    expect(tab.get_by_label(MARKUP, exact=True)).to_have_value(f"drop:{MARKUP}")
-    expect(tab.get_by_label("Number of tests")).to_have_value("3")
 
 
 def test_a_run_outlasts_a_cancel_and_a_killed_server(tab, service):

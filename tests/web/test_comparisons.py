@@ -115,7 +115,7 @@ def test_a_sweep_from_the_terminal_is_listed_reported_and_deleted(service, bdra,
 
     assert client.get(f"/api{path}/result").json() == expected
     assert expected["verdict"][-1][:20] in client.get(f"/api{path}/report").text
-    assert "--model" in client.get(f"/api{path}/model").json()["detail"]
+    assert "has no model" in client.get(f"/api{path}/model").json()["detail"]
     assert f'<a href="{path}">a &lt;b&gt;?</a>' in client.get("/sweeps").text
     assert "Read the report" in client.get(path).text
     assert client.post(f"{path}/delete").status_code == 303
@@ -123,8 +123,10 @@ def test_a_sweep_from_the_terminal_is_listed_reported_and_deleted(service, bdra,
 
 
 def test_a_comparison_whose_process_dies_fails_alone_and_the_next_has_its_turn(service):
-    client, options = service.client, {"target": "result", "repeats": 2000}
-    first, second = (submit(client, TABLE, **options).json()["name"] for _ in range(2))
+    client = service.client
+    first, second = (
+        submit(client, TABLE, target="result", repeats=n).json()["name"] for n in (2000, 2001)
+    )
     wait_for(lambda: client.get(f"/api/sweeps/{first}").json()["tasks"]["waiting"])
     assert "behind 1 comparison" in client.get(f"/sweeps/{second}").text
 
@@ -169,9 +171,58 @@ def test_schemathesis_finds_no_server_error(service):
 
     subprocess.run(command, check=True, env=settings)
     Path("schemathesis.toml").write_text(f'[parameters]\n"path.name" = "{name}"\n')
-    subprocess.run([*command, "--include-path-regex", "name"], check=True, env=settings)
+    named = "--include-path-regex", "name", "--exclude-method", "DELETE"
+    subprocess.run([*command, *named], check=True, env=settings)
 
     assert 'route="/api/models/{name}/classify",status="422"' in service.client.get("/metrics").text
+
+
+def test_every_reply_has_a_schema(serving):
+    described = serving().get("/openapi.json").json()
+    for path, methods in described["paths"].items():
+        for operation in methods.values():
+            for status, reply in operation["responses"].items():
+                schemas = [each["schema"] for each in reply.get("content", {}).values()]
+                assert (bool(schemas) and all(schemas)) == (status != "204"), (path, status)
+
+
+def test_a_program_may_repeat_any_request(service):
+    client, options = service.client, {"target": "result", "repeats": 1999}
+    name = submit(client, TABLE, **options).json()["name"]
+    uploads = {*service.folder.glob("bdra-web/uploads/*")}
+
+    assert submit(client, TABLE, **options).json()["name"] == name
+    assert {*service.folder.glob("bdra-web/uploads/*")} == uploads
+    for _ in range(2):
+        assert client.post(f"/api/sweeps/{name}/cancel").json()["state"] == "cancelled"
+    assert name not in [each["name"] for each in client.get("/api/models").json()["models"]]
+    assert submit(client, TABLE, **options).json()["name"] == name
+    assert state_of(service, name) in ("waiting", "running")
+    other = submit(client, TABLE.replace("Club", "Choir"), **options).json()["name"]
+    assert other != name
+    for each in (other, name, name):
+        assert client.delete(f"/api/sweeps/{each}").status_code == 204
+        assert client.get(f"/api/sweeps/{each}").status_code == 404
+
+
+def test_a_comparison_from_the_terminal_has_its_page_and_its_models(service, bdra, inline):
+    os.environ["BDRA_DB"] = f"sqlite:///{service.folder}/bdra.db"
+    customers(300).to_csv("typed.csv", index=False)
+    flags = "--target", "outcome", "--repeats", 4, "--save", "typed.json", "--json"
+    found, client = bdra("compare", "typed.csv", *flags).json, service.client
+    smallest = found["alternatives"][0]
+    bdra("train", "--comparison", "typed", "--columns", len(smallest["columns"]), "--out", "k.json")
+
+    assert "<h1>To predict outcome, use " in client.get("/sweeps/typed").text
+    assert {"name": "typed", "source": "comparison"} in client.get("/api/models").json()["models"]
+    assert not smallest["recommended"]
+    for name, file in (("typed", "typed.json"), (f"typed@{smallest['key']}", "k.json")):
+        assert client.get(f"/api/models/{name}/file").content == Path(file).read_bytes()
+    assert client.get("/api/models/typed@forest-99").status_code == 404
+
+    client.delete("/api/sweeps/typed")
+    assert client.get("/api/models/typed").status_code == 404
+    assert not [*service.folder.glob("bdra-web/cache/*")]
 
 
 def state_of(service, name):

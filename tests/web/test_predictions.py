@@ -2,15 +2,17 @@ import json
 import re
 from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
 
 from bdra import load_model
+from bdra_scheduler import train
 from bdra_scheduler.web import limits
 from bdra_scheduler.workflows.predict import Predictor
 from tests.servers import ROOT
-from tests.tables import customers, sales, with_gaps
+from tests.tables import customers, houses, sales, with_gaps
 
 ROUTE = "/api/models/churn/classify"
 CASE = {"fee": 12.5, "calls": 3, "plan": "pro", "paperless": True, "noise": 0.5}
@@ -76,6 +78,44 @@ def test_a_plain_row_of_a_card_takes_the_short_way_to_the_same_answer(trained):
         assert (ours["prediction"], quick.warnings) == (theirs["prediction"], usual.warnings)
         assert ours["probabilities"] == pytest.approx(theirs["probabilities"], abs=1e-9)
     assert predictor.at_once(dict.fromkeys(CASE)) is None, "It needs a warning."
+
+
+@pytest.mark.parametrize(
+    ("method", "is_number"),
+    [
+        *((each, False) for each in ("logistic", "forest", "boosting", "adrs", "minibatch")),
+        *((each, False) for each in ("pca+ann", "adrs+ann", "lasso[columns=2]+logistic")),
+        *((each, True) for each in ("linear", "forest", "boosting")),
+    ],
+)
+@pytest.mark.many_cases
+def test_a_plain_row_of_any_model_takes_the_short_way(method, is_number, no_promise):
+    table = houses(200) if is_number else customers(200, classes=3)
+    table, target = with_gaps(table), table.columns[-1]
+    costs = {} if is_number else {"cost": {"left": 3}}
+    predictor = Predictor(train(table, target, method=method, **costs))
+    cases = as_records(table[:40])
+
+    quick = [predictor.at_once(case) for case in cases]
+
+    assert sum(map(bool, quick)) >= 20
+    for ours, theirs in zip(quick, predictor.predict(cases).rows, strict=True):
+        if ours:
+            expected = pd.json_normalize(theirs)
+            pd.testing.assert_frame_equal(pd.json_normalize(ours.rows), expected, rtol=1e-5)
+
+
+def test_a_model_is_listed_with_the_schema_of_the_rows_that_it_takes(trained):
+    client = trained("--method", "logistic")
+
+    listed, described = client.get("/api/models").json(), client.get("/api/models/churn").json()
+
+    assert listed == {"models": [{"name": "churn", "source": "file"}]}
+    assert (described["target"], described["classes"]) == ("outcome", ["left", "stayed"])
+    schema = jsonschema.Draft202012Validator(described["input_schema"])
+    without_fee = {name: value for name, value in CASE.items() if name != "fee"}
+    for row in (CASE, CASE | {"fee": None}, CASE | {"extra": 1}, CASE | {"fee": [1]}, without_fee):
+        assert schema.is_valid(row) == client.post(ROUTE, json={"rows": [row]}).is_success
 
 
 def test_a_number_is_itself_and_text_has_trainings_decimal_mark(trained):
@@ -144,7 +184,7 @@ def test_a_typed_case_gets_its_reasons_or_an_error_beside_the_value(trained, met
     refused = client.get("/models/churn", params={"value": [*(typed | {"fee": "<x>"}).values()]})
 
     assert f"The prediction is {row['prediction']}" in shown
-    reason = {"scorecard": "Total", "adrs": "The rule that holds", "forest": "left empty"}
+    reason = {"scorecard": "Total", "adrs": "The rule that holds", "forest": "Moves the chance"}
     assert reason[method] in shown
     assert refused.status_code == 422
     assert 'aria-invalid="true" name="value" value="&lt;x&gt;"' in refused.text

@@ -4,6 +4,7 @@ import pytest
 
 from bdra.errors import InputError, at
 from bdra.messages import Message, Option
+from bdra_scheduler.report.plain_words import plainly
 from bdra_scheduler.web.options import flags_of
 from bdra_scheduler.web.pages import words
 
@@ -15,12 +16,12 @@ from bdra_scheduler.web.pages import words
         (Option("drop", "--time"), "“Leave out” the value “--time”"),
         (Option("group", "duplicates"), "“Group” the value “Identical rows”"),
         (Option("transpose", True), "“Each case is” the value “A column”"),
-        (Option("max_cells", 9), "--max-cells 9"),
+        (Option("max_cells", 9), "“Max cells” the value “9”"),
     ],
 )
 def test_an_option_is_spelled_as_its_field(option, spelled):
     stored = Message("Column '--drop': give ", option, ".").dump()
-    assert words.plainly(stored) == f"Column '--drop': give {spelled}."
+    assert plainly(stored) == f"Column '--drop': give {spelled}."
 
 
 def test_a_message_stands_beside_its_field_without_its_place():

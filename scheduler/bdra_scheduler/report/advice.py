@@ -21,9 +21,9 @@ from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Choice, DatasetProfile, Plan
 from bdra_scheduler.report import constraints
 from bdra_scheduler.report.decision import Decision
-from bdra_scheduler.report.models import cut_off_sentence
+from bdra_scheduler.report.models import cut_off_sentence, expectation
 from bdra_scheduler.report.sheet import Sheet, Strong
-from bdra_scheduler.wording import capitalized, counted, joined, percent, span, with_article
+from bdra_scheduler.wording import capitalized, counted, joined, percent, span
 
 _FEW_GROUPS = 10
 _FEW_ROWS = 30
@@ -84,17 +84,18 @@ class Advice(NamedTuple):
         [data] = plan.datasets
         metric = findings.summary.metric
         cautions = [] if choice.trained.classes else choice.trained.cautions()
-        caveats = [*constraints.sentences(choice.constraints), *cautions, *_caveats(plan, choice)]
+        caveats = [*cautions, *_caveats(plan, choice)]
+        costs = [*constraints.sentences(choice.constraints)]
         expect = _expected_of_classes if data.classes else _expected_of_a_number
         figures = expect(choice, metric)
         if not (choice.is_proven and choice.columns):
-            return cls(_no_gain(plan.choice), figures, [], [*_best_bet(choice), *caveats], [])
+            return cls(_no_gain(plan.choice), figures, [], [*_best_bet(choice), *caveats], costs)
         return cls(
             _use(choice, plan.choice, data),
             [*figures, f"It needs {joined([*choice.ranked], _MOST_NAMED)}."],
             [*(_uses_of_classes(choice) if data.classes else _uses_of_a_number(choice))],
             caveats,
-            [_against_the_best(findings, choice)],
+            [_against_the_best(findings, choice), *costs],
         )
 
 
@@ -109,18 +110,18 @@ def sentences(findings: Findings) -> list[str]:
 
 def _expected_of_a_number(choice: Recommendation, metric: Metric) -> list[str]:
     data = choice.chosen.data
-    unit = data.unit if metric.is_in_units else ""
-    expected = (
-        f"On {'later' if data.time else 'new'} rows, expect {with_article(metric.title)} of "
-        f"{amounts.with_unit(metric.level(choice.value), unit)} "
-        f"(95% interval {metric.span(choice.value_ci)})"
-    )
+    rows = "later" if data.time else "new"
+    expected = f"On {rows} rows, {expectation(metric, choice.value, choice.value_ci, data.unit)}"
     if not (choice.is_proven and choice.columns):
         return [f"{expected}, as from always guessing the mean."]
     if metric is not R2 and choice.explained is not None:
-        expected += f", and an R² of {choice.explained:.3f}"
-    guessed = amounts.with_unit(metric.level(choice.guess_value), unit)
-    return [f"{expected}. Always guessing the mean gives {guessed}."]
+        expected += f", with an R² of {choice.explained:.3f}"
+    guessed = metric.level(choice.guess_value)
+    if metric.is_in_units:
+        guessed = f"is off by {amounts.with_unit(guessed, data.unit)}"
+    else:
+        guessed = f"gives {guessed}"
+    return [f"{expected}.", f"Always guessing the mean {guessed}."]
 
 
 def _expected_of_classes(choice: Recommendation, metric: Metric) -> list[str]:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from bdra import amounts
 from bdra.evaluation.metrics import METRICS
+from bdra.evaluation.predictions import Metric
+from bdra.evaluation.statistics import Interval
 from bdra.methods.adrs.table import Rule, Table
 from bdra.methods.equation import Equation
 from bdra.methods.registry import MODELS
@@ -72,6 +74,8 @@ def input_schema(trained: AnyTrained) -> dict[str, Any]:
             entry["x-range"] = spread.cuts[[0, -1]].tolist()
         if column.categories:
             entry["x-categories"] = list(column.categories)
+        if {"True", "False"} & set(column.categories):
+            entry["type"].insert(0, "boolean")
         properties[column.name] = entry
     return {"type": "object", "properties": properties, "required": list(properties)}
 
@@ -85,11 +89,17 @@ def name_of(trained: AnyTrained) -> str:
 def promise_sentence(trained: AnyTrained) -> str:
     if trained.promise is None:
         return ""
-    metric = METRICS[trained.promise.metric]
-    unit = trained.schema.target.unit if metric.is_in_units else ""
-    level = amounts.with_unit(metric.level(trained.promise.value), unit)
-    interval = metric.span(trained.promise.ci)
-    return f"On new rows, expect {with_article(metric.title)} of {level} (95% interval {interval})."
+    metric, value, ci = METRICS[trained.promise.metric], trained.promise.value, trained.promise.ci
+    return f"On new rows, {expectation(metric, value, ci, trained.schema.target.unit)}."
+
+
+def expectation(metric: Metric, value: float, ci: Interval, unit: str) -> str:
+    """Return the clause that gives a promise. ``unit`` is the target's."""
+    interval = f"95% interval {metric.span(ci)}"
+    if metric.is_in_units:
+        off_by = amounts.with_unit(metric.level(value), unit)
+        return f"expect to be off by about {off_by} ({metric.title}, {interval})"
+    return f"expect {with_article(metric.title)} of {metric.level(value)} ({interval})"
 
 
 def typical_sheet(typical: "TypicalTable") -> Sheet:

@@ -73,13 +73,13 @@ def told(trained: AnyTrained, case: "Explained") -> tuple[str, list[Sheet]]:
         return case.answer["prediction"], sheets
     answer = case.answer
     ends = [_written(trained, answer, answer[end]) for end in ("low", "prediction", "high")]
-    note = "Nine in ten cases lie within their range, if they are like those of training."
-    sheets = [Sheet("Range", ["Low", "Prediction", "High"], [ends], note, words=0)]
     if trained.card:
-        sheets.append(_amounts_sheet(trained.card, trained.target, case))
+        why = _amounts_sheet(trained.card, trained.target, case)
+        ends[1] = amounts.with_unit(str(why.rows[-1][-1]), trained.schema.target.unit)  # Its sum.
     else:
-        sheets.append(_pushes_sheet(case, "it"))
-    return ends[1], sheets
+        why = _pushes_sheet(case, "it")
+    note = "Nine in ten cases lie within their range, if they are like those of training."
+    return ends[1], [Sheet("Range", ["Low", "Prediction", "High"], [ends], note, words=0), why]
 
 
 def _chances_sheet(classifier: Classifier, case: "Explained") -> Sheet:

@@ -56,12 +56,21 @@ class Sheet:
     name: str = ""
     """The stem of its files' names."""
 
-    def column_groups(self, width: int) -> list[list[int]]:
+    @property
+    def widths(self) -> list[int]:
+        """Of the columns in characters, each with the gap after it."""
+        widths = []
+        for heading, *cells in zip(self.headings, *self.rows, strict=True):
+            widths.append(max(map(cell_len, [*heading.split("\n"), *cells])) + 2)
+        return widths
+
+    def column_groups(self, width: int, *, first_wraps: bool = False) -> list[list[int]]:
         """Split the columns into groups of at most ``width`` characters, each with the first."""
         if self.words > 1:  # Words mean little apart from their row.
             return [[*range(len(self.headings))]]
-        columns = zip(self.headings, *self.rows, strict=True)
-        widths = [max(map(cell_len, column)) + 2 for column in columns]
+        widths = self.widths
+        if first_wraps:
+            widths[0] = min(widths[0], width // 2)
         groups = [[0]]
         for at in range(1, len(widths)):
             if len(groups[-1]) > 1 and sum(widths[each] for each in [*groups[-1], at]) > width:

@@ -222,8 +222,8 @@ def test_words_that_may_be_labels_stay_in_a_table(saved):
         ("a,b\n10,x\n20,x\n3 million,y\n", "line 4 has '3 million'"),
         pytest.param("a,b\n1," + "x" * 6_000_000, "line of over 4 MB", id="long line"),
         ("a,b\n1,2\n3,4\nfive,6\n", "line 4 has 'five' in column 'a'.*--categorical"),
-        (b"a,b\n1,\0\n", "NUL.*--encoding"),
-        pytest.param(bytes(range(256)) * 4, "no format that bdra reads", id="binary"),
+        (b"a,b\n1,\0\n", "NUL.*Give a CSV"),
+        pytest.param(bytes(range(256)) * 4, "not a table in any format", id="binary"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged or cut short"),
     ],
 )

@@ -33,8 +33,10 @@ def _box(trained: AnyTrained, known: InputColumn, column: Column) -> Box:
         return Box(known.name, str(middle or ""), "", column.categories if is_listed else ())
     if known.spread is None or not isinstance(middle, float):
         return Box(known.name, "", f"In {column.unit}" if column.unit else "", ())
-    low, high = amounts.span(known.spread.cuts[0], known.spread.cuts[-1])
     typical = np.format_float_positional(middle, precision=12, fractional=False, trim="-")
     mark = column.decimal_mark or trained.schema.decimal_mark or "."
-    note = f"From {amounts.with_unit(low, column.unit)} to {amounts.with_unit(high, column.unit)}"
-    return Box(known.name, typical.replace(".", mark), note, ())
+    low, high = (  # As they would be typed.
+        amounts.with_unit(end.replace(",", "").replace(".", mark), column.unit)
+        for end in amounts.span(known.spread.cuts[0], known.spread.cuts[-1])
+    )
+    return Box(known.name, typical.replace(".", mark), f"From {low} to {high}", ())

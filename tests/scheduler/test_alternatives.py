@@ -1,0 +1,66 @@
+"""The other models of a comparison: one set of figures, and `train --comparison`."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from bdra import load_model
+from bdra_scheduler import train
+from tests.tables import customers, houses, write_sweep
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("make", [customers, houses])
+def test_each_model_on_offer_can_be_had_as_it_is_listed(make, bdra, inline):
+    table = make(300)
+    table.to_csv("t.csv", index=False, sep=";", decimal=",")
+    flags = "--target", table.columns[-1], "--repeats", 5, "--save", "saved.json"
+    said = bdra("compare", "t.csv", *flags).out
+    found = bdra("report", "t", "--json").json
+    offered, recommended = found["alternatives"], found["recommended"]
+    page = Path("t-report/report.html").read_text()
+    Path("t.csv").rename("new.csv")
+
+    [chosen] = (each for each in offered if each["recommended"])
+    assert sorted(chosen["columns"]) == sorted(recommended["columns"])
+    assert (chosen["value"], chosen["value_ci"]) == (recommended["value"], recommended["value_ci"])
+    n = len(chosen["columns"])
+    assert re.search(rf"\(recommended\) .* {n} ", said)
+    assert f"These {n} columns" in page
+    assert max(map(len, re.findall("─+", said))) <= 100
+    assert len(offered[0]["columns"]) < n
+    assert offered[0]["value"] > chosen["value"]
+
+    bdra("train", "--comparison", "t", "--out", "again.json")
+    assert Path("again.json").read_bytes() == Path("saved.json").read_bytes()
+    for each in offered:
+        picking = "--columns", len(each["columns"]), "--method", each["key"].split("-")[0]
+        bdra("train", "--comparison", "t", *picking, "--out", "m.json")
+        model = load_model("m.json")
+        assert sorted(model.selected_features_) == sorted(each["columns"])
+        assert model.promise.value == pytest.approx(each["value"])
+        predicted = bdra("predict", "m.json", "new.csv").csv["prediction"]
+        expected = model.predict(table)
+        assert predicted.astype(expected.dtype).tolist() == pytest.approx(expected.tolist())
+
+    in_python = train(comparison="t", columns=1)
+    assert json.loads(in_python.to_json())["target"] == table.columns[-1]
+    assert len(in_python.selected_features_) == 1
+    refused = bdra("train", "--comparison", "t", "--method", "mlp", "--out", "m.json", status=2)
+    assert "None of its models fits that. It has " in refused.err
+
+
+def test_what_is_no_comparison_or_changes_its_question_is_refused(bdra, inline):
+    bdra("run", write_sweep(resampling="repeats = 2"))
+
+    def refusal(*flags):
+        return bdra("train", *flags, "--out", "m.json", status=2).err
+
+    assert "no comparison" in refusal("--comparison", "s")
+    assert "'absent'" in refusal("--comparison", "absent")
+    assert "Leave out --drop" in refusal("--comparison", "s", "--drop", "hours")
+    assert "--comparison" in refusal("students.csv", "--target", "result", "--columns", 2)
+    assert not Path("m.json").exists()
