@@ -49,7 +49,7 @@ with tempfile.TemporaryDirectory() as folder:
             row("`train`, with nothing compiled yet", TRAIN, 1),
             row("`run demo`, compiling included", "run demo", 1),
             row("A later `train`", TRAIN, 5),
-            row("`classify`", "classify model.json small.csv", 5),
+            row("`predict`", "predict model.json small.csv", 5),
             row("`evaluate`", f"evaluate {CREDIT}", 1),
             row("`status`", "status", 3),
             row("`--help`", "--help", 3),

@@ -23,7 +23,7 @@ ROUNDS, REQUESTS = 10, 30
 METHODS = {
     "credit": ["scorecard", "logistic", "adrs", "forest", "boosting", "pca+ann"],
     "a number": ["scorecard", "linear", "boosting"],
-    "dates and text": ["scorecard", "logistic"],
+    "dates and text": ["scorecard", "logistic", "boosting"],
 }
 EMPTY = """
 import sys, fastapi, uvicorn

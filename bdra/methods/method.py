@@ -102,6 +102,10 @@ class Inputs:
         texts = {name: text for name, text in self.texts.items() if name in given}
         return Inputs(features[kept], {}, self.derivation.only(kept), self.columns_of(names), texts)
 
+    def marks(self, column: str, terms: tuple[str, ...]) -> Any:
+        """Return a matrix with 1 where a row's text has a term, in the shape (rows, terms)."""
+        return (self.texts.get(column) or Text(self.features[column])).marks(terms)
+
     def shared(self, key: Hashable, compute: Callable[[], Value], *, small: bool = False) -> Value:
         known = self.remembered if small else self._shared
         if key in known:

@@ -43,8 +43,7 @@ class WordWeights(Stored):
     """Shape (terms, scores)."""
 
     def totals(self, inputs: Inputs) -> Floats:
-        text = inputs.texts.get(self.column) or Text(inputs.features[self.column])
-        marks = text.marks(self.terms)
+        marks = inputs.marks(self.column, self.terms)
         lengths = np.sqrt(marks @ self.rarity**2)
         totals = marks @ (self.rarity[:, None] * self.weights)
         return np.asarray(totals / np.where(lengths, lengths, 1)[:, None])

@@ -181,8 +181,8 @@ class Trained(ABC):
         return np.concatenate([self._predict(each) for each in self._batches(features)])
 
     def scores_of_one(self, case: Case) -> tuple[Floats, Floats]:
-        """Return one row's scores, and those as a decision weighs them. It has no dates or text."""
-        inputs = self._through_steps(OneRow(case, self.schema))
+        """Return one row's scores, and those as a decision weighs them. It has what is derived."""
+        inputs = self._through_steps(OneRow(case, self.schema, self.derivation))
         scores = self._predict(inputs)
         return scores[0], self.model.weighed(inputs, scores)[0]
 

@@ -12,7 +12,7 @@ from bdra_scheduler import train
 from bdra_scheduler.web import limits
 from bdra_scheduler.workflows.predict import Predictor
 from tests.servers import ROOT
-from tests.tables import customers, houses, sales, with_gaps
+from tests.tables import customers, houses, jobs, sales, tickets, with_gaps
 
 ROUTE = "/api/models/churn/classify"
 CASE = {"fee": 12.5, "calls": 3, "plan": "pro", "paperless": True, "noise": 0.5}
@@ -94,15 +94,37 @@ def test_a_plain_row_of_any_model_takes_the_short_way(method, is_number, no_prom
     table, target = with_gaps(table), table.columns[-1]
     costs = {} if is_number else {"cost": {"left": 3}}
     predictor = Predictor(train(table, target, method=method, **costs))
-    cases = as_records(table[:40])
+    assert_short_way_agrees(predictor, as_records(table[:25]))
 
+
+@pytest.mark.parametrize("method", ["scorecard", "logistic", "boosting", "adrs"])
+@pytest.mark.slow
+def test_dates_and_text_take_the_short_way(method, no_promise):
+    table = with_gaps(tickets(1500), share=0.03)
+    table["job"] = jobs(1500)["job"].where(table["y"] == "no", jobs(1500, seed=1)["job"] + " ret.")
+    table["job"] = table["job"].where(table.index % 3 == 0, jobs(1500, seed=2)["job"])
+    table.to_csv("t.csv", index=False, date_format="%d/%m/%Y %H:%M")
+    predictor = Predictor(train("t.csv", "y", method=method, use="job", time="none"))
+    cases = json.loads(table[:30].to_json(orient="records", date_format="iso"))
+    notes = "", " n/a ", "\tREFUND\r\nthe app", "Gro\u0308ße can\u2019t  start", "退款refund İ"
+    dates = "2023-04-05", "2031-01-02 03:04", "1900-01-01", "1970-01-01T00:00:00.5", "9999-12-31"
+    cases += [cases[0] | {"note": note} for note in notes]
+    cases += [cases[0] | {"opened": date} for date in dates]
+
+    assert {"opened", "note"} <= {*predictor.trained.derivation.sources}
+    assert_short_way_agrees(predictor, cases)
+    assert predictor.at_once(cases[0] | {"opened": "2023-02-30"}) is None
+
+
+def assert_short_way_agrees(predictor, cases):
     quick = [predictor.at_once(case) for case in cases]
-
-    assert sum(map(bool, quick)) >= 20
-    for ours, theirs in zip(quick, predictor.predict(cases).rows, strict=True):
+    assert 2 * sum(map(bool, quick)) >= len(cases)
+    for case, ours in zip(cases, quick, strict=True):
         if ours:
-            expected = pd.json_normalize(theirs)
-            pd.testing.assert_frame_equal(pd.json_normalize(ours.rows), expected, rtol=1e-5)
+            theirs = predictor.predict([case])
+            assert theirs.warnings == []
+            found, expected = (pd.json_normalize(each.rows) for each in (ours, theirs))
+            pd.testing.assert_frame_equal(found, expected, rtol=1e-5)
 
 
 def test_a_model_is_listed_with_the_schema_of_the_rows_that_it_takes(trained):

@@ -7,7 +7,7 @@ gets only numbers and categories.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import pandas as pd
 from pydantic import Field
@@ -80,6 +80,19 @@ class Derivation(Stored):
             found_in.release_pieces()
             found |= {each.name: row for each, row in zip(some, marks, strict=True)}
         return pd.DataFrame({name: found[name] for name in self.by_name}, table.index, copy=False)
+
+    def of_one(self, case: Mapping[str, Any]) -> dict[str, Any]:
+        """Return one row with its derived features beside its columns. None is a gap."""
+        found = dict(case)
+        terms = {}
+        for each in self.features:
+            if not isinstance(each, Has):
+                found[each.name] = each.of_one(case)
+                continue
+            if each.column not in terms:
+                terms[each.column] = words.terms_of(case[each.column])
+            found[each.name] = float(each.term in terms[each.column])
+        return found
 
 
 class Sources(NamedTuple):

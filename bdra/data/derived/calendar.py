@@ -1,8 +1,9 @@
 """Features of dates: their calendar parts, and the time between two. None needs the target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 from itertools import combinations
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -69,6 +70,18 @@ class DatePart(Stored):
             numbers = getattr(times, self.part)
         return numbers.astype(np.float64).clip(upper=self.latest)
 
+    def of_one(self, case: Mapping[str, Any]) -> float | str | None:
+        time: datetime | None = case[self.column]
+        if time is None:
+            return None
+        if self.part in NAMES:
+            return NAMES[self.part][time.weekday() if self.part == "weekday" else time.month - 1]
+        if self.part == "date":
+            number = time.year + (time.timetuple().tm_yday - 1) / DAYS_IN_A_YEAR
+        else:
+            number = getattr(time, self.part)
+        return float(number if self.latest is None else min(number, self.latest))
+
 
 class Gap(Stored):
     """The time from one date to another, with any part of a day or hour."""
@@ -93,6 +106,11 @@ class Gap(Stored):
 
     def values(self, rows: pd.DataFrame) -> pd.Series:
         return (rows[self.end] - rows[self.start]) / np.timedelta64(self.seconds, "s")
+
+    def of_one(self, case: Mapping[str, Any]) -> float | None:
+        if case[self.start] is None or case[self.end] is None:
+            return None
+        return float((case[self.end] - case[self.start]) / timedelta(seconds=self.seconds))
 
 
 def features_of(dates: pd.DataFrame, *, are_all: bool = True) -> list[DatePart | Gap]:

@@ -4,8 +4,8 @@ A value's rate is drawn toward the rate of all rows, the more the fewer rows it 
 A training row gets the rate that the other folds give, or a model would trust it too much.
 """
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,10 @@ class Rate(Stored):
         rates = [rate for rate, categories in self.groups for _ in categories]
         codes = columns.as_codes(rows[self.column], known, unseen=len(known))
         return pd.Series(np.array([*rates, self.otherwise])[codes], rows.index)
+
+    def of_one(self, case: Mapping[str, Any]) -> float:
+        category = case[self.column]
+        return next((rate for rate, known in self.groups if category in known), self.otherwise)
 
 
 def features_of(column: pd.Series, target: Target) -> Iterator[tuple[Rate, pd.Series]]:

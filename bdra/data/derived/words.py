@@ -6,9 +6,10 @@ as a space. `bdra.models.sql` finds the same terms in a database.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -91,6 +92,9 @@ class Length(Stored):
         lengths = pc.utf8_length(pa.array(rows[self.column])).cast(pa.float64())
         return pd.Series(lengths.to_numpy(zero_copy_only=False), rows.index)
 
+    def of_one(self, case: Mapping[str, Any]) -> float | None:
+        return None if case[self.column] is None else float(len(case[self.column]))
+
 
 def is_unspaced(term: str) -> bool:
     return bool(re.match(f"[{UNSPACED}]", term))
@@ -132,6 +136,13 @@ class _Tokens(NamedTuple):
         is_pair = (codes[:-1] >= 0) & (codes[1:] >= 0) & (self.rows[:-1] == self.rows[1:])
         at = np.flatnonzero(is_pair)
         return codes[at] * base + codes[at + 1], self.rows[at]
+
+
+def terms_of(text: str | None) -> set[str]:
+    """Return one text's words and pairs."""
+    tokens = _Tokens.of(pa.array([text], pa.large_string()))
+    words = tokens.words.take(tokens.codes).to_pylist()
+    return {*words, *map(" ".join, pairwise(words))}
 
 
 @dataclass(eq=False)

@@ -1,6 +1,8 @@
 """Read rows that a program gives as mappings from column names to values, such as JSON objects."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,11 @@ from bdra.reading.numerals import OTHER_MARK, Mark
 from bdra.reading.schema import Rows, Schema
 from bdra.reading.schema.categories import speller
 from bdra.reading.schema.inference import EXACT
+from bdra.reading.schema.text import tidied
 
 Record = Mapping[str, Any]
+_ISO = re.compile(r"(19|2\d)\d\d-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?")
+"""A date that means the same whatever training's spelling was."""
 _SWAP = str.maketrans(".,", ",.")
 
 
@@ -66,6 +71,10 @@ class RecordReader:
                 row[name] = self._spellers[name](str(value))
                 if row[name] is None:
                     return None
+            elif column.kind == "text" and isinstance(value, str):
+                row[name] = tidied(pa.array([value]))[0].as_py()
+            elif column.kind == "dates" and (time := _in_iso(value)):
+                row[name] = time
             else:
                 return None
         return row
@@ -114,6 +123,15 @@ def _respell(cells: Cells, name: str, mark: Mark) -> None:
     each = zip(texts.to_pylist(), usual.words & ~other.words, strict=True)
     swapped = [text.translate(_SWAP) if is_other else text for text, is_other in each]
     cells.columns[name] = pa.array(swapped, pa.string())
+
+
+def _in_iso(value: Any) -> datetime | None:
+    if not (isinstance(value, str) and _ISO.fullmatch(value)):
+        return None
+    try:
+        return datetime.fromisoformat(value)
+    except ValueError:
+        return None
 
 
 def _is_number(value: Any) -> bool:

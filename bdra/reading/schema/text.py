@@ -25,20 +25,23 @@ _EVERYWHERE = 0.9
 
 
 def read(pieces: Sequence[Cells], name: str) -> pd.Series:
-    """Return the text trimmed, with one kind of line end and of accent."""
     chunks = []
     for cells in pieces:
         coded = cells.coded(name)
-        texts = pc.utf8_trim_whitespace(coded.dictionary.cast(pa.large_string()))
-        texts = pc.replace_substring(texts, "\r", "")
-        if not pc.all(pc.string_is_ascii(texts)).as_py():
-            # In older releases, Arrow's own function takes accents apart instead.
-            joined = (each and unicodedata.normalize("NFC", each) for each in texts.to_pylist())
-            texts = pa.array(joined, pa.large_string())
-        texts = pc.if_else(pc.is_in(texts, pa.array(ABSENT, pa.large_string())), None, texts)
-        chunks.append(texts.take(coded.indices))
+        chunks.append(tidied(coded.dictionary).take(coded.indices))
     pa.default_memory_pool().release_unused()
     return pd.Series(pd.arrays.ArrowExtensionArray(pa.chunked_array(chunks)))
+
+
+def tidied(texts: Any) -> Any:
+    """Return the texts trimmed, with one kind of line end and of accent."""
+    texts = pc.utf8_trim_whitespace(texts.cast(pa.large_string()))
+    texts = pc.replace_substring(texts, "\r", "")
+    if not pc.all(pc.string_is_ascii(texts)).as_py():
+        # In older releases, Arrow's own function takes accents apart instead.
+        joined = (each and unicodedata.normalize("NFC", each) for each in texts.to_pylist())
+        texts = pa.array(joined, pa.large_string())
+    return pc.if_else(pc.is_in(texts, pa.array(ABSENT, pa.large_string())), None, texts)
 
 
 def is_text(column: pd.Series) -> bool:

@@ -51,9 +51,10 @@ class Predictor:
     def at_once(self, record: Record) -> Answers | None:
         """Answer without pandas, if the record is plain and needs no warning."""
         trained = self.trained
-        case = None if trained.derivation else self._reader.plainly(record)
+        case = self._reader.plainly(record)
         if case is None or not self._is_usual(case):
             return None
+        case = trained.derivation.of_one(case)
         if isinstance(trained.readable, Table) and None in case.values():
             return None  # No single rule may hold.
         has_card = isinstance(trained.readable, Card | NumberCard)
