@@ -5,7 +5,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bdra.arrays import Floats
-from bdra.compiled import compiled, empty
+from bdra.compiled import compiled, empty, inner
 
 _DECIMALS = 4 - np.floor((np.arange(256) - 127) * np.log10(2))
 """By binary exponent, the decimal places that give five digits or six."""
@@ -27,7 +27,7 @@ def _shortest(
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Return those numbers, and which are too large or small for an exact scale.
 
-    The second loop has no branch, so that it runs in vectors.
+    The second loop has no branch and no loop inside it, so that it runs in vectors.
     """
     found = empty(len(numbers), np.float64)
     extreme = empty(len(numbers), np.bool_)
@@ -35,10 +35,16 @@ def _shortest(
         found[row] = scales[(bits[row] >> 23) & 255]
         extreme[row] = np.isnan(found[row])
     for row in range(len(numbers)):
-        best = exact = np.float64(numbers[row])
-        for more in (1e4, 1e3, 1e2, 1e1, 1e0):  # Nine digits always suffice.
-            power = found[row] * more
-            rounded = np.rint(exact * power) / power
-            best = rounded if np.float32(rounded) == numbers[row] else best
-        found[row] = best
+        number, scale = numbers[row], found[row]
+        best = _shorter(number, 1e4 * scale, np.float64(number))  # Nine digits always suffice.
+        best = _shorter(number, 1e3 * scale, best)
+        best = _shorter(number, 1e2 * scale, best)
+        best = _shorter(number, 1e1 * scale, best)
+        found[row] = _shorter(number, scale, best)
     return found, extreme
+
+
+@inner
+def _shorter(number: np.float32, power: float, otherwise: float) -> float:
+    rounded: float = np.rint(np.float64(number) * power) / power
+    return rounded if np.float32(rounded) == number else otherwise
