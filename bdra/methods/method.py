@@ -127,7 +127,7 @@ class Inputs:
         key = "encoding", as_in_papers
         return self.shared(key, lambda: Encoding.of(self.features, as_in_papers=as_in_papers))
 
-    def encoded(self, encoding: Callable[[pd.DataFrame], Floats]) -> Floats:
+    def encoded(self, encoding: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]:
         # The encoding is kept with its numbers, so that no other can come to have its id.
         return self.shared(id(encoding), lambda: (encoding, encoding(self.features)))[1]
 

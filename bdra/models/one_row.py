@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bdra.arrays import Floats
 from bdra.data.codes import Codes
@@ -12,6 +14,7 @@ from bdra.data.derived import Derivation
 from bdra.data.derived.calendar import NAMES, DatePart
 from bdra.data.derived.words import terms_of
 from bdra.data.encoding import Encoding
+from bdra.methods.adrs.feature import LevelsOf
 from bdra.methods.method import Inputs
 from bdra.methods.scorecard.terms import Case
 from bdra.reading.schema import DTYPES, Schema
@@ -39,6 +42,6 @@ class OneRow(Inputs):
         found = terms_of(self._case[column])
         return np.fromiter(map(found.__contains__, terms), bool, len(terms))[None].astype(float)
 
-    def encoded(self, encoding: Callable[[pd.DataFrame], Floats]) -> Floats:
-        assert isinstance(encoding, Encoding | Codes)
+    def encoded(self, encoding: Callable[[pd.DataFrame], NDArray[Any]]) -> NDArray[Any]:
+        assert isinstance(encoding, Encoding | Codes | LevelsOf)
         return encoding.of_one(self._case)

@@ -1,8 +1,10 @@
 """Cut each feature into bins, from the training rows alone."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,6 +51,11 @@ class Bins:
             return np.asarray(found, np.uint16)
         codes = columns.as_codes(column, self.categories, unseen=self.missing_slot)
         return codes.astype(np.uint16)
+
+    def slot_of_one(self, value: Any) -> int:
+        if self.numeric:
+            return self.missing_slot if value is None else bisect_right(self.cuts, value)
+        return self.categories.index(value) if value in self.categories else self.missing_slot
 
 
 def auto_bins(n_rows: int) -> int:

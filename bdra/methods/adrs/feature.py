@@ -3,9 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -153,9 +154,18 @@ class Feature:
         return [slot for slot, level in enumerate(self.levels[:-1]) if level in levels]
 
 
-def levels_of(features: Sequence[Feature], rows: pd.DataFrame) -> Ints:
-    """Return each row's levels, of shape (rows, features), or `NO_LEVEL` where it has none."""
-    levels = np.empty((len(rows), len(features)), np.int64)
-    for axis, feature in enumerate(features):
-        levels[:, axis] = feature.assign(rows[feature.name])
-    return levels
+@dataclass(frozen=True)
+class LevelsOf:
+    """Gives each row's levels, of shape (rows, features), or `NO_LEVEL` where it has none."""
+
+    features: Sequence[Feature]
+
+    def __call__(self, rows: pd.DataFrame) -> Ints:
+        levels = np.empty((len(rows), len(self.features)), np.int64)
+        for axis, feature in enumerate(self.features):
+            levels[:, axis] = feature.assign(rows[feature.name])
+        return levels
+
+    def of_one(self, case: Mapping[str, Any]) -> Ints:
+        levels = [each.levels[each.bins.slot_of_one(case[each.name])] for each in self.features]
+        return np.array([levels], np.int64)

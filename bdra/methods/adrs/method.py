@@ -12,7 +12,7 @@ from bdra.data.dataset import Dataset, Shape
 from bdra.data.target import Target
 from bdra.methods.adrs import scoring
 from bdra.methods.adrs.criteria import TABULATED_ROWS
-from bdra.methods.adrs.feature import Feature, levels_of
+from bdra.methods.adrs.feature import Feature, LevelsOf
 from bdra.methods.adrs.fitting import ADRSParameters, fit_table
 from bdra.methods.adrs.levels import NO_LEVEL
 from bdra.methods.adrs.stored import StoredFeature
@@ -112,7 +112,7 @@ def reduce(features: Sequence[Feature], rows: pd.DataFrame, output: str) -> pd.D
     names = output_names(features, output)
     if output == "select":
         return rows.take([rows.columns.get_loc(name) for name in names], axis=1)
-    levels = levels_of(features, rows)
+    levels = LevelsOf(features)(rows)
     if output == "ordinal":
         values = np.where(levels == NO_LEVEL, np.nan, levels)
     else:

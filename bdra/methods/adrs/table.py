@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from bdra.arrays import Floats, Ints, softmax
 from bdra.data.target import least_costly
 from bdra.methods.adrs import joining
-from bdra.methods.adrs.feature import Condition, Feature, levels_of
+from bdra.methods.adrs.feature import Condition, Feature, LevelsOf
 from bdra.methods.adrs.joining import Box
 from bdra.methods.adrs.levels import NO_LEVEL
 from bdra.methods.method import Inputs, Readable
@@ -124,12 +124,12 @@ class Table(Readable):
         return any(low < high for low, high in (rule.extremes for rule in self.rules))
 
     def predict(self, inputs: Inputs) -> Floats:
-        return self.probabilities_of(levels_of(self.features, inputs.features))
+        return self.probabilities_of(inputs.encoded(self._levels_of))
 
     def weighed(self, inputs: Inputs, scores: Floats) -> Floats:
         if not self.equal_priors:
             return scores
-        return self.posteriors_of(levels_of(self.features, inputs.features))
+        return self.posteriors_of(inputs.encoded(self._levels_of))
 
     def printed(self, labels: NDArray[Any], costs: Sequence[float] = ()) -> pd.DataFrame:
         """Return a column of conditions per feature, then ``class``, ``probability`` and ``rows``.
@@ -158,7 +158,7 @@ class Table(Readable):
         by_cell = np.empty(self.counts.shape[:-1], np.int64)
         for number, rule in enumerate(self.rules):
             by_cell[np.ix_(*rule.box)] = number
-        levels = levels_of(self.features, features)
+        levels = self._levels_of(features)
         met = np.where((levels == NO_LEVEL).any(axis=1), len(self.rules), by_cell[tuple(levels.T)])
         return pd.Categorical([*map(str, self.rules), NO_SINGLE_RULE]).take(met)
 
@@ -209,6 +209,10 @@ class Table(Readable):
             posteriors=_mean(posteriors, rows),
             extremes=(float(by_cell[:, label].min()), float(by_cell[:, label].max())),
         )
+
+    @cached_property
+    def _levels_of(self) -> LevelsOf:
+        return LevelsOf(self.features)
 
     @cached_property
     def _own_posteriors(self) -> Floats:
