@@ -10,6 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/installed
 	$(BIN)/bdra example
 	$(BIN)/bdra compare tumours.csv --target diagnosis --save tumours.json
+	$(BIN)/bdra show tumours.json
 
 test: .venv/installed-dev servers kernels
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not install and not compose"
