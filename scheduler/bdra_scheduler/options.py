@@ -376,8 +376,9 @@ class Options(TableOptions):
         ),
         OnForm(
             "Error to give up",
-            "The percentage points that a simpler model may lose. Empty is 1 at most. For a "
-            "number, the percent by which its error may be larger. Empty is 2.",
+            "The percentage points that a simpler model may lose. If you leave it empty, that is "
+            "about 1, and up to 2 where the best model may have been lucky. For a number, it is "
+            "the percent by which the error may be larger, and about 2 if empty.",
         ),
     ] = None
     budget: Annotated[
@@ -389,7 +390,7 @@ class Options(TableOptions):
             "(default: 60, or what all rows need)",
             "SECONDS",
         ),
-        OnForm("Seconds to spend", "Empty is 60, or as many as it takes to use all rows."),
+        OnForm("Seconds to spend", "If you leave it empty, 60, or as many as all rows need."),
     ] = None
     holdout: Annotated[
         Count,
@@ -407,7 +408,7 @@ class Options(TableOptions):
         Flag(("check", "run", "submit"), "random splits (default: the sweep's)", "N"),
         OnForm(
             "Number of tests",
-            "Each tests on other random rows. Empty lets the methods race, which is quicker.",
+            "Each tests on other random rows. It is quicker to leave this empty.",
         ),
     ] = None
     seed: Annotated[

@@ -187,6 +187,17 @@ def test_a_method_that_ranks_is_recommended_though_none_has_fewer_mistakes():
     assert result.to_dict()["metric"] == "error"
     assert result.recommended["columns"] == ["x1"]
     assert "By error no method is far ahead of a guess" in repr(result)
+    assert "no clear gain on a guess. But it puts the rows in a better order" in repr(result)
+
+
+@pytest.mark.parametrize(("strength", "is_small"), [(1.4, True), (6, False)])
+def test_a_lead_is_called_small_where_a_guess_is_within_the_interval(strength, is_small):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(500, 2))
+    y = random.logistic(size=500) < strength * x[:, 0] - 1
+    result = compare(labelled(x, y), "y", repeats=5)
+    low, high = result.recommended["ci"]
+    assert (low <= y.mean() <= high) == ("Its lead is small" in repr(result)) == is_small
 
 
 @pytest.mark.parametrize("method", ["scorecard", "logistic", "forest[trees=30]"])

@@ -56,6 +56,8 @@ def test_from_a_churn_table_to_a_list_of_the_top_tenth(tab, size):
     press(tab, "Use the recommended model")
     press(tab, "Use churn.csv again")
     expect(tab.get_by_role("heading", name="The top of the list")).to_be_visible()
+    expect(tab.get_by_text("rows whose outcome is not known yet")).to_be_visible()
+    assert tab.locator("th").all_inner_texts()[:3] == ["Row", "customer", "outcome"]
     look(tab, "churn-top")
     top = pd.read_csv(download(tab, "Download the top tenth"))
 
@@ -90,6 +92,8 @@ def test_a_cheaper_point_on_the_curve_keeps_its_figure_and_answers_what_if(tab, 
     expect(tab.locator("#answer")).to_contain_text(re.compile(moved))
     expect(tab.locator("#answer h3")).to_be_in_viewport()
     look(tab, "churn-what-if")
+    tab.get_by_label("fee", exact=True).fill("99999")  # With no Enter, and the cursor still there.
+    expect(tab.locator("#answer")).to_contain_text(re.compile("far outside .* Look at fee"))
 
 
 @either_size
@@ -135,6 +139,8 @@ def test_from_house_prices_to_a_card_and_its_sql(tab, size):
 
     model = load_model(download(tab, "Download the model"))
     assert in_sqlite(tab, table) == pytest.approx(model.predict(table))
+    printed = pd.read_csv(download(tab, "Download it for a spreadsheet"))
+    assert printed["rule"].tolist() == model.printed()["rule"].tolist()
     larger = table.assign(area=table["area"] + 3)
     assert (model.predict(larger) >= model.predict(table)).all()
 

@@ -44,6 +44,7 @@ class PredictedRows:
         self._without_rule = 0
         self._without_value = 0
         self._unusual = 0
+        self._far_columns: dict[str, None] = {}
         self._drift = DriftMonitor(trained.inputs)
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
@@ -54,6 +55,8 @@ class PredictedRows:
         self._drift.add(rows.features)
         self._without_value += int(self.trained.have_no_value(rows.features).sum())
         self._unusual += int((explained["unusual"] != "").sum())
+        far = self.trained.far_outside(rows.features)
+        self._far_columns |= dict.fromkeys(name for name in far if far[name].any())
         if "rule" in explained:
             self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
         for name, values in self.trained.unseen(rows.features).items():
@@ -76,7 +79,7 @@ class PredictedRows:
         if far := self._unusual - self._without_value:
             found.append(
                 f"A value is far outside what training saw in {counted(far, 'row')}, so do not "
-                "rely on the prediction there. The column is named under unusual."
+                f"rely on the prediction there. Look at {joined([*self._far_columns])}."
             )
         if self._without_rule:
             found.append(

@@ -90,10 +90,11 @@ class Advice(NamedTuple):
         figures = expect(choice, metric)
         if not (choice.is_proven and choice.columns):
             return cls(_no_gain(plan.choice), figures, [], [*_best_bet(choice), *caveats], costs)
+        uses = _uses_of_classes if data.classes else _uses_of_a_number
         return cls(
             _use(choice, plan.choice, data),
             [*figures, f"It needs {joined([*choice.ranked], _MOST_NAMED)}."],
-            [*(_uses_of_classes(choice) if data.classes else _uses_of_a_number(choice))],
+            [*_of_a_small_lead(choice, metric), *uses(choice)],
             caveats,
             [_against_the_best(findings, choice), *costs],
         )
@@ -139,6 +140,19 @@ def _expected_of_classes(choice: Recommendation, metric: Metric) -> list[str]:
     guessed = f"is {guessed} wrong" if metric is ERROR else f"gives {guessed}"
     rows = "later" if choice.chosen.data.time else "new"
     return [f"On {rows} rows, expect {expected}. Giving every row the same class {guessed}."]
+
+
+def _of_a_small_lead(choice: Recommendation, metric: Metric) -> Iterator[str]:
+    low, high = choice.value_ci
+    if choice.only_ranks:
+        yield (
+            f"By its {metric.title} it is no clear gain on a guess. But it puts the rows in a "
+            "better order than chance, so use it to rank them."
+        )
+    elif metric.number(choice.guess_value) in map(metric.number, (low, high)) or (
+        low <= choice.guess_value <= high
+    ):
+        yield f"Its lead is small: the likely range of its {metric.title} reaches that of a guess."
 
 
 def _uses_of_a_number(choice: Recommendation) -> Iterator[str]:

@@ -21,6 +21,10 @@ from bdra_scheduler.wording import counted, percent
 _MOST_TERMS = 200
 _NO_ROWS = 1e-5
 """Shares are stored with six digits."""
+_OF_SLOPES = (
+    "A value past the end gets all the steps, and a missing one counts as the value in brackets."
+)
+_OF_SHARES = ' The figures from "rows" on only describe the training rows within each rule.'
 
 
 def size_of(trained: AnyTrained) -> str:
@@ -50,9 +54,10 @@ def of_classes(card: Card, classifier: Classifier) -> Sheet:
     if any(isinstance(term, Slope) for term in card.terms):
         how += (
             ' A row with "per" gives its points for each such step above its start, part steps '
-            "too, up to its end."
+            f"too, up to its end. {_OF_SLOPES}"
         )
-    return Sheet(_title(card, classifier), headings, rows, f"{how} {_meaning(card, classifier)}")
+    how += f" {_meaning(card, classifier)}{_OF_SHARES if is_described else ''}"
+    return Sheet(_title(card, classifier), headings, rows, how)
 
 
 def _meaning(card: Card, classifier: Classifier) -> str:
@@ -139,13 +144,15 @@ def of_a_number(card: NumberCard, regressor: Regressor) -> Sheet:
     if not all(isinstance(term, Conditions) for term in card.terms):
         how += (
             ' A row with "per" counts once for each such step from its start, part steps too, up '
-            "to its end."
+            f"to its end. {_OF_SLOPES}"
         )
         if card.multiplies:
             how += " So 2.5 steps of +10% multiply by 1.1 to the power of 2.5."
     if card.limits:
         limits = (f"{words} {amounts.in_full(limit)}" for words, limit in card.limits.items())
         how += f" Last, hold the result to {' and '.join(limits)}."
+    if card.rows[0].share is not None:
+        how += _OF_SHARES
     return Sheet(_title(card, regressor), headings, rows, how)
 
 
@@ -156,7 +163,7 @@ def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
         [str(term), *(Strong(f"{n:+.6g}") for n in own)]
         for term, own in zip(equation.terms[:_MOST_TERMS], coefficients, strict=False)
     ]
-    how = "Multiply each number by its coefficient, and add those of the other rows that hold."
+    how = "Multiply each column's value by the number beside it, and add the others that hold."
     if not classes:
         headings = ["term", _target_with_unit(trained)]
         limits = (f"{words} {limit:.6g}" for words, limit in equation.limits.items())

@@ -26,7 +26,7 @@ _MEANINGS = {
     "average-precision": "how much of the top of the ranking is the outcome",
     "balanced-error": "the share of each outcome that is missed, on average",
     "cost": "what the mistakes cost",
-    "rmse": "how far off a prediction usually is, with large misses counting most",
+    "rmse": "a mean of the misses in which large ones count most, so often above the usual miss",
     "mae": "how far off a prediction is, on average",
     "r2": "the share of the variation that is explained",
 }
@@ -119,6 +119,8 @@ class Decision:
             "The recommended model is the simplest that is nearly as good as the best. In brackets "
             "is the 95% interval: the likely range."
         )
+        if link:
+            note += " A scorecard, a regression or an ADRS table can be printed, and run as SQL."
         if any(each.result.is_on_a_sample for each in self.alternatives):
             note += " Some were tested after learning from fewer rows, and may do better."
         return Sheet(

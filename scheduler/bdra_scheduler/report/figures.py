@@ -234,7 +234,10 @@ def by_columns(decision: Decision) -> Picture:
     axes.grid(axis="y")
     figure.legend(loc="outside upper center", ncols=2)
     along = "price" if prices else "number of columns"
-    return Picture("columns", f"The {metric.title} at each {along}, with 95% intervals.", figure)
+    caption = f"The {metric.title} at each {along}, with 95% intervals."
+    if len(on_line) < len(shown):
+        caption += " The line joins the models that beat every smaller one."
+    return Picture("columns", caption, figure)
 
 
 def _panels(summary: Summary, datasets: Sequence[str], best: str, others: Sequence[str]) -> Figure:

@@ -36,6 +36,10 @@ from bdra_scheduler.workflows.validate import Validated
 
 _MAX_ROWS = 500
 _MAX_CURVES = 20
+_OF_ALL_TESTS = (
+    "This adds up all the tests, so a row may count more than once. Unlike the figure at the top, "
+    "it does not allow for the luck of having been picked."
+)
 
 Part = Sheet | Picture
 
@@ -189,28 +193,35 @@ def _behind(findings: Findings, choice: Recommendation) -> Iterator[Section]:
         yield Section.of("What each column does", [drawn])
         parts = [number_figures.predictions(choice.tested, trained.target)]
     else:
-        yield _decisions(Curves.of(choice.tested), trained)
+        yield _decisions(Curves.of(choice.tested), trained, _OF_ALL_TESTS)
         reliability = Reliability.of(choice.tested)
-        parts = [confusion_sheet(reliability.confusion), advice.calibration_sheet(reliability)]
+        confusion = _noting(confusion_sheet(reliability.confusion), _OF_ALL_TESTS)
+        parts = [confusion, advice.calibration_sheet(reliability)]
     yield Section.of("Its predictions for rows that it had not seen", parts)
     yield Section.of("Over time", [figures.over_time(summary, choice.chosen)])
     [data] = summary.plan.datasets
     typical = findings.typical.get(data.name)
     parts = [advice.columns_sheet(choice), *advice.evidence_sheets(choice)]
     yield Section.of("More on the columns", parts)
-    yield Section.of("What ADRS found", [models.typical_sheet(typical) if typical else None])
+    yield Section.of(
+        "A table of rules, by ADRS", [models.typical_sheet(typical) if typical else None]
+    )
     yield Section.of("The methods that were tried", [advice.summary_sheet(findings)])
     yield Section.of("Tests of their differences", [comparisons.pairs(summary)])
 
 
-def _decisions(found: Curves | None, classifier: Classifier) -> Section:
+def _noting(sheet: Sheet, note: str) -> Sheet:
+    return replace(sheet, note=f"{sheet.note} {note}".strip())
+
+
+def _decisions(found: Curves | None, classifier: Classifier, note: str = "") -> Section:
     if found is None:
         return Section("", [])
     positive = classifier.classes[classifier.positive]
     parts: list[Part] = [
         curves.of_ranking(found, positive),
         decisions.gains_sheet(found, positive),
-        decisions.cut_offs_sheet(found, classifier),
+        _noting(decisions.cut_offs_sheet(found, classifier), note),
         curves.net_benefit(found, positive),
     ]
     return Section.of(f"Finding {positive}", parts)

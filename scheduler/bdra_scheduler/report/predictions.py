@@ -56,7 +56,7 @@ def confusion_sheet(confusion: Confusion) -> Sheet:
         rates = confusion.recalls[at], confusion.precisions[at]
         rows.append([name, *counts, *("" if r is None else f"{percent(r)}%" for r in rates)])
     headings = ["True class", *shown, "Recall", "Precision"]
-    return Sheet("Confusion matrix", headings, rows, "A column is a predicted class.")
+    return Sheet("Confusion matrix", headings, rows, "The counts are by predicted class.")
 
 
 def chance(probability: float) -> str:

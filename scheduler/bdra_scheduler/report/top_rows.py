@@ -25,7 +25,10 @@ def ranked_by(trained: AnyTrained) -> str:
 
 
 def first(top: pd.DataFrame, scores: Floats, trained: AnyTrained) -> list[list[str]]:
-    """Return headings and a few rows to show: each row's number, its first cells and its score."""
+    """Return headings and a few rows to show: a row's number, two of its cells and its score.
+
+    Those are its first, which often names it, and its true outcome or else a column of the model.
+    """
     highest = np.sort(scores)[::-1][: min(_SHOWN_ROWS, len(top))]
     if isinstance(trained, Classifier):
         heading = f"Chance of {trained.classes[trained.positive]}"
@@ -33,7 +36,10 @@ def first(top: pd.DataFrame, scores: Floats, trained: AnyTrained) -> list[list[s
     else:
         heading = f"Predicted {trained.target}"
         written = [amounts.rounded(each) for each in highest]
-    own = top.iloc[:, : min(3, top.columns.tolist().index("prediction"))]
+    names = top.columns.tolist()
+    names = names[: names.index("prediction")]
+    telling = [name for name in (trained.target, *trained.selected_features_) if name in names[2:]]
+    own = top.iloc[:, [*range(min(2, len(names))), *map(names.index, telling[:1])]]
     rows = ([*cells, score] for cells, score in zip(own.to_numpy(), written, strict=False))
     return [["Row", *own.columns[1:], heading], *rows]
 

@@ -17,7 +17,7 @@ from bdra.messages import Message, Option
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra.reading.names import listed
-from bdra_scheduler.report import decisions
+from bdra_scheduler.report import decisions, models
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, with_article
 from bdra_scheduler.workflows.validate import Recalibrated, Validated
@@ -336,12 +336,16 @@ def metrics_sheet(found: Validation) -> Sheet:
             rows[-1].append(promised if promise.metric == name else "")
     headings = ["Metric", "Here", "95% interval", "Promised"][: 4 if promise else 3]
     trained = found.trained
-    note = ""
+    note = (
+        "The AUC, average precision and KS tell how well it puts the rows in order, and higher is "
+        "better. The log-loss and the Brier score tell how far off its chances are, and lower is "
+        "better."
+    )
     if not isinstance(trained, Classifier):
         note = "The bias is the predicted less the true value. The ranges should hold 90%."
     elif len(trained.classes) > 2:
         label = trained.classes[trained.positive]
-        note = f"The AUC is the mean of the classes'. Average precision and KS are of {label}."
+        note += f" The AUC is the mean of the classes'. Average precision and KS are of {label}."
     return Sheet("How well it predicts", headings, rows, note)
 
 
@@ -433,8 +437,7 @@ def methods(validated: Validated) -> list[str]:
     intervals = (
         "The error has Wilson's interval, the AUC DeLong's, average precision the infinitesimal "
         "jackknife's, and KS a bootstrap's. The calibration's intercept and slope are from "
-        "logistic "
-        "regressions on the predicted log-odds, the first with its slope held at 1."
+        "logistic regressions on the predicted log-odds, the first with its slope held at 1."
     )
     if not trained.classes:
         intervals = (
@@ -442,9 +445,9 @@ def methods(validated: Validated) -> list[str]:
             "share."
         )
     return [
-        f"The model is {trained.method}, trained on {counted(trained.rows, 'row')}. Its SHA-256 is "
-        f"{validated.digest}. It was applied unchanged to {counted(found.rows, 'row')} of "
-        f"{validated.source}, by bdra {version('bdra')}.",
+        f"The model is {models.name_of(trained)}, trained on {counted(trained.rows, 'row')}. Its "
+        f"SHA-256 is {validated.digest}. It was applied unchanged to {counted(found.rows, 'row')} "
+        f"of {validated.source}, by bdra {version('bdra')}.",
         f"Rows are taken to be independent, and none to have been trained on. {intervals}",
         "It is called worse or better than promised only if the difference passes both 95% "
         "intervals together. Groups are tested against the rest, and columns against training, "

@@ -174,10 +174,16 @@ class Site:
                 found.setdefault(job.name, "comparison")
         return found
 
+    def alternatives(self, comparison: str) -> dict[str, dict[str, Any]]:
+        """Return by model's name what a comparison says of each of the models to choose from."""
+        place = self.shown(comparison)
+        listed = _listed(place) if place else {}
+        return {f"{comparison}@{key}": each for key, each in listed.items()}
+
     def _alternative(self, place: Path, name: str) -> Path:
         """Return its file. It is fitted the first time that it is asked for."""
         comparison, _, key = name.rpartition("@")
-        keys = json.loads((place / SHOWN).read_bytes()).get("alternatives", {})
+        keys = _listed(place)
         if key not in keys:
             raise HTTPException(404, f"{comparison!r} has no model {key!r}.")
         if keys[key]["recommended"]:
@@ -186,6 +192,10 @@ class Site:
         if not path.exists():
             self.call_and_wait("alternative", name=comparison, method=keys[key]["method"], out=path)
         return path
+
+
+def _listed(place: Path) -> dict[str, dict[str, Any]]:
+    return dict(json.loads((place / SHOWN).read_bytes()).get("alternatives", {}))
 
 
 def site_of(request: Request) -> Site:

@@ -143,6 +143,11 @@ def classify(table: str, flags: Flags, out: str) -> dict[str, Any]:
         "told": _dumped([*predicted_sentences(predicted), *observer.notes]),
         "warnings": _dumped([*observer.warnings, *predicted.warnings]),
     }
+    if predicted.confusion or predicted.misses.rows:
+        target = predicted.trained.target
+        told["told"] += _dumped(
+            [f"To look ahead, give the model rows whose {target} is not known yet."]
+        )
     if predicted.rows:
         ranked = np.concatenate(scores)
         top = top_rows.write(Path(out, folder.PREDICTIONS), ranked, Path(out, folder.TOP))

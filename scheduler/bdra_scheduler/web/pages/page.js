@@ -106,12 +106,18 @@ if (whatIf) {
     history.replaceState(null, "", `?${query()}#what-if`);
     return fetchPage(location.href);
   });
+  const update = () => values() !== shown && refresh();
   for (const name of ["change", "submit"]) {
     whatIf.addEventListener(name, (event) => {
       event.preventDefault();
-      if (values() !== shown) refresh();
+      update();
     });
   }
+  let pause;
+  whatIf.addEventListener("input", () => {
+    clearTimeout(pause);
+    pause = setTimeout(update, 400);
+  });
 }
 
 // Follow a run. Only its status is replaced, so the keyboard's place is kept.

@@ -1,6 +1,7 @@
 """Use a model: on one case that is typed in, on a file of new rows, or as SQL. Or validate it."""
 
 import contextlib
+import io
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from starlette.exceptions import HTTPException
 from bdra.errors import InputError
 from bdra_db.comparisons import Comparison
 from bdra_scheduler.report import models
+from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.plain_words import plainly
 from bdra_scheduler.report.predictions import change, told
 from bdra_scheduler.report.sheet import Sheet
@@ -55,8 +57,18 @@ def delete(name: str, request: Request) -> Response:
 @router.get("/sql")
 def sql(name: str, request: Request, dialect: str = "postgresql", score: str = "") -> Response:
     text = site_of(request).model(name).predictor.trained.to_sql(dialect, score or None)
-    saved_as = {"Content-Disposition": f"attachment; filename*=utf-8''{in_path(name)}.sql"}
-    return Response(text + "\n", media_type="text/plain", headers=saved_as)
+    return Response(text + "\n", media_type="text/plain", headers=_saved_as(f"{name}.sql"))
+
+
+@router.get("/table")
+def table(name: str, request: Request) -> Response:
+    written = io.BytesIO()
+    write_csv([site_of(request).model(name).predictor.trained.printed()], written)
+    return Response(written.getvalue(), media_type="text/csv", headers=_saved_as(f"{name}.csv"))
+
+
+def _saved_as(file: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{in_path(file)}"}
 
 
 @router.post("/predictions")
@@ -179,10 +191,15 @@ def _page(
     if len(typed) != len(boxes):
         typed = [box.typical for box in boxes]
     is_saved = name in site.models.named or name in site.folder.saved_models()
+    comparison = None if is_saved else name if jobs.exists(name) else comparison_of(name)
+    others = site.alternatives(comparison) if comparison else {}
+    listed = others[name]["columns"] if name in others else []
     content: dict[str, Any] = {
         "name": name,
         "asked": _comparison(site, name),
-        "comparison": None if is_saved else name if jobs.exists(name) else comparison_of(name),
+        "comparison": comparison,
+        "card": next((key for key in others if "@scorecard-" in key), None),
+        "unneeded": [each for each in listed if each not in trained.selected_features_],
         "is_uploaded": is_saved and name not in site.models.named,
         "trained": trained,
         "title": models.name_of(trained),
