@@ -27,14 +27,7 @@ from bdra.reading import read_labelled
 
 BY_HAND = sys.executable, "-W", "ignore", Path(__file__).with_name("lightgbm_by_hand.py")
 MOST_ROWS = 20_000
-TABLES = [
-    "credit",
-    "diabetes",
-    "rare/mammography",
-    "large/credit_default",
-    "large/bank",
-    "large/readmission",
-]
+TABLES = ["credit", "diabetes", "rare/mammography", "large/credit_default", "large/bank"]
 
 
 def split(name):
