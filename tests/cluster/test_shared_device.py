@@ -58,6 +58,19 @@ def test_one_tasks_fault_does_not_fail_the_others_in_its_block():
     assert "a bad network" in bad.reply.error
 
 
+def test_time_behind_other_tasks_does_not_count_toward_the_limit(monkeypatch):
+    ended = []
+    monkeypatch.setenv("BDRA_TASK_SECONDS", "1")
+    monkeypatch.setattr(runner.Lease, "_watch", lambda _: None)
+    monkeypatch.setattr(runner.tasks, "renew", lambda *_: True)
+    monkeypatch.setattr(runner.Lease, "_end_process", lambda it: (ended.append(it), it.__exit__()))
+    queued, computing = runner.Lease(None, None), runner.Lease(None, None)
+    queued.extend(600)
+    with queued, computing:
+        wait_for(lambda: ended)
+    assert ended == [computing]
+
+
 @pytest.mark.torch
 @pytest.mark.slow
 def test_tasks_wait_their_turn_can_stop_and_outlast_a_death_of_the_process():

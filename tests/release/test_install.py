@@ -92,7 +92,8 @@ def run_the_tests_of_libraries(*flags, quickly=False):
     os.environ["BDRA_DATA"] = DATA or ""
     os.environ["PATH"] += f"{os.pathsep}{TOOLS}"
     # These import tools that are not installed here.
-    ignored = [f"--ignore-glob=*/test_{name}.py" for name in ("browser", "docs", "torch")]
+    need_more = "browser", "everyday_jobs", "docs", "torch"
+    ignored = [f"--ignore-glob=*/test_{name}.py" for name in need_more]
     chosen = "-m", f"libraries and not (torch or slow{' or server' * quickly})", "-k", "not mysql"
     subprocess.run(["pytest", "-q", *chosen, *ignored, *flags], check=True)
 

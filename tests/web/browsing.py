@@ -13,6 +13,11 @@ JARGON = re.compile(r"`|(?<!\S)--[a-z]|\w\[\w+=|\bp is 1\b|\bnone\+")
 SCROLLING_SIDEWAYS = """() => [...document.querySelectorAll("html, .scroll, figure")]
     .filter(each => each.checkVisibility() && each.scrollWidth > each.clientWidth + 1)
     .map(each => each.innerText.slice(0, 80))"""
+WORDS = """() => {
+    const main = document.querySelector("main").cloneNode(true);
+    main.querySelectorAll("style").forEach(each => each.remove());
+    return main.textContent;
+}"""
 
 expect.set_options(timeout=PATIENCE)
 
@@ -26,7 +31,8 @@ def look(tab, name):
             tab.screenshot(path=f"{folder}/{name}-{size}.png", full_page=True)
         assert tab.evaluate(SCROLLING_SIDEWAYS) == [], (name, size)
     tab.set_viewport_size(before)
-    assert JARGON.findall(tab.locator("main").text_content()) == [], name
+    jargon = list(filter(JARGON.search, tab.evaluate(WORDS).splitlines()))
+    assert not jargon, (name, jargon)
 
 
 def press(tab, words):

@@ -5,7 +5,6 @@ from fastapi.testclient import TestClient
 
 from bdra_scheduler.web.server import create_app
 from bdra_scheduler.web.site import Site
-from tests.web.browsing import PATIENCE, SIZES
 from tests.web.service import Service
 
 
@@ -36,6 +35,8 @@ def serving(tmp_path, request):
 @pytest.fixture
 def tab(service, browser):
     """Signed in. It must meet no script error and no dialog, and ask nothing of another host."""
+    from tests.web.browsing import PATIENCE, SIZES  # The install tests run without Playwright.
+
     context, faults = browser.new_context(viewport=SIZES["desktop"]), []
     context.set_default_timeout(PATIENCE)
     tab = context.new_page()

@@ -45,9 +45,17 @@ function offerClasses() {
   const classes = JSON.parse(target.selectedOptions[0]?.dataset.classes ?? "[]");
   find("#classes").replaceChildren(...classes.map((label) => new Option("", label)));
 }
-if (target) {
-  target.addEventListener("change", offerClasses);
-  offerClasses();
+// That column has no price and no direction.
+function hideTargetsRules() {
+  for (const row of document.querySelectorAll(".profile tbody tr")) {
+    const isTarget = find("[name=price-of]", row).value === target.value;
+    row.classList.toggle("target", isTarget);
+    for (const field of row.querySelectorAll(".price *, .direction select")) field.disabled = isTarget;
+  }
+}
+for (const adapt of target ? [offerClasses, hideTargetsRules] : []) {
+  target.addEventListener("change", adapt);
+  adapt();
 }
 
 async function fetchPage(address, options) {
