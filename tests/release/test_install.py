@@ -24,7 +24,7 @@ from tests.web.service import Service
 pytestmark = [pytest.mark.install, pytest.mark.timeout(3600)]
 
 UV = shlex.join([sys.executable, "-m", "uv"])
-TEST_TOOLS = "pytest pytest-timeout duckdb httpx odfpy openpyxl polars psutil xlwt"
+TEST_TOOLS = "pytest pytest-timeout duckdb httpx jsonschema odfpy openpyxl polars psutil xlwt"
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PROJECT, PYTEST = SETTINGS["project"], SETTINGS["tool"]["pytest"]["ini_options"]
 DEPENDENCIES = [
