@@ -32,10 +32,15 @@ def digits_for(number: float, doubt: float) -> int:
 
 
 def span(least: float, most: float) -> tuple[str, str]:
-    """Write a range's ends with the digits that its width gives a meaning."""
+    """Write a range's ends with the digits that its width gives a meaning.
+
+    Ends under 10,000 have no separator, since they may be years.
+    """
     low, high = (
         rounded(end, digits_for(end, (most - least) / 1e4), trim=True) for end in (least, most)
     )
+    if max(abs(least), abs(most)) < 10_000:
+        return low.replace(",", ""), high.replace(",", "")
     return low, high
 
 

@@ -38,7 +38,7 @@ def unusual_rows():
         table = table.select_dtypes(["float64", "category"])
         is_fresh = np.random.default_rng(0).random(len(table)) < 1 / 3
         columns = inputs_of(table[~is_fresh], table.columns)
-        marks = np.any([each.far_outside(table[is_fresh][each.name]) for each in columns], axis=0)
+        marks = np.any([each.is_unusual(table[is_fresh][each.name]) for each in columns], axis=0)
         counts.append([title, len(marks), marks.sum(), marks.mean()])
     frame = pd.DataFrame(counts, columns=["sets", "rows", "unusual", "share"])
     lines = [

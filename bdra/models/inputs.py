@@ -206,10 +206,21 @@ class InputColumn(Stored):
         alone = counted.count(1) + min(others, len(self.categories) - len(counted))
         return bool(alone > _NEW_CATEGORIES * self.spread.rows.sum())
 
+    @cached_property
+    def expects_gaps(self) -> bool:
+        """Without a gap in training, no test has shown what a prediction with one is worth."""
+        return self.spread is None or bool(self.spread.rows[-1])
+
     def is_new(self, column: pd.Series) -> Bools:
         """Mark the categories that training did not have."""
         size = len(self.categories)
         return np.asarray(columns.as_codes(column, self.categories, unseen=size + 1) > size)
+
+    def is_unusual(self, column: pd.Series) -> Bools:
+        return self.far_outside(column) | self.unexpected_gaps(column)
+
+    def unexpected_gaps(self, column: pd.Series) -> Bools:
+        return np.zeros(len(column), bool) if self.expects_gaps else column.isna().to_numpy()
 
     def far_outside(self, column: pd.Series) -> Bools:
         if self.numeric:

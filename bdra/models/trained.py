@@ -211,11 +211,11 @@ class Trained(ABC):
             return replace(self, adjustment=change.after(self.adjustment))
         return replace(self, model=model)
 
-    def far_outside(self, features: pd.DataFrame) -> dict[str, Bools]:
-        """Mark by column the values that are far outside what training saw."""
+    def unusual_values(self, features: pd.DataFrame) -> dict[str, Bools]:
+        """Mark by column the values far outside what training saw, and gaps where it saw none."""
         derived = self.derivation.sources
         plain = (each for each in self.inputs if each.name not in derived)
-        return {each.name: each.far_outside(features[each.name]) for each in plain}
+        return {each.name: each.is_unusual(features[each.name]) for each in plain}
 
     def have_no_value(self, features: pd.DataFrame) -> Bools:
         """Mark the rows in which every column is empty, or a category that is new.
@@ -234,7 +234,7 @@ class Trained(ABC):
 
     def unusual(self, features: pd.DataFrame) -> tuple[Ints, list[list[str]]]:
         """Return each row's place among some lists of columns. One with no value has all."""
-        marks = self.far_outside(features)
+        marks = self.unusual_values(features)
         has_none = self.have_no_value(features)
         places = np.zeros(len(features), np.int64)
         lists: list[list[str]] = [[]]

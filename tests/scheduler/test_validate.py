@@ -270,13 +270,25 @@ def test_a_row_far_outside_training_names_its_columns(bdra):
         "height",
         "age",
         "ward",
-        "",
+        "age",
         "; ".join(trained().selected_features_),
         "height",
     ]
-    assert (said != "").sum() == 103
+    assert (said != "").sum() == 104
     assert "far outside what training saw in 102 rows" in done.err
+    assert "missing where training saw no gaps in 1 row" in done.err
     assert "No usable value is in 1 row" in done.err
+
+
+def test_a_gap_is_usual_only_in_a_column_that_had_some():
+    table = patients()
+    table.loc[::10, "ward"] = None
+    predictor = Predictor(train(table, "y"))
+    usual = {"age": 50, "height": 170, "ward": None}
+    assert predictor.at_once(usual).rows[0]["unusual"] == []
+    found = predictor.predict([usual, usual | {"age": None}])
+    assert [row["unusual"] for row in found.rows] == [[], ["age"]]
+    assert found.warnings[0].endswith("Look at age.")
 
 
 def test_one_request_is_told_the_same():
@@ -285,6 +297,7 @@ def test_one_request_is_told_the_same():
     assert predictor.at_once(usual).rows[0]["unusual"] == []
     for record, columns, warning in (
         (usual | {"age": 999}, ["age"], "far outside"),
+        (usual | {"ward": None}, ["ward"], "missing where training saw no gaps"),
         (dict.fromkeys(usual), trained().selected_features_, "No usable value"),
     ):
         assert predictor.at_once(record) is None

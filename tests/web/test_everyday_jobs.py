@@ -52,10 +52,13 @@ def test_from_a_churn_table_to_a_list_of_the_top_tenth(tab, size):
     model = load_model(download(tab, "Download the model"))
     needed = tab.locator(".needed tbody td:first-child").all_inner_texts()
     assert sorted(needed) == sorted(model.selected_features_)
+    rises = "when high" if model.classes[model.positive] == "left" else "when low"
+    expect(tab.locator(".needed tr", has_text="fee")).to_contain_text(rises)
 
     press(tab, "Use the recommended model")
     press(tab, "Use churn.csv again")
     expect(tab.get_by_role("heading", name="The top of the list")).to_be_visible()
+    expect(tab.get_by_text("They are by")).to_contain_text(MARKUP)
     expect(tab.get_by_text("rows whose outcome is not known yet")).to_be_visible()
     assert tab.locator("th").all_inner_texts()[:3] == ["Row", "customer", "outcome"]
     look(tab, "churn-top")
@@ -134,6 +137,10 @@ def test_from_house_prices_to_a_card_and_its_sql(tab, size):
     expect(tab.get_by_label("Price of price")).to_be_hidden()
     ask(tab, "price", repeats=5)
     expect(tab.get_by_role("heading", name="To predict price")).to_contain_text("out of 2.5")
+    expect(tab.locator(".needed tr", has_text="area")).to_contain_text("when high")
+    expect(tab.locator(".needed tr", has_text="district")).to_contain_text(
+        re.compile("harbour|old town")
+    )
     look(tab, "houses-result")
 
     press(tab.locator("#choices tr", has_text="Scorecard").last, "Use this model")

@@ -178,7 +178,7 @@ class Validator:
         if self._scores:
             self._score_counts += self._scores.count(as_stored(outputs))
         self._unusual.update(
-            {name: int(marks.sum()) for name, marks in self._trained.far_outside(features).items()}
+            {name: int(are.sum()) for name, are in self._trained.unusual_values(features).items()}
         )
 
     def _keep_some(self, features: pd.DataFrame, truth: Floats) -> None:

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from bdra.arrays import Bools
 from bdra.data.target import MAX_CLASSES
 from bdra.evaluation.predictions import Confusion
 from bdra.methods.adrs.table import NO_SINGLE_RULE
@@ -35,6 +36,18 @@ class Misses:
         return math.sqrt(self.squares / self.rows)
 
 
+@dataclass
+class _Marked:
+    """The rows that have some mark, and the columns in which they have it."""
+
+    rows: int = 0
+    columns: dict[str, None] = field(default_factory=dict)
+
+    def add(self, marks: dict[str, Bools]) -> None:
+        self.rows += int(np.any([*marks.values()], axis=0).sum())
+        self.columns |= dict.fromkeys(name for name in marks if marks[name].any())
+
+
 class PredictedRows:
     """It is given the rows a shard at a time, and keeps only counts."""
 
@@ -43,8 +56,8 @@ class PredictedRows:
         self.trained = trained
         self._without_rule = 0
         self._without_value = 0
-        self._unusual = 0
-        self._far_columns: dict[str, None] = {}
+        self._far = _Marked()
+        self._gaps = _Marked()
         self._drift = DriftMonitor(trained.inputs)
         self._unseen: dict[str, set[str]] = defaultdict(set)
         self._pairs: Counter[tuple[str, str]] = Counter()
@@ -53,10 +66,7 @@ class PredictedRows:
     def add(self, rows: Rows, explained: pd.DataFrame) -> None:
         self.rows += len(explained)
         self._drift.add(rows.features)
-        self._without_value += int(self.trained.have_no_value(rows.features).sum())
-        self._unusual += int((explained["unusual"] != "").sum())
-        far = self.trained.far_outside(rows.features)
-        self._far_columns |= dict.fromkeys(name for name in far if far[name].any())
+        self._count_unusual(rows.features)
         if "rule" in explained:
             self._without_rule += int((explained["rule"] == NO_SINGLE_RULE).sum())
         for name, values in self.trained.unseen(rows.features).items():
@@ -76,11 +86,15 @@ class PredictedRows:
                 f"No usable value is in {counted(self._without_value, 'row')}: every column that "
                 "the model needs is empty or a new category. Such a prediction is only a guess."
             )
-        if far := self._unusual - self._without_value:
-            found.append(
-                f"A value is far outside what training saw in {counted(far, 'row')}, so do not "
-                f"rely on the prediction there. Look at {joined([*self._far_columns])}."
-            )
+        for marked, what in (
+            (self._far, "far outside what training saw"),
+            (self._gaps, "missing where training saw no gaps"),
+        ):
+            if marked.rows:
+                found.append(
+                    f"A value is {what} in {counted(marked.rows, 'row')}, so do not rely on the "
+                    f"prediction there. Look at {joined([*marked.columns])}."
+                )
         if self._without_rule:
             found.append(
                 f"No single rule fired for {counted(self._without_rule, 'row')}, with a missing "
@@ -104,6 +118,18 @@ class PredictedRows:
         for (label, predicted), n in self._pairs.items():
             counts[places[label], places[predicted]] = n
         return Confusion(list(places), counts)
+
+    def _count_unusual(self, features: pd.DataFrame) -> None:
+        has_none = self.trained.have_no_value(features)
+        self._without_value += int(has_none.sum())
+        far = {}
+        gaps = {}
+        for name, marks in self.trained.unusual_values(features).items():
+            is_missing = features[name].isna().to_numpy()
+            far[name] = marks & ~has_none & ~is_missing
+            gaps[name] = marks & ~has_none & is_missing
+        self._far.add(far)
+        self._gaps.add(gaps)
 
     def _new_labels(self) -> list[str]:
         return sorted({label for label, _ in self._pairs} - set(self.trained.classes))

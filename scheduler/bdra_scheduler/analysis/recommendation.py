@@ -12,8 +12,9 @@ from bdra.arrays import Floats, Ints
 from bdra.data.dataset import Dataset
 from bdra.data.resampling import in_sample
 from bdra.data.target import Classes
-from bdra.evaluation import constraints, promising
+from bdra.evaluation import constraints, effects, promising
 from bdra.evaluation.constraints import GivenUp
+from bdra.evaluation.effects import Effect
 from bdra.evaluation.evidence import ColumnEvidence, weights_of_evidence
 from bdra.evaluation.metrics import AVERAGE_PRECISION, ERROR, R2, captured
 from bdra.evaluation.predictions import Metric, Predictions
@@ -75,6 +76,11 @@ class Recommendation:
     def ranked(self) -> dict[str, float]:
         """Its columns, each with its share of all that moves the predictions, the largest first."""
         return self.trained.weights(self.sample.features)
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """Of a number or two classes: how the prediction follows each column."""
+        return [] if self.trained.classes[2:] else effects.of(self.trained, self.sample)
 
     @property
     def price(self) -> float:

@@ -22,9 +22,13 @@ _MOST_TERMS = 200
 _NO_ROWS = 1e-5
 """Shares are stored with six digits."""
 _OF_SLOPES = (
-    "A value past the end gets all the steps, and a missing one counts as the value in brackets."
+    "Half a step counts half. A value past the end gets all the steps, and a missing one counts as "
+    "the value in brackets."
 )
-_OF_SHARES = ' The figures from "rows" on only describe the training rows within each rule.'
+_OF_SHARES = (
+    ' The last columns are no part of the sum: "rows" is the share of the training rows that a '
+    "rule covers, and the rest describes those."
+)
 
 
 def size_of(trained: AnyTrained) -> str:
@@ -53,8 +57,8 @@ def of_classes(card: Card, classifier: Classifier) -> Sheet:
     how = "Add up the points of the rows that hold."
     if any(isinstance(term, Slope) for term in card.terms):
         how += (
-            ' A row with "per" gives its points for each such step above its start, part steps '
-            f"too, up to its end. {_OF_SLOPES}"
+            ' A row with "per" gives its points for each such step above its start, up to '
+            f"its end. {_OF_SLOPES}"
         )
     how += f" {_meaning(card, classifier)}{_OF_SHARES if is_described else ''}"
     return Sheet(_title(card, classifier), headings, rows, how)
@@ -143,8 +147,8 @@ def of_a_number(card: NumberCard, regressor: Regressor) -> Sheet:
         how = "Start from the base, and change it by each row that holds: +10% multiplies by 1.1."
     if not all(isinstance(term, Conditions) for term in card.terms):
         how += (
-            ' A row with "per" counts once for each such step from its start, part steps too, up '
-            f"to its end. {_OF_SLOPES}"
+            ' A row with "per" counts once for each such step from its start, up to its end. '
+            f"{_OF_SLOPES}"
         )
         if card.multiplies:
             how += " So 2.5 steps of +10% multiply by 1.1 to the power of 2.5."

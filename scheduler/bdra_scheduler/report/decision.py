@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bdra import amounts
+from bdra.evaluation.effects import Effect
 from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval
 from bdra.messages import Message, Option
@@ -14,7 +15,7 @@ from bdra_scheduler.analysis.findings import Findings
 from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Plan
-from bdra_scheduler.report import plain_words
+from bdra_scheduler.report import models, plain_words
 from bdra_scheduler.report.sheet import Bar, Link, Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined
 
@@ -95,8 +96,13 @@ class Decision:
             [name, Bar(_share(share), share / most) if most else ""]
             for name, share in ranked.items()
         ]
-        note = "A column's weight is its share of all that moves the predictions." if most else ""
-        return Sheet("The columns that it needs", ["Column", "Weight"], rows, note)
+        headings = ["Column", "Importance"]
+        note = "Importance is a column's share of all that moves the predictions." if most else ""
+        tops = {each.column: _top(each) for each in self.choice.effects}
+        if any(tops.get(name) for name in ranked):
+            headings.insert(1, f"Highest {models.output_of(self.choice.trained)}")
+            rows = [[name, tops.get(name, ""), bar] for name, bar in rows]
+        return Sheet("The columns that it needs", headings, rows, note, words=len(headings) - 1)
 
     def alternatives_sheet(self, link: Callable[[Alternative], str] | None = None) -> Sheet:
         """Tabulate the curve. With ``link``, each row leads to its model."""
@@ -104,7 +110,7 @@ class Decision:
         rows = []
         for each in self.alternatives:
             title = lineup.heading(each.result.candidate.pipeline.learner)
-            value = self.metric.number(each.value)
+            value = self.metric.number(each.value) + ("*" if self._may_be_a_guess(each) else "")
             row = [
                 Strong(f"{title} (recommended)") if each.is_recommended else title,
                 "Every column" if each.has_all_columns else joined(each.columns, _MOST_NAMED),
@@ -120,12 +126,19 @@ class Decision:
             "is the 95% interval: the likely range."
         )
         if link:
-            note += " A scorecard, a regression or an ADRS table can be printed, and run as SQL."
+            note += " A scorecard, a regression or a table of rules can be printed, and run as SQL."
+        if any(map(self._may_be_a_guess, self.alternatives)):
+            note += " * Not clearly better than a guess."
         if any(each.result.is_on_a_sample for each in self.alternatives):
             note += " Some were tested after learning from fewer rows, and may do better."
         return Sheet(
             "The models to choose from", headings, rows, note, words=2, name="alternatives"
         )
+
+    def _may_be_a_guess(self, alternative: Alternative) -> bool:
+        """The recommended one has its own test of that, and its own sentence."""
+        low, high = alternative.value_ci
+        return not alternative.is_recommended and low <= self.choice.guess_value <= high
 
     def _level(self, value: float) -> str:
         unit = self.choice.chosen.data.unit if self.metric.is_in_units else ""
@@ -212,6 +225,22 @@ def _without_name(warnings: list[str], name: str) -> Iterator[Message]:
         yield Message(
             first, *rest, kind=message.kind, columns=message.columns, action=message.action
         )
+
+
+def _top(effect: Effect) -> str:
+    """Say for which of a column's values the prediction is highest."""
+    places = effect.at_the_top
+    values = [effect.values[place] for place in places]
+    if not values or isinstance(values[0], str):
+        return joined([*map(str, values)], 3) if values else ""
+    is_low, is_high = places[0] == 0, places[-1] == len(effect.values) - 1
+    if is_low and is_high:
+        return "when low or high"
+    if is_low or is_high:
+        return "when low" if is_low else "when high"
+    return (
+        f"near {amounts.rounded(float(effect.values[effect.predictions.argmax()]), 4, trim=True)}"
+    )
 
 
 def _share(share: float) -> str:

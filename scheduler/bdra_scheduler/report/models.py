@@ -86,6 +86,13 @@ def name_of(trained: AnyTrained) -> str:
     return MODELS[kind].title if kind in MODELS else "a model"
 
 
+def output_of(trained: AnyTrained) -> str:
+    """Name the one figure that it gives a row: the number, or the positive class's chance."""
+    if isinstance(trained, Classifier):
+        return f"chance of {trained.classes[trained.positive]}"
+    return trained.target
+
+
 def promise_sentence(trained: AnyTrained) -> str:
     if trained.promise is None:
         return ""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain
 
-from bdra.evaluation import effects
 from bdra.evaluation.calibration import Reliability
 from bdra.evaluation.curves import Curves
 from bdra.models.classifier import Classifier
@@ -37,8 +36,8 @@ from bdra_scheduler.workflows.validate import Validated
 _MAX_ROWS = 500
 _MAX_CURVES = 20
 _OF_ALL_TESTS = (
-    "This adds up all the tests, so a row may count more than once. Unlike the figure at the top, "
-    "it does not allow for the luck of having been picked."
+    "This adds up all the tests, so a row may count more than once. The figure at the top is the "
+    "one to quote: it also allows for how the model was picked, and may differ a little either way."
 )
 
 Part = Sheet | Picture
@@ -188,9 +187,9 @@ def _behind(findings: Findings, choice: Recommendation) -> Iterator[Section]:
     summary = findings.summary
     trained = choice.trained
     parts: list[Part | None]
+    drawn = number_figures.effects(choice.effects, models.output_of(trained))
+    yield Section.of("What each column does", [drawn])
     if isinstance(trained, Regressor):
-        drawn = number_figures.effects(effects.of(trained, choice.sample), trained.target)
-        yield Section.of("What each column does", [drawn])
         parts = [number_figures.predictions(choice.tested, trained.target)]
     else:
         yield _decisions(Curves.of(choice.tested), trained, _OF_ALL_TESTS)
@@ -233,11 +232,7 @@ def _of_validation(validated: Validated) -> Iterator[Section]:
     yield Section.of("", [validation.metrics_sheet(found)])
     yield Section.of("", [validation.groups_sheet(found)])
     if found.tally:
-        of = (
-            f"chance of {trained.classes[trained.positive]}"
-            if isinstance(trained, Classifier)
-            else trained.target
-        )
+        of = models.output_of(trained)
         drawn = curves.calibration(found.tally.calibration, of, is_chance=bool(trained.classes))
         yield Section.of("Calibration", [drawn, validation.calibration_sheet(found)], folded=True)
     if isinstance(trained, Classifier):

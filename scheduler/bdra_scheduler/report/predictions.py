@@ -120,7 +120,9 @@ def _pushes_sheet(case: "Explained", what: str) -> Sheet:
         for name, push in largest
         if abs(push) > _LEAST_SHARE * total
     ]
-    note = "These are against a typical case." if rows else "This is like a typical case."
+    note = "These are against the starting values."
+    if not rows:
+        note = "Change a value to see how it moves the prediction."
     return Sheet("Why", ["Column", f"Moves {what}", "Share"], rows, note, words=2)
 
 

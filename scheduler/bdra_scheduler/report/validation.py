@@ -292,12 +292,18 @@ def _of_drift(found: Validation) -> Iterator[str]:
     if moved:
         yield f"These have moved since training: {joined(moved)}."
     elif any(each.psi is not None for each in found.drift):
-        yield "No column has moved notably since training, as far as these rows can tell."
+        yield (
+            "No column that the model uses has moved notably since training, as far as these rows "
+            "can tell. Other columns are not compared."
+        )
     elif found.tally is None:
         yield "The model's file has no distributions to compare them with."
     if found.unusual:
         columns = [f"{name} in {counted(rows, 'row')}" for name, rows in found.unusual.items()]
-        yield f"Values are far outside what training saw: {joined(columns)}."
+        yield (
+            "Values are far outside what training saw, or missing where it saw no gaps: "
+            f"{joined(columns)}."
+        )
 
 
 def _of_recalibration(recalibrated: Recalibrated, before: Validation) -> Iterator[str]:

@@ -94,6 +94,8 @@ class Predictor:
 
     def _is_usual(self, case: Case) -> bool:
         given = [each for each in self.trained.inputs if case[each.name] is not None]
+        if any(case[each.name] is None and not each.expects_gaps for each in self.trained.inputs):
+            return False
         numeric = (each for each in given if each.numeric)
         return bool(given) and all(n.usual[0] <= case[n.name] <= n.usual[1] for n in numeric)
 

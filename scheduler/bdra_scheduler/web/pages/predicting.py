@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 
 from bdra.errors import InputError
 from bdra_db.comparisons import Comparison
-from bdra_scheduler.report import models
+from bdra_scheduler.report import cards, models
 from bdra_scheduler.report.csv_output import write_csv
 from bdra_scheduler.report.plain_words import plainly
 from bdra_scheduler.report.predictions import change, told
@@ -118,25 +118,31 @@ def validation_report(name: str, key: str, request: Request) -> Response:
 
 @router.get("/predictions/{key}")
 def predictions(name: str, key: str, request: Request) -> Response:
-    stored = _stored(site_of(request), name, key)
+    site = site_of(request)
+    stored = _stored(site, name, key)
+    trained = site.model(name).predictor.trained
     headings, *rows = stored.top or [[]]
     top = Sheet("", headings, rows, words=len(headings) - 1)
-    return page("predictions.html", name=name, upload=stored, top=top)
+    title = models.name_of(trained)
+    return page("predictions.html", name=name, upload=stored, top=top, trained=trained, title=title)
 
 
 @router.get("/predictions/{key}/top")
 def download_top(name: str, key: str, request: Request) -> Response:
-    site = site_of(request)
-    saved_as = f"{Path(_stored(site, name, key, TOP).file).stem}-{TOP}"
-    return FileResponse(site.folder.of_upload(key) / TOP, filename=saved_as)
+    return _downloaded(site_of(request), name, key, TOP)
 
 
 @router.get("/predictions/{key}/csv")
 def download(name: str, key: str, request: Request) -> Response:
-    site = site_of(request)
-    stored = _stored(site, name, key)
-    saved_as = f"{Path(stored.file).stem}-{PREDICTIONS}"
-    return FileResponse(site.folder.of_upload(key) / PREDICTIONS, filename=saved_as)
+    return _downloaded(site_of(request), name, key, PREDICTIONS)
+
+
+def _downloaded(site: Site, name: str, key: str, file: str) -> Response:
+    """The model's size is in the file's name, to tell the lists of a comparison's models apart."""
+    stored = _stored(site, name, key, file)
+    size = cards.size_of(site.model(name).predictor.trained).replace(" ", "-")
+    saved_as = f"{Path(stored.file).stem}-by-{size}-{file}"
+    return FileResponse(site.folder.of_upload(key) / file, filename=saved_as)
 
 
 async def _applied(
