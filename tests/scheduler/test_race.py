@@ -143,7 +143,7 @@ def test_a_rare_class_is_ranked_with_no_flag(monkeypatch):
     assert result.to_dict()["metric"] == "average-precision"
     assert average_precision_score(is_fraud, chances) > 0.9 * ideal
     assert chances.mean() == pytest.approx(is_fraud.mean(), rel=0.25)
-    assert re.search(r"The top 1% of its scores hold \d+% of the cases", repr(result))
+    assert re.search(r"The top 1% of its ranking holds \d+% of the cases", repr(result))
     held = is_fraud[chances >= np.quantile(chances, 0.9)].sum() / is_fraud.sum()
     assert result.recommended["captured"][1] == {
         "share": 0.1,

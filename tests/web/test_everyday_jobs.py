@@ -83,6 +83,10 @@ def test_a_cheaper_point_on_the_curve_keeps_its_figure_and_answers_what_if(tab, 
 
     expect(tab.locator("h1")).to_contain_text(f"on {n_columns} column")
     expect(tab.locator("h1 + p")).to_contain_text(f"{error}%")
+    own, best = map(
+        int, re.findall(r"(\d+)%", tab.get_by_text("In the tests, the top").inner_text())
+    )
+    assert 10 < own <= best <= 25  # Half of the rows are cases, so a tenth holds about a fifth.
     model = load_model(download(tab, "Download the model"))
     assert len(model.selected_features_) == int(n_columns) < len(recommended.selected_features_)
     tab.go_back()

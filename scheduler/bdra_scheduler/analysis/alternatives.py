@@ -109,7 +109,6 @@ def fitted(
         pipeline = Pipeline.of(pipeline.learner)
     data = all_rows(stored.data, timed=bool(stored.about.time))
     data = data.without([name for name in data.features if name not in taken.columns])
-    [series] = plan.series(stored.about, result.candidate)
     error, ci = _shifted(result.error, result.ci, max(choice.error - choice.chosen.error, 0))
     return replace(
         choice,
@@ -119,8 +118,14 @@ def fitted(
         ci=ci,
         value=taken.value,
         value_ci=taken.value_ci,
-        tested=Predictions.joined([part.predictions for part in stored.tested(series)]),
+        tested=tested(stored, taken),
     ).promised(metric)
+
+
+def tested(stored: StoredResults, taken: Alternative) -> Predictions:
+    """Return what its method said of the held-out rows, over all splits."""
+    [series] = stored.plan.series(stored.about, taken.result.candidate)
+    return Predictions.joined([part.predictions for part in stored.tested(series)])
 
 
 def _alternative(result: MethodResult, choice: Recommendation, metric: Metric) -> Alternative:

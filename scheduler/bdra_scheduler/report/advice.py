@@ -228,9 +228,9 @@ def _captured(captured: Mapping[float, float], label: str) -> Iterator[str]:
     if not captured:
         return
     (top, cases), *others = captured.items()
-    said = f"The top {100 * top:g}% of its scores hold {cases:.0%} of the cases of {label}"
+    said = f"The top {100 * top:g}% of its ranking holds {cases:.0%} of the cases of {label}"
     for top, cases in others:
-        said += f", and the top {100 * top:g}% hold {cases:.0%}"
+        said += f", and the top {100 * top:g}% holds {cases:.0%}"
     yield f"{said}."
 
 

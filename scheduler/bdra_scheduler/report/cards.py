@@ -142,7 +142,7 @@ def of_a_number(card: NumberCard, regressor: Regressor) -> Sheet:
             ]
     blanks = [""] * (len(headings) - 2)
     rows += [[words, amounts.in_full(limit), *blanks] for words, limit in card.limits.items()]
-    how = "Add up the rows that hold."
+    how = "Add up the rows that hold. A value that no row names adds nothing."
     if card.multiplies:
         how = "Start from the base, and change it by each row that holds: +10% multiplies by 1.1."
     if not all(isinstance(term, Conditions) for term in card.terms):
@@ -181,14 +181,18 @@ def of_an_equation(equation: Equation, trained: AnyTrained) -> Sheet:
                 f"{ratio} per {amounts.in_full(step)}" if isinstance(term, PerUnit) else ratio
             )
         rows[0][-1] = ""
-        how += f" The probability of {classes[equation.scored]} is 1 / (1 + e^-total)."
+        how = (
+            "Multiply each column's value by its log-odds, and add those of the other terms that "
+            f"hold. The probability of {classes[equation.scored]} is 1 / (1 + e^-total). A term "
+            "multiplies the odds by its odds ratio, so one above 1 raises the probability."
+        )
     else:
         headings = ["term", *classes[1:]]
         how += (
             f" Each class's probability is in proportion to e^(its total), and {classes[0]} has 0."
         )
     if any(each.kind == "categories" for each in trained.schema.features):
-        how += " A column's other categories are set against the one that has no row."
+        how += " A category that has no row adds 0."
     if len(equation.terms) > _MOST_TERMS:
         how = f"The first {_MOST_TERMS} are shown, and the model's file has all. {how}"
     terms = counted(len(equation.terms), "term")

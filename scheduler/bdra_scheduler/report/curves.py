@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from bdra.evaluation.curves import Curves
 from bdra.evaluation.validation.tally import Calibration
-from bdra_scheduler.report.figures import ACCENT, INK, MUTED, WIDTH, Picture, label
+from bdra_scheduler.report.figures import ACCENT, INK, MUTED, NARROW, WIDTH, Picture, label
 from bdra_scheduler.report.number_figures import in_units
 
 _THRESHOLDS = np.arange(1, 200) / 200
@@ -18,8 +18,8 @@ def of_ranking(curves: Curves, positive: str) -> Picture:
     hits, alarms = curves.path()
     recalls = hits / hits[-1]
     flagged = hits + alarms
-    figure = Figure((WIDTH, 2.8))
-    roc, precision, gains = figure.subplots(1, 3)
+    figure = Figure((NARROW, 4.8))
+    gains, precision, roc = (figure.add_subplot(2, 2, place) for place in (1, 2, 3))
     roc.plot(alarms / alarms[-1], recalls, color=ACCENT)
     _finish(roc, "ROC", "other rows flagged", "cases caught")
     precision.plot(recalls[1:], hits[1:] / flagged[1:], color=ACCENT, drawstyle="steps-pre")
@@ -37,7 +37,7 @@ def net_benefit(curves: Curves, positive: str) -> Picture:
     prevalence = curves.prevalence
     found = [each for each in curves.cut_offs(_THRESHOLDS.tolist()) if each.flagged]
     thresholds = _THRESHOLDS[: max(len(found) + 1, 10)]
-    figure = Figure((WIDTH, 2.6))
+    figure = Figure((NARROW, 2.9))
     axes = figure.subplots()
     benefits = [100 * each.net_benefit for each in curves.cut_offs(thresholds.tolist())]
     axes.plot(thresholds, benefits, color=ACCENT, label="The model")
@@ -47,7 +47,7 @@ def net_benefit(curves: Curves, positive: str) -> Picture:
     axes.set_ylim(-20 * prevalence, 110 * prevalence)
     axes.set(xlabel=f"cut-off: the chance of {label(positive)}", ylabel="net cases per 100 rows")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside right upper")
+    figure.legend(loc="outside upper center", ncols=3)
     caption = (
         "Net benefit: the cases caught, less the false alarms at the odds of the cut-off. The "
         "model is worth using at the cut-offs where its line is the highest."

@@ -28,6 +28,8 @@ ACCENT = "#1f5fbf"
 MUTED = "#7b8494"
 GRID = "#e3e6eb"
 WIDTH = 8.0
+NARROW = 4.8
+"""The most at which a figure's words can be read on a phone."""
 _LONGEST_NAME = 64
 _MAX_ROWS = 40
 _MAX_PANELS = 6

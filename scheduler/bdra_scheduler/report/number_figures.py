@@ -12,32 +12,32 @@ from bdra import amounts
 from bdra.arrays import Floats
 from bdra.evaluation.effects import Effect
 from bdra.evaluation.predictions import Predictions
-from bdra_scheduler.report.figures import ACCENT, INK, MUTED, WIDTH, Picture, label
+from bdra_scheduler.report.figures import ACCENT, INK, MUTED, NARROW, Picture, label
 
 _MOST_DOTS = 1500
 _BANDS = 10
 _MOST_EFFECTS = 12
-_ACROSS = 3
+_ACROSS = 2
 _LONGEST_CATEGORY = 14
 
 
 def predictions(tested: Predictions, target: str) -> Picture:
-    """Draw the true values against the predicted ones, and the residuals beside them."""
+    """Draw the true values against the predicted ones, and the residuals below them."""
     shown = np.random.default_rng(0).permutation(len(tested))[:_MOST_DOTS]
     residuals = tested.truth - tested.predicted
-    figure = Figure((WIDTH, 3.4))
-    left, right = figure.subplots(1, 2)
-    for axes, values in ((left, tested.truth), (right, residuals)):
+    figure = Figure((NARROW, 5.6))
+    upper, lower = figure.subplots(2)
+    for axes, values in ((upper, tested.truth), (lower, residuals)):
         axes.plot(tested.predicted[shown], values[shown], "o", ms=2.5, mew=0, c=ACCENT, alpha=0.4)
         axes.set_xlabel(f"predicted {label(target)}")
         in_units(axes.xaxis)
         in_units(axes.yaxis)
     middle = float(np.median(tested.predicted))
-    left.axline((middle, middle), slope=1, color=INK, lw=0.8)
-    left.set_ylabel(f"true {label(target)}")
-    right.axhline(0, color=INK, lw=0.8)
-    right.set_ylabel("residual: true less predicted")
-    _bands(right, tested.predicted, residuals)
+    upper.axline((middle, middle), slope=1, color=INK, lw=0.8)
+    upper.set_ylabel(f"true {label(target)}")
+    lower.axhline(0, color=INK, lw=0.8)
+    lower.set_ylabel("residual: true less predicted")
+    _bands(lower, tested.predicted, residuals)
     caption = (
         "True against predicted values, and the residuals. On the straight lines a prediction is "
         "exact, and 90% of the residuals lie between the dashed ones."
@@ -54,7 +54,7 @@ def effects(found: list[Effect], target: str) -> Picture | None:
         return None
     across = min(len(shown), _ACROSS)
     lines = math.ceil(len(shown) / across)
-    figure = Figure((WIDTH, 0.3 + 2.0 * lines))
+    figure = Figure((NARROW, 0.3 + 2.0 * lines))
     for place, effect in enumerate(shown):
         first = figure.axes[0] if place else None
         axes = figure.add_subplot(lines, across, place + 1, sharey=first)

@@ -203,7 +203,8 @@ def _behind(findings: Findings, choice: Recommendation) -> Iterator[Section]:
     parts = [advice.columns_sheet(choice), *advice.evidence_sheets(choice)]
     yield Section.of("More on the columns", parts)
     yield Section.of(
-        "A table of rules, by ADRS", [models.typical_sheet(typical) if typical else None]
+        "A table of rules, by the Automatic Data Reduction System (ADRS)",
+        [models.typical_sheet(typical) if typical else None],
     )
     yield Section.of("The methods that were tried", [advice.summary_sheet(findings)])
     yield Section.of("Tests of their differences", [comparisons.pairs(summary)])

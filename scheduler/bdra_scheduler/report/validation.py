@@ -262,7 +262,7 @@ def _of_top(found: Validation) -> Iterator[str]:
     if (curves := found.curves) and isinstance(trained, Classifier):
         top = curves.gains()[0]
         yield (
-            f"The top tenth of its scores hold {top.captured:.0%} of the cases of "
+            f"The top tenth of its ranking holds {top.captured:.0%} of the cases of "
             f"{trained.classes[trained.positive]}, which is {top.lift:.1f} times their share."
         )
 
@@ -413,8 +413,8 @@ def drift_sheet(found: Validation) -> Sheet:
         name = "(the predictions)" if each is found.score_drift else each.column
         rows.append([name, Strong(f"{psi} *") if each.has_moved else psi, effect])
     note = (
-        f"* Has moved: its population stability index is {drift.NOTABLE} or more, and beyond "
-        "chance. "
+        f"A column gets a * if it has moved: if its population stability index is {drift.NOTABLE} "
+        "or more, and beyond chance. "
         "The effect is how far a prediction moves, on average, if the column is put back as it was."
     )
     if any(each.psi is None for each in found.drift):

@@ -106,6 +106,7 @@ def _write(findings: Findings, out: Path, shortened: str | None) -> None:
         "missing": plain.missing,
         "shortened": Message(shortened or "").dump(),
         "alternatives": {each["key"]: each for each in content["alternatives"]},
+        "top_tenths": {key_of(each): share for each, share in choosing.top_tenths(findings)},
     }
     shutil.rmtree(out / folder.ALTERNATIVES, ignore_errors=True)
     folder.write_whole(out / folder.REPORT, page.encode())

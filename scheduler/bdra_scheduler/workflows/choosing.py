@@ -1,10 +1,11 @@
 """Take one of a stored comparison's models, which needs neither its table nor another race."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from bdra.errors import InputError
+from bdra.evaluation.curves import Curves
 from bdra.messages import Message, Option
 from bdra.models.making import AnyTrained
 from bdra.reading.schema import Schema
@@ -46,6 +47,21 @@ def picked_by(options: Options) -> AnyTrained:
 
 def recommended(found: Findings) -> AnyTrained:
     return _as_read(_choice(found).promised(found.summary.metric), found.summary.plan)
+
+
+def top_tenths(found: Findings) -> Iterator[tuple[Alternative, float]]:
+    """Of two classes: yield each model with the share of the positive cases in its top tenth."""
+    choice = found.recommended
+    if choice is None or len(choice.trained.classes) != 2:
+        return
+    plan = found.summary.plan
+    with closing(connect()) as db:
+        stored = StoredResults(db, plan, plan.datasets[0])
+        for each in alternatives.of(choice, found.summary.metric):
+            if each.is_recommended and 0.1 in choice.captured:
+                yield each, choice.captured[0.1]
+            elif curves := Curves.of(alternatives.tested(stored, each)):
+                yield each, curves.order.captured(0.1)
 
 
 def _choice(found: Findings) -> Recommendation:

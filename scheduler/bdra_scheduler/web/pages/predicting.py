@@ -206,6 +206,8 @@ def _page(
         "comparison": comparison,
         "card": next((key for key in others if "@scorecard-" in key), None),
         "unneeded": [each for each in listed if each not in trained.selected_features_],
+        "top_tenth": others[name]["top_tenth"] if name in others else None,
+        "recommended": next((each for each in others.values() if each["recommended"]), None),
         "is_uploaded": is_saved and name not in site.models.named,
         "trained": trained,
         "title": models.name_of(trained),
