@@ -34,7 +34,7 @@ class Effect:
 
     @property
     def at_the_top(self) -> list[int]:
-        """The places of the values with the highest prediction. None, if all are alike."""
+        """The places of the values with the highest prediction. Empty if all are alike."""
         least = self.predictions.max() - _NEAR_THE_TOP * np.ptp(self.predictions)
         return [*map(int, np.flatnonzero(self.predictions > least))]
 

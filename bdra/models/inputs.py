@@ -217,12 +217,10 @@ class InputColumn(Stored):
         return np.asarray(columns.as_codes(column, self.categories, unseen=size + 1) > size)
 
     def is_unusual(self, column: pd.Series) -> Bools:
-        return self.far_outside(column) | self.unexpected_gaps(column)
+        far = self._far_outside(column)
+        return far if self.expects_gaps else far | column.isna().to_numpy()
 
-    def unexpected_gaps(self, column: pd.Series) -> Bools:
-        return np.zeros(len(column), bool) if self.expects_gaps else column.isna().to_numpy()
-
-    def far_outside(self, column: pd.Series) -> Bools:
+    def _far_outside(self, column: pd.Series) -> Bools:
         if self.numeric:
             numbers = columns.as_numbers(column)
             return np.asarray((numbers < self.usual[0]) | (numbers > self.usual[1]))

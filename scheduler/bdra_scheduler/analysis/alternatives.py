@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bdra.evaluation.predictions import Metric, Predictions
+from bdra.evaluation.predictions import Metric
 from bdra.evaluation.statistics import Interval
 from bdra.methods.pipeline import Pipeline
 from bdra.models import making
@@ -118,14 +118,8 @@ def fitted(
         ci=ci,
         value=taken.value,
         value_ci=taken.value_ci,
-        tested=tested(stored, taken),
+        tested=stored.predictions(result.candidate),
     ).promised(metric)
-
-
-def tested(stored: StoredResults, taken: Alternative) -> Predictions:
-    """Return what its method said of the held-out rows, over all splits."""
-    [series] = stored.plan.series(stored.about, taken.result.candidate)
-    return Predictions.joined([part.predictions for part in stored.tested(series)])
 
 
 def _alternative(result: MethodResult, choice: Recommendation, metric: Metric) -> Alternative:

@@ -91,10 +91,9 @@ def of_sweep(stored: StoredResults, metric: Metric) -> Estimate | None:
     if summary.missing:
         return None
     [result] = summary.methods
-    [series] = stored.plan.series(about, result.candidate)
     if not about.classes:
-        tested_parts = [part.predictions for part in stored.tested(series)]
-        return _of_a_number(stored, result, Predictions.joined(tested_parts), metric)
+        return _of_a_number(stored, result, stored.predictions(result.candidate), metric)
+    [series] = stored.plan.series(about, result.candidate)
     counts = np.zeros((len(about.classes), len(about.classes)))
     tested = 0
     for part in stored.tested(series):

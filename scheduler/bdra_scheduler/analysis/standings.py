@@ -70,8 +70,7 @@ class Scorer:
     def predictions(self, place: int) -> Predictions:
         if place not in self._predictions:
             stored = self._stored
-            [series] = stored.plan.series(stored.about, self._results[place].candidate)
-            tested = Predictions.joined([part.predictions for part in stored.tested(series)])
+            tested = stored.predictions(self._results[place].candidate)
             if self._results[place].is_guess and not stored.about.has_own_splits:
                 # A fold that has more of a class leaves less of it to learn from, which would make
                 # a guess seem worse than any constant is.

@@ -144,6 +144,11 @@ class StoredResults:
             rows = self.test_rows(iteration)
             yield TestPart(iteration, rows, Predictions.from_bytes(self.data.target, rows, *stored))
 
+    def predictions(self, method: Candidate) -> Predictions:
+        """Return what a method of one configuration said of the held-out rows, over all splits."""
+        [series] = self.plan.series(self.about, method)
+        return Predictions.joined([part.predictions for part in self.tested(series)])
+
     def trained(self, series: str, name: str, fit: Callable[[], AnyTrained]) -> AnyTrained:
         """Return a model that a report shows. It is fitted only the first time it is asked for."""
         if file := results.model(self.db, series, name):

@@ -230,17 +230,17 @@ def _without_name(warnings: list[str], name: str) -> Iterator[Message]:
 def _top(effect: Effect) -> str:
     """Say for which of a column's values the prediction is highest."""
     places = effect.at_the_top
-    values = [effect.values[place] for place in places]
-    if not values or isinstance(values[0], str):
-        return joined([*map(str, values)], 3) if values else ""
+    if not places:
+        return ""
+    best = effect.values[effect.predictions.argmax()]
+    if isinstance(best, str):
+        return joined([str(effect.values[place]) for place in places], 3)
     is_low, is_high = places[0] == 0, places[-1] == len(effect.values) - 1
     if is_low and is_high:
         return "when low or high"
     if is_low or is_high:
         return "when low" if is_low else "when high"
-    return (
-        f"near {amounts.rounded(float(effect.values[effect.predictions.argmax()]), 4, trim=True)}"
-    )
+    return f"near {amounts.rounded(float(best), 4, trim=True)}"
 
 
 def _share(share: float) -> str:

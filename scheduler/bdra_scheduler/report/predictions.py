@@ -9,7 +9,7 @@ from bdra.methods.scorecard.card import Card
 from bdra.methods.scorecard.number_card import NumberCard
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
-from bdra_scheduler.report.models import cut_off_sentence
+from bdra_scheduler.report.models import cut_off_sentence, output_of
 from bdra_scheduler.report.sheet import Bar, Sheet, Strong
 from bdra_scheduler.wording import counted, joined, percent, span
 
@@ -104,7 +104,7 @@ def _reasons_sheet(classifier: Classifier, case: "Explained") -> Sheet:
         return Sheet("Why", ["The rule that holds"], [[case.rule]])
     if isinstance(classifier.readable, Card):
         return _points_sheet(classifier.readable, classifier.classes, case)
-    return _pushes_sheet(case, f"the chance of {classifier.classes[classifier.positive]}")
+    return _pushes_sheet(case, f"the {output_of(classifier)}")
 
 
 def _pushes_sheet(case: "Explained", what: str) -> Sheet:

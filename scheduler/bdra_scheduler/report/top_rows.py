@@ -10,7 +10,9 @@ from bdra import amounts
 from bdra.arrays import Floats
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
+from bdra_scheduler.report.models import output_of
 from bdra_scheduler.report.predictions import chance
+from bdra_scheduler.wording import capitalized
 
 SHARE = 0.1
 _SHOWN_ROWS = 10
@@ -31,7 +33,7 @@ def first(top: pd.DataFrame, scores: Floats, trained: AnyTrained) -> list[list[s
     """
     highest = np.sort(scores)[::-1][: min(_SHOWN_ROWS, len(top))]
     if isinstance(trained, Classifier):
-        heading = f"Chance of {trained.classes[trained.positive]}"
+        heading = capitalized(output_of(trained))
         written = [chance(each) for each in highest]
     else:
         heading = f"Predicted {trained.target}"

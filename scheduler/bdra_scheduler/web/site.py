@@ -195,10 +195,7 @@ class Site:
 
 
 def _listed(place: Path) -> dict[str, dict[str, Any]]:
-    shown = json.loads((place / SHOWN).read_bytes())
-    tenths = shown.get("top_tenths", {})
-    listed = shown.get("alternatives", {})
-    return {key: each | {"top_tenth": tenths.get(key)} for key, each in listed.items()}
+    return dict(json.loads((place / SHOWN).read_bytes()).get("alternatives", {}))
 
 
 def site_of(request: Request) -> Site:

@@ -97,6 +97,9 @@ def _write(findings: Findings, out: Path, shortened: str | None) -> None:
     told = Told.of(plain)
     assert plain.summary.plan.choice
     asked = plain.summary.plan.choice.asked
+    listed = {each["key"]: dict(each) for each in content["alternatives"]}
+    for each, share in choosing.top_tenths(findings):
+        listed[key_of(each)]["top_tenth"] = share
     shown = pieces | {
         "sentences": advice.sentences(plain)[:1],
         "checks": _dumped([*told.warnings, *told.done]),
@@ -105,8 +108,7 @@ def _write(findings: Findings, out: Path, shortened: str | None) -> None:
         "notes": _dumped(asked.notes if asked else []),
         "missing": plain.missing,
         "shortened": Message(shortened or "").dump(),
-        "alternatives": {each["key"]: each for each in content["alternatives"]},
-        "top_tenths": {key_of(each): share for each, share in choosing.top_tenths(findings)},
+        "alternatives": listed,
     }
     shutil.rmtree(out / folder.ALTERNATIVES, ignore_errors=True)
     folder.write_whole(out / folder.REPORT, page.encode())

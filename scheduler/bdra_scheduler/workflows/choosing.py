@@ -60,7 +60,7 @@ def top_tenths(found: Findings) -> Iterator[tuple[Alternative, float]]:
         for each in alternatives.of(choice, found.summary.metric):
             if each.is_recommended and 0.1 in choice.captured:
                 yield each, choice.captured[0.1]
-            elif curves := Curves.of(alternatives.tested(stored, each)):
+            elif curves := Curves.of(stored.predictions(each.result.candidate)):
                 yield each, curves.order.captured(0.1)
 
 

@@ -93,11 +93,17 @@ class Predictor:
         return replace(found, pushes=(sign * added.iloc[0]).to_dict())
 
     def _is_usual(self, case: Case) -> bool:
-        given = [each for each in self.trained.inputs if case[each.name] is not None]
-        if any(case[each.name] is None and not each.expects_gaps for each in self.trained.inputs):
-            return False
-        numeric = (each for each in given if each.numeric)
-        return bool(given) and all(n.usual[0] <= case[n.name] <= n.usual[1] for n in numeric)
+        has_a_value = False
+        for each in self.trained.inputs:
+            value = case[each.name]
+            if value is None:
+                is_usual = each.expects_gaps
+            else:
+                has_a_value = True
+                is_usual = not each.numeric or each.usual[0] <= value <= each.usual[1]
+            if not is_usual:
+                return False
+        return has_a_value
 
     def _by_card(self, case: Case) -> Answer:
         trained = self.trained

@@ -53,9 +53,13 @@ function hideTargetsRules() {
     for (const field of row.querySelectorAll(".price *, .direction select")) field.disabled = isTarget;
   }
 }
-for (const adapt of target ? [offerClasses, hideTargetsRules] : []) {
-  target.addEventListener("change", adapt);
-  adapt();
+function followTarget() {
+  offerClasses();
+  hideTargetsRules();
+}
+if (target) {
+  target.addEventListener("change", followTarget);
+  followTarget();
 }
 
 async function fetchPage(address, options) {

@@ -199,15 +199,18 @@ def _page(
     is_saved = name in site.models.named or name in site.folder.saved_models()
     comparison = None if is_saved else name if jobs.exists(name) else comparison_of(name)
     others = site.alternatives(comparison) if comparison else {}
-    listed = others[name]["columns"] if name in others else []
+    listed = others.get(name, {})
+    recommended = next((each for each in others.values() if each["recommended"]), {})
     content: dict[str, Any] = {
         "name": name,
         "asked": _comparison(site, name),
         "comparison": comparison,
         "card": next((key for key in others if "@scorecard-" in key), None),
-        "unneeded": [each for each in listed if each not in trained.selected_features_],
-        "top_tenth": others[name]["top_tenth"] if name in others else None,
-        "recommended": next((each for each in others.values() if each["recommended"]), None),
+        "unneeded": [
+            each for each in listed.get("columns", []) if each not in trained.selected_features_
+        ],
+        "top_tenth": listed.get("top_tenth"),
+        "recommended_top_tenth": recommended.get("top_tenth"),
         "is_uploaded": is_saved and name not in site.models.named,
         "trained": trained,
         "title": models.name_of(trained),
