@@ -56,6 +56,7 @@ class Stack:
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("BDRA_")}
         self.environment |= {"DOCKER_CONFIG": str(plugins.parent), "USER": "tester"}
         self.db, self._untagged_before = None, self._untagged()
+        self._volumes = []
 
     def _check_out(self):
         """With the line ends that Git for Windows may give."""
@@ -152,6 +153,8 @@ class Stack:
         if outside := docker("ps", "-aq", "--filter", f"label=outside={self.project}").split():
             docker("rm", "--force", "--volumes", *outside)
         self.compose("down", "--timeout=1", "--volumes", "--remove-orphans")
+        if self._volumes:
+            docker("volume", "rm", "--force", *self._volumes)
         docker("rmi", self.image(), check=False)
         if left := self._untagged() - self._untagged_before:  # A new build leaves the last one so.
             docker("rmi", *left, check=False)
@@ -181,6 +184,9 @@ class Stack:
 
     def down_and_up(self):
         n_workers = len(self.containers("worker"))
+        # Compose forgets a volume that an image declares, and would not remove it at the end.
+        names = "--format={{range .Mounts}}{{.Name}} {{end}}"
+        self._volumes += docker("inspect", names, *self.containers("postgres")).split()
         self.compose("down")
         self.up(n_workers)
 
