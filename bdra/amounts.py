@@ -1,6 +1,7 @@
 """Write a number in the user's own units, for people to read."""
 
 import math
+from collections.abc import Iterable
 
 _PLAIN = 1e-6, 1e15
 """Outside these, a number has an exponent."""
@@ -32,16 +33,16 @@ def digits_for(number: float, doubt: float) -> int:
 
 
 def span(least: float, most: float) -> tuple[str, str]:
-    """Write a range's ends with the digits that its width gives a meaning.
-
-    Ends under 10,000 have no separator, since they may be years.
-    """
-    low, high = (
-        rounded(end, digits_for(end, (most - least) / 1e4), trim=True) for end in (least, most)
-    )
-    if max(abs(least), abs(most)) < 10_000:
-        return low.replace(",", ""), high.replace(",", "")
+    """Write a range's ends with the digits that its width gives a meaning."""
+    doubt = (most - least) / 1e4
+    low, high = (among(end, (least, most), digits_for(end, doubt)) for end in (least, most))
     return low, high
+
+
+def among(number: float, others: Iterable[float], digits: int) -> str:
+    """Write one of a column's values. If all are under 10,000 they may be years, so: ``1950``."""
+    text = rounded(number, digits, trim=True)
+    return text.replace(",", "") if max(map(abs, others)) < 10_000 else text
 
 
 def with_unit(text: str, unit: str) -> str:

@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from bdra import load_model
@@ -64,3 +66,40 @@ def test_what_is_no_comparison_or_changes_its_question_is_refused(bdra, inline):
     assert "Leave out --drop" in refusal("--comparison", "s", "--drop", "hours")
     assert "--comparison" in refusal("students.csv", "--target", "result", "--columns", 2)
     assert not Path("m.json").exists()
+
+
+def test_the_report_says_where_in_a_column_the_prediction_is_highest(bdra, inline):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "built": random.integers(1900, 2001, 400),
+            "floor": random.integers(0, 3, 400),
+            "miles": random.uniform(0, 1, 400).round(2),
+        }
+    )
+    table["price"] = 9 - (table["built"] - 1950).abs() / 25 + 2 * (table["floor"] != 1)
+    table["price"] += random.normal(0, 0.05, 400) - 2 * table["miles"]
+    table.to_csv("t.csv", index=False)
+
+    bdra("compare", "t.csv", "--target", "price", "--repeats", 3)
+
+    words = re.sub(r"(\s|<[^>]*>)+", " ", Path("t-report/report.html").read_text())
+    assert re.search(r"built near 19[45]\d ", words)
+    assert "floor when low or high " in words
+    assert "miles when low " in words
+    assert ">1950<" in Path("t-report/figures/effects.svg").read_text()
+
+
+def test_a_model_on_offer_is_marked_if_it_may_be_no_better_than_a_guess(bdra, inline):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 8)).round(2)).add_prefix("x")
+    table.assign(high=table.sum(axis=1) > 0).to_csv("t.csv", index=False)
+
+    said = bdra("compare", "t.csv", "--target", "high", "--repeats", 5).out
+
+    [guess] = re.findall(r"same class is ([\d.]+)%", said)
+    rows = re.findall(r"\d(\*?) \([\d.]+ to ([\d.]+)\)", said)
+    assert {(mark, float(worst) >= float(guess)) for mark, worst in rows} == {
+        ("*", True),
+        ("", False),
+    }
+    assert "* Not clearly better than a guess." in said

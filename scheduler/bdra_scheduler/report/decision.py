@@ -240,7 +240,7 @@ def _top(effect: Effect) -> str:
         return "when low or high"
     if is_low or is_high:
         return "when low" if is_low else "when high"
-    return f"near {amounts.rounded(float(best), 4, trim=True)}"
+    return f"near {amounts.among(float(best), map(float, effect.values), 4)}"
 
 
 def _share(share: float) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from bdra import amounts
 from bdra.arrays import Floats
@@ -98,4 +98,4 @@ def _by_category(axes: Axes, effect: Effect) -> None:
 
 def in_units(axis: Axis) -> None:
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: amounts.rounded(value, 8, trim=True)))
+    axis.set_major_formatter(lambda value, _: amounts.among(value, axis.get_view_interval(), 8))
