@@ -70,6 +70,11 @@ def test_from_a_churn_table_to_a_list_of_the_top_tenth(tab, size):
     )
     assert top["customer"][0] == "'" + churn()["customer"][chances.argmax()]
 
+    its_own = tab.url
+    press(tab, "Back to the model")
+    tab.locator(".runs a").first.click()
+    expect(tab).to_have_url(its_own)
+
 
 @either_size
 def test_a_cheaper_point_on_the_curve_keeps_its_figure_and_answers_what_if(tab, size):
@@ -127,6 +132,11 @@ def test_a_saved_model_is_validated_on_next_months_file(tab, size):
     expect(tab.locator("h1")).to_contain_text("clearly worse than promised")
     look(tab, "validated-worse")
     assert "clearly worse" in download(tab, "Download this report").read_text()
+    press(tab, "Check other rows")
+    assert tab.locator(".runs a").all_inner_texts()[:2] == ["march.csv", "february.csv"]
+    look(tab, "validate-again")
+    tab.locator(".runs a").nth(1).click()
+    expect(tab.locator("h1")).to_contain_text("does what was promised")
 
 
 @either_size

@@ -140,6 +140,12 @@ class Folder:
     def save(self, upload: Upload) -> None:
         write_whole(self.of_upload(upload.id) / _UPLOAD, upload.model_dump_json().encode())
 
+    def applied(self, model: str, file: str) -> list[Upload]:
+        """Return the uploads from which a model has made such a file, the latest first."""
+        made = (self.upload(each.parent.name) for each in self.path.glob(f"uploads/*/{file}"))
+        own = (upload for upload in made if upload and upload.model == model)
+        return sorted(own, key=lambda upload: -upload.stored_at)
+
     def keep_upload(self, upload: str) -> None:
         """Mark an upload as a comparison's, so that it does not expire."""
         with contextlib.suppress(FileNotFoundError):

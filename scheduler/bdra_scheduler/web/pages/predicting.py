@@ -175,6 +175,7 @@ def _validating_page(site: Site, name: str, **given: Any) -> Response:
         "name": name,
         "trained": trained,
         "promise": models.promise_sentence(trained),
+        "earlier": site.folder.applied(name, SHOWN),
         "fields": {},
         "errors": {},
     }
@@ -219,6 +220,7 @@ def _page(
         "typed": typed,
         "printed": models.sheet(replace(trained, cures=())) if trained.readable else None,
         "dialects": {title.lower().replace(" ", ""): title for title in _DATABASES},
+        "earlier": site.folder.applied(name, PREDICTIONS),
         "case": None,
         "fields": {},
         "errors": {},

@@ -34,7 +34,13 @@ def everything(request: Request) -> Response:
     latest_first = sorted(listing.jobs, key=lambda job: -job.submitted_at)
     rows = [(job, ours.get(job.name), shown.state_of(job)) for job in latest_first]
     workers = jobs.live_workers() if settings.broker_url() else None
-    return page("sweeps.html", rows=rows, workers=workers, full_disk=listing.full_disk)
+    return page(
+        "sweeps.html",
+        rows=rows,
+        names_owners=len({job.owner for job in listing.jobs}) > 1,
+        workers=workers,
+        full_disk=listing.full_disk,
+    )
 
 
 @router.get("/{name}")
