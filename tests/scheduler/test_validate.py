@@ -330,6 +330,19 @@ def test_it_says_when_the_model_is_as_chance_or_only_the_rate_has_moved():
     assert not re.search("as chance|alone moves", repr(validate(trained(), new)))
 
 
+def test_it_says_when_a_guess_would_do_as_well():
+    new = patients(4000, 1)
+    easy = pd.concat([new[new["y"] == "well"][:900], new[new["y"] == "ill"][:100]])
+    assert "a guess: always saying well is 10.0% wrong" in repr(validate(trained(), easy))
+    assert "no clear gain" not in repr(validate(trained(), new))
+
+    model = train(houses(), "price")
+    new = houses(seed=1)
+    shuffled = new.assign(price=np.roll(new["price"], 1))
+    assert "no clear gain on always guessing the mean" in repr(validate(model, shuffled))
+    assert "no clear gain" not in repr(validate(model, new))
+
+
 def test_the_models_own_cut_off_flags_the_rows_that_it_does(bdra):
     table = pd.DataFrame({"x": [*"aabbbbcc"] * 50, "y": [*"00001111"] * 50})
     table.to_csv("t.csv", index=False)

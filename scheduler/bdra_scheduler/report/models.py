@@ -23,6 +23,8 @@ from bdra_scheduler.wording import capitalized, counted, joined, with_article
 if TYPE_CHECKING:
     from bdra_scheduler.analysis.typical import TypicalTable
 
+NOTABLE_RATE = 1.25
+"""A change in a class's rate by this factor is worth a sentence."""
 _MAX_COLUMNS = 60
 _MAX_RULES = 40
 _DIGITS = 3

@@ -32,7 +32,6 @@ _BY_GROUP = "error", "cost", "auc", "average-precision", "rmse", "mae", "bias", 
 _MOST_GAPS = 5
 _MOST_DRIFTING = 25
 _CHANCE_AUC = 0.6
-_NOTABLE_RATE = 1.25
 _NOTABLE_LOGITS = 0.2
 _NOTABLE_BIAS = 0.2
 """As a share of the RMSE."""
@@ -102,6 +101,7 @@ def sentences(validated: Validated) -> list[str]:
     found = validated.found
     said = [
         _verdict(found),
+        *_of_a_guess(found),
         *_of_chance(found),
         *_of_rate(found),
         *_of_level(found),
@@ -187,6 +187,26 @@ def _level(name: str, value: float, trained: AnyTrained) -> str:
     return amounts.with_unit(metric.level(value), unit)
 
 
+def _of_a_guess(found: Validation) -> Iterator[str]:
+    """A promise can be kept on rows that are so easy that a guess would keep it too."""
+    tally = found.tally
+    trained = found.trained
+    if tally is None or tally.has_one_class:
+        return
+    explained = tally.metrics.get("r2")
+    if explained and explained.ci[0] <= 0:
+        yield "It is no clear gain on always guessing the mean of these rows."
+    if trained.classes and (trained.promise is None or trained.promise.metric == "error"):
+        commonest = int(found.class_shares.argmax())
+        known = 1 - sum(found.unknown.values()) / tally.rows
+        guessed = 1 - known * found.class_shares[commonest]
+        if tally.metrics["error"].ci[1] >= guessed:
+            yield (
+                "By its error it is no clear gain on a guess: always saying "
+                f"{trained.classes[commonest]} is {percent(guessed)}% wrong on these rows."
+            )
+
+
 def _of_chance(found: Validation) -> Iterator[str]:
     auc = found.tally and found.tally.metrics.get("auc")
     if auc and auc.ci[1] < _CHANCE_AUC:
@@ -205,7 +225,7 @@ def _of_rate(found: Validation) -> Iterator[str]:
     then = trained.class_rows[label] / sum(trained.class_rows.values())
     now = found.class_shares[trained.positive]
     low, high = wilson(now, found.tally.n)
-    if now and (high * _NOTABLE_RATE < then or low > then * _NOTABLE_RATE):
+    if now and (high * models.NOTABLE_RATE < then or low > then * models.NOTABLE_RATE):
         yield (
             f"{percent(now)}% of these rows are {label}, and {percent(then)}% of training's were. "
             f"That alone moves the {_METRICS[trained.promise.metric].title}, but not the AUC."
