@@ -103,3 +103,19 @@ def test_a_model_on_offer_is_marked_if_it_may_be_no_better_than_a_guess(bdra, in
         ("", False),
     }
     assert "* Not clearly better than a guess." in said
+    assert "rests mostly on" not in said
+
+
+def test_it_names_a_column_that_does_most_and_a_rate_that_differs_in_later_rows(bdra, inline):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=400)})
+    table["letters"] = random.poisson(np.linspace(0.5, 3, 400))
+    table["age"] = random.integers(18, 80, 400)
+    table["left"] = np.where(random.logistic(size=400) < 1.5 * table["letters"] - 4, "yes", "no")
+    table.to_csv("t.csv", index=False)
+
+    said = bdra("compare", "t.csv", "--target", "left", "--time", "day").out
+
+    later, overall = (np.mean(table["left"][start:] == "yes") for start in (300, 0))
+    assert f"Of the later rows {later:.1%} are yes, and of all rows {overall:.1%}." in said
+    assert "It rests mostly on letters. If that is not known before left is" in said

@@ -1,5 +1,6 @@
 """Dates and text through the commands: the card, the checks, the race and shards."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +98,7 @@ def test_compare_counts_the_tables_own_columns_and_reports_a_number(bdra):
     found = compare(table, "y", budget=8, out="report")
     assert set(found.recommended["columns"]) == {"opened", "note"}
     assert "2 of the 4 columns" in repr(found)
+    assert re.search("weekday of opened: S(at|un)", found._repr_html_())
     assert found.recommended["value"] < 2
 
 

@@ -188,6 +188,7 @@ def test_a_method_that_ranks_is_recommended_though_none_has_fewer_mistakes():
     assert result.recommended["columns"] == ["x1"]
     assert "By error no method is far ahead of a guess" in repr(result)
     assert "no clear gain on a guess. But it puts the rows in a better order" in repr(result)
+    assert re.search(r"\(recommended\) .*\d\* ", repr(result))
 
 
 @pytest.mark.parametrize(("strength", "is_small"), [(1.4, True), (6, False)])

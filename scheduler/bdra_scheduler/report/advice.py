@@ -21,10 +21,12 @@ from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Choice, DatasetProfile, Plan
 from bdra_scheduler.report import constraints
 from bdra_scheduler.report.decision import Decision
-from bdra_scheduler.report.models import cut_off_sentence, expectation
+from bdra_scheduler.report.models import NOTABLE_RATE, cut_off_sentence, expectation
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, span
 
+_DOMINANT = 0.75
+"""One column's share of all that moves the predictions."""
 _FEW_GROUPS = 10
 _FEW_ROWS = 30
 _MOST_NAMED = 12
@@ -95,7 +97,7 @@ class Advice(NamedTuple):
             _use(choice, plan.choice, data),
             [*figures, f"It needs {joined([*choice.ranked], _MOST_NAMED)}."],
             [*_of_a_small_lead(choice, metric), *uses(choice)],
-            caveats,
+            [*_of_later_rows(choice), *_of_one_column(choice, findings.checks), *caveats],
             [_against_the_best(findings, choice), *costs],
         )
 
@@ -153,6 +155,34 @@ def _of_a_small_lead(choice: Recommendation, metric: Metric) -> Iterator[str]:
         low <= choice.guess_value <= high
     ):
         yield f"Its lead is small: the likely range of its {metric.title} reaches that of a guess."
+
+
+def _of_later_rows(choice: Recommendation) -> Iterator[str]:
+    """Without this, a guess's error would not match the rate that the user knows."""
+    trained = choice.trained
+    is_weighted = choice.sample.target.weights is not None
+    if is_weighted or not (choice.chosen.data.time and isinstance(trained, Classifier)):
+        return
+    classes = choice.tested.target.classes
+    label = classes.names[classes.positive]
+    later = float(np.mean(choice.tested.truth == classes.positive))
+    overall = trained.class_rows.get(label, 0) / trained.rows
+    if max(later, overall) > NOTABLE_RATE * min(later, overall):
+        yield (
+            f"Of the later rows {percent(later)}% are {label}, and of all rows "
+            f"{percent(overall)}%. The figures are for rows like the later ones."
+        )
+
+
+def _of_one_column(choice: Recommendation, checks: Iterable[Message]) -> Iterator[str]:
+    """No check can tell a strong cause from a column that is often filled in afterwards."""
+    name, share = next(iter(choice.ranked.items()))
+    is_told = any(each.kind == "decisive" for each in checks)
+    if share >= _DOMINANT and len(choice.chosen.data.features) > 1 and not is_told:
+        yield (
+            f"It rests mostly on {name}. If that is not known before {choice.trained.target} is, "
+            "leave it out and compare again."
+        )
 
 
 def _uses_of_a_number(choice: Recommendation) -> Iterator[str]:

@@ -27,7 +27,7 @@ _OF_SLOPES = (
 )
 _OF_SHARES = (
     ' The last columns are no part of the sum: "rows" is the share of the training rows that a '
-    "rule covers, and the rest describes those."
+    'rule covers (with "per", those between its start and end), and the rest describes those.'
 )
 
 

@@ -98,7 +98,7 @@ class Decision:
         ]
         headings = ["Column", "Importance"]
         note = "Importance is a column's share of all that moves the predictions." if most else ""
-        tops = {each.column: _top(each) for each in self.choice.effects}
+        tops = self._tops()
         if any(tops.get(name) for name in ranked):
             headings.insert(1, f"Highest {models.output_of(self.choice.trained)}")
             rows = [[name, tops.get(name, ""), bar] for name, bar in rows]
@@ -135,10 +135,24 @@ class Decision:
             "The models to choose from", headings, rows, note, words=2, name="alternatives"
         )
 
+    def _tops(self) -> dict[str, str]:
+        """A date or a text goes by the derived feature of it that has the largest effect."""
+        derivation = self.choice.trained.derivation
+        tops: dict[str, str] = {}
+        for effect in self.choice.effects:
+            if effect.column not in derivation.by_name:
+                tops[effect.column] = _top(effect)
+            elif top := _top(effect):
+                for name in derivation.columns_of([effect.column]):
+                    tops.setdefault(name, f"{effect.column}: {top}")
+        return tops
+
     def _may_be_a_guess(self, alternative: Alternative) -> bool:
-        """The recommended one has its own test of that, and its own sentence."""
+        """The recommended one has its own test of that, which is paired."""
+        if alternative.is_recommended:
+            return self.choice.only_ranks
         low, high = alternative.value_ci
-        return not alternative.is_recommended and low <= self.choice.guess_value <= high
+        return low <= self.choice.guess_value <= high
 
     def _level(self, value: float) -> str:
         unit = self.choice.chosen.data.unit if self.metric.is_in_units else ""

@@ -202,11 +202,13 @@ def _page(
     others = site.alternatives(comparison) if comparison else {}
     listed = others.get(name, {})
     recommended = next((each for each in others.values() if each["recommended"]), {})
+    card = next((key for key in others if "@scorecard-" in key), None)
     content: dict[str, Any] = {
         "name": name,
         "asked": _comparison(site, name),
         "comparison": comparison,
-        "card": next((key for key in others if "@scorecard-" in key), None),
+        "card": card,
+        "card_columns": others[card]["columns"] if card else [],
         "unneeded": [
             each for each in listed.get("columns", []) if each not in trained.selected_features_
         ],
