@@ -191,6 +191,14 @@ def test_a_method_that_ranks_is_recommended_though_none_has_fewer_mistakes():
     assert re.search(r"\(recommended\) .*\d\* ", repr(result))
 
 
+def test_a_good_order_is_recommended_also_where_the_gain_in_error_is_there_but_unproven():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(500, 2))
+    result = compare(labelled(x, random.logistic(size=500) < 1.1 * x[:, 0] - 1), "y", repeats=5)
+    assert result.recommended["columns"] == ["x0"]
+    assert "so use it to rank them" in repr(result)
+
+
 @pytest.mark.parametrize(("strength", "is_small"), [(1.4, True), (6, False)])
 def test_a_lead_is_called_small_where_a_guess_is_within_the_interval(strength, is_small):
     random = np.random.default_rng(0)

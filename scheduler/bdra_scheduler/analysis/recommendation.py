@@ -23,7 +23,7 @@ from bdra.evaluation.validation.figures import Figure
 from bdra.models import making
 from bdra.models.making import AnyTrained
 from bdra_scheduler.analysis.aggregate import MethodResult, Summary
-from bdra_scheduler.analysis.standings import Rule, Scorer, Standings, is_a_scout, known
+from bdra_scheduler.analysis.standings import TOLERANCE, Rule, Scorer, Standings, is_a_scout, known
 from bdra_scheduler.analysis.stored import StoredResults
 
 TOP_SHARES = 0.01, 0.1
@@ -119,6 +119,14 @@ class _Evidence(NamedTuple):
     scorer: Scorer
 
 
+class _Picked(NamedTuple):
+    rule: Rule
+    place: int
+    trained: AnyTrained
+    evidence: _Evidence
+    is_proven: bool
+
+
 def recommend(
     stored: StoredResults, summary: Summary, tolerance: float | None
 ) -> Recommendation | None:
@@ -140,21 +148,13 @@ def recommend(
         return None
 
     standings = Standings(stored, results, metric)
-    rule = standings.rule(tolerance)
-    while True:
-        place = standings.choose(rule)
-        trained = _fitted(stored, results[place], plan.choice.target)
-        if len(trained.inputs) <= (plan.choice.most_columns or math.inf):
-            break
-        rule = rule.without([place])  # It kept more than it usually does.
-
     best = int(standings.losses(metric).argmin())
-    if plan.choice.reserves:
-        evidence = _on_reserved_rows(stored, standings, place, best)
-    else:
-        evidence = _by_bootstrap(standings, rule)
-    only_ranks = rule.metric is not metric
-    is_proven = place != standings.guess and _is_proven(standings, rule, evidence)
+    picked = _pick(stored, standings, standings.rule(tolerance), best)
+    # A wide tolerance may give up a gain that the metric does show.
+    is_weak = not (picked.is_proven or picked.rule.metric.ranks) and (tolerance or 0) <= TOLERANCE
+    if is_weak and standings.ranks_clearly(picked.rule):
+        picked = _pick(stored, standings, standings.by_order(picked.rule), best)
+    rule, place, trained, evidence, is_proven = picked
     error, ci = _expected(stored, standings, evidence, about.error_metric, place, is_proven)
     value, value_ci = _expected(stored, standings, evidence, metric, place, is_proven)
     explained = None
@@ -166,7 +166,7 @@ def recommend(
         chosen=results[place],
         best=results[best],
         is_proven=is_proven,
-        only_ranks=only_ranks,
+        only_ranks=rule.metric is not metric,
         trained=trained,
         error=error,
         ci=ci,
@@ -186,6 +186,23 @@ def recommend(
         constraints=constraints.given_up(results[place].candidate.pipeline, stored.data, plan.seed),
         evidence=weights_of_evidence(stored.data.without_fixed_test(), trained.selected_features_),
     )
+
+
+def _pick(stored: StoredResults, standings: Standings, rule: Rule, best: int) -> _Picked:
+    asked = stored.plan.choice
+    assert asked
+    while True:
+        place = standings.choose(rule)
+        trained = _fitted(stored, standings.results[place], asked.target)
+        if len(trained.inputs) <= (asked.most_columns or math.inf):
+            break
+        rule = rule.without([place])  # It kept more than it usually does.
+    if asked.reserves:
+        evidence = _on_reserved_rows(stored, standings, place, best)
+    else:
+        evidence = _by_bootstrap(standings, rule)
+    is_proven = place != standings.guess and _is_proven(standings, rule, evidence)
+    return _Picked(rule, place, trained, evidence, is_proven)
 
 
 def _expected(

@@ -218,6 +218,7 @@ class Standings:
         self.guess = next(place for place, each in enumerate(results) if each.is_guess)
         self._choice = stored.plan.choice
         self._places = range(len(results))
+        self._constants = [place for place in self._places if not round(results[place].columns)]
         self._centred: dict[str, Floats] = {}
 
     def rule(self, tolerance: float | None) -> Rule:
@@ -227,7 +228,7 @@ class Standings:
         asked = Rule(self.results, self.guess, allowed, self.metric, tolerance)
         asked = replace(asked, luck=self._luck(asked))
         usual = replace(asked, tolerance=None)
-        constants = [place for place in allowed if not round(self.results[place].columns)]
+        constants = self._constants
         gains = self.gains(usual)
         # A small table may hide a real gain in its noise. A large one hides none that matters.
         gains_nothing = not len(gains) or gains.mean() <= (
@@ -235,12 +236,15 @@ class Standings:
         )
         if not gains_nothing and self.choose(asked) not in constants:
             return asked
-        if self.metric.target is Numbers or not self.ranks_clearly(asked):
+        if not self.ranks_clearly(asked):
             return asked.allowing([]) if gains_nothing else asked
-        rule = asked.without(constants)
         if self.metric.ranks or not (gains_nothing or self.choose(usual) in constants):
-            return rule
-        # The metric cannot tell the methods from a guess. Of those that it lets pass, AUC can.
+            return asked.without(constants)
+        return self.by_order(asked)
+
+    def by_order(self, rule: Rule) -> Rule:
+        """Where the metric cannot tell methods from a guess, AUC chooses among those it passes."""
+        rule = rule.without(self._constants)
         losses = self.losses(self.metric)
         far = [place for place in rule.allowed if losses[place] > rule.reach(losses)]
         return replace(rule.without(far), metric=AUC, tolerance=None, luck=0.0)
@@ -294,6 +298,8 @@ class Standings:
 
         It goes by AUC, since on few cases a random order has a higher average precision than a tie.
         """
+        if self.metric.target is Numbers:
+            return False
         gains = self.gains(replace(rule, metric=AUC, tolerance=0.0))
         return len(gains) > 0 and bool(gains.mean() > _CLEARLY * gains.std())
 
