@@ -86,7 +86,7 @@ def compare(table: Any, target: str | int, **keywords: Any) -> ComparisonResult:
     _conclude(compared.findings.plain or compared.findings, observer)
     if options.out:
         files.write(compared.findings, options.out)
-    return ComparisonResult(compared)
+    return ComparisonResult(compared, _in_python)
 
 
 @_shows_options_of("evaluate")

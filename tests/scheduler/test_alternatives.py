@@ -118,4 +118,5 @@ def test_it_names_a_column_that_does_most_and_a_rate_that_differs_in_later_rows(
 
     later, overall = (np.mean(table["left"][start:] == "yes") for start in (300, 0))
     assert f"Of the later rows {later:.1%} are yes, and of all rows {overall:.1%}." in said
-    assert "It rests mostly on letters. If that is not known before left is" in said
+    assert "mostly on letters. If that is not known before left is, give --drop letters." in said
+    assert "left is, compare again without letters." in Path("t-report/report.html").read_text()

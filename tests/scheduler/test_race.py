@@ -197,6 +197,7 @@ def test_a_good_order_is_recommended_also_where_the_gain_in_error_is_there_but_u
     result = compare(labelled(x, random.logistic(size=500) < 1.1 * x[:, 0] - 1), "y", repeats=5)
     assert result.recommended["columns"] == ["x0"]
     assert "so use it to rank them" in repr(result)
+    assert "not known before y is, give drop='x0'." in repr(result)
 
 
 @pytest.mark.parametrize(("strength", "is_small"), [(1.4, True), (6, False)])

@@ -330,6 +330,20 @@ def test_it_says_when_the_model_is_as_chance_or_only_the_rate_has_moved():
     assert not re.search("as chance|alone moves", repr(validate(trained(), new)))
 
 
+def test_a_kept_promise_says_if_the_figure_is_beyond_its_interval():
+    new = patients(100, 1)
+    said = trained().predict(new)
+    other = np.where(said == "ill", "well", "ill")
+    wrong = 1 + int(100 * trained().promise.ci[1])
+
+    beyond = validate(trained(), new.assign(y=np.where(new.index < wrong, other, said)))
+    within = validate(trained(), new.assign(y=np.where(new.index < wrong - 1, other, said)))
+
+    assert beyond.verdict == within.verdict == "kept"
+    assert "it may be chance" in repr(beyond)
+    assert "it may be chance" not in repr(within)
+
+
 def test_it_says_when_a_guess_would_do_as_well():
     new = patients(4000, 1)
     easy = pd.concat([new[new["y"] == "well"][:900], new[new["y"] == "ill"][:100]])

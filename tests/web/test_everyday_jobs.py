@@ -213,3 +213,8 @@ def test_from_a_table_with_a_leak_to_an_honest_model(tab, size, leaky):
     press(tab, f"Compare again without {MARKUP}")
     expect(tab.get_by_label(MARKUP, exact=True)).to_have_value(f"drop:{MARKUP}")
     expect(tab.get_by_label("Number of tests")).to_have_value("3")
+    ask(tab, "result", repeats=3)
+    expect(tab.get_by_text(f"You left out {MARKUP}.")).to_be_visible()
+    look(tab, "leak-left-out")
+    press(tab, "All runs")
+    expect(tab.get_by_text(f"without {MARKUP}")).to_be_visible()

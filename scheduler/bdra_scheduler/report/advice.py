@@ -20,13 +20,11 @@ from bdra_scheduler.analysis.recommendation import Recommendation
 from bdra_scheduler.planning import lineup
 from bdra_scheduler.planning.plan import Choice, DatasetProfile, Plan
 from bdra_scheduler.report import constraints
-from bdra_scheduler.report.decision import Decision
+from bdra_scheduler.report.decision import Decision, of_one_column
 from bdra_scheduler.report.models import NOTABLE_RATE, cut_off_sentence, expectation
 from bdra_scheduler.report.sheet import Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined, percent, span
 
-_DOMINANT = 0.75
-"""One column's share of all that moves the predictions."""
 _FEW_GROUPS = 10
 _FEW_ROWS = 30
 _MOST_NAMED = 12
@@ -97,7 +95,7 @@ class Advice(NamedTuple):
             _use(choice, plan.choice, data),
             [*figures, f"It needs {joined([*choice.ranked], _MOST_NAMED)}."],
             [*_of_a_small_lead(choice, metric), *uses(choice)],
-            [*_of_later_rows(choice), *_of_one_column(choice, findings.checks), *caveats],
+            [*_of_later_rows(choice), *caveats],
             [_against_the_best(findings, choice), *costs],
         )
 
@@ -107,8 +105,8 @@ def sentences(findings: Findings) -> list[str]:
     said = Advice.of(findings)
     if said is None:
         return []
-    decisive = decisive_sentences(findings.checks)
-    return [said.headline, *decisive, *said.figures, *said.uses, *said.evidence, *said.caveats]
+    first = [said.headline, *decisive_sentences(findings.checks), *said.figures]
+    return [*first, *of_one_column(findings), *said.uses, *said.evidence, *said.caveats]
 
 
 def _expected_of_a_number(choice: Recommendation, metric: Metric) -> list[str]:
@@ -171,17 +169,6 @@ def _of_later_rows(choice: Recommendation) -> Iterator[str]:
         yield (
             f"Of the later rows {percent(later)}% are {label}, and of all rows "
             f"{percent(overall)}%. The figures are for rows like the later ones."
-        )
-
-
-def _of_one_column(choice: Recommendation, checks: Iterable[Message]) -> Iterator[str]:
-    """No check can tell a strong cause from a column that is often filled in afterwards."""
-    name, share = next(iter(choice.ranked.items()))
-    is_told = any(each.kind == "decisive" for each in checks)
-    if share >= _DOMINANT and len(choice.chosen.data.features) > 1 and not is_told:
-        yield (
-            f"It rests mostly on {name}. If that is not known before {choice.trained.target} is, "
-            "leave it out and compare again."
         )
 
 

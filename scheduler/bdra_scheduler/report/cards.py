@@ -10,7 +10,7 @@ from bdra.methods.equation import Equation
 from bdra.methods.scorecard.by_column import only_condition
 from bdra.methods.scorecard.card import Card, CardOfTerms, Row
 from bdra.methods.scorecard.number_card import NumberCard
-from bdra.methods.scorecard.terms import Conditions, PerUnit, Range, Slope
+from bdra.methods.scorecard.terms import Conditions, PerUnit, Range, Slope, SlopeWhere
 from bdra.models.classifier import Classifier
 from bdra.models.making import AnyTrained
 from bdra.models.regressor import Regressor
@@ -150,6 +150,8 @@ def of_a_number(card: NumberCard, regressor: Regressor) -> Sheet:
             ' A row with "per" counts once for each such step from its start, up to its end. '
             f"{_OF_SLOPES}"
         )
+        if any(isinstance(term, SlopeWhere) for term in card.terms):
+            how += " With a condition before a colon, it counts only where that holds."
         if card.multiplies:
             how += " So 2.5 steps of +10% multiply by 1.1 to the power of 2.5."
     if card.limits:

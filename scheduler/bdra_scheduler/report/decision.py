@@ -19,6 +19,8 @@ from bdra_scheduler.report import models, plain_words
 from bdra_scheduler.report.sheet import Bar, Link, Sheet, Strong
 from bdra_scheduler.wording import capitalized, counted, joined
 
+_DOMINANT = 0.75
+"""One column's share of all that moves the predictions."""
 _MOST_NAMED = 12
 _WORDS = {"error": "wrong", "rmse": "off", "mae": "off"}
 _MEANINGS = {
@@ -148,11 +150,11 @@ class Decision:
         return tops
 
     def _may_be_a_guess(self, alternative: Alternative) -> bool:
-        """The recommended one has its own test of that, which is paired."""
-        if alternative.is_recommended:
-            return self.choice.only_ranks
+        """The recommended one has a paired test of that, which speaks for better ones too."""
+        if alternative.loss <= self.metric.sign * self.choice.value and not self.choice.only_ranks:
+            return False
         low, high = alternative.value_ci
-        return low <= self.choice.guess_value <= high
+        return alternative.is_recommended or low <= self.choice.guess_value <= high
 
     def _level(self, value: float) -> str:
         unit = self.choice.chosen.data.unit if self.metric.is_in_units else ""
@@ -219,7 +221,7 @@ class Told(NamedTuple):
     @classmethod
     def of(cls, findings: Findings) -> "Told":
         [data] = findings.summary.plan.datasets
-        told = cls([], [], [])
+        told = cls([*of_one_column(findings)], [*_left_out_by_the_user(findings.summary.plan)], [])
         for message in _without_name(findings.warnings, data.name):
             if message.action != "none" or (message in data.warnings and message.option == "use"):
                 told.done.append(message)
@@ -228,6 +230,29 @@ class Told(NamedTuple):
             else:
                 told.fine_print.append(message)
         return told
+
+
+def of_one_column(findings: Findings) -> Iterator[Message]:
+    """No check can tell a strong cause from a column that is often filled in afterwards."""
+    choice = findings.recommended
+    if not (choice and choice.is_proven) or any(c.kind == "decisive" for c in findings.checks):
+        return
+    for name, share in choice.ranked.items():
+        if share >= _DOMINANT and len(choice.chosen.data.features) > 1:
+            yield Message(
+                f"The model rests mostly on {name}. If that is not known before "
+                f"{choice.trained.target} is, give ",
+                Option("drop", name),
+                ".",
+                kind="dominant",
+                columns=[name],
+            )
+
+
+def _left_out_by_the_user(plan: Plan) -> Iterator[Message]:
+    asked = plan.choice and plan.choice.asked
+    if asked and (names := asked.options.get("drop")):
+        yield Message(f"You left out {joined([*map(str, names)], _MOST_NAMED)}.")
 
 
 def _without_name(warnings: list[str], name: str) -> Iterator[Message]:

@@ -44,8 +44,9 @@ class ComparisonResult:
         The share of splits in which each method kept each feature.
     """
 
-    def __init__(self, compared: Compared) -> None:
+    def __init__(self, compared: Compared, spelling: Spelling) -> None:
         self._compared = compared
+        self._spelling = spelling
         findings = compared.findings
         self.name = findings.summary.plan.name
         self.verdict = list(findings.verdict)
@@ -80,7 +81,8 @@ class ComparisonResult:
         told = [*filter(None, [plain.missing]), *plain.checks]
         found = Decision.of(plain)
         sheets = [found.alternatives_sheet()] if found and found.alternatives else []
-        return _as_text(told + (advice.sentences(plain) or plain.verdict), sheets)
+        said = told + (advice.sentences(plain) or plain.verdict)
+        return _as_text([Message(each).spelled(self._spelling) for each in said], sheets)
 
     def _repr_html_(self) -> str:
         return self._html

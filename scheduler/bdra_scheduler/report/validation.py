@@ -101,6 +101,7 @@ def sentences(validated: Validated) -> list[str]:
     found = validated.found
     said = [
         _verdict(found),
+        *_of_the_gap(found),
         *_of_a_guess(found),
         *_of_chance(found),
         *_of_rate(found),
@@ -185,6 +186,19 @@ def _level(name: str, value: float, trained: AnyTrained) -> str:
     metric = _METRICS[name]
     unit = trained.schema.target.unit if metric.is_in_units else ""
     return amounts.with_unit(metric.level(value), unit)
+
+
+def _of_the_gap(found: Validation) -> Iterator[str]:
+    """Explain a kept promise whose own interval leaves the figure out, on the worse side."""
+    promise = found.trained.promise
+    if promise and found.tally and found.verdict == "kept":
+        sign = _METRICS[promise.metric].sign
+        value = found.tally.metrics[promise.metric].value
+        if all(sign * value > sign * end for end in promise.ci):
+            yield (
+                "That is worse than the promise's likely range, but on so few rows it may be "
+                "chance. Check it again when you have more."
+            )
 
 
 def _of_a_guess(found: Validation) -> Iterator[str]:
