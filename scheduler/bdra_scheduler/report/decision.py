@@ -235,7 +235,8 @@ class Told(NamedTuple):
 def of_one_column(findings: Findings) -> Iterator[Message]:
     """No check can tell a strong cause from a column that is often filled in afterwards."""
     choice = findings.recommended
-    if not (choice and choice.is_proven) or any(c.kind == "decisive" for c in findings.checks):
+    is_told = any(each.kind == "decisive" for each in findings.checks)
+    if is_told or not (choice and choice.is_proven and choice.columns):
         return
     for name, share in choice.ranked.items():
         if share >= _DOMINANT and len(choice.chosen.data.features) > 1:
