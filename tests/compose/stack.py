@@ -152,12 +152,19 @@ class Stack:
             self.db.close()
         if outside := docker("ps", "-aq", "--filter", f"label=outside={self.project}").split():
             docker("rm", "--force", "--volumes", *outside)
+        self._note_volumes()
         self.compose("down", "--timeout=1", "--volumes", "--remove-orphans")
         if self._volumes:
             docker("volume", "rm", "--force", *self._volumes)
         docker("rmi", self.image(), check=False)
         if left := self._untagged() - self._untagged_before:  # A new build leaves the last one so.
             docker("rmi", *left, check=False)
+
+    def _note_volumes(self):
+        """Compose forgets the volume that an image declares, once its first container is gone."""
+        for container in self.containers("postgres"):
+            names = "--format={{range .Mounts}}{{.Name}} {{end}}"
+            self._volumes += docker("inspect", names, container).split()
 
     def _untagged(self):
         return set(docker("images", "--quiet", "--filter", "dangling=true").split())
@@ -184,9 +191,7 @@ class Stack:
 
     def down_and_up(self):
         n_workers = len(self.containers("worker"))
-        # Compose forgets a volume that an image declares, and would not remove it at the end.
-        names = "--format={{range .Mounts}}{{.Name}} {{end}}"
-        self._volumes += docker("inspect", names, *self.containers("postgres")).split()
+        self._note_volumes()
         self.compose("down")
         self.up(n_workers)
 
