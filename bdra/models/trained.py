@@ -146,11 +146,13 @@ class Trained(ABC):
     def to_sql(self, dialect: str | None = None, score: object = None) -> str: ...
 
     def apply(self, features: pd.DataFrame, reasons: int = 0) -> pd.DataFrame:
-        """Return what `bdra predict` writes of rows that the schema has read.
+        """Return what `bdra predict` writes of rows that the schema has read."""
+        return self.explained(features, None, reasons, with_rule=self.applies_with_rule)
 
-        An equation's rule would be new for every row, and as long as the row, so it has none.
-        """
-        return self.explained(features, None, reasons, with_rule=self.readable is self.model)
+    @property
+    def applies_with_rule(self) -> bool:
+        """An equation's rule would be new for every row, and as long as the row, so it has none."""
+        return self.readable is self.model
 
     def explained(
         self,

@@ -228,18 +228,17 @@ class Standings:
         asked = Rule(self.results, self.guess, allowed, self.metric, tolerance)
         asked = replace(asked, luck=self._luck(asked))
         usual = replace(asked, tolerance=None)
-        constants = self._constants
         gains = self.gains(usual)
         # A small table may hide a real gain in its noise. A large one hides none that matters.
         gains_nothing = not len(gains) or gains.mean() <= (
             gains.std() if self._choice.reserves else 0
         )
-        if not gains_nothing and self.choose(asked) not in constants:
+        if not gains_nothing and self.choose(asked) not in self._constants:
             return asked
         if not self.ranks_clearly(asked):
             return asked.allowing([]) if gains_nothing else asked
-        if self.metric.ranks or not (gains_nothing or self.choose(usual) in constants):
-            return asked.without(constants)
+        if self.metric.ranks or not (gains_nothing or self.choose(usual) in self._constants):
+            return asked.without(self._constants)
         return self.by_order(asked)
 
     def by_order(self, rule: Rule) -> Rule:

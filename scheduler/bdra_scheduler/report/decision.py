@@ -151,10 +151,14 @@ class Decision:
 
     def _may_be_a_guess(self, alternative: Alternative) -> bool:
         """The recommended one has a paired test of that, which speaks for better ones too."""
-        if alternative.loss <= self.metric.sign * self.choice.value and not self.choice.only_ranks:
+        choice = self.choice
+        if alternative.is_recommended:
+            return choice.only_ranks
+        is_as_good = alternative.loss <= self.metric.sign * choice.value
+        if is_as_good and not choice.only_ranks:
             return False
         low, high = alternative.value_ci
-        return alternative.is_recommended or low <= self.choice.guess_value <= high
+        return low <= choice.guess_value <= high
 
     def _level(self, value: float) -> str:
         unit = self.choice.chosen.data.unit if self.metric.is_in_units else ""
