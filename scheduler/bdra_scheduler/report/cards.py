@@ -27,7 +27,8 @@ _OF_SLOPES = (
 )
 _OF_SHARES = (
     ' The last columns are no part of the sum: "rows" is the share of the training rows that a '
-    'rule covers (with "per", those between its start and end), and the rest describes those.'
+    'rule covers (for a "per" with no condition, those between its start and end), and the rest '
+    "describes those."
 )
 
 
